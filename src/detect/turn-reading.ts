@@ -1,0 +1,14 @@
+export type TurnKind = 'question' | 'keep_alive' | 'waiting' | 'maybe_waiting' | 'finished'
+
+export type WaitCategory = 'explicit-hold' | 'future-resume' | 'state-marker' | 'temporal-anchor' | 'proxy-notification'
+
+/** What the text of a reply says about who acts next. */
+export interface TurnReading {
+  kind: TurnKind
+  /** The name of the rule that matched. */
+  patternId?: string
+  category?: WaitCategory
+  /** The words that matched, 200 characters at most. */
+  matched?: string
+  etaMinutes?: number
+}
