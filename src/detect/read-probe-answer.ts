@@ -1,0 +1,37 @@
+import { classifyTurn } from './classify-turn.js'
+import { readReply } from './read-reply.js'
+import type { TurnReading } from './turn-reading.js'
+
+/** What the agent said to a probe. The first three are hidden; the last two are real answers. */
+export type ProbeAnswer =
+  | { kind: 'keep_alive'; reading: TurnReading }
+  | { kind: 'card'; line: string }
+  | { kind: 'ignore' }
+  | { kind: 'question'; reading: TurnReading }
+  | { kind: 'other' }
+
+/** A longer line would not be read on a card, so it is a real answer. */
+const MAX_CARD_LINE_CHARS = 500
+
+const IGNORE = /^[\s*_`"'“‘]*(?:ignore|not\s+waiting)[\s*_`"'”’.!]*$/i
+const CARD = /^([*_`"“]{0,3})card[*_`]{0,3}\s*[:：]([^\n]+)$/i
+
+/** Reads the answer to a probe. An answer that says more than one of the three short forms is never hidden. */
+export function readProbeAnswer(text: string): ProbeAnswer {
+  const { prose } = readReply(text)
+  if (IGNORE.test(prose)) return { kind: 'ignore' }
+  const line = readCardLine(prose)
+  const reading = classifyTurn(line ?? text)
+  if (reading.kind === 'question') return { kind: 'question', reading }
+  if (line) return { kind: 'card', line }
+  return reading.kind === 'keep_alive' ? { kind: 'keep_alive', reading } : { kind: 'other' }
+}
+
+function readCardLine(prose: string): string | undefined {
+  if (prose.length > MAX_CARD_LINE_CHARS) return undefined
+  const [, wrapper, rest] = CARD.exec(prose) ?? []
+  if (rest === undefined) return undefined
+  if (!wrapper) return rest.trim()
+  // The wrapper closes either after "card:" or at the end of the line.
+  return (rest.startsWith(wrapper) ? rest.slice(wrapper.length) : rest.replace(/[*_`"”]{1,3}$/, '')).trim()
+}
