@@ -1,0 +1,4 @@
+export { classifyTurn } from './classify-turn.js'
+export { readReply, type GlanceCard, type Reply } from './read-reply.js'
+export type { Decision, Row } from './transcript-row.js'
+export type { TurnKind, TurnReading, WaitCategory } from './turn-reading.js'
