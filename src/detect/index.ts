@@ -2,3 +2,13 @@ export { classifyTurn } from './classify-turn.js'
 export { readReply, type GlanceCard, type Reply } from './read-reply.js'
 export type { Decision, Row } from './transcript-row.js'
 export type { TurnKind, TurnReading, WaitCategory } from './turn-reading.js'
+export { foldTranscript } from './fold-transcript.js'
+export type {
+  AutoWaitedTag,
+  FoldEntry,
+  FoldOptions,
+  FoldReason,
+  ReplyEntry,
+  RowEntry,
+  TranscriptEntry,
+} from './transcript-entry.js'
