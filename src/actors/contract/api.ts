@@ -1,0 +1,101 @@
+import type { TurnKind } from '../../detect/turn-reading.js'
+import type { Json } from './engine.js'
+import type { Action, Params } from './params.js'
+import type { Settings } from './settings.js'
+import type {
+  ActorView,
+  AuditExport,
+  AuditRow,
+  AuditTotals,
+  BideEvent,
+  CommandView,
+  MailboxMessage,
+  Page,
+  Row,
+  SessionView,
+  Status,
+  Step,
+} from './views.js'
+
+/** The result of each action. One that changes a session resolves after the commit, with the session as committed. */
+export interface Results {
+  create: SessionView
+  /** The receipt. `next_turn` says that this engine takes no input during a turn. */
+  send: { id: string; delivery: 'now' | 'next_step' | 'next_turn' | 'answer' | 'repeat'; session: SessionView }
+  /** Takes a pending message back as a draft, or discards a draft that is named. */
+  unsend: MailboxMessage
+  approve: SessionView
+  deny: SessionView
+  answer: SessionView
+  keepWaiting: SessionView
+  checkIn: SessionView
+  dismiss: SessionView
+  snooze: SessionView
+  interrupt: SessionView
+  abort: SessionView
+  /** Resolves once the session's processes are gone. */
+  stop: SessionView
+  archive: SessionView
+  /** Deletes a stopped or archived session. Its audit rows stay. */
+  remove: { id: string }
+  schedule: SessionView
+  setLead: SessionView
+  /** Closes the engine and pauses automatic turns until `handBack`. */
+  takeover: { command: string[]; cwd: string }
+  handBack: SessionView
+  get: SessionView
+  /** Newest first. */
+  list: Page<SessionView>
+  /** Oldest first. A page of very large rows is shorter than `limit`, but never empty while rows remain. */
+  transcript: { rows: Row[]; rowCount: number }
+  /** `schema` is a JSON Schema with each setting's default, range and description. */
+  settings: { values: Settings; schema: Json }
+  configure: { values: Settings }
+  /** Newest first. */
+  audit: Page<AuditRow> & { totals: AuditTotals }
+  markAudit: AuditRow
+  exportAudit: AuditExport
+  /** The stored turns that today's rules read differently. */
+  replayAudit: Page<{ row: AuditRow; was: TurnKind; now: TurnKind }> & { checked: number }
+  commands: CommandView[]
+  stopCommand: { outcome: 'stopped' | 'gone' | 'partial'; text: string }
+  fullCheckCost: Json
+  focus: null
+  status: {
+    now: number
+    startedAt: number
+    sessions: Record<Status, number>
+    inbox: number
+    loaded: number
+    engines: number
+    /** Damaged records and other trouble, in words. */
+    problems: string[]
+    hosts?: { name: string; lost: boolean; seenAt: number }[]
+  }
+  engines: { name: string; installed: boolean }[]
+  /** The real machines' definitions, as XState's `toJSON` gives them, by chart id. */
+  charts: Record<string, Json>
+  actors: ActorView[]
+  /** Oldest first. Only the latest steps are kept. */
+  history: Step[]
+}
+
+type Method<Name extends Action> =
+  Record<never, never> extends Params<Name>
+    ? (params?: Params<Name>) => Promise<Results[Name]>
+    : (params: Params<Name>) => Promise<Results[Name]>
+
+export type Actions = { [Name in Action]: Method<Name> }
+
+/** What a supervisor and a client both offer. Every action rejects with a `BideError`. */
+export interface Bide extends Actions {
+  /**
+   * Gives a snapshot, then each commit in order. With `after`, the `seq` of the last event seen, it gives what was
+   * missed instead, also across a restart, or a snapshot if that is too long ago. Returns its cancel.
+   */
+  subscribe(listener: (event: BideEvent) => void, options?: { after?: number }): () => void
+  /** Gives each committed step of every actor from now on. Returns its cancel. */
+  watchSteps(listener: (step: Step) => void): () => void
+  /** Lets go, and leaves the agents running. */
+  close(): Promise<void>
+}

@@ -1,0 +1,111 @@
+import { z } from 'zod'
+
+/** A prompt of this length is already past most models' context. */
+export const MAX_MESSAGE_CHARS = 1_000_000
+export const MAX_PAGE = 500
+
+const line = (max: number): z.ZodString => z.string().min(1).max(max)
+const session = line(200).describe("A session's name, or any unique start of its id.")
+const text = z.string().max(MAX_MESSAGE_CHARS).regex(/\S/, 'must not be empty')
+const clientId = line(128).optional().describe('Your own id. A retry with the same one is the same request.')
+const permissions = z.enum(['ask', 'deny', 'allow']).optional()
+const settings = z.record(line(100), z.unknown())
+const env = z.record(z.string(), z.string())
+const words = z.array(z.string().max(100_000)).max(1000)
+const page = { cursor: line(2000).optional(), limit: z.int().min(1).max(MAX_PAGE).optional() }
+const request = line(400).optional().describe("The request's id, or an approval card's. By default the oldest.")
+const onSession = z.strictObject({ session })
+const nothing = z.strictObject({})
+
+export const STATUSES = ['running', 'held', 'probing', 'nudged', 'surfaced', 'resting', 'stopped', 'archived'] as const
+
+/** The argument of each action. The supervisor checks it, whether it comes from a host or over the bridge. */
+export const params = {
+  create: z.strictObject({
+    prompt: text.optional(),
+    clientId,
+    engine: line(100).optional(),
+    command: words.min(1).optional().describe('The agent to start, as a program and its arguments.'),
+    args: words.optional(),
+    cwd: line(4096).optional(),
+    env: env.optional().describe('Kept for resumes, and never shown.'),
+    name: line(100).optional(),
+    model: line(200).optional(),
+    permissions,
+    reportsTo: session.optional(),
+    settings: settings.optional(),
+    on: line(100).optional().describe('In a fleet, a host or `any`.'),
+  }),
+  send: z.strictObject({
+    session,
+    text,
+    clientId,
+    permissions,
+    origin: z.enum(['local', 'remote']).optional().describe('`remote` sends the outcome to the remote notifier.'),
+  }),
+  unsend: z.strictObject({ session, message: line(200).optional().describe('By default the newest pending one.') }),
+  approve: z.strictObject({ session, request }),
+  deny: z.strictObject({ session, request, text: text.optional() }),
+  answer: z.strictObject({ session, request, answers: z.record(z.string(), z.string().max(100_000)) }),
+  keepWaiting: onSession,
+  checkIn: onSession,
+  dismiss: z.strictObject({ session, card: line(200).optional().describe("A card's id. By default the inbox item.") }),
+  snooze: z.strictObject({ session, until: z.int().min(0).max(8.64e15) }),
+  interrupt: onSession,
+  abort: onSession,
+  stop: z.strictObject({ session, keepInbox: z.boolean().optional().describe('End only its processes.') }),
+  archive: onSession,
+  remove: onSession,
+  schedule: z.strictObject({
+    session,
+    everyMs: z
+      .number()
+      .min(1000)
+      .max(366 * 86_400_000)
+      .optional(),
+    cron: line(200).optional().describe('With neither this nor `everyMs`, the schedule is removed.'),
+    timeZone: line(100).optional(),
+    prompt: text.max(100_000).optional(),
+  }),
+  setLead: z.strictObject({ session, lead: session.nullable() }),
+  takeover: onSession,
+  handBack: onSession,
+  get: onSession,
+  list: z.strictObject({
+    ...page,
+    inbox: z.boolean().optional().describe('Only sessions with an item or a card.'),
+    status: z.enum(STATUSES).optional(),
+  }),
+  transcript: z.strictObject({
+    session,
+    after: z.int().min(0).optional(),
+    before: z.int().min(1).optional().describe('With neither this nor `after`, the newest rows.'),
+    limit: page.limit,
+  }),
+  settings: z.strictObject({ session: session.optional() }),
+  configure: z.strictObject({
+    session: session.optional().describe("Change only this session's settings."),
+    set: settings.optional(),
+    unset: z.array(line(100)).max(100).optional(),
+  }),
+  audit: z.strictObject({ ...page, session: session.optional() }),
+  markAudit: z.strictObject({
+    id: z.int().min(1),
+    verdict: z.enum(['good', 'bad']).nullable(),
+    reason: z.string().max(200).optional(),
+  }),
+  exportAudit: nothing,
+  replayAudit: z.strictObject(page),
+  commands: z.strictObject({ session: session.optional() }),
+  stopCommand: z.strictObject({ id: line(200) }),
+  fullCheckCost: nothing,
+  focus: z.strictObject({ client: line(128), focused: z.boolean() }),
+  status: nothing,
+  engines: z.strictObject({ env: env.optional() }),
+  charts: nothing,
+  actors: z.strictObject({ owner: line(200).optional().describe('A session or a command. By default the root.') }),
+  history: z.strictObject({ owner: line(200), before: z.int().min(1).optional(), limit: page.limit }),
+}
+
+export type Action = keyof typeof params
+export type Params<Name extends Action> = z.infer<(typeof params)[Name]>

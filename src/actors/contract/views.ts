@@ -1,0 +1,158 @@
+import type { Decision, Row } from '../../detect/transcript-row.js'
+import type { EngineCapabilities, Json, Request } from '../../machines/engine-event.js'
+import type {
+  Card,
+  Countdown,
+  DeadlineKind,
+  Hold,
+  InboxItem,
+  Job,
+  MailboxMessage,
+  Notification,
+  Permissions,
+  Schedule,
+  Status,
+  WaitCall,
+} from '../../machines/session/parts.js'
+import type { Settings } from './settings.js'
+
+export type * from '../../machines/session/parts.js'
+export type * from '../../detect/transcript-row.js'
+
+/** A session as every UI sees it. Times are in ms since the epoch. */
+export interface SessionView {
+  id: string
+  name: string
+  engine: string
+  cwd: string
+  /** The fleet host that owns it. Absent on one machine. */
+  host?: string
+  createdAt: number
+  updatedAt: number
+  status: Status
+  /** The path of the chart's active state, such as `nudged.second`. */
+  state: string
+  /** Null while it is snoozed. */
+  inbox: InboxItem | null
+  snoozedUntil: number | null
+  /** The open requests, oldest first. The first one is the inbox item. */
+  requests: Request[]
+  cards: Card[]
+  hold: Hold | null
+  /** The N of "N of 3", during the turn of a counted check-in. */
+  nudge: number | null
+  /** The wait under way, with its counted check-ins of each sort. */
+  waiting: { since: number; on: string; nudges: number; inboxCheckIns: number } | null
+  /** The last decision, with its rule. */
+  decision: (Decision & { at: number }) | null
+  /** What happens next and when, soonest first. These are the deadlines that the timer uses. */
+  next: { kind: DeadlineKind; dueAt: number; text: string }[]
+  /** The user's and other agents' messages that the agent has not read, and drafts. Long ones are cut here. */
+  mailbox: MailboxMessage[]
+  jobs: Job[]
+  waitCall: WaitCall | null
+  countdown: Countdown | null
+  schedule: Schedule | null
+  reportsTo: string | null
+  permissions: Permissions
+  control: 'bide' | 'attached' | 'takeover'
+  capabilities: EngineCapabilities
+  enginePid: number | null
+  /** Null when the engine reports no cost, and then the spend cap cannot apply. */
+  costUsd: number | null
+  /** The part of the cost that automatic turns caused. */
+  automaticCostUsd: number | null
+  tokens: number
+  /** This session's own settings. */
+  settings: Record<string, Json>
+  rowCount: number
+  /** The row of the latest reply that is not hidden. */
+  lastReplySeq: number | null
+}
+
+/** `next` is the `cursor` of the following page, or null on the last. */
+export interface Page<Item> {
+  items: Item[]
+  next: string | null
+}
+
+export interface AuditRow extends Decision {
+  id: number
+  at: number
+  sessionId: string
+  /** Blank once the session is deleted. */
+  sessionName: string
+  /** The first 500 characters of the reply. */
+  replyStart: string
+  mark: { verdict: 'good' | 'bad'; reason: string; at: number } | null
+}
+
+export interface AuditTotals {
+  total: number
+  holds: number
+  probes: number
+  surfaces: number
+  good: number
+  bad: number
+}
+
+export interface AuditExport {
+  version: 1
+  exportedAt: string
+  totalVerdicts: number
+  good: number
+  bad: number
+  /** Marks whose row could not be read. */
+  droppedOrphans: number
+  verdicts: AuditRow[]
+}
+
+export interface CommandView {
+  id: string
+  /** The session's id. */
+  session: string
+  /** As typed, or the process's own arguments if Bide did not see it typed. */
+  command: string
+  pids: number[]
+  leftover: boolean
+  startedAt: number
+  cpuShare: number | null
+  memoryMb: number | null
+}
+
+/** One live actor. `id` is its path, such as `root/s1/hold`, and stays the same through a restart. */
+export interface ActorView {
+  id: string
+  parent: string | null
+  /** The id of its chart. */
+  machine: string
+  /** XState's state value. */
+  value: Json
+  /** Long texts in it are cut. */
+  context: Json
+}
+
+/** One committed step of a session or a command watch, with its children. */
+export interface Step {
+  /** The id of the session or command. */
+  owner: string
+  seq: number
+  at: number
+  /** Long texts in it are cut. */
+  event: { type: string; [key: string]: Json }
+  /** After the step, the owner's actor first. */
+  actors: ActorView[]
+  /** Each transition taken, by the ids of XState's state nodes. `event` is empty for an eventless one. */
+  transitions: { actor: string; source: string; event: string; index: number; targets: string[] }[]
+  rule: string | null
+}
+
+export type BideEvent =
+  /** The first event of a subscription that cannot catch up: the newest sessions. `list` gives the rest. */
+  | { type: 'snapshot'; seq: number; sessions: Page<SessionView> }
+  /** One commit: the session after it, and the rows that it wrote or wrote again. */
+  | { type: 'session'; seq: number; session: SessionView; rows: Row[] }
+  | { type: 'removed'; seq: number; id: string }
+  | { type: 'settings'; settings: Settings }
+  /** The local signal, for a bell, a tab's title or a browser's notification. Null withdraws it. */
+  | { type: 'attention'; signal: Notification | null }

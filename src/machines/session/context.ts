@@ -1,0 +1,169 @@
+import type { Decision, MessageKind } from '../../detect/transcript-row.js'
+import type { EngineCapabilities, Json, Request } from '../engine-event.js'
+import type {
+  Card,
+  CardKind,
+  Countdown,
+  Hold,
+  InboxItem,
+  Job,
+  MailboxMessage,
+  Origin,
+  Permissions,
+  Schedule,
+  WaitCall,
+} from './parts.js'
+
+/** The settings that the charts read. */
+export interface SessionSettings {
+  waitingDetectorEnabled: boolean
+  waitConfirmEnabled: boolean
+  waitCardConfirmEnabled: boolean
+  inboxAutoCheckInEnabled: boolean
+  longWaitCardEnabled: boolean
+  hibernationEnabled: boolean
+  resumeAfterRateLimit: boolean
+  autoNudgeEnabled: boolean
+  glanceCardsEnabled: boolean
+  waitingPeriodMinutes: number
+  keepWaitingMinutes: number
+  inboxAutoCheckInMultiple: number
+  maxWaitHours: number
+  parkIdleEngineMinutes: number
+  maxUnattendedUsd: number | null
+  mutedCards: CardKind[]
+  timeScale: number
+}
+
+export interface Letter extends MailboxMessage {
+  origin: Origin
+  /** The N of a counted check-in. */
+  nudge?: number
+  release?: boolean
+  /** It may be read in mid-turn, although it is not the user's. */
+  urgent?: boolean
+  /** Its delivery failed for good, so it waits for the user's next message instead of trying for ever. */
+  stuck?: boolean
+}
+
+export interface Turn {
+  number: number
+  openedBy: MessageKind | 'engine'
+  /** The user opened it, or wrote during it. */
+  byUser: boolean
+  nudge: number | null
+  /** Null while the stall is in the inbox. */
+  stallAt: number | null
+  /** The agent's latest message since its last tool call, and its row. */
+  said: { text: string; seq: number } | null
+  /** When the turn counts as ended although the engine never said so. */
+  droppedAt: number | null
+  /** When an engine that ignores a cancel is restarted. */
+  cancelAt: number | null
+  /** The engine's own wake-up, if this turn set it. */
+  wakeAt: number | null
+  /** The hold that another agent's message interrupted. */
+  interruptedHold: Hold | null
+  released: boolean
+}
+
+/** A turn that has ended, while its outcome is still open. */
+export interface EndedTurn {
+  turn: Turn
+  text: string
+  replySeq: number | null
+  cardAsked: boolean
+}
+
+export interface Probe {
+  purpose: 'wait' | 'card'
+  original: EndedTurn
+  sent: boolean
+  dueAt: number
+}
+
+/** Everything from a session's first probe or hold until it is over. */
+export interface Wait {
+  startedAt: number
+  /** Null once it has passed. */
+  longWaitAt: number | null
+  limitAt: number | null
+  idleSince: number
+  probed: boolean
+  nudges: number
+  inboxCheckIns: number
+  /** Every check-in of this wait, counted or not. */
+  checkIns: number
+  checkedInSinceWork: boolean
+  missedWakeChecked: boolean
+  overdue: boolean
+  handedBack: boolean
+  on: string
+}
+
+export interface OpenRequest extends Request {
+  raisedAt: number
+  snoozedUntil: number | null
+  /** Raised by `countdown_start`, not by the engine. */
+  countdown?: boolean
+}
+
+export interface SessionContext {
+  id: string
+  name: string
+  engine: string
+  cwd: string
+  createdAt: number
+  updatedAt: number
+  permissions: Permissions
+  reportsTo: string | null
+  overrides: Record<string, Json>
+  capabilities: EngineCapabilities
+  /** `attached`: Bide only watches, through hooks. `takeover`: the user has it in the engine's own terminal. */
+  control: 'bide' | 'attached' | 'takeover'
+  process: { state: 'closed' | 'starting' | 'ready'; pid: number | null }
+  conversationId: string | null
+  origin: Origin
+
+  turns: number
+  rows: number
+  serial: number
+  turn: Turn | null
+  /** What the engine may still send of a turn that Bide has already closed. */
+  late: { probe: boolean; text: string | null } | null
+  openTools: Record<string, { seq: number; at: number; name: string; summary: string; subAgent: boolean }>
+  hold: Hold | null
+  probe: Probe | null
+  wait: Wait | null
+  /** The item, or while a request is open the item that it displaced. */
+  item: InboxItem | null
+  inboxCheckInAt: number | null
+  requests: OpenRequest[]
+  cards: Card[]
+  mailbox: Letter[]
+  jobs: Job[]
+  /** The latest few, for check-ins. `told` once the agent has had a turn since. */
+  endedJobs: { description: string; how: string; told: boolean }[]
+  /** When to tell the agent that its last job ended; `turnEnd` if it ended during a turn or probe. */
+  jobEndedAt: number | 'turnEnd' | null
+  ownWakeAt: number | null
+  schedule: Schedule | null
+  /** `handOverAt` is when the call must return early; `detached` once no turn blocks on it. */
+  waitCall: (WaitCall & { handOverAt: number | null; detached: boolean }) | null
+  waitResult: {
+    callId: string
+    ended: 'elapsed' | 'message' | 'condition' | 'stopped' | 'handed_over'
+    waitedMs: number
+  } | null
+  countdown: Countdown | null
+  countdownAnswer: { callId: string; allowed: boolean; text: string } | null
+  stopping: 'stopped' | 'archived' | 'resting' | null
+  parkAt: number | null
+  failures: number
+  agentDeliveries: number
+  /** The user has been told why automatic turns wait. */
+  blockNoted: boolean
+  usage: { costUsd: number; automaticCostUsd: number; unattendedUsd: number; tokens: number }
+  decision: (Decision & { at: number }) | null
+  lastReplySeq: number | null
+}

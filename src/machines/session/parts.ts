@@ -1,0 +1,129 @@
+import type { HoldKind, InboxReason, MessageKind } from '../../detect/transcript-row.js'
+import type { Json } from '../engine-event.js'
+
+export type Status = 'running' | 'held' | 'probing' | 'nudged' | 'surfaced' | 'resting' | 'stopped' | 'archived'
+
+export type Permissions = 'ask' | 'deny' | 'allow'
+
+/** `local` is a client on this machine; `remote` is a schedule, another agent or a remote channel. */
+export type Origin = 'local' | 'remote'
+
+export interface InboxItem {
+  reason: InboxReason
+  /** `plan` for a question; `silent`, `idle`, `stalled` or `handed_back` for a time-out; the kind of an error. */
+  detail: string | null
+  /** What the user reads. A long reply is cut at its start; `replySeq` names the row that has it whole. */
+  text: string
+  replySeq: number | null
+  raisedAt: number
+  snoozedUntil: number | null
+}
+
+export type CardKind = 'session_update' | 'long_wait' | 'runaway' | 'approval'
+
+export interface Card {
+  /** The kind itself, but the command's id for a `runaway`. A newer card replaces the one with its id. */
+  id: string
+  kind: CardKind
+  text: string
+  raisedAt: number
+  /** For a `runaway`: the command as typed. */
+  command?: string
+  /** For an `approval`: what approving it changes. */
+  change?: { name: string; value: Json }
+}
+
+export interface Hold {
+  kind: HoldKind
+  windowMs: number
+  dueAt: number
+  /** What it waits on, in a few words. */
+  on: string
+}
+
+export interface Job {
+  id: string
+  description: string
+  kind: string
+  service: boolean
+  found: boolean
+  toolCallId: string | null
+  startedAt: number
+  /** The number of the turn that started it. */
+  turn: number
+}
+
+export interface MailboxMessage {
+  id: string
+  from: MessageKind
+  text: string
+  /** `pending` can be taken back; `handed` awaits the engine's receipt; a `draft` is not sent. */
+  state: 'pending' | 'handed' | 'draft'
+  sentAt: number
+  /** The session that sent it, by name. */
+  sender?: string
+}
+
+export interface Schedule {
+  /** One of `everyMs` and `cron` is set. */
+  everyMs: number | null
+  cron: string | null
+  timeZone: string | null
+  prompt: string
+  nextAt: number
+}
+
+export type WaitCondition = { pid: number } | { file: string } | { port: number }
+
+/** A call of the `wait` tool. */
+export interface WaitCall {
+  callId: string
+  reason: string
+  startedAt: number
+  dueAt: number
+  until: WaitCondition | null
+}
+
+export interface Countdown {
+  callId: string
+  phase: 'asking' | 'approved' | 'counting' | 'running'
+  reason: string
+  command: string
+  delayMs: number
+  dueAt: number | null
+}
+
+export type DeadlineKind =
+  | 'schedule'
+  | 'longWait'
+  | 'waitLimit'
+  | 'waitTool'
+  | 'waitHandOver'
+  | 'hold'
+  | 'probe'
+  | 'droppedSignal'
+  | 'stall'
+  | 'jobEnded'
+  | 'inboxCheckIn'
+  | 'snooze'
+  | 'countdown'
+  | 'cancel'
+  | 'park'
+
+export interface Deadline {
+  kind: DeadlineKind
+  dueAt: number
+}
+
+export interface Notification {
+  /** The same when a notification is sent again after a crash. */
+  id: string
+  sessionId: string
+  sessionName: string
+  level: 'news' | 'demand'
+  /** The inbox item's reason, or the card's kind. */
+  about: InboxReason | CardKind
+  /** The agent's own words, to be passed on as data. */
+  text: string
+  origin: Origin
+}
