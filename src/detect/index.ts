@@ -12,3 +12,5 @@ export type {
   RowEntry,
   TranscriptEntry,
 } from './transcript-entry.js'
+export { judgeCommand, type CommandVerdict } from './command/judge-command.js'
+export type { RunawayShape } from './command/program-verdict.js'
