@@ -1,0 +1,184 @@
+// An ACP agent with only the protocol's baseline and no model: the prompt is its script, one step a line.
+//
+//   say TEXT          writes TEXT, in two chunks; \n is a line break
+//   think TEXT        writes a thought
+//   run COMMAND       runs it in a tool call, to its end or a cancel
+//   job COMMAND       starts it detached, in a tool call that returns at once
+//   ask COMMAND       asks permission, then runs it, or says "Denied."
+//   call TOOL JSON    calls a tool of the first MCP server, and says its result
+//   request METHOD    sends the client a request, and says the reply
+//   prompt            says the prompt's blocks, as JSON
+//   until FILE        says nothing until the file exists
+//   silent            says nothing until a cancel
+//   deaf              says nothing, and ignores a cancel
+//   update JSON       sends a session update as it is
+//   raw LINE          prints a line as it is
+//   end REASON        ends the turn with this stop reason
+//   fail CODE TEXT    answers the prompt with an error
+//   exit CODE         exits
+//   later             ends the turn, and keeps the rest for the next prompt that holds no step
+//
+// A prompt with no step, and nothing kept, is answered with "Heard: " and its text.
+// Flags: --load offers session/load, --locked wants a login, --mute never answers the handshake.
+import { spawn } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
+import { once } from 'node:events'
+import { existsSync } from 'node:fs'
+import { createInterface } from 'node:readline'
+import { setTimeout as delay } from 'node:timers/promises'
+
+const has = (flag) => process.argv.includes(flag)
+const never = new Promise(() => {})
+const session = { id: '', cwd: '.', servers: [], kept: [], turn: new AbortController() }
+
+function connect(input, output, serve) {
+  const waiting = new Map()
+  let nextId = 0
+  const write = (message) => output.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
+  createInterface({ input }).on('line', (line) => {
+    if (!line.startsWith('{')) return
+    const message = JSON.parse(line)
+    if (message.method) void serve(message)
+    else waiting.get(message.id)?.(message)
+  })
+  const request = (method, params) =>
+    new Promise((resolve) => {
+      waiting.set(nextId, resolve)
+      write({ id: nextId++, method, params })
+    })
+  return { write, request }
+}
+
+const client = connect(process.stdin, process.stdout, async ({ id, method, params }) => {
+  const reply = (await methods[method]?.(params)) ?? { error: { code: -32601, message: 'Method not found' } }
+  if (id !== undefined) client.write({ id, ...reply })
+})
+process.stdin.on('end', () => process.exit(0))
+
+const update = (update) => client.write({ method: 'session/update', params: { sessionId: session.id, update } })
+const chunk = (sessionUpdate, text) => update({ sessionUpdate, content: { type: 'text', text } })
+const ended = (stopReason) => ({ result: { stopReason } })
+const cancelled = () => once(session.turn.signal, 'abort')
+const split = (text) => /^(\S*)\s*(.*)$/s.exec(text).slice(1)
+
+function say(text) {
+  chunk('agent_message_chunk', text.slice(0, 3))
+  chunk('agent_message_chunk', text.slice(3))
+}
+
+async function inToolCall(call, work) {
+  const toolCallId = randomUUID()
+  update({ sessionUpdate: 'tool_call', toolCallId, ...call })
+  const done = await work(toolCallId)
+  update({ sessionUpdate: 'tool_call_update', toolCallId, status: done ? 'completed' : 'failed' })
+  return done
+}
+
+const shellCall = (command) => ({ title: command, kind: 'execute', rawInput: { command } })
+
+async function run(command) {
+  const child = spawn(command, { shell: true, cwd: session.cwd, stdio: 'ignore', detached: true })
+  const kill = () => process.kill(-child.pid)
+  session.turn.signal.addEventListener('abort', kill)
+  const [code] = await once(child, 'exit')
+  session.turn.signal.removeEventListener('abort', kill)
+  return code === 0
+}
+
+async function callTool(name, json) {
+  const [{ command, args, env }] = session.servers
+  const variables = Object.fromEntries(env.map(({ name, value }) => [name, value]))
+  const child = spawn(command, args, { env: { ...process.env, ...variables }, stdio: ['pipe', 'pipe', 'inherit'] })
+  const server = connect(child.stdout, child.stdin, () => {})
+  const clientInfo = { name: 'baseline', version: '1' }
+  await server.request('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo })
+  server.write({ method: 'notifications/initialized' })
+  const reply = server.request('tools/call', { name, arguments: JSON.parse(json || '{}') })
+  const { result, error } = await Promise.race([reply, cancelled().then(() => ({}))])
+  child.stdin.end()
+  return result?.content[0].text ?? error?.message ?? ''
+}
+
+/** A step that returns a reply ends the turn with it. */
+const steps = {
+  say: (text) => say(text.replaceAll('\\n', '\n')),
+  think: (text) => void chunk('agent_thought_chunk', text),
+  run: async (command) => void (await inToolCall(shellCall(command), () => run(command))),
+  async job(command) {
+    await inToolCall(shellCall(command), () =>
+      once(spawn(command, { shell: true, cwd: session.cwd, stdio: 'ignore', detached: true }), 'spawn'),
+    )
+  },
+  async ask(command) {
+    let allowed = false
+    await inToolCall(shellCall(command), async (toolCallId) => {
+      const kinds = ['allow_always', 'allow_once', 'reject_always', 'reject_once']
+      const options = kinds.map((kind, index) => ({ optionId: `option-${index}`, name: kind, kind }))
+      const asked = { sessionId: session.id, toolCall: { toolCallId }, options }
+      const { result } = await client.request('session/request_permission', asked)
+      allowed = result?.outcome.optionId === 'option-1'
+      return allowed && run(command)
+    })
+    if (!allowed && !session.turn.signal.aborted) say('Denied.')
+  },
+  async call(text) {
+    let result = ''
+    await inToolCall({ title: split(text)[0] }, async () => (result = await callTool(...split(text))))
+    say(result)
+  },
+  request: async (method) => say(JSON.stringify(await client.request(method, { sessionId: session.id }))),
+  prompt: (_, blocks) => say(JSON.stringify(blocks)),
+  async until(file) {
+    while (!existsSync(file) && !session.turn.signal.aborted) await delay(25)
+  },
+  silent: async () => void (await cancelled()),
+  deaf: () => never,
+  update: (json) => void update(JSON.parse(json)),
+  raw: (line) => void process.stdout.write(`${line}\n`),
+  end: ended,
+  fail: (text) => ({ error: { code: Number(split(text)[0]), message: split(text)[1] } }),
+  exit: (code) => process.exit(Number(code)),
+  later: () => ended('end_turn'),
+}
+
+async function play(blocks) {
+  // The message is the last block: standing instructions may come before it.
+  const { text } = blocks.at(-1)
+  const script = text.split('\n').filter((line) => Object.hasOwn(steps, split(line)[0]))
+  const lines = script.length > 0 ? script : session.kept.splice(0)
+  if (lines.length === 0) say(`Heard: ${text}`)
+  for (const [index, line] of lines.entries()) {
+    const [name, rest] = split(line)
+    if (name === 'later') session.kept = lines.slice(index + 1)
+    const reply = await steps[name](rest, blocks)
+    if (session.turn.signal.aborted) return ended('cancelled')
+    if (reply) return reply
+  }
+  return ended('end_turn')
+}
+
+function open({ sessionId = randomUUID(), cwd, mcpServers }) {
+  Object.assign(session, { id: sessionId, cwd, servers: mcpServers })
+  process.chdir(cwd)
+  return { result: { sessionId } }
+}
+
+const methods = {
+  initialize: () =>
+    has('--mute') ? never : { result: { protocolVersion: 1, agentCapabilities: { loadSession: has('--load') } } },
+  'session/new': (params) =>
+    has('--locked') ? { error: { code: -32000, message: 'Authentication required' } } : open(params),
+  'session/load'(params) {
+    if (!has('--load')) return undefined
+    if (params.sessionId === 'forgotten') return { error: { code: -32002, message: 'Resource not found' } }
+    open(params)
+    chunk('user_message_chunk', 'An old question')
+    say('An old answer')
+    return { result: null }
+  },
+  'session/prompt'({ prompt }) {
+    session.turn = new AbortController()
+    return play(prompt)
+  },
+  'session/cancel': () => session.turn.abort(),
+}
