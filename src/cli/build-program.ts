@@ -1,0 +1,65 @@
+import { Command, type ParseOptionsResult } from 'commander'
+import { createCli } from './cli.js'
+import { registry, type Entry } from './registry.js'
+import { usageError } from './usage-error.js'
+import { readVersion } from './read-version.js'
+
+const GROUPS: Entry['group'][] = ['Start', 'Look', 'Answer', 'Steer', 'Keep', 'Set up', 'Try the rules']
+
+/** No flag has a space in its name, so "- first item" is a text although it starts with a dash. */
+const DASHED_TEXT = /^-[^=\s]*\s/
+
+class BideCommand extends Command {
+  override createCommand(name?: string): Command {
+    return new BideCommand(name)
+  }
+
+  override parseOptions(args: string[]): ParseOptionsResult {
+    const parsed = super.parseOptions(args)
+    while (this.commands.length === 0 && DASHED_TEXT.test(parsed.unknown[0] ?? '')) {
+      const [text = '', ...rest] = parsed.unknown
+      const more = super.parseOptions(rest)
+      parsed.operands.push(text, ...more.operands)
+      parsed.unknown = more.unknown
+    }
+    return parsed
+  }
+
+  override error(message: string): never {
+    const cause = message.replace(/^error: /, '').replace(/\s*\n\((.*)\)/, (_, hint: string) => ` (d${hint.slice(1)})`)
+    const sentence = cause.charAt(0).toUpperCase() + cause.slice(1).replace(/\.$/, '')
+    throw usageError(`${sentence}; see \`${pathOf(this)} --help\`.`)
+  }
+}
+
+function pathOf(command: Command): string {
+  return command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name()
+}
+
+/** Lists every command, and loads the definitions of those that are `wanted`. */
+export async function buildProgram(args: string[], wanted: (name: string) => boolean): Promise<Command> {
+  const program = new BideCommand('bide')
+    .description('A supervisor for coding agents that tells done from waiting from needs-you.')
+    .option('--json', 'print one JSON value a line, and nothing else on stdout')
+    .option('--data <dir>', 'the data folder (or BIDE_DATA)')
+    .version(readVersion(), '-V, --version', 'print the version')
+    .helpOption('-h, --help', 'show this help')
+    .helpCommand('help [command]', 'show the help of a command')
+    .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
+    .addHelpText('after', examplesText([`bide run "build it and tell me when it's green"`, 'bide run --help']))
+    // Commander has shown the help or the version. It exits with 1 where that stands for a usage error.
+    .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+  const cli = createCli(args, () => program.opts())
+  for (const group of GROUPS) {
+    for (const [name, entry] of Object.entries(registry).filter(([, each]) => each.group === group)) {
+      const command = program.command(name).helpGroup(`${group}:`).summary(entry.summary).description(entry.summary)
+      command.addHelpText('afterAll', examplesText(entry.examples))
+      if (wanted(name)) (await entry.load())(command, cli)
+    }
+  }
+  return program
+}
+
+function examplesText(examples: string[]): string {
+  return `\nExample${examples.length > 1 ? 's' : ''}:\n${examples.map((line) => `  ${line}`).join('\n')}`
+}

@@ -1,0 +1,34 @@
+import type { Command } from 'commander'
+import type { Cli } from './cli.js'
+
+/** Declares a command's arguments, options and action. `--json`, `--data` and `--help` are already there. */
+export type Define = (command: Command, cli: Cli) => void
+
+export interface Entry {
+  group: 'Start' | 'Look' | 'Answer' | 'Steer' | 'Keep' | 'Set up' | 'Try the rules'
+  summary: string
+  /** Whole command lines, shown by `--help`. */
+  examples: string[]
+  /** Only the command that is run is loaded, so that no other pays for its libraries. */
+  load(): Promise<Define>
+}
+
+/** Every command. `bide --help` lists each group in this order. */
+export const registry: Record<string, Entry> = {
+  // Start
+
+  // Look
+
+  // Answer
+
+  // Steer
+
+  // Keep
+
+  // Set up
+
+  // Try the rules
+}
+
+/** Commands that only Bide itself starts. They are in no help, and get their arguments without commander being loaded. */
+export const plumbing: Record<string, () => Promise<(args: string[]) => Promise<void>>> = {}

@@ -1,0 +1,15 @@
+import { plumbing } from './registry.js'
+
+/** Runs one command line. A command sets `process.exitCode`, or throws. */
+export async function runCommandLine(args: string[]): Promise<void> {
+  const [first = '', ...rest] = args
+  const direct = Object.hasOwn(plumbing, first) ? await plumbing[first]?.() : undefined
+  if (direct) return direct(rest)
+  const { buildProgram } = await import('./build-program.js')
+  const program = await buildProgram(args, (name) => name === commandNameIn(args))
+  await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' })
+}
+
+function commandNameIn(args: string[]): string | undefined {
+  return args.find((arg, index) => !arg.startsWith('-') && arg !== 'help' && args[index - 1] !== '--data')
+}

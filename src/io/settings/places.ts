@@ -1,0 +1,14 @@
+import { join, resolve } from 'node:path'
+import envPaths from 'env-paths'
+
+/** The data folder: the flag, then BIDE_DATA, then the platform's place for state. */
+export function findDataDir(flag?: string, env = process.env): string {
+  const paths = envPaths('bide', { suffix: '' })
+  // env-paths calls XDG's state folder `log`. macOS has no such place, and its `log` is only for logs.
+  return resolve(flag || env['BIDE_DATA'] || (process.platform === 'darwin' ? paths.data : paths.log))
+}
+
+/** The config file: BIDE_CONFIG, then the platform's place for config. */
+export function findConfigFile(env = process.env): string {
+  return resolve(env['BIDE_CONFIG'] || join(envPaths('bide', { suffix: '' }).config, 'config.yaml'))
+}
