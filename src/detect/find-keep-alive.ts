@@ -1,0 +1,38 @@
+import type { Outline, Span } from './text/outline.js'
+import { anyOf, optional, phrase, upTo } from './wording/phrase.js'
+import { has } from './wording/rule.js'
+import { ENDS, I_WILL, ONCE, PERSON } from './wording/vocabulary.js'
+import { WAITING_ON } from './wording/waits.js'
+
+const MAX_KEEP_ALIVE_CHARS = 500
+
+const GO_ON = anyOf(
+  'continue|resume|proceed|carry on|go on|keep going|move on|report(?: back)?|follow up|check back|be back',
+  'pick (?:it |this |that |things )?(?:back )?up',
+)
+const BREAK = '[^.!?¶]{1,200}?(?:[.!…]{1,3}[\\s¶])?'
+const ETA = '(?:eta|about|around|roughly|approx|expected|estimated|should take|~)[^.!?¶]{0,50}'
+/** The standing sentence counts after any text, since a reply in another language may have no break before it. */
+const OPENING = anyOf(WAITING_ON, 'waiting on(?= a background process to finish)')
+
+const KEEP_ALIVE = new RegExp(
+  phrase(
+    `${OPENING}\\b${BREAK}\\b(?:${I_WILL}|will) ${optional('then|automatically')}${GO_ON}`,
+    `${upTo(5)}${ONCE}`,
+    `${upTo(6)}(?:${ENDS}|done|it does|they do)`,
+  ).source + `(?: [a-z]+)?[^a-z\\d?]{0,8}(?:${ETA}[^a-z\\d?]{0,8})?$`,
+  'g',
+)
+const NAMES_A_PERSON = phrase(
+  anyOf(PERSON, 'you|he|she|approves?|approved|signs? off|confirms?|decides?|replies') +
+    '(?![-/])(?! (?:tests?|service|table|api|migration|import)s?\\b)',
+)
+
+/** Finds a closing keep-alive: the agent waits on named work, and will go on once that ends. Only an ETA may follow. */
+export function findKeepAlive({ words, unclosedAt }: Outline): Span | undefined {
+  if (unclosedAt < words.length) return undefined
+  KEEP_ALIVE.lastIndex = Math.max(0, words.length - MAX_KEEP_ALIVE_CHARS)
+  const match = KEEP_ALIVE.exec(words)
+  if (!match || has(match[0], NAMES_A_PERSON)) return undefined
+  return { start: match.index, end: words.length }
+}

@@ -1,0 +1,88 @@
+import MarkdownIt from 'markdown-it'
+import { findFences } from './find-fences.js'
+
+export type BlockKind = 'paragraph' | 'heading' | 'item' | 'quote' | 'table' | 'code'
+
+export interface Block {
+  kind: BlockKind
+  text: string
+}
+
+// A parser spends far more on a line of nested lists than on a line of prose. So only the end of a reply, where its
+// structure decides the verdict, is parsed. What comes before is still read for requests, as one paragraph.
+const MAX_PARSED_CHARS = 12_000
+const MAX_PARSED_LINES = 80
+const MAX_NESTING = 8
+
+/** Stands for a code block, so that the parser sees where one was without reading it again. */
+const CODE = '\uFFFC'
+const QUOTED_LINE = /^ ?>.*/gm
+const LINE_PREFIX = /^(?:[-*+•] |\d{1,3}[.)] |#{1,6} |\[[ x]\] |> ?){1,4}/gim
+const HAS_STRUCTURE = /\n|^[-*+#>\d\uFFFC]/
+
+// Indented code and underlined headings are left out: spacing and dashes must not change a verdict.
+const parser = new MarkdownIt('zero', { maxNesting: MAX_NESTING }).enable(['blockquote', 'heading', 'list'])
+
+/** Splits a text with `\n` line ends and single spaces into its Markdown blocks. */
+export function readBlocks(text: string): Block[] {
+  const prose = withoutCode(text)
+  if (!HAS_STRUCTURE.test(prose)) return [{ kind: 'paragraph', text: prose }]
+  const cut = parsedFrom(prose)
+  const earlier = prose.slice(0, cut).replace(QUOTED_LINE, '').replace(LINE_PREFIX, '').trim()
+  const blocks = parse(prose.slice(cut))
+  return earlier ? [{ kind: 'paragraph', text: earlier }, ...blocks] : blocks
+}
+
+/** An unclosed fence stays: it may be a slip, with a question after it. */
+function withoutCode(text: string): string {
+  let prose = ''
+  let from = 0
+  for (const { start, end, closed } of findFences(text)) {
+    if (!closed) break
+    prose += `${text.slice(from, start)}\n${CODE}\n`
+    from = end
+  }
+  return prose + text.slice(from)
+}
+
+function parsedFrom(text: string): number {
+  let cut = text.length
+  for (let lines = 0; lines < MAX_PARSED_LINES && cut > 0 && text.length - cut < MAX_PARSED_CHARS; lines++) {
+    cut = Math.max(0, text.lastIndexOf('\n', cut - 1))
+  }
+  return cut
+}
+
+function parse(text: string): Block[] {
+  const lines = text.split('\n')
+  const tokens: ReturnType<typeof parser.parse> = []
+  parser.block.parse(text, parser, {}, tokens)
+
+  // Lines are taken from the source, not the tokens, so that text nested too deep for the parser is not lost.
+  const kinds = new Map<number, BlockKind>()
+  const starts = new Set<number>()
+  for (const { type, map } of tokens) {
+    if (!map) continue
+    starts.add(map[0])
+    if (type === 'list_item_open') kinds.set(map[0], 'item')
+    if (type === 'heading_open') kinds.set(map[0], 'heading')
+  }
+
+  const blocks: Block[] = []
+  let open: Block | undefined
+  for (const [at, source] of lines.entries()) {
+    const line = source.replace(LINE_PREFIX, '')
+    const kind = kindOfLine(source) ?? kinds.get(at) ?? 'paragraph'
+    if (line === '' || line === '-') open = undefined
+    else if (open?.kind === kind && !starts.has(at)) open.text += `\n${line}`
+    else blocks.push((open = { kind, text: line }))
+  }
+  return blocks
+}
+
+/** A quote is only what is marked as one. Markdown would add the next line to it, and that is often the question. */
+function kindOfLine(line: string): BlockKind | undefined {
+  if (line === CODE) return 'code'
+  if (line.startsWith('|')) return 'table'
+  return /^(?:[-*+] |\d{1,3}[.)] )?>/.test(line) ? 'quote' : undefined
+}

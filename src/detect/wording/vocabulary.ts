@@ -1,0 +1,47 @@
+import { anyOf } from './phrase.js'
+
+export const I_WILL = anyOf("i'll|i will|we'll|we will|i shall|i'm going to")
+export const I_AM = anyOf("i'm|i am|we're|we are")
+export const YOU_WANT = anyOf("you(?:'d| would) (?:like|prefer|rather)|you (?:also |still |just )?(?:want|prefer|wish)")
+export const ONCE = anyOf('once|when|as soon as|after|the moment|whenever')
+export const COUNT = anyOf('\\d+|one|two|three|four|five|six|seven|eight|nine|ten|both|all|several')
+
+/** Helpers of the agent, which always come back by themselves. */
+export const HELPER = anyOf(
+  '(?:sub-?)?agents?|reviewers?|verifiers?|researchers?|explorers?|teammates?|planners?|executors?|finders?',
+  'engineers?|architects?|analysts?|auditors?|checkers?|crafters?|bugbot|coderabbit|copilot|codex',
+)
+
+/** Work that ends by itself. */
+export const WORK = anyOf(
+  HELPER,
+  'ci|builds?|rebuilds?|tests?|suites?|checks?|jobs?|tasks?|(?:re-?)?runs?|pipelines?|workflows?|gates?|lint(?:er)?',
+  'deploy(?:ment)?s?|rollouts?|releases?|migrations?|install(?:ation)?s?|downloads?|uploads?|backups?|imports?|exports?',
+  'bench(?:mark)?s?|evals?|scans?|compil(?:e|ation)|training|indexing|sync|e2e|sweeps?|batch(?:es)?|backfill|restore',
+  'process(?:es)?|commands?|scripts?|monitors?|watchers?|timers?|notifications?|workers?|hooks?|phases?|waves?',
+  'research|explorations?|analysis|verification|investigation|audits?|measurements?',
+)
+
+/** What work does when it is over. */
+export const ENDS = anyOf(
+  'finish(?:es|ed)?|complet(?:es?|ed)|ends?|exits?|returns?|lands?|arrives?|reports?|responds?|pass(?:es)?|fires?',
+  'comes? (?:back|in|up|through)|wraps? up|settles?|resolves?|succeeds?|clears?|(?:go(?:es)?|turns?) green|concludes?',
+  "(?:is|are|it's|that's|they're|[a-z]+'s) (?:all |both )?(?:done|ready|in|back|green|over|through|up|available|live)",
+)
+
+/** What only a person can give. */
+export const CONSENT = anyOf(
+  'approvals?|sign-?offs?|go-?ahead|go/no-go|green light|confirmation|permission|authori[sz]ation|consent|blessing',
+  'decisions?|answers?|input|instructions?|directions?|guidance|clarification|choice|selection|feedback',
+  'credentials|password|api key|passphrase',
+)
+
+/** People, other than "you". */
+export const PERSON = anyOf('users?|humans?|maintainers?|owners?|operators?|admins?|someone|somebody|person|manual')
+
+/** Verbs with which an agent hands a step to the reader. */
+export const DO_THIS = anyOf(
+  'try|retry|re-?run|restart|reload|refresh|reopen|reconnect|re-?authenticate|re-?authorize|log ?in|sign in',
+  'run|open|visit|click|go to|head to|check|verify|test|review|take a look|have a look',
+  'add|set|put|install|enable|grant|create|update|merge|push|unlock|start|plug|touch|upload|export|rotate|delete',
+)
