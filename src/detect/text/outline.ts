@@ -70,7 +70,7 @@ export function sentenceAt({ words }: Outline, at: number): Span {
 
 function evenOut(text: string): string {
   return text
-    .replace(/[\u200B-\u200F\u2060\uFE0F\uFEFF¶]/g, '')
+    .replace(/[\p{Cf}¶]|\uFE0F/gu, '')
     .replace(/[‘’‚‛ʼ]/g, "'")
     .replace(/[“”„‟«»]/g, '"')
     .replace(/[？؟]/g, '?')
