@@ -1,0 +1,93 @@
+import type { EngineEvent, EngineLaunch, Failure, Json } from '../../../actors/contract/engine.js'
+import type { Checkpoint } from './checkpoint.js'
+import type { Translator, Wire } from './translator.js'
+
+/** Only the last send can be repeated after a crash, so a short memory is enough. */
+const REMEMBERED_MESSAGES = 64
+const MAX_UNKNOWN_CHARS = 16_384
+/** A program that floods its output with noise must not flood the transcript. */
+const MAX_UNKNOWN_PER_STEP = 100
+
+export interface Step {
+  events: EngineEvent[]
+  lines: { number: number; text: string }[]
+  abort?: Failure
+}
+
+/** A translator with its state, and the bookkeeping that every protocol shares. It does no I/O. */
+export class Conversation<State> {
+  constructor(
+    readonly translator: Translator<State>,
+    readonly state: State,
+    readonly record: Checkpoint,
+    readonly launch: EngineLaunch,
+  ) {}
+
+  step(world: Pick<Wire, 'now' | 'stderr'>, act: (wire: Wire) => void): Step {
+    const step: Step = { events: [], lines: [] }
+    let unknown = 0
+    act({
+      launch: this.launch,
+      runId: this.record.runId,
+      ...world,
+      emit: (...events) => {
+        for (const event of events) {
+          if (event.type === 'unknown' && ++unknown > MAX_UNKNOWN_PER_STEP) continue
+          if (event.type === 'activity' && step.events.at(-1)?.type === 'activity') continue
+          this.#follow(event)
+          step.events.push(event)
+        }
+      },
+      write: (message) => {
+        const text = JSON.stringify(message)
+        this.record.outbox.push(text)
+        step.lines.push({ number: ++this.record.queued, text })
+      },
+      abort: (failure) => void (step.abort ??= failure),
+    })
+    return step
+  }
+
+  readLine(line: string, wire: Wire): void {
+    const text = line.trim()
+    if (text === '') return
+    try {
+      if (text.startsWith('{') && this.translator.read(this.state, JSON.parse(text), wire)) return
+    } catch {
+      // Broken JSON, or a known message in a shape that the translator does not know.
+    }
+    const cut = text.length > MAX_UNKNOWN_CHARS
+    wire.emit({ type: 'unknown', raw: cut ? `${text.slice(0, MAX_UNKNOWN_CHARS)}… (${text.length} characters)` : text })
+  }
+
+  send(message: { id: string; text: string }, wire: Wire): void {
+    if (this.record.given.some(({ id }) => id === message.id)) return
+    this.record.given = [...this.record.given.slice(1 - REMEMBERED_MESSAGES), { id: message.id, read: false }]
+    this.record.inTurn = true
+    this.translator.send(this.state, message, wire)
+  }
+
+  /** The lines that were committed and are not among the first `written`. */
+  unwritten(written: number): Step['lines'] {
+    const first = this.record.queued - this.record.outbox.length + 1
+    const lines = this.record.outbox.map((text, index) => ({ number: first + index, text }))
+    return lines.filter(({ number }) => number > written)
+  }
+
+  /** A copy, since the state changes again before the commit. */
+  checkpoint(written: number): Json {
+    this.record.outbox = this.unwritten(written).map(({ text }) => text)
+    return JSON.parse(JSON.stringify({ ...this.record, state: this.state }))
+  }
+
+  #follow(event: EngineEvent): void {
+    const { record } = this
+    if (event.type === 'turn.started') record.inTurn = true
+    if (event.type === 'message.read') for (const given of record.given) given.read ||= given.id === event.id
+    if (event.type !== 'turn.ended' && event.type !== 'failed') return
+    record.inTurn = false
+    record.cancelDueAt = undefined
+    // What a broken turn left unread may rightly be sent again.
+    if (event.type === 'failed' || event.interrupted) record.given = record.given.filter(({ read }) => read)
+  }
+}

@@ -1,0 +1,246 @@
+import { watch, type FSWatcher } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { messageOf } from '../../../actors/contract/bide-error.js'
+import type { Clock } from '../../../actors/contract/clock.js'
+import type { Answer, EngineEvent, EngineProcess, Report, Request } from '../../../actors/contract/engine.js'
+import type { Conversation, Step } from './conversation.js'
+import { describeExit, lastWords } from './describe-exit.js'
+import { endProcess } from './end-process.js'
+import { GrowingFile } from './growing-file.js'
+import { InputPipe } from './input-pipe.js'
+import { LineSplitter } from './line-splitter.js'
+import { isRunning, seemsRunning } from './process-identity.js'
+import type { ProcessLimits } from './process-limits.js'
+import { runFiles, type RunFiles } from './run-files.js'
+import type { Wire } from './translator.js'
+
+const READ_BYTES = 512 * 1024
+const STDERR_TAIL_BYTES = 8192
+
+export interface ProcessHost {
+  title: string
+  clock: Clock
+  limits: ProcessLimits
+  report: Report
+}
+
+/** Follows one process through its files. Every step is committed before the next, and before its lines are written. */
+export class DetachedProcess<State> implements EngineProcess {
+  readonly #talk: Conversation<State>
+  readonly #host: ProcessHost
+  readonly #files: RunFiles
+  readonly #input: InputPipe
+  readonly #output: GrowingFile
+  readonly #errors: GrowingFile
+  readonly #lines = new LineSplitter()
+  readonly #handshakeDueAt: number
+  readonly #ready: Promise<void>
+  #settleReady = (): void => {}
+  #steps: Promise<unknown> = Promise.resolve()
+  #lookQueued = false
+  /** `ending` has only its exit left to report, and `over` nothing. */
+  #phase: 'live' | 'ending' | 'over' = 'live'
+  #isChild = false
+  #exit: string | undefined
+  #watcher: FSWatcher | undefined
+  #cancelTimer = (): void => {}
+
+  constructor(talk: Conversation<State>, host: ProcessHost) {
+    this.#talk = talk
+    this.#host = host
+    this.#files = runFiles(talk.launch.folder, talk.record.runId)
+    this.#input = new InputPipe(this.#files, host.clock, host.limits.stalledInputMs)
+    this.#output = new GrowingFile(this.#files.output)
+    this.#errors = new GrowingFile(this.#files.errors)
+    this.#handshakeDueAt = host.clock.now() + host.limits.handshakeMs
+    this.#ready = new Promise((resolve) => (this.#settleReady = resolve))
+  }
+
+  async begin(exited: Promise<string>): Promise<void> {
+    const { translator, state, record } = this.#talk
+    this.#isChild = true
+    await this.#commit((wire) => {
+      wire.emit({ type: 'process.started', pid: record.identity.pid })
+      translator.open(state, wire)
+    })
+    void exited.then((how) => {
+      this.#exit = how
+      this.#lookSoon()
+    })
+    this.#watch()
+    this.#lookSoon()
+  }
+
+  async rejoin(): Promise<void> {
+    if (isRunning(this.#talk.record.identity)) {
+      // A line that the last supervisor left half written would swallow the next one.
+      void this.#write([{ text: '' }, ...this.#talk.unwritten(this.#input.written)])
+      this.#watch()
+    } else this.#exit = 'ended while Bide was not running'
+    if (this.#talk.translator.isReady(this.#talk.state)) this.#settleReady()
+    await this.#inOrder(() => this.#look())
+  }
+
+  async send(message: { id: string; text: string }): Promise<void> {
+    await this.#ready
+    await this.#act((wire) => this.#talk.send(message, wire))
+  }
+
+  answer(request: Request, answer: Answer): Promise<void> {
+    return this.#act((wire) => this.#talk.translator.answer(this.#talk.state, request, answer, wire))
+  }
+
+  async interrupt(): Promise<void> {
+    const { translator, state, record } = this.#talk
+    await this.#ready
+    await this.#act((wire) => {
+      if (!record.inTurn) return
+      record.cancelDueAt ??= wire.now + this.#host.limits.interruptMs
+      translator.interrupt(state, wire)
+    })
+  }
+
+  async close(): Promise<void> {
+    this.detach()
+    await endProcess(this.#talk.record.identity, this.#host.clock, this.#host.limits.graceMs)
+    await rm(this.#files.folder, { recursive: true, force: true })
+  }
+
+  detach(): void {
+    this.#phase = 'over'
+    this.#watcher?.close()
+    this.#cancelTimer()
+    this.#input.stop()
+    this.#settleReady()
+  }
+
+  /** Output that is already there is read first, so that the translator acts on what the engine last said. */
+  async #act(act: (wire: Wire) => void): Promise<void> {
+    let written = Promise.resolve()
+    await this.#inOrder(async () => {
+      await this.#readOutput()
+      ;({ written } = await this.#commit(act))
+    })
+    await written
+  }
+
+  #inOrder(task: () => Promise<void>): Promise<void> {
+    const done = this.#steps
+      .then(() => (this.#phase === 'live' ? task() : undefined))
+      .catch((error) => this.#lose(`Bide lost track of ${this.#host.title}: ${messageOf(error)}.`))
+      .then(() => this.#arm())
+    this.#steps = done
+    return done
+  }
+
+  async #commit(act: (wire: Wire) => void): Promise<{ written: Promise<void> }> {
+    if (this.#phase !== 'live') return { written: Promise.resolve() }
+    const step = this.#talk.step({ now: this.#host.clock.now(), stderr: () => this.#stderr() }, act)
+    await this.#host.report(step.events, this.#talk.checkpoint(this.#input.written))
+    const written = this.#write(step.lines)
+    if (step.abort) await this.#end({ type: 'process.exited', message: step.abort.message, failure: step.abort })
+    if (this.#talk.translator.isReady(this.#talk.state)) this.#settleReady()
+    return { written }
+  }
+
+  async #write(lines: (Step['lines'][number] | { text: string; number?: undefined })[]): Promise<void> {
+    try {
+      await Promise.all(lines.map(({ text, number }) => this.#input.write(text, number)))
+    } catch (error) {
+      await this.#inOrder(() => this.#lose(`Bide could not write to ${this.#host.title}: ${messageOf(error)}.`))
+    }
+  }
+
+  #watch(): void {
+    try {
+      this.#watcher = watch(this.#files.output, () => this.#lookSoon()).on('error', () => this.#watcher?.close())
+    } catch {
+      // The system is out of watches. The poll still finds the output.
+    }
+  }
+
+  #arm(): void {
+    this.#cancelTimer()
+    if (this.#phase !== 'live') return
+    const { clock, limits } = this.#host
+    const dueAt = Math.min(clock.now() + limits.pollMs, this.#talk.translator.dueAt?.(this.#talk.state) ?? Infinity)
+    this.#cancelTimer = clock.at(dueAt, () => this.#lookSoon())
+  }
+
+  #lookSoon(): void {
+    if (this.#lookQueued) return
+    this.#lookQueued = true
+    void this.#inOrder(() => {
+      this.#lookQueued = false
+      return this.#look()
+    })
+  }
+
+  async #look(): Promise<void> {
+    const { translator, state, record } = this.#talk
+    const { title, clock, limits } = this.#host
+    // Known before the read, so that a process's last words are never missed.
+    const how = this.#exit ?? (this.#isChild || seemsRunning(record.identity) ? undefined : 'exited')
+    const now = clock.now()
+    await this.#readOutput()
+    this.#errors.freeBelow(this.#errors.size() - STDERR_TAIL_BYTES)
+    if (how) {
+      if (this.#lines.pendingBytes > 0) await this.#translate(this.#lines.push(Buffer.from('\n')), this.#output.size())
+      if (translator.flush) await this.#commit((wire) => translator.flush?.(state, wire))
+      await this.#end(describeExit(title, translator, state, { how, stderr: this.#stderr() }))
+    } else if (!translator.isReady(state) && now >= this.#handshakeDueAt) {
+      const cause = `${title} did not answer within ${limits.handshakeMs / 1000} s${lastWords(this.#stderr())}.`
+      await this.#fail(`${cause} Check that its command starts the right program, or run bide doctor.`)
+    } else if (now >= (record.cancelDueAt ?? Infinity)) {
+      const message = `${title} ignored a cancel for ${limits.interruptMs / 1000} s, so Bide ended it.`
+      await this.#end({ type: 'turn.ended', interrupted: true }, { type: 'process.exited', message })
+    } else if (now >= (translator.dueAt?.(state) ?? Infinity)) {
+      await this.#commit((wire) => translator.tick?.(state, wire))
+    }
+  }
+
+  /** Stops at the size that it first saw, so that a flood cannot keep a deadline or a cancel waiting. */
+  async #readOutput(): Promise<void> {
+    const { title, limits } = this.#host
+    const size = this.#output.size()
+    let position = this.#talk.record.offset + this.#lines.pendingBytes
+    while (this.#phase === 'live' && position < size) {
+      const chunk = this.#output.read(position, READ_BYTES)
+      if (chunk.length === 0) return
+      position += chunk.length
+      const lines = this.#lines.push(chunk)
+      if (lines.length > 0) await this.#translate(lines, position - this.#lines.pendingBytes)
+      if (this.#lines.pendingBytes <= limits.maxLineBytes) continue
+      const limit = `${limits.maxLineBytes / 2 ** 20} MB`
+      await this.#fail(`${title} wrote a line of more than ${limit}, so Bide ended it. Send a message to go on.`)
+    }
+  }
+
+  async #translate(lines: string[], offset: number): Promise<void> {
+    this.#talk.record.offset = offset
+    await this.#commit((wire) => lines.forEach((line) => this.#talk.readLine(line, wire)))
+    if (this.#phase === 'live') this.#output.freeBelow(offset)
+  }
+
+  #stderr(): string {
+    return this.#errors.read(Math.max(0, this.#errors.size() - STDERR_TAIL_BYTES), STDERR_TAIL_BYTES).toString()
+  }
+
+  #lose(message: string): Promise<void> {
+    return this.#end({ type: 'process.exited', message })
+  }
+
+  #fail(message: string): Promise<void> {
+    return this.#end({ type: 'process.exited', message, failure: { kind: 'other', message } })
+  }
+
+  async #end(...events: EngineEvent[]): Promise<void> {
+    if (this.#phase !== 'live') return
+    this.#phase = 'ending'
+    await endProcess(this.#talk.record.identity, this.#host.clock, this.#host.limits.graceMs)
+    if (this.#phase !== 'ending') return
+    await this.#host.report(events, this.#talk.checkpoint(Infinity))
+    this.detach()
+    await rm(this.#files.folder, { recursive: true, force: true }).catch(() => {})
+  }
+}
