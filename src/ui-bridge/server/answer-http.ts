@@ -1,0 +1,82 @@
+import { readFile } from 'node:fs/promises'
+import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http'
+import { extname, join } from 'node:path'
+import type { BridgeOptions, Counts } from './bridge-options.js'
+import { formatMetrics } from './format-metrics.js'
+import { isToken } from './is-token.js'
+import { refusalOf } from './refusal-of.js'
+
+export interface HttpAnswer {
+  status: number
+  headers: OutgoingHttpHeaders
+  body: string | Buffer
+}
+
+const POLICY = [
+  ...['default-src', 'base-uri', 'form-action', 'frame-ancestors'].map((name) => `${name} 'none'`),
+  ...['script-src', 'style-src', 'img-src', 'font-src', 'connect-src', 'worker-src'].map((name) => `${name} 'self'`),
+].join('; ')
+
+const TYPES: Record<string, string> = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.css': 'text/css; charset=utf-8',
+  '.svg': 'image/svg+xml',
+  '.png': 'image/png',
+  '.woff2': 'font/woff2',
+}
+
+/** No part starts with a dot and nothing is decoded, so a path cannot leave the console's folder. */
+const FILE_PATH = /^(?:\/[\w-][\w.-]*)+$/
+
+export async function answerHttp(
+  request: IncomingMessage,
+  options: BridgeOptions,
+  counts: Counts,
+): Promise<HttpAnswer> {
+  const refusal = await refusalOf(request, options)
+  if (refusal) {
+    counts.refused++
+    return failure(403, 'unauthorized', refusal)
+  }
+  if (request.method !== 'GET' && request.method !== 'HEAD') {
+    return failure(405, 'bad_request', 'Only GET is served; actions go over the WebSocket.', { Allow: 'GET, HEAD' })
+  }
+  const [path = '/'] = (request.url ?? '/').split('?')
+  if (path === '/healthz') return answer(200, 'application/json', '{"ok":true}\n')
+  if (path !== '/metrics') return consoleFile(path === '/' ? '/index.html' : path, options.consoleDir)
+  if (!isToken(/^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '', options.token)) {
+    counts.refused++
+    const cure = "The token is wrong or missing; send the data folder's `token` as `Authorization: Bearer TOKEN`."
+    return failure(401, 'unauthorized', cure, { 'WWW-Authenticate': 'Bearer' })
+  }
+  return answer(200, 'text/plain; version=0.0.4; charset=utf-8', formatMetrics(await options.bide.status(), counts))
+}
+
+async function consoleFile(path: string, folder: string | undefined): Promise<HttpAnswer> {
+  const type = TYPES[extname(path)]
+  const body = folder && type && FILE_PATH.test(path) && (await readFile(join(folder, path)).catch(() => undefined))
+  if (!body) {
+    const cause = path === '/index.html' ? 'The console is not built; run `npm run build`.' : 'There is no such page.'
+    return failure(404, 'not_found', cause)
+  }
+  // An asset's name holds the hash of its content.
+  return answer(200, type, body, path.startsWith('/assets/') ? { 'Cache-Control': 'max-age=31536000, immutable' } : {})
+}
+
+function failure(status: number, code: string, message: string, headers?: OutgoingHttpHeaders): HttpAnswer {
+  return answer(status, 'application/json', `${JSON.stringify({ error: { code, message } })}\n`, headers)
+}
+
+function answer(status: number, type: string, body: string | Buffer, more: OutgoingHttpHeaders = {}): HttpAnswer {
+  const headers = {
+    'Content-Type': type,
+    'Content-Length': Buffer.byteLength(body),
+    'Content-Security-Policy': POLICY,
+    'X-Content-Type-Options': 'nosniff',
+    'Referrer-Policy': 'no-referrer',
+    'Cache-Control': 'no-store',
+    ...more,
+  }
+  return { status, headers, body }
+}
