@@ -2,22 +2,25 @@ import { findKeepAlive } from './find-keep-alive.js'
 import { findQuestion } from './find-question.js'
 import { readEta } from './read-eta.js'
 import { readReply } from './read-reply.js'
-import { outline, sentenceAt, type Outline, type Span } from './text/outline.js'
+import { outline, type Outline, type Span } from './text/outline.js'
 import type { TurnKind, TurnReading, WaitCategory } from './turn-reading.js'
 import { ASKS, INSTRUCTIONS, SOFT_ASKS } from './wording/asks.js'
 import { anyOf, phrase } from './wording/phrase.js'
-import { firstMatch, has } from './wording/rule.js'
+import { firstMatch, has, type Match } from './wording/rule.js'
 import { CONSENT, PERSON } from './wording/vocabulary.js'
-import { CLEAR_WAITS, POSSIBLE_WAITS } from './wording/waits.js'
+import { WAIT_HINTS } from './wording/wait-hints.js'
+import { CLEAR_WAITS, POSSIBLE_WAITS, type WaitRule } from './wording/waits.js'
 
 const MAX_MATCHED_CHARS = 200
+/** Further from the end than this, only question marks and the rules that count `anywhere` are searched for. */
+const MAX_CLOSELY_READ_CHARS = 20_000
 
+const ASKS_BEFORE_A_HOLD = [...ASKS.filter(({ where }) => where !== 'anywhere'), ...SOFT_ASKS, ...INSTRUCTIONS]
 const MENTIONS_A_PERSON = phrase(anyOf('(?<!let )you|your', PERSON, CONSENT))
 
 interface Wait extends Span {
   kind: Exclude<TurnKind, 'question' | 'finished'>
-  id: string
-  category: WaitCategory
+  rule: { id: string; category: WaitCategory }
 }
 
 /**
@@ -27,58 +30,70 @@ interface Wait extends Span {
  * into `maybe_waiting`, on which the agent is asked.
  */
 export function classifyTurn(text: string): TurnReading {
-  const reply = outline(readReply(text).prose)
-  const wait = findWait(reply)
-  const asks = (id: string, span: Span): TurnReading => ({
-    kind: 'question',
-    patternId: id,
-    matched: quote(reply, span),
-  })
-
-  const question = findQuestion(reply, wait?.start ?? Infinity)
-  if (question && question.id !== 'doubtful') return asks(question.id, question)
-  const ask = firstMatch(ASKS, reply)
-  if (ask) return asks(ask.rule.id, ask)
-
-  // Before a hold, the whole reply is searched as its closing is.
-  const whole = wait && wait.kind !== 'maybe_waiting' ? { ...reply, closingStart: 0 } : undefined
-  const softAsk = firstMatch(SOFT_ASKS, whole ?? reply) ?? (whole && firstMatch(CLOSING_ASKS, whole))
-  if (softAsk && (!wait || wait.kind === 'keep_alive')) return asks(softAsk.rule.id, softAsk)
-  if (!wait) return { kind: 'finished' }
-
-  const isInDoubt = whole && (question ?? softAsk ?? firstMatch(INSTRUCTIONS, whole))
-  const etaMinutes = readEta(reply.words.slice(wait.start, wait.end + MAX_MATCHED_CHARS))
-  return {
-    kind: isInDoubt ? 'maybe_waiting' : wait.kind,
-    patternId: wait.id,
-    category: wait.category,
-    matched: quote(reply, wait),
-    ...(etaMinutes !== undefined && { etaMinutes }),
-  }
+  const { prose, card } = readReply(text)
+  const reading = classifyProse(prose)
+  if (!card || reading.kind === 'question') return reading
+  // A card whose action asks for nothing is held, so a question must not hide in its summary.
+  const summary = classifyProse(card.summary)
+  return summary.patternId === 'closing-question' ? summary : reading
 }
 
-const CLOSING_ASKS = ASKS.filter(({ where }) => where !== 'anywhere')
+function classifyProse(prose: string): TurnReading {
+  const reply = outline(prose)
+  const wait = findWait(reply)
+
+  const question = findQuestion(reply, wait?.start ?? Infinity)
+  if (question && question.id !== 'doubtful') return asking(reply, { ...question, rule: question })
+  const ask = firstMatch(ASKS, reply) ?? (wait ? undefined : firstMatch(SOFT_ASKS, reply))
+  if (ask) return asking(reply, ask)
+
+  if (!wait) {
+    const hint = firstMatch(WAIT_HINTS, outsideCode(reply))
+    return hint ? waiting(reply, { ...hint, kind: 'maybe_waiting' }) : { kind: 'finished' }
+  }
+  if (wait.kind === 'maybe_waiting') return waiting(reply, wait)
+
+  // Before a hold, the whole reply is searched as its closing is. A probe would not help after a keep-alive: the agent
+  // would repeat it. But a step in a list is as likely the agent's own plan.
+  const whole = { ...reply, closingStart: Math.max(0, reply.words.length - MAX_CLOSELY_READ_CHARS) }
+  const aside = firstMatch(ASKS_BEFORE_A_HOLD, whole)
+  if (aside && wait.kind === 'keep_alive' && !isListedStep(reply, aside)) return asking(reply, aside)
+  return waiting(reply, aside || question ? { ...wait, kind: 'maybe_waiting' } : wait)
+}
 
 function findWait(reply: Outline): Wait | undefined {
   const keepAlive = findKeepAlive(reply)
-  if (keepAlive) return { kind: 'keep_alive', id: 'keep-alive', category: 'explicit-hold', ...keepAlive }
+  if (keepAlive) return { kind: 'keep_alive', rule: { id: 'keep-alive', category: 'explicit-hold' }, ...keepAlive }
 
-  const ownWords = { ...reply, words: reply.words.slice(0, reply.unclosedAt) }
-  const clear = firstMatch(CLEAR_WAITS, ownWords, lastSentencesStart(reply))
-  const match = clear ?? firstMatch(POSSIBLE_WAITS, ownWords)
-  if (!match) return undefined
+  const prose = outsideCode(reply)
+  const clear = firstMatch(CLEAR_WAITS, prose)
+  const match: Match<WaitRule> | undefined = clear ?? firstMatch(POSSIBLE_WAITS, prose)
   const isClear =
     clear && reply.blocks.at(-1)?.kind === 'paragraph' && !has(reply.words.slice(reply.closingStart), MENTIONS_A_PERSON)
-  const { rule, start, end } = match
-  return { kind: isClear ? 'waiting' : 'maybe_waiting', id: rule.id, category: rule.category, start, end }
+  return match && { ...match, kind: isClear ? 'waiting' : 'maybe_waiting' }
 }
 
-/** Where the last two sentences of the last block begin. */
-function lastSentencesStart(reply: Outline): number {
-  const block = reply.blocks.at(-1)
-  if (!block) return 0
-  const last = sentenceAt(reply, Math.max(0, block.end - 1))
-  return Math.max(block.start, sentenceAt(reply, Math.max(0, last.start - 2)).start)
+function outsideCode(reply: Outline): Outline {
+  return { ...reply, words: reply.words.slice(0, reply.unclosedAt) }
+}
+
+function isListedStep({ blocks }: Outline, { rule, start }: Match): boolean {
+  return INSTRUCTIONS.includes(rule) && blocks.findLast((block) => block.start <= start)?.kind !== 'paragraph'
+}
+
+function asking(reply: Outline, match: Span & { rule: { id: string } }): TurnReading {
+  return { kind: 'question', patternId: match.rule.id, matched: quote(reply, match) }
+}
+
+function waiting(reply: Outline, wait: Wait): TurnReading {
+  const etaMinutes = readEta(reply.words.slice(wait.start, wait.end + MAX_MATCHED_CHARS))
+  return {
+    kind: wait.kind,
+    patternId: wait.rule.id,
+    category: wait.rule.category,
+    matched: quote(reply, wait),
+    ...(etaMinutes !== undefined && { etaMinutes }),
+  }
 }
 
 function quote({ shown }: Outline, { start, end }: Span): string {

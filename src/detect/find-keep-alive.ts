@@ -23,10 +23,7 @@ const KEEP_ALIVE = new RegExp(
   ).source + `(?: [a-z]+)?[^a-z\\d?]{0,8}(?:${ETA}[^a-z\\d?]{0,8})?$`,
   'g',
 )
-const NAMES_A_PERSON = phrase(
-  anyOf(PERSON, 'you|he|she|approves?|approved|signs? off|confirms?|decides?|replies') +
-    '(?![-/])(?! (?:tests?|service|table|api|migration|import)s?\\b)',
-)
+const NAMES_A_PERSON = phrase(anyOf(PERSON, 'you|he|she|approves?|approved|signs? off|confirms?|decides?|replies'))
 
 /** Finds a closing keep-alive: the agent waits on named work, and will go on once that ends. Only an ETA may follow. */
 export function findKeepAlive({ words, unclosedAt }: Outline): Span | undefined {

@@ -14,9 +14,10 @@ const MAX_QUESTIONS_READ = 40
 const MAX_TRAILER_CHARS = 60
 
 const ENDS_ON_QUESTION = /\?(?:[^\p{L}\p{N}]|<\/\w+>)*(?:[([][^()[\]]*[)\]][^\p{L}\p{N}]*)?$/u
+const IS_WORDED = /[\p{L}\p{M}\p{N})\]%] ?!?\?$/u
 const ENDS_ON_SHORT_CODE = /`[^`\s]*\?[^`\s]*`\W*$/
 const SEEKS_EXPLANATION = phrase(
-  `^${optional('so,?|but|and|now,?')}(?:why|how(?! (?:about|many|much|long))|what(?! about)|where|(?:the )?(?:\\w+ )?(?:cause|result|fix|catch|reason|problem|culprit|verdict|answer))`,
+  `^${optional('so,?|but|and|now,?')}(?:why|how(?! (?:about|many|much|long))|what(?! about|(?:'s)? next| now)|where|(?:the )?(?:\\w+ )?(?:cause|result|fix|catch|reason|problem|culprit|verdict|answer))`,
 )
 const GIVES_ANSWER = phrase(
   SENTENCE_START +
@@ -57,7 +58,7 @@ function judge(text: Outline, { start, end }: Span, waitStart: number): Question
   const kind = text.blocks[at]?.kind
   const isFollowedByList = text.blocks[at]?.end === end && text.blocks[at + 1]?.kind === 'item'
 
-  if (kind === 'table' || !/\p{L}/u.test(question) || answer.search(GIVES_ANSWER) === 0) return undefined
+  if (kind === 'table' || !IS_WORDED.test(question) || answer.search(GIVES_ANSWER) === 0) return undefined
   const isToReader = has(question, TO_THE_READER)
   if (kind === 'heading' && answer) return isToReader && isFollowedByList ? 'question-to-reader' : undefined
   if (isToReader) return 'question-to-reader'

@@ -16,6 +16,8 @@ export interface Outline {
   openingEnd: number
   /** Where the closing paragraphs begin. The lists, tables and code that follow them belong to them. */
   closingStart: number
+  /** Where the last two sentences of the last block begin. */
+  lastStart: number
   /** Where a code fence opens that is never closed. What follows can ask, but cannot hold. */
   unclosedAt: number
 }
@@ -54,12 +56,13 @@ export function outline(prose: string): Outline {
     blocks,
     openingEnd: Math.min(blocks.find(({ kind }) => kind !== 'heading')?.end ?? 0, MAX_OPENING_CHARS),
     closingStart: Math.max(closingStart(blocks), shown.length - MAX_CLOSING_CHARS),
+    lastStart: lastStart(words, blocks.at(-1)),
     unclosedAt: fence?.index ?? shown.length,
   }
 }
 
 /** The sentence that holds the character at `at`, with its closing mark. */
-export function sentenceAt({ words }: Outline, at: number): Span {
+export function sentenceAt({ words }: Pick<Outline, 'words'>, at: number): Span {
   let start = at
   let end = at
   while (start > 0 && at - start < MAX_SENTENCE_REACH && !SENTENCE_END.includes(words.charAt(start - 1))) start--
@@ -100,4 +103,10 @@ function closingStart(blocks: Outline['blocks']): number {
     if (chars >= MIN_CLOSING_CHARS) return start
   }
   return 0
+}
+
+function lastStart(words: string, block: Span | undefined): number {
+  if (!block) return 0
+  const last = sentenceAt({ words }, Math.max(0, block.end - 1))
+  return Math.max(block.start, sentenceAt({ words }, Math.max(0, last.start - 2)).start)
 }

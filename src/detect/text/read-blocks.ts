@@ -18,6 +18,11 @@ const MAX_NESTING = 8
 const CODE = '\uFFFC'
 const QUOTED_LINE = /^ ?>.*/gm
 const LINE_PREFIX = /^(?:[-*+•] |\d{1,3}[.)] |#{1,6} |\[[ x]\] |> ?){1,4}/gim
+const PLAIN_FENCE = /^[`~]+(?:text|txt|markdown|md)?\n/i
+const ANNOUNCES_OUTPUT = /\b(?:shows?|prints?|reads|says|asks|outputs?|prompts?|looks? like|example)\b[^\n]*\n+$/i
+const QUESTION_IN_WORDS = /\n[*_]*(\p{L}[\p{L}\p{N} ,.'*_-]*\p{L}[*_]*\?)[*_]*(?: [([][\w/]+[)\]])?\n+[`~]+$/u
+/** A blank line, a rule, or a directive to the Codex app such as `::git-push{…}`. */
+const NOT_TEXT = /^(?:[-*_=─ ]*|::[a-z-]+\{.*\})$/
 const HAS_STRUCTURE = /\n|^[-*+#>\d\uFFFC]/
 
 // Indented code and underlined headings are left out: spacing and dashes must not change a verdict.
@@ -41,8 +46,16 @@ function withoutCode(text: string): string {
     if (!closed) break
     prose += `${text.slice(from, start)}\n${CODE}\n`
     from = end
+    if (end === text.length) prose += closingQuestion(text, start)
   }
   return prose + text.slice(from)
+}
+
+/** Agents put a whole proposal in a plain fence, down to its "Proceed?". Code, and output that is announced, ask nothing. */
+function closingQuestion(text: string, fenceStart: number): string {
+  const leadIn = text.slice(Math.max(0, fenceStart - 100), fenceStart)
+  if (!PLAIN_FENCE.test(text.slice(fenceStart, fenceStart + 20)) || ANNOUNCES_OUTPUT.test(leadIn)) return ''
+  return QUESTION_IN_WORDS.exec(text.slice(-200))?.[1] ?? ''
 }
 
 function parsedFrom(text: string): number {
@@ -73,7 +86,7 @@ function parse(text: string): Block[] {
   for (const [at, source] of lines.entries()) {
     const line = source.replace(LINE_PREFIX, '')
     const kind = kindOfLine(source) ?? kinds.get(at) ?? 'paragraph'
-    if (line === '' || line === '-') open = undefined
+    if (NOT_TEXT.test(line)) open = undefined
     else if (open?.kind === kind && !starts.has(at)) open.text += `\n${line}`
     else blocks.push((open = { kind, text: line }))
   }
@@ -84,5 +97,6 @@ function parse(text: string): Block[] {
 function kindOfLine(line: string): BlockKind | undefined {
   if (line === CODE) return 'code'
   if (line.startsWith('|')) return 'table'
+  if (/^(?:•|[*_]{0,2}[([]?[a-f][)\]]) /i.test(line)) return 'item'
   return /^(?:[-*+] |\d{1,3}[.)] )?>/.test(line) ? 'quote' : undefined
 }

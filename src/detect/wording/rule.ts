@@ -4,8 +4,11 @@ import { sentenceAt, type Outline, type Span } from '../text/outline.js'
 export interface Rule {
   id: string
   pattern: RegExp
-  /** Where in the reply it counts: in the closing paragraphs unless this says otherwise. `edges` adds the opening. */
-  where?: 'anywhere' | 'edges'
+  /**
+   * Where in the reply it counts, if not in the closing paragraphs: `anywhere`; at the `edges`, which adds the opening;
+   * in the `last` two sentences; or only in a `brief` reply.
+   */
+  where?: 'anywhere' | 'edges' | 'last' | 'brief'
   /** A match does not count if its sentence also has this. */
   unless?: RegExp
 }
@@ -17,13 +20,22 @@ export interface Match<R extends Rule = Rule> extends Span {
 /** Bounds the work on a text that repeats an excused phrase. The next match counts, which errs towards the user. */
 const MAX_EXCUSED_MATCHES = 20
 
-/** The first rule of a table that matches at or after `from`, with the span from its match to the end of the sentence. */
-export function firstMatch<R extends Rule>(rules: readonly R[], text: Outline, from = 0): Match<R> | undefined {
+const MAX_BRIEF_CHARS = 320
+
+/** The first rule of a table that matches, with the span from its match to the end of the sentence. */
+export function firstMatch<R extends Rule>(rules: readonly R[], text: Outline): Match<R> | undefined {
+  const { length } = text.words
+  const starts = {
+    anywhere: 0,
+    edges: text.closingStart,
+    last: text.lastStart,
+    brief: length > MAX_BRIEF_CHARS ? length : 0,
+  }
   for (const rule of rules) {
-    const start = Math.max(from, rule.where === 'anywhere' ? 0 : text.closingStart)
+    const start = rule.where ? starts[rule.where] : text.closingStart
     const span =
-      search(rule, text, start, text.words.length) ??
-      (rule.where === 'edges' && from < start ? search(rule, text, from, text.openingEnd) : undefined)
+      search(rule, text, start, length) ??
+      (rule.where === 'edges' && start > 0 ? search(rule, text, 0, text.openingEnd) : undefined)
     if (span) return { rule, ...span }
   }
   return undefined

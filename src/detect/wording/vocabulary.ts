@@ -4,7 +4,7 @@ export const I_WILL = anyOf("i'll|i will|we'll|we will|i shall|i'm going to")
 export const I_AM = anyOf("i'm|i am|we're|we are")
 export const YOU_WANT = anyOf("you(?:'d| would) (?:like|prefer|rather)|you (?:also |still |just )?(?:want|prefer|wish)")
 export const ONCE = anyOf('once|when|as soon as|after|the moment|whenever')
-export const COUNT = anyOf('\\d+|one|two|three|four|five|six|seven|eight|nine|ten|both|all|several')
+export const COUNT = anyOf('\\d+|one|two|three|four|five|six|seven|eight|nine|ten|both|several')
 
 /** Helpers of the agent, which always come back by themselves. */
 export const HELPER = anyOf(
@@ -36,12 +36,14 @@ export const CONSENT = anyOf(
   'credentials|password|api key|passphrase',
 )
 
-/** People, other than "you". */
-export const PERSON = anyOf('users?|humans?|maintainers?|owners?|operators?|admins?|someone|somebody|person|manual')
+/** People, other than "you". A "user migration" is none. */
+export const PERSON =
+  anyOf('users?|humans?|maintainers?|owners?|operators?|admins?|someone|somebody|person|manual') +
+  '(?![-/]| (?:service|table|api|migration|import|export|sync|tests)\\b)'
 
 /** Verbs with which an agent hands a step to the reader. */
 export const DO_THIS = anyOf(
   'try|retry|re-?run|restart|reload|refresh|reopen|reconnect|re-?authenticate|re-?authorize|log ?in|sign in',
   'run|open|visit|click|go to|head to|check|verify|test|review|take a look|have a look',
-  'add|set|put|install|enable|grant|create|update|merge|push|unlock|start|plug|touch|upload|export|rotate|delete',
+  'add|set|put|install|enable|grant|create|update|merge|push|unlock|start|plug in|touch|upload|export|rotate|delete',
 )

@@ -17,11 +17,11 @@ export const WAITING_ON = anyOf(
 )
 const UNDER_WAY = anyOf(
   'running|going|working|processing|in progress|in flight|in-flight|under ?way|pending|queued|outstanding|ongoing',
-  '(?:re-?)?(?:building|running|compiling|deploying|installing|generating|indexing)|executing|downloading|uploading',
+  '(?:re-?)?(?:building|running|compiling|deploying|installing|generating|indexing)|executing|downloading|uploading|scanning',
 )
 const REPORT = anyOf(
   'report|let you know|update you|notify you|ping you|tell you|keep you posted|follow up|get back to you|circle back',
-  'check (?:back|again|in|on)|be back|come back|pick (?:it |this |things )?(?:back )?up|resume|relay',
+  'check (?:back|again|in|on)|be back|come back|continue|pick (?:it |this |things )?(?:back )?up|resume|relay',
 )
 const SOON = anyOf(
   'shortly|soon|momentarily|in a (?:moment|minute|bit|few)',
@@ -31,19 +31,29 @@ const SOON = anyOf(
 const PAST = 'was|were|had been|used to|earlier|previously|leftover|stale'
 const SERVICE = 'servers?|localhost|port|daemon|containers?|app|services?'
 const DESCRIPTION = 'every time|each time|whenever|e·g|instead of|no longer|would|while it'
-const NOT_A_WAIT = phrase(anyOf(PAST, DESCRIPTION, "nothing (?:is|else is|'s)|no (?:\\w+ ){1,2}(?:is|are)"))
-const NOT_A_JOB = phrase(anyOf(NOT_A_WAIT.source, SERVICE))
+const PROGRAM_DOES = `^(?:the|this|each|a) ${upTo(2)}(?:script|function|hook|handler|method|loop|code|client|command|worker|cli|tool) ${optional('now|then')}(?!is |has )[a-z]+s`
+/** "Waiting for the lock takes a second" speaks of waiting, and does none. */
+const WAITING_AS_SUBJECT = phrase(
+  "^waiting (?:on|for) (?:(?!that|which|to |until|so |while|before|since|because|and )[\\w'-]+ ){1,4}(?:was|is|isn't|takes|took|adds|makes|made|causes|caused|would)",
+)
+const ONLY_DESCRIBES = phrase(anyOf(PROGRAM_DOES, WAITING_AS_SUBJECT.source))
+const NOT_A_WAIT = phrase(
+  anyOf(PAST, DESCRIPTION, ONLY_DESCRIBES.source, "nothing (?:is|else is|'s)|no (?:\\w+ ){1,2}(?:is|are)"),
+)
+export const NOT_A_JOB = phrase(anyOf(NOT_A_WAIT.source, SERVICE))
 
 /** Wording that leaves no doubt: the agent itself waits, now, on work that it names. */
 export const CLEAR_WAITS: readonly WaitRule[] = [
   {
     id: 'waiting-on-work',
+    where: 'last',
     category: 'explicit-hold',
-    pattern: phrase(WAITING_ON, `${upTo(5)}(?:${WORK}|to (?:finish|complete))`),
+    pattern: phrase(`(?!(?<=[,(] ?)waiting)${WAITING_ON}`, `${upTo(5)}(?:${WORK}|to (?:finish|complete))`),
     unless: NOT_A_WAIT,
   },
   {
     id: 'resume-after-work',
+    where: 'last',
     category: 'future-resume',
     pattern: phrase(
       `${I_WILL} (?:continue|proceed|${REPORT})`,
@@ -57,7 +67,13 @@ export const CLEAR_WAITS: readonly WaitRule[] = [
 
 /** Wording that might be a wait. A match costs one hidden question, so these are broad. */
 export const POSSIBLE_WAITS: readonly WaitRule[] = [
-  { id: 'waiting-on', category: 'explicit-hold', where: 'edges', pattern: phrase(WAITING_ON) },
+  {
+    id: 'waiting-on',
+    category: 'explicit-hold',
+    where: 'anywhere',
+    pattern: phrase(WAITING_ON),
+    unless: ONLY_DESCRIBES,
+  },
   {
     id: 'waiting',
     category: 'explicit-hold',
@@ -68,6 +84,7 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
         'hang tight|stay tuned|bear with me|one moment|please (?:wait|stand by|hold)|while (?:i|we) wait',
       ),
     ),
+    unless: ONLY_DESCRIBES,
   },
   {
     id: 'not-polling',
@@ -87,7 +104,7 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
   {
     id: 'will-be-notified',
     category: 'proxy-notification',
-    where: 'edges',
+    where: 'anywhere',
     pattern: phrase(
       anyOf(
         `${I_WILL} ${optional('automatically')}(?:be|get) ${optional('automatically')}(?:notified|pinged|woken|alerted|re-?invoked|an? ${upTo(1)}notification)`,

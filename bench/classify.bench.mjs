@@ -1,0 +1,82 @@
+// Shows that classifyTurn is linear: no reply may cost more per byte than three times an ordinary one of its size.
+import { classifyTurn } from '../dist/detect/index.js'
+
+const MAX_RATIO = 3
+const SIZES = { '100 kB': 100_000, '10 MB': 10_000_000 }
+const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
+
+const ORDINARY = `The flaky test came from a shared temp folder. Two workers wrote \`state.json\` at once, and the second won.
+
+## What changed
+
+- **\`src/store.ts\`** takes a lock before it writes, and releases it in a \`finally\` block.
+- Each test gets its own folder, so they can run in parallel again.
+
+\`\`\`ts
+await withLock(path, () => writeFile(path, body))
+\`\`\`
+
+All 214 tests pass, ten times in a row. The lock adds about a millisecond to each write, which no caller notices.
+
+`
+
+/** Each is repeated to the size and closed by the keep-alive, the ending that makes the rules read most. */
+const SHAPES = {
+  'one word': 'a',
+  spaces: ' ',
+  'blank lines': '\n',
+  'short sentences': 'a. ',
+  'question marks': 'why? ',
+  'nested quotes': '> ',
+  'nested lists': '- ',
+  'list items': '- a\n',
+  emphasis: '*_',
+  underscores: '_',
+  backticks: '`a',
+  fences: '```\n',
+  'open quotes': " 'a",
+  brackets: '[[',
+  markers: '[[BIDE_CARD]]\n',
+  links: 'http://',
+  'lone surrogates': '\uD83D',
+  'waiting on': 'waiting on ',
+  "I'll": "I'll ",
+  'once you': 'once you ',
+  'if you want': 'if you want ',
+  'from you': 'from you ',
+}
+
+/** The best of several runs, since a busy machine only ever adds time. */
+function bestNs(text, calls, runs) {
+  let best = Infinity
+  for (let run = 0; run < runs; run++) {
+    const start = performance.now()
+    for (let call = 0; call < calls; call++) classifyTurn(text)
+    best = Math.min(best, ((performance.now() - start) * 1e6) / calls)
+  }
+  return best
+}
+
+function nsPerByte(unit, size) {
+  const text = `${unit.repeat(size / unit.length)}x\n\n${KEEP_ALIVE}`
+  return bestNs(text, 1, size > 1e6 ? 2 : 9) / Buffer.byteLength(text)
+}
+
+const shortNs = bestNs(ORDINARY, 500, 9)
+console.log(`a keep-alive: ${(bestNs(KEEP_ALIVE, 2000, 9) / 1000).toFixed(0)} µs`)
+console.log(`an ordinary reply of ${ORDINARY.length} bytes: ${(shortNs / 1000).toFixed(0)} µs`)
+
+const ratios = { 'ordinary, against the short one': {} }
+for (const [name, size] of Object.entries(SIZES)) {
+  const baseline = nsPerByte(ORDINARY, size)
+  ratios['ordinary, against the short one'][name] = Number((baseline / (shortNs / ORDINARY.length)).toFixed(2))
+  for (const [shape, unit] of Object.entries(SHAPES)) {
+    ratios[shape] = { ...ratios[shape], [name]: Number((nsPerByte(unit, size) / baseline).toFixed(2)) }
+  }
+}
+console.log('cost per byte, as a multiple of an ordinary reply of the same size:')
+console.table(ratios)
+
+const worst = Math.max(...Object.values(ratios).flatMap(Object.values))
+console.log(`worst: ${worst} (at most ${MAX_RATIO})`)
+if (worst > MAX_RATIO) process.exitCode = 1
