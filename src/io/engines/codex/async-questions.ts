@@ -1,0 +1,43 @@
+import { z } from 'zod'
+import type { Answer } from '../../../actors/contract/engine.js'
+import { classifyTurn } from '../../../detect/classify-turn.js'
+import type { Wire } from '../process/translator.js'
+import { sendInput } from './call-codex.js'
+import type { CodexState } from './codex-state.js'
+
+export const asyncQuestions = z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() }))
+
+/** The default model asks and goes on working, or sleeps. The user must see the question at once either way. */
+export function ask(
+  state: CodexState,
+  message: { id: string; text: string; questions?: z.infer<typeof asyncQuestions> | null },
+  wire: Wire,
+): void {
+  const { id, text } = message
+  const titled = message.questions ?? (classifyTurn(text).kind === 'question' ? [{ title: text, options: [] }] : [])
+  if (titled.length === 0) return
+  const questions = titled.map(({ title, options }, index) => ({
+    id: String(index + 1),
+    text: title,
+    choices: (options ?? []).map((label) => ({ label })),
+  }))
+  const asked = { id: `${wire.runId}:${id}`, text, questions }
+  state.asked.push(asked)
+  wire.emit({ type: 'request.opened', request: { ...asked, kind: 'question' } })
+}
+
+/** A question outlasts a turn that failed, and a process that died. */
+export function askAgain(state: CodexState, wire: Wire): void {
+  for (const asked of state.asked) wire.emit({ type: 'request.opened', request: { ...asked, kind: 'question' } })
+}
+
+/** Codex awaits no response to such a question: the answer is a message. */
+export function answerAsked(state: CodexState, id: string, answer: Answer, wire: Wire): void {
+  const asked = state.asked.find((question) => question.id === id)
+  if (!asked) return
+  state.asked = state.asked.filter((other) => other !== asked)
+  const replies = asked.questions.map(
+    (question) => `> ${question.text}\n\n${answer.answers?.[question.id] ?? answer.text ?? 'I will not answer this.'}`,
+  )
+  sendInput(state, wire, replies.join('\n\n'))
+}

@@ -1,0 +1,70 @@
+import { z } from 'zod'
+
+const openCall = z.object({
+  threadId: z.string(),
+  type: z.string(),
+  summary: z.string(),
+  command: z.string().optional(),
+  /** `job` once the agent has gone on without it; `cancelled` from an interrupt until it is ended. */
+  as: z.enum(['call', 'job', 'cancelled']),
+})
+
+export const codexState = z.object({
+  /** Null until the handshake is done. */
+  threadId: z.string().nullable(),
+  /** Codex cannot resume a thread that has had no turn, so its id is not reported before. */
+  resumable: z.boolean(),
+  /** The user's own developer instructions, kept only during the handshake. */
+  ownInstructions: z.string(),
+  choseSandbox: z.boolean(),
+  /** Bide's MCP server did not start. */
+  withoutTools: z.boolean(),
+  /** A hash of the standing instructions that the thread has. */
+  instructed: z.string(),
+  /** The turn under way in each thread, the sub-agents' included. */
+  turns: z.record(z.string(), z.string()),
+  tokenTotals: z.record(z.string(), z.number()),
+  cancelling: z.boolean(),
+  calls: z.record(z.string(), openCall),
+  /** The thread of each request that awaits an answer. */
+  requests: z.record(z.string(), z.string()),
+  /** Questions that the agent asked without waiting, and that nobody has answered. */
+  asked: z.array(
+    z.object({
+      id: z.string(),
+      text: z.string(),
+      questions: z.array(
+        z.object({ id: z.string(), text: z.string(), choices: z.array(z.object({ label: z.string() })) }),
+      ),
+    }),
+  ),
+  limitResetAt: z.number().nullable(),
+  /** How often Codex has tried again since the model last answered. */
+  retries: z.number(),
+  lastWarning: z.string(),
+  serial: z.number(),
+})
+
+export type CodexState = z.infer<typeof codexState>
+export type OpenCall = z.infer<typeof openCall>
+
+export function initialState(previous?: CodexState): CodexState {
+  return {
+    threadId: null,
+    resumable: false,
+    ownInstructions: '',
+    choseSandbox: false,
+    withoutTools: false,
+    instructed: previous?.instructed ?? '',
+    turns: {},
+    tokenTotals: previous?.tokenTotals ?? {},
+    cancelling: false,
+    calls: {},
+    requests: {},
+    asked: previous?.asked ?? [],
+    limitResetAt: null,
+    retries: 0,
+    lastWarning: previous?.lastWarning ?? '',
+    serial: 0,
+  }
+}

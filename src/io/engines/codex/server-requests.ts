@@ -1,0 +1,138 @@
+import { z } from 'zod'
+import type { Answer, Question, Request } from '../../../actors/contract/engine.js'
+import type { CodexState } from './codex-state.js'
+import { typedCommand } from './describe-item.js'
+
+interface RequestKind {
+  read(params: unknown, state: CodexState): Pick<Request, 'kind' | 'text' | 'tool' | 'questions'>
+  result(params: unknown, answer: Answer): object
+}
+
+const approval = z.object({
+  itemId: z.string(),
+  reason: z.string().nullish(),
+  command: z.string().nullish(),
+  grantRoot: z.string().nullish(),
+  networkApprovalContext: z.object({ host: z.string() }).nullish(),
+  additionalPermissions: z.json().optional(),
+  permissions: z.json().optional(),
+})
+
+const userInput = z.object({
+  questions: z.array(
+    z.object({
+      id: z.string(),
+      question: z.string(),
+      options: z.array(z.object({ label: z.string(), description: z.string().optional() })).nullish(),
+    }),
+  ),
+})
+
+const field = z.object({
+  type: z.string().optional(),
+  title: z.string().optional(),
+  description: z.string().optional(),
+  enum: z.array(z.string()).optional(),
+  oneOf: z.array(z.object({ const: z.string() })).optional(),
+})
+
+const elicitation = z.object({
+  serverName: z.string(),
+  message: z.string().optional(),
+  description: z.string().optional(),
+  url: z.string().optional(),
+  requestedSchema: z.object({ properties: z.record(z.string(), field).optional() }).nullish(),
+  _meta: z.object({ codex_approval_kind: z.string().optional(), tool_params: z.json().optional() }).nullish(),
+})
+
+const YES = /^\s*(y|yes|true|ok|accept)\b/i
+const YES_OR_NO = [{ label: 'Yes' }, { label: 'No' }]
+
+const lines = (...parts: unknown[]): string => parts.filter(Boolean).join('\n')
+const decide = (_params: unknown, { allowed }: Answer): object => ({ decision: allowed ? 'accept' : 'decline' })
+const answerTo = (id: string, answer: Answer): string => answer.answers?.[id] ?? answer.text ?? ''
+
+/** What Codex asks of its client, by method. Nothing is granted for longer than it was asked. */
+export const serverRequests: Record<string, RequestKind> = {
+  'item/commandExecution/requestApproval': {
+    read(params, state) {
+      const { itemId, command, reason, networkApprovalContext: network, additionalPermissions } = approval.parse(params)
+      const text = lines(
+        command ? typedCommand(command) : state.calls[itemId]?.summary,
+        network && `Network access to ${network.host}`,
+        additionalPermissions && `With ${JSON.stringify(additionalPermissions)}`,
+        reason && `Reason: ${reason}`,
+      )
+      return { kind: 'permission', tool: 'shell', text }
+    },
+    result: decide,
+  },
+  'item/fileChange/requestApproval': {
+    read(params, state) {
+      const { itemId, reason, grantRoot } = approval.parse(params)
+      const text = lines(
+        `Edit ${state.calls[itemId]?.summary ?? 'files'}`,
+        grantRoot && `Write access to ${grantRoot}`,
+        reason && `Reason: ${reason}`,
+      )
+      return { kind: 'permission', tool: 'fileChange', text }
+    },
+    result: decide,
+  },
+  'item/permissions/requestApproval': {
+    read(params) {
+      const { permissions, reason } = approval.parse(params)
+      const text = lines(`For this turn: ${JSON.stringify(permissions)}`, reason && `Reason: ${reason}`)
+      return { kind: 'permission', tool: 'permissions', text }
+    },
+    result: (params, { allowed }) => ({
+      permissions: allowed ? approval.parse(params).permissions : {},
+      scope: 'turn',
+    }),
+  },
+  'item/tool/requestUserInput': {
+    read(params) {
+      const questions = userInput
+        .parse(params)
+        .questions.map(({ id, question, options }) => ({ id, text: question, choices: options ?? [] }))
+      return { kind: 'question', text: lines(...questions.map(({ text }) => text)), questions }
+    },
+    result(params, answer) {
+      const ids = userInput.parse(params).questions.map(({ id }) => id)
+      return { answers: Object.fromEntries(ids.map((id) => [id, { answers: [answerTo(id, answer)].filter(Boolean) }])) }
+    },
+  },
+  'mcpServer/elicitation/request': {
+    read(params) {
+      const { serverName: tool, message, description, url, requestedSchema, _meta } = elicitation.parse(params)
+      const text = lines(message ?? description, url, _meta?.tool_params && JSON.stringify(_meta.tool_params))
+      if (_meta?.codex_approval_kind) return { kind: 'permission', tool, text }
+      // A server's own request is a question even with no field, so that no permission policy answers it.
+      const fields = Object.entries(requestedSchema?.properties ?? {}).map(questionOf)
+      const questions = fields.length > 0 ? fields : [{ id: 'accept', text, choices: YES_OR_NO }]
+      return { kind: 'question', tool, text, questions }
+    },
+    result(params, answer) {
+      const { requestedSchema, _meta } = elicitation.parse(params)
+      const fields = Object.entries(requestedSchema?.properties ?? {})
+      const saidNo = !_meta?.codex_approval_kind && fields.length === 0 && !YES.test(answerTo('accept', answer))
+      if (!answer.allowed || saidNo) return { action: 'decline', content: null }
+      const values = fields.map(([id, { type }]) => [id, valueOf(type, answerTo(id, answer))])
+      return { action: 'accept', content: Object.fromEntries(values) }
+    },
+  },
+}
+
+function questionOf([id, { type, title, description, enum: labels, oneOf }]: [
+  string,
+  z.infer<typeof field>,
+]): Question {
+  const choices = (labels ?? oneOf?.map((choice) => choice.const) ?? []).map((label) => ({ label }))
+  return { id, text: description ?? title ?? id, choices: type === 'boolean' ? YES_OR_NO : choices }
+}
+
+function valueOf(type: string | undefined, text: string): unknown {
+  if (type === 'boolean') return YES.test(text)
+  if (type === 'array') return text.split(',').map((part) => part.trim())
+  return type === 'number' || type === 'integer' ? Number(text) : text
+}

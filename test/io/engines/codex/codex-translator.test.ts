@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest'
+import type { EngineEvent, EngineLaunch } from '../../../../src/actors/contract/engine.js'
+import { appServerArgs } from '../../../../src/io/engines/codex/app-server-args.js'
+import { initialState } from '../../../../src/io/engines/codex/codex-state.js'
+import { codexTranslator } from '../../../../src/io/engines/codex/codex-translator.js'
+
+const launch: EngineLaunch = { sessionId: 's1', cwd: '/', env: {}, args: [], instructions: '', folder: '/' }
+
+/** For lines that the real CLI cannot be made to write. */
+function read(message: Record<string, unknown>) {
+  const events: EngineEvent[] = []
+  const written: object[] = []
+  const wire = {
+    launch,
+    runId: 'r',
+    now: 0,
+    emit: events.push.bind(events),
+    write: written.push.bind(written),
+    abort() {},
+  }
+  const known = codexTranslator.read({ ...initialState(), threadId: 't' }, message, wire)
+  return { known, events, written }
+}
+
+test.each(['item/new/requestApproval', 'item/tool/requestUserInput', 'constructor'])(
+  'a request %s that cannot be read is refused and shown, so that nothing waits on it',
+  (method) => {
+    expect(read({ id: 7, method, params: {} })).toMatchObject({
+      known: false,
+      written: [{ id: 7, error: {} }],
+      events: [{ type: 'notice', card: true }],
+    })
+  },
+)
+
+test('an unknown notification is left to be kept', () => {
+  expect(read({ method: 'brand/new' })).toEqual({ known: false, events: [], written: [] })
+})
+
+test('a message that Codex refuses fails the turn with its words', () => {
+  const { events } = read({ id: 'turn/start#4', error: { message: 'Input is too long.' } })
+  expect(events).toEqual([
+    { type: 'failed', failure: { kind: 'other', message: 'Codex refused the message: Input is too long.' } },
+  ])
+})
+
+test("the terminal UI's flags become settings, and the rest is passed on", () => {
+  expect(appServerArgs(['-s', 'read-only', '--model=a=b', '-c', 'x=1', '-a'])).toEqual([
+    '-c',
+    'sandbox_mode="read-only"',
+    '-c',
+    'model="a=b"',
+    '-c',
+    'x=1',
+    '-a',
+  ])
+})
