@@ -1,0 +1,84 @@
+import type { AuditRow } from 'bide/client'
+import type { VNode } from 'preact'
+import { Action } from '../parts/action.js'
+import { Time } from '../parts/time.js'
+import { hrefOf } from '../state/route.js'
+import { attempt } from '../state/toast.js'
+
+const TONES: Partial<Record<AuditRow['outcome'], string>> = {
+  hold: 'is-held',
+  probe: 'is-probing',
+  surface: 'is-demand',
+}
+
+interface Props {
+  row: AuditRow
+  mark: (verdict: 'good' | 'bad' | null, reason?: string) => Promise<void>
+}
+
+export function AuditEntry({ row, mark }: Props): VNode {
+  const marked = row.mark
+  const button = (verdict: 'good' | 'bad', label: string): VNode => (
+    <Action
+      pressed={marked?.verdict === verdict}
+      run={() => (marked?.verdict === verdict ? mark(null) : mark(verdict, marked?.reason))}
+    >
+      {label}
+    </Action>
+  )
+  return (
+    <li>
+      <div class="audit-who">
+        {row.sessionName ? (
+          <a class="clip" href={hrefOf('session', row.sessionId)}>
+            {row.sessionName}
+          </a>
+        ) : (
+          <span class="faint">deleted session</span>
+        )}
+        <span class="faint">
+          <Time at={row.at} as="clock" />
+        </span>
+      </div>
+      <div class="audit-what">
+        <p>
+          <span class={`chip ${TONES[row.outcome] ?? ''}`}>{row.outcome}</span> {row.summary}{' '}
+          <code class="rule">{row.rule}</code>
+          {row.category && <code class="rule">{row.category}</code>}
+        </p>
+        {row.replyStart && (
+          <blockquote>
+            <Matched text={row.replyStart} words={row.matched ?? ''} />
+          </blockquote>
+        )}
+        {marked && (
+          <input
+            type="text"
+            aria-label="Reason for the mark"
+            placeholder="Why? (optional)"
+            maxLength={200}
+            defaultValue={marked.reason}
+            onChange={({ currentTarget: { value } }) => void attempt(() => mark(marked.verdict, value))}
+          />
+        )}
+      </div>
+      <div class="actions">
+        {button('good', 'Good')}
+        {button('bad', 'Bad')}
+      </div>
+    </li>
+  )
+}
+
+/** The matched words are lit where they stand, or added when they lie past the stored start of the reply. */
+function Matched({ text, words }: { text: string; words: string }): VNode {
+  if (!words) return <>{text}</>
+  const at = text.toLowerCase().indexOf(words.toLowerCase())
+  return (
+    <>
+      {at < 0 ? `${text} … ` : text.slice(0, at)}
+      <mark>{at < 0 ? words : text.slice(at, at + words.length)}</mark>
+      {at >= 0 && text.slice(at + words.length)}
+    </>
+  )
+}

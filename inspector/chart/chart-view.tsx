@@ -1,0 +1,108 @@
+import type { ActorView, Json, Step } from 'bide/client'
+import type { VNode } from 'preact'
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
+import { Empty } from '../parts/empty.js'
+import { useLoaded } from '../state/use-loaded.js'
+import { activeStates } from './active-states.js'
+import { Drawing } from './drawing.js'
+import { labelOf, readChart, type ChartState } from './read-chart.js'
+
+const ZOOM_STEP = 1.25
+const [MIN_SCALE, MAX_SCALE, MAX_FITTED_SCALE] = [0.2, 3, 1.3]
+/** Smaller than this cannot be read, so the chart scrolls until the user asks for all of it. */
+const MIN_READABLE_SCALE = 0.6
+const MARGIN_PX = 24
+
+interface Props {
+  definition: Json
+  actor: ActorView
+  /** The transitions that led here. */
+  last: Step['transitions']
+}
+
+/** Give it a key, as its definition must not change. */
+export function ChartView({ definition, actor, last }: Props): VNode {
+  const chart = useMemo(() => readChart(definition), [])
+  const { value: layout, error } = useLoaded(async () => (await import('./lay-out.js')).layOut(chart), [])
+  const frame = useRef<HTMLDivElement>(null)
+  const [room, setRoom] = useState({ width: 0, height: 0 })
+  const [zoom, setZoom] = useState<number | null>(null)
+  const [picked, setPicked] = useState<string | null>(null)
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([seen]) => seen && setRoom(seen.target.getBoundingClientRect()))
+    if (frame.current) observer.observe(frame.current)
+    return () => observer.disconnect()
+  }, [])
+
+  const active = activeStates(chart.root, actor.value)
+  const taken = last.flatMap(({ source, event, index }) =>
+    (chart.states.get(source)?.transitions ?? []).filter((known) => known.event === event && known.index === index),
+  )
+  const fitted = layout
+    ? Math.min(MAX_FITTED_SCALE, (room.width - MARGIN_PX) / layout.width, (room.height - MARGIN_PX) / layout.height)
+    : 1
+  const scale = Math.min(MAX_SCALE, Math.max(MIN_SCALE, zoom ?? Math.max(fitted, MIN_READABLE_SCALE)))
+  useLayoutEffect(() => {
+    const { box } = layout?.states.find(({ state }) => state === active.at(-1)) ?? {}
+    if (!box) return
+    const [x, y] = [(box.x + box.width / 2) * scale, (box.y + box.height / 2) * scale]
+    frame.current?.scrollTo(x - room.width / 2, y - room.height / 2)
+  }, [layout, scale, active.at(-1)])
+
+  const pickedState = picked === null ? undefined : chart.states.get(picked)
+  return (
+    <div class="chart">
+      <div class="chart-frame" ref={frame} onPointerMove={pan}>
+        {layout ? (
+          <Drawing
+            {...{ layout, scale, active, taken, picked }}
+            onPick={(id) => setPicked(id === picked ? null : id)}
+          />
+        ) : (
+          <Empty title={error ?? 'Laying out the chart…'} />
+        )}
+      </div>
+      <div class="zoom">
+        <button aria-label="Zoom out" aria-keyshortcuts="-" onClick={() => setZoom(scale / ZOOM_STEP)}>
+          −
+        </button>
+        <button aria-keyshortcuts="0" onClick={() => setZoom(fitted)}>
+          Fit
+        </button>
+        <button aria-label="Zoom in" aria-keyshortcuts="+" onClick={() => setZoom(scale * ZOOM_STEP)}>
+          +
+        </button>
+      </div>
+      {pickedState && <Transitions state={pickedState} rootId={chart.root.id} />}
+    </div>
+  )
+}
+
+function pan(event: PointerEvent & { currentTarget: HTMLElement }): void {
+  if (event.pointerType === 'mouse' && event.buttons === 1) {
+    event.currentTarget.scrollBy(-event.movementX, -event.movementY)
+  }
+}
+
+/** Everything that one state does, with what the drawing merges or leaves out. */
+function Transitions({ state, rootId }: { state: ChartState; rootId: string }): VNode {
+  return (
+    <section class="transitions" aria-label={`Transitions of ${state.key}`} tabIndex={0}>
+      <p>
+        <strong>{state.key}</strong> <span class="faint">{state.description}</span>
+      </p>
+      {state.transitions.length === 0 && <p class="faint">It has no transitions of its own.</p>}
+      <dl class="facts">
+        {state.transitions.map((transition) => (
+          <>
+            <dt>{labelOf(transition)}</dt>
+            <dd>
+              {transition.targets.map((target) => `→ ${target.replace(`${rootId}.`, '')} `)}
+              <span class="faint">{transition.actions.join(', ')}</span>
+            </dd>
+          </>
+        ))}
+      </dl>
+    </section>
+  )
+}

@@ -1,0 +1,98 @@
+import ELK, { type ElkExtendedEdge, type ElkNode } from 'elkjs/lib/elk-api.js'
+import workerUrl from 'elkjs/lib/elk-worker.min.js?url'
+import { labelOf, type Arrow, type Chart, type ChartState } from './read-chart.js'
+
+export interface Box {
+  x: number
+  y: number
+  width: number
+  height: number
+}
+
+export interface Layout {
+  width: number
+  height: number
+  /** Each parent before its children. */
+  states: { state: ChartState; box: Box }[]
+  arrows: { arrow: Arrow; points: { x: number; y: number }[]; label: string; labelBox: Box }[]
+}
+
+const NAME_CHAR_PX = 8.2
+const LABEL_CHAR_PX = 5.8
+
+const SPACING = {
+  'elk.spacing.nodeNode': '18',
+  'elk.spacing.edgeEdge': '8',
+  'elk.spacing.edgeNode': '12',
+  'elk.spacing.edgeLabel': '1',
+  'elk.layered.spacing.nodeNodeBetweenLayers': '12',
+  'elk.layered.spacing.edgeNodeBetweenLayers': '14',
+  'elk.layered.spacing.edgeEdgeBetweenLayers': '7',
+}
+
+const elk = new ELK({ workerUrl })
+
+/** Places a chart's states and arrows, in a worker. Every box is in the coordinates of the whole drawing. */
+export async function layOut(chart: Chart): Promise<Layout> {
+  const edges: ElkExtendedEdge[] = chart.arrows.map((arrow, at) => {
+    const text = summaryOf(arrow)
+    const label = { text, width: text.length * LABEL_CHAR_PX + 6, height: 14 }
+    return {
+      id: `arrow ${at}`,
+      sources: [arrow.from],
+      targets: [arrow.to],
+      labels: [{ ...label, layoutOptions: { 'elk.edgeLabels.inline': 'true' } }],
+    }
+  })
+  const placed: ElkNode = await elk.layout({
+    id: 'drawing',
+    layoutOptions: {
+      ...SPACING,
+      'elk.algorithm': 'layered',
+      'elk.direction': 'DOWN',
+      'elk.hierarchyHandling': 'INCLUDE_CHILDREN',
+      'elk.layered.nodePlacement.strategy': 'NETWORK_SIMPLEX',
+      'elk.json.shapeCoords': 'ROOT',
+      'elk.json.edgeCoords': 'ROOT',
+    },
+    children: chart.root.children.map(nodeOf),
+    edges,
+  })
+  const statesIn = (node: ElkNode): Layout['states'] =>
+    (node.children ?? []).flatMap((child) => {
+      const state = chart.states.get(child.id)
+      return state ? [{ state, box: boxOf(child) }, ...statesIn(child)] : []
+    })
+  return {
+    ...boxOf(placed),
+    states: statesIn(placed),
+    arrows: chart.arrows.map((arrow, at) => {
+      const { sections = [], labels = [] } = placed.edges?.find(({ id }) => id === `arrow ${at}`) ?? {}
+      const points = sections.flatMap(({ startPoint, bendPoints = [], endPoint }) => [
+        startPoint,
+        ...bendPoints,
+        endPoint,
+      ])
+      return { arrow, points, label: summaryOf(arrow), labelBox: boxOf(labels[0] ?? {}) }
+    }),
+  }
+}
+
+function nodeOf({ id, key, invokes, children }: ChartState): ElkNode {
+  return {
+    id,
+    width: Math.max(84, key.length * NAME_CHAR_PX + 32),
+    height: invokes.length > 0 ? 46 : 34,
+    children: children.map(nodeOf),
+    layoutOptions: { ...SPACING, 'elk.padding': '[top=34,left=12,bottom=12,right=12]' },
+  }
+}
+
+function summaryOf({ transitions }: Arrow): string {
+  const [first, ...rest] = new Set(transitions.map(labelOf))
+  return `${first}${rest.length > 0 ? ` +${rest.length}` : ''}`
+}
+
+function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {
+  return { x, y, width, height }
+}

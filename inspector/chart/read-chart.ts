@@ -1,0 +1,119 @@
+import type { Json } from 'bide/client'
+import { asList, asObject, asText } from '../parts/json.js'
+
+export interface Transition {
+  source: string
+  /** Empty for an eventless one. */
+  event: string
+  /** Its place among the transitions of its source for this event, by which a step names it. */
+  index: number
+  guard: string
+  actions: string[]
+  targets: string[]
+}
+
+export interface ChartState {
+  id: string
+  key: string
+  /** `any` is no real state: it stands for every state of its parent, as the source of the parent's own transitions. */
+  type: 'state' | 'final' | 'parallel' | 'any'
+  description: string
+  isInitial: boolean
+  /** The charts that it runs as children. */
+  invokes: string[]
+  transitions: Transition[]
+  children: ChartState[]
+}
+
+/** All the transitions from one state to another, drawn as one arrow. */
+export interface Arrow {
+  from: string
+  to: string
+  transitions: Transition[]
+}
+
+export interface Chart {
+  root: ChartState
+  states: Map<string, ChartState>
+  arrows: Arrow[]
+}
+
+/** Reads a machine's definition for drawing. A transition that stays in its state gets no arrow. */
+export function readChart(definition: Json): Chart {
+  const root = readState(definition, false)
+  const states = new Map(descendants(root).map((state) => [state.id, state]))
+  const arrows = new Map<string, Arrow>()
+  for (const state of descendants(root)) {
+    for (const transition of state.transitions) {
+      for (const to of transition.targets.filter((target) => target !== state.id)) {
+        const isInward = descendants(state).some(({ id }) => id === to)
+        const from = isInward ? anyStateOf(state, states).id : state.id
+        const arrow = arrows.get(`${from} ${to}`) ?? { from, to, transitions: [] }
+        arrow.transitions.push(transition)
+        arrows.set(`${from} ${to}`, arrow)
+      }
+    }
+  }
+  return { root, states, arrows: [...arrows.values()] }
+}
+
+/** As in `due.hold [mayNudge]`. */
+export function labelOf({ event, guard }: Transition): string {
+  const name = event.replace(/^xstate\.done\.(?:actor|state)\.(.*)/, '$1 done')
+  return [name, guard && `[${guard}]`].filter(Boolean).join(' ') || 'otherwise'
+}
+
+function readState(json: Json, isInitial: boolean): ChartState {
+  const node = asObject(json)
+  const id = asText(node.id)
+  const initial = idsOf(asObject(node.initial).target)
+  const lists: [string, Json | undefined][] = [['', node.always], ...Object.entries(asObject(node.on))]
+  return {
+    id,
+    key: asText(node.key),
+    type: node.type === 'final' || node.type === 'parallel' ? node.type : 'state',
+    description: asText(node.description),
+    isInitial,
+    invokes: asList(node.invoke).map((child) => asText(asObject(child).src)),
+    transitions: lists.flatMap(([event, list]) =>
+      asList(list)
+        .map(asObject)
+        .map(({ guard, actions, target }, index) => ({
+          source: id,
+          event,
+          index,
+          guard: nameOf(guard),
+          actions: asList(actions).map(nameOf).filter(Boolean),
+          targets: idsOf(target),
+        })),
+    ),
+    children: Object.values(asObject(node.states)).map((child) =>
+      readState(child, initial.includes(asText(asObject(child).id))),
+    ),
+  }
+}
+
+function anyStateOf(parent: ChartState, states: Chart['states']): ChartState {
+  const id = `${parent.id}.*`
+  const known = states.get(id)
+  if (known) return known
+  const any: ChartState = { ...parent, id, key: 'any state', type: 'any', isInitial: false, invokes: [], children: [] }
+  parent.children.unshift(any)
+  states.set(id, any)
+  return any
+}
+
+function descendants(state: ChartState): ChartState[] {
+  return [state, ...state.children.flatMap(descendants)]
+}
+
+function idsOf(targets: Json | undefined): string[] {
+  return asList(targets).map((target) => asText(target).replace(/^#/, ''))
+}
+
+function nameOf(named: Json | undefined): string {
+  const { type, params } = asObject(named)
+  if (typeof type !== 'string') return asText(named)
+  const values = typeof params === 'object' ? Object.values(params ?? {}) : params === undefined ? [] : [params]
+  return values.length > 0 ? `${type} ${values.join(', ')}` : type
+}

@@ -1,0 +1,61 @@
+import type { ActorView } from 'bide/client'
+import type { VNode } from 'preact'
+import { useMemo } from 'preact/hooks'
+import { VirtualList } from '../parts/virtual-list.js'
+import { hrefOf } from '../state/route.js'
+import { sessions } from '../state/sessions.js'
+import { statePath } from './state-path.js'
+import { useLiveActors } from './use-live-actors.js'
+
+interface Branch {
+  /** The actor's id without the root's. */
+  path: string
+  name: string
+  state: string
+  isLoaded: boolean
+}
+
+const keyOf = ({ path }: Branch): string => path
+const pathOf = ({ id }: ActorView): string => id.split('/').slice(1).join('/')
+
+/** `shown` are the actors of the chosen owner at the chosen step, which take the place of its live ones. */
+export function ActorTree({ current, shown }: { current: string; shown: readonly ActorView[] }): VNode {
+  const live = useLiveActors()
+  const all = sessions.value
+  const branches = useMemo(() => {
+    const owners = new Map<string, Branch[]>([['', []]])
+    // An idle session's actors are stored and not loaded, but its state and history are as worth a look.
+    for (const { id, name, state } of [...all.values()].sort((a, b) => b.createdAt - a.createdAt)) {
+      owners.set(id, [{ path: id, name, state, isLoaded: false }])
+    }
+    for (const actor of [...live, ...shown]) {
+      const path = pathOf(actor)
+      const [owner = '', ...below] = path.split('/')
+      const name = below.at(-1) ?? all.get(owner)?.name ?? actor.machine
+      const isLoaded = live.some(({ id }) => id === `root/${owner}`) || owner === ''
+      const branch = { path, name, state: statePath(actor.value), isLoaded }
+      owners.set(owner, below.length === 0 ? [branch] : [...(owners.get(owner) ?? []), branch])
+    }
+    return [...owners.values()].flat()
+  }, [live, shown, all])
+  return (
+    <nav class="actor-tree pane" aria-label="Actors">
+      <header class="pane-head">
+        <h2>Actors</h2>
+      </header>
+      <VirtualList label="Actor tree" items={branches} keyOf={keyOf} rowPx={28} reveal={current}>
+        {({ path, name, state, isLoaded }) => (
+          <a
+            class={`branch depth-${path ? Math.min(path.split('/').length, 2) : 0}`}
+            href={hrefOf('inspect', path || 'root')}
+            aria-current={path === current ? 'page' : undefined}
+            title={isLoaded ? undefined : 'Idle, so stored and not loaded'}
+          >
+            <span class="clip grow">{name}</span>
+            <span class={`status is-${state.split('.')[0]}${isLoaded ? '' : ' unloaded'}`}>{state}</span>
+          </a>
+        )}
+      </VirtualList>
+    </nav>
+  )
+}

@@ -1,0 +1,84 @@
+import type { Step } from 'bide/client'
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import { ChartView } from '../chart/chart-view.js'
+import { Action } from '../parts/action.js'
+import { Empty } from '../parts/empty.js'
+import { saveScenario } from '../scenario/save-scenario.js'
+import { bide } from '../state/connection.js'
+import { hrefOf } from '../state/route.js'
+import { sessions } from '../state/sessions.js'
+import { useLoaded } from '../state/use-loaded.js'
+import { ActorTree } from './actor-tree.js'
+import { HistorySlider } from './history-slider.js'
+import { statePath } from './state-path.js'
+import { StatelyButton } from './stately-button.js'
+import { StepPanel } from './step-panel.js'
+import { useHistory } from './use-history.js'
+
+/** `path` is an actor's id without the root's, or `root`. Without one, the session that changed last is shown. */
+export function InspectorPage({ path }: { path: string | null }): VNode {
+  const [latest] = useState(() => [...sessions.peek().values()].sort((a, b) => b.updatedAt - a.updatedAt)[0]?.id)
+  const asked = path ?? latest ?? 'root'
+  const current = asked === 'root' ? '' : asked
+  const [owner = ''] = current.split('/')
+  return <Inspector key={owner} owner={owner} current={current} />
+}
+
+function Inspector({ owner, current }: { owner: string; current: string }): VNode {
+  const charts = useLoaded(() => bide().charts(), [])
+  const stored = useLoaded(() => bide().actors({ owner: owner || undefined }), [!owner && sessions.value])
+  const steps = useHistory(owner || null)
+  const [pinned, setPinned] = useState<number | null>(null)
+  const at =
+    pinned === null
+      ? steps.length - 1
+      : Math.max(
+          0,
+          steps.findIndex(({ seq }) => seq === pinned),
+        )
+  const actors = steps[at]?.actors ?? stored.value ?? []
+  const id = current ? `root/${current}` : 'root'
+  // A hold or probe that has ended gives way to its session.
+  const actor = actors.find((each) => each.id === id) ?? actors[0]
+  const definition = actor && charts.value?.[actor.machine]
+  const session = sessions.value.get(owner)
+  const state = statePath(actor?.value)
+  return (
+    <div class="inspector">
+      <ActorTree current={actor?.id.replace(/^root\/?/, '') ?? current} shown={owner ? actors : []} />
+      <div class="pane">
+        <header class="pane-head">
+          <h1 class="clip">
+            {session && <a href={hrefOf('session', owner)}>{session.name}</a>}
+            {actor && actor.machine !== 'session' && `${session ? ' / ' : ''}${actor.machine}`}
+            {!actor && !session && 'Inspector'}
+          </h1>
+          {actor && <span class={`chip is-${state.split('.')[0]}`}>{state}</span>}
+          {pinned !== null && <span class="faint">in the past</span>}
+          <span class="grow" />
+          <span class="actions">
+            {session && <Action run={() => saveScenario(session, steps)}>Save as scenario</Action>}
+            <StatelyButton />
+          </span>
+        </header>
+        {actor && definition ? (
+          <ChartView key={actor.machine} definition={definition} actor={actor} last={lastMove(steps, at, actor.id)} />
+        ) : (
+          <Empty
+            title={charts.error ?? stored.error ?? (stored.value && charts.value ? 'This actor has ended' : 'Loading…')}
+          />
+        )}
+        <HistorySlider steps={steps} at={at} isLive={pinned === null} onPick={setPinned} />
+      </div>
+      <StepPanel steps={steps} at={at} actor={actor} onPick={setPinned} />
+    </div>
+  )
+}
+
+/** Most events change only the context, so the mark stays on the last step that moved this actor. */
+function lastMove(steps: readonly Step[], at: number, actor: string): Step['transitions'] {
+  const movesIn = (step?: Step): Step['transitions'] =>
+    step?.transitions.filter((taken) => taken.actor === actor && taken.targets.length > 0) ?? []
+  return movesIn(steps.slice(0, at + 1).findLast((step) => movesIn(step).length > 0))
+}

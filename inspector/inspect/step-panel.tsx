@@ -1,0 +1,68 @@
+import type { ActorView, Step } from 'bide/client'
+import type { VNode } from 'preact'
+import { asObject, asText } from '../parts/json.js'
+import { Time } from '../parts/time.js'
+import { VirtualList } from '../parts/virtual-list.js'
+import { JsonView } from './json-view.js'
+import { statePath } from './state-path.js'
+
+const keyOf = (step: Step): string => String(step.seq)
+
+interface Props {
+  steps: readonly Step[]
+  at: number
+  actor: ActorView | undefined
+  onPick: (seq: number) => void
+}
+
+/** The events, and of the chosen one its rule, its fields and the context that it left. */
+export function StepPanel({ steps, at, actor, onPick }: Props): VNode {
+  const step = steps[at]
+  const before = steps[at - 1]?.actors.find(({ id }) => id === actor?.id)
+  const decision = asObject(asObject(step?.actors[0]?.context).decision)
+  const rule = step?.rule ?? asText(decision.rule)
+  return (
+    <aside class="step-panel pane" aria-label="Events and context">
+      {step && (
+        <section class="events pane">
+          <h2>Events</h2>
+          <VirtualList label="Events" items={steps} keyOf={keyOf} rowPx={24} fromEnd reveal={keyOf(step)}>
+            {(each) => (
+              <button class="event" aria-current={each === step} onClick={() => onPick(each.seq)}>
+                <Time at={each.at} as="clock" />
+                <samp class="clip grow">{each.event.type}</samp>
+                {each.transitions.some(({ targets }) => targets.length > 0) && (
+                  <span class={`status is-${statePath(each.actors[0]?.value).split('.')[0]}`}>
+                    {statePath(each.actors[0]?.value)}
+                  </span>
+                )}
+              </button>
+            )}
+          </VirtualList>
+        </section>
+      )}
+      <div class="step-facts" role="group" aria-label="This step" tabIndex={0}>
+        {rule && (
+          <section>
+            <h2>{step?.rule ? 'Rule that decided' : 'Last rule before this step'}</h2>
+            <p>
+              <code>{rule}</code> {decision.rule === rule && asText(decision.summary)}
+            </p>
+          </section>
+        )}
+        {step && (
+          <section>
+            <h2>Event</h2>
+            <JsonView value={step.event} />
+          </section>
+        )}
+        {actor && (
+          <section>
+            <h2>Context</h2>
+            <JsonView value={actor.context} before={before?.context} />
+          </section>
+        )}
+      </div>
+    </aside>
+  )
+}

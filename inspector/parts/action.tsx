@@ -1,0 +1,41 @@
+import type { ComponentChildren, VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import { attempt } from '../state/toast.js'
+
+interface Props {
+  run: () => unknown
+  children: ComponentChildren
+  tone?: 'primary' | 'danger' | 'quiet'
+  /** As in `aria-keyshortcuts`. */
+  shortcut?: string
+  label?: string
+  pressed?: boolean
+  disabled?: boolean
+}
+
+/** A button that runs one action at a time, and reports its failure. */
+export function Action({ run, children, tone, shortcut, label, pressed, disabled }: Props): VNode {
+  const [isBusy, setBusy] = useState(false)
+  const onClick = async (event: MouseEvent): Promise<void> => {
+    // The second half of a double click would land on the next item's button, which nobody has read.
+    if (isBusy || event.detail > 1) return
+    setBusy(true)
+    await attempt(run)
+    setBusy(false)
+  }
+  return (
+    <button
+      type="button"
+      class={tone}
+      onClick={onClick}
+      disabled={disabled}
+      aria-busy={isBusy}
+      aria-label={label}
+      aria-pressed={pressed}
+      aria-keyshortcuts={shortcut}
+    >
+      {children}
+      {shortcut && <kbd aria-hidden="true">{shortcut.replace('Shift+', '⇧')}</kbd>}
+    </button>
+  )
+}

@@ -1,0 +1,145 @@
+import type { MailboxMessage, SessionView } from 'bide/client'
+import type { VNode } from 'preact'
+import { NeedActions } from '../inbox/need-actions.js'
+import { NeedLabel } from '../inbox/need-label.js'
+import { NeedText } from '../inbox/need-text.js'
+import { needsOf } from '../inbox/needs-of.js'
+import { needs } from '../inbox/needs.js'
+import { Action } from '../parts/action.js'
+import { MessageBox } from '../parts/message-box.js'
+import { Time } from '../parts/time.js'
+import { Verbatim } from '../parts/verbatim.js'
+import { firstWords, HOLDS } from '../parts/words.js'
+import { bide } from '../state/connection.js'
+import { draftOf } from '../state/drafts.js'
+import { hrefOf } from '../state/route.js'
+
+/** What stands below the transcript: the session's cards, its pending messages, and the composer. */
+export function Dock({ session }: { session: SessionView }): VNode {
+  const own = needsOf([session])
+  const next = needs.value.find((need) => need.session.id !== session.id)
+  return (
+    <div class="dock">
+      <div class="dock-cards">
+        {own.map((need, at) => (
+          <section key={need.key} class={`card is-${need.level}`} aria-label="Needs you">
+            <NeedLabel need={need} />
+            {/* A reply that stands just above needs no second copy. */}
+            {!(need.kind === 'item' && isLatestReply(session)) && <NeedText need={need} />}
+            <NeedActions need={need} hasKeys={at === 0} />
+          </section>
+        ))}
+        <Waiting session={session} />
+        {session.mailbox.map((message) => (
+          <Pending key={message.id} session={session} message={message} />
+        ))}
+      </div>
+      {session.control === 'bide' ? (
+        <MessageBox session={session} />
+      ) : (
+        <p class="callout">
+          {session.control === 'attached'
+            ? 'This session runs in its own terminal and Bide only watches it, so type there.'
+            : "You have this session in the engine's own terminal. Automatic turns are paused until you leave it."}
+        </p>
+      )}
+      <p class="dock-foot faint">
+        <span class="grow">{session.control === 'bide' && deliveryOf(session)}</span>
+        {next && own.length === 0 && (
+          <a href={hrefOf('session', next.session.id)} aria-keyshortcuts="O">
+            Next in the inbox: {next.session.name}
+          </a>
+        )}
+      </p>
+    </div>
+  )
+}
+
+function isLatestReply({ inbox, requests, lastReplySeq }: SessionView): boolean {
+  const isReply = inbox?.reason === 'question' || inbox?.reason === 'finished'
+  return isReply && requests.length === 0 && inbox.replySeq !== null && inbox.replySeq === lastReplySeq
+}
+
+function deliveryOf({ status, capabilities }: SessionView): string {
+  if (status === 'stopped' || status === 'archived') return 'A message starts this session again.'
+  if (status !== 'running' && status !== 'nudged') return 'Enter sends; Shift+Enter starts a new line.'
+  return capabilities.inputDuringTurn
+    ? 'The agent reads a message at its next step, without being interrupted.'
+    : 'This engine takes no input during a turn, so a message becomes its next turn.'
+}
+
+function Waiting({ session }: { session: SessionView }): VNode {
+  const { id, hold, waitCall, countdown, snoozedUntil } = session
+  const wait = waitCall
+    ? { label: 'Wait', text: waitCall.reason + endsEarly(waitCall.until), dueAt: waitCall.dueAt }
+    : hold && { label: `Held · ${HOLDS[hold.kind]}`, text: `Waiting on ${hold.on}`, dueAt: hold.dueAt }
+  return (
+    <>
+      {wait && (
+        <section class="card is-held" aria-label="Waiting">
+          <span class="chip is-held">{wait.label}</span>
+          <span class="grow">{wait.text}</span>
+          <strong>
+            <Time at={wait.dueAt} as="left" />
+          </strong>
+          {hold && session.control === 'bide' && (
+            <Action shortcut="C" run={() => bide().checkIn({ session: id })}>
+              Check in
+            </Action>
+          )}
+        </section>
+      )}
+      {(countdown?.phase === 'approved' || countdown?.phase === 'running') && (
+        <section class="card" aria-label="Countdown">
+          <span class="chip is-news">Countdown</span>
+          <span class="grow">
+            {countdown.reason} ({countdown.phase === 'running' ? 'running now' : 'starts when this turn ends'})
+          </span>
+          {countdown.phase === 'approved' && (
+            <Action tone="danger" run={() => bide().abort({ session: id })}>
+              Abort
+            </Action>
+          )}
+          <Verbatim text={countdown.command} />
+        </section>
+      )}
+      {snoozedUntil !== null && (
+        <section class="card" aria-label="Snoozed">
+          <span class="grow">
+            Its inbox item is snoozed for <Time at={snoozedUntil} as="left" />.
+          </span>
+        </section>
+      )}
+    </>
+  )
+}
+
+function endsEarly(until: NonNullable<SessionView['waitCall']>['until']): string {
+  if (!until) return ''
+  if ('pid' in until) return `, or until process ${until.pid} exits`
+  return 'file' in until ? `, or until ${until.file} appears` : `, or until port ${until.port} opens`
+}
+
+function Pending({ session, message }: { session: SessionView; message: MailboxMessage }): VNode {
+  const unsend = (): Promise<MailboxMessage> => bide().unsend({ session: session.id, message: message.id })
+  // The first call makes a pending message a draft, and the second removes the draft, whose text is then in the field.
+  const takeBack = async (): Promise<void> => {
+    const { text } = await unsend()
+    const draft = draftOf(session.id)
+    draft.value = draft.value ? `${text}\n${draft.value}` : text
+    if (message.state === 'pending') await unsend()
+  }
+  return (
+    <div class="card pending">
+      <span class="chip">{message.state === 'handed' ? 'delivering' : message.state}</span>
+      <span class="grow clip">
+        {message.sender && `${message.sender}: `}
+        {firstWords(message.text)}
+      </span>
+      {message.state !== 'handed' && message.from === 'user' && (
+        <Action run={takeBack}>{message.state === 'draft' ? 'Edit' : 'Take back'}</Action>
+      )}
+      {message.state === 'draft' && <Action run={unsend}>Discard</Action>}
+    </div>
+  )
+}

@@ -1,0 +1,106 @@
+import type { SessionView } from 'bide/client'
+import type { VNode } from 'preact'
+import { Time } from '../parts/time.js'
+import { dollars, roughSpan } from '../parts/words.js'
+import { hrefOf } from '../state/route.js'
+import { sessions } from '../state/sessions.js'
+import { Commands } from './commands.js'
+
+/** Why the session is where it is, what comes next, and what it runs. */
+export function SessionFacts({ session }: { session: SessionView }): VNode {
+  const { decision, waiting, next, jobs, schedule, reportsTo, costUsd, automaticCostUsd } = session
+  const limits = limitsOf(session)
+  return (
+    <aside class="session-facts" aria-label="Details" tabIndex={0}>
+      {decision && (
+        <section>
+          <h2>Last decision</h2>
+          <p>{decision.summary}</p>
+          <p class="faint">
+            <code class="rule">{decision.rule}</code> <Time at={decision.at} as="ago" />
+          </p>
+          {waiting && (
+            <p class="faint">
+              This wait began <Time at={waiting.since} as="ago" />. Check-ins: {waiting.nudges} of 3
+              {waiting.inboxCheckIns > 0 && `, and ${waiting.inboxCheckIns} of 3 from the inbox`}.
+            </p>
+          )}
+        </section>
+      )}
+      {next.length > 0 && (
+        <section>
+          <h2>Next</h2>
+          {next.map(({ kind, dueAt, text }) => (
+            <p key={kind} class="upcoming">
+              <Time at={dueAt} as="left" /> <span>{text}</span>
+            </p>
+          ))}
+        </section>
+      )}
+      {jobs.length > 0 && (
+        <section>
+          <h2>Background jobs</h2>
+          {jobs.map(({ id, description, service, startedAt }) => (
+            <p key={id}>
+              {description}{' '}
+              <span class="faint">
+                {service && 'a service, '}started <Time at={startedAt} as="ago" />
+              </span>
+            </p>
+          ))}
+        </section>
+      )}
+      <Commands session={session} />
+      <section>
+        <h2>Session</h2>
+        <dl class="facts">
+          <Fact name="Folder" value={session.cwd} />
+          <Fact name="Engine" value={session.engine} />
+          <Fact name="Host" value={session.host} />
+          <Fact name="Permissions" value={session.permissions} />
+          <Fact name="Cost" value={costUsd !== null && dollars(costUsd)} />
+          <Fact name="Automatic" value={!!automaticCostUsd && dollars(automaticCostUsd)} />
+          <Fact name="Tokens" value={session.tokens > 0 && session.tokens.toLocaleString('en')} />
+          <Fact name="Wakes" value={schedule && (schedule.cron ?? `every ${roughSpan(schedule.everyMs ?? 0)}`)} />
+          <Fact name="Reports to" value={reportsTo && (sessions.value.get(reportsTo)?.name ?? reportsTo)} />
+          <Fact name="Id" value={session.id} />
+        </dl>
+        <p class="links">
+          <a href={hrefOf('settings', session.id)}>Its settings</a>
+          <a href={hrefOf('audit', session.id)}>Its audit</a>
+        </p>
+      </section>
+      {limits.length > 0 && (
+        <section>
+          <h2>Limits</h2>
+          {limits.map((limit) => (
+            <p key={limit} class="faint">
+              {limit}
+            </p>
+          ))}
+        </section>
+      )}
+    </aside>
+  )
+}
+
+function Fact({ name, value }: { name: string; value: string | false | null | undefined }): VNode | null {
+  if (!value) return null
+  return (
+    <>
+      <dt>{name}</dt>
+      <dd>{value}</dd>
+    </>
+  )
+}
+
+function limitsOf({ capabilities, control }: SessionView): string[] {
+  return [
+    control === 'attached' && 'Attached: Bide watches it through hooks, and cannot send to it or answer for you.',
+    control === 'bide' && !capabilities.inputDuringTurn && 'A message sent during a turn waits for the next turn.',
+    !capabilities.cost && 'The engine reports no cost, so the spend cap does not apply.',
+    control === 'bide' &&
+      !capabilities.resume &&
+      'The engine cannot resume, so its conversation ends with its process.',
+  ].filter((limit) => limit !== false)
+}

@@ -1,0 +1,103 @@
+import type { SessionView } from 'bide/client'
+import { foldTranscript, type TranscriptEntry } from 'bide/detect'
+import type { VNode } from 'preact'
+import { useMemo, useState } from 'preact/hooks'
+import { Action } from '../parts/action.js'
+import { Empty } from '../parts/empty.js'
+import { VirtualList } from '../parts/virtual-list.js'
+import { counted } from '../parts/words.js'
+import { settings } from '../state/daemon.js'
+import { EntryView } from './entry-view.js'
+import { Timeline } from './timeline.js'
+import { useTranscript } from './use-transcript.js'
+
+interface Line {
+  entry: TranscriptEntry
+  isInFold: boolean
+}
+
+const keyOf = ({ entry }: Line): number => (entry.kind === 'fold' ? -entry.seq : entry.row.seq)
+
+export function Transcript({ session }: { session: SessionView }): VNode {
+  const { rows, loadEarlier } = useTranscript(session.id)
+  const [opened, setOpened] = useState<ReadonlySet<number>>(new Set())
+  const [reveal, setReveal] = useState<{ key: number } | null>(null)
+  const [isAtEnd, setAtEnd] = useState(true)
+  const flag = (name: 'hideAutoWaitedUnlessFinal' | 'foldAutoWaitNoticesEnabled'): boolean =>
+    (session.settings[name] ?? settings.value?.[name]) === true
+  const options = {
+    hideAutoWaitedUnlessFinal: flag('hideAutoWaitedUnlessFinal'),
+    foldAutoWaitNoticesEnabled: flag('foldAutoWaitNoticesEnabled'),
+  }
+  const entries = useMemo(() => foldTranscript(rows ?? [], options), [rows, ...Object.values(options)])
+  const lines = useMemo(() => linesOf(entries, opened), [entries, opened])
+  const toggle = (seq: number): void => {
+    const next = new Set(opened)
+    if (!next.delete(seq)) next.add(seq)
+    setOpened(next)
+  }
+  const goTo = (seq: number): void => {
+    const line = lines.findLast((each) => Math.abs(keyOf(each)) <= seq) ?? lines[0]
+    if (line) setReveal({ key: keyOf(line) })
+  }
+  if (!rows) return <Empty title="Loading…" />
+  if (lines.length === 0) return <Empty title="Nothing has been said yet" />
+  const earlier = (rows[0]?.seq ?? 1) - 1
+  return (
+    <>
+      <Timeline session={session} rows={rows} onPick={goTo} />
+      {earlier > 0 && (
+        <p class="earlier faint">
+          {counted(earlier, 'earlier row')}, loaded as you scroll.
+          <Action tone="quiet" run={() => loadEarlier(true).then(() => setReveal({ key: 1 }))}>
+            Go to the start
+          </Action>
+        </p>
+      )}
+      <div class="transcript">
+        <VirtualList
+          label="Transcript"
+          items={lines}
+          keyOf={keyOf}
+          rowPx={48}
+          fromEnd
+          reveal={reveal}
+          onEdges={({ isNearStart, isNearEnd }) => {
+            if (isNearStart && earlier > 0) void loadEarlier()
+            setAtEnd(isNearEnd)
+          }}
+        >
+          {({ entry, isInFold }) => (
+            <div class={isInFold ? 'line in-fold' : 'line'}>
+              {entry.kind === 'fold' ? (
+                <button class="fold" aria-expanded={opened.has(entry.seq)} onClick={() => toggle(entry.seq)}>
+                  {entry.label}
+                </button>
+              ) : (
+                <EntryView entry={entry} />
+              )}
+            </div>
+          )}
+        </VirtualList>
+        {!isAtEnd && (
+          <button class="to-latest" onClick={() => goTo(Infinity)}>
+            ↓ Latest
+          </button>
+        )}
+      </div>
+    </>
+  )
+}
+
+/** An open fold's entries are lines of the same list, so that a fold of thousands is virtualised too. */
+function linesOf(entries: TranscriptEntry[], opened: ReadonlySet<number>): Line[] {
+  const lines: Line[] = []
+  const add = (entry: TranscriptEntry, isInFold: boolean): void => {
+    if (entry.kind !== 'row' || !entry.onTag) lines.push({ entry, isInFold })
+  }
+  for (const entry of entries) {
+    add(entry, false)
+    if (entry.kind === 'fold' && opened.has(entry.seq)) for (const inner of entry.entries) add(inner, true)
+  }
+  return lines
+}

@@ -1,0 +1,87 @@
+import type { VNode } from 'preact'
+import { useErrorBoundary } from 'preact/hooks'
+import { AuditPage } from '../audit/audit-page.js'
+import { Inbox } from '../inbox/inbox.js'
+import { InspectorPage } from '../inspect/inspector-page.js'
+import { Empty } from '../parts/empty.js'
+import { SessionPage } from '../session/session-page.js'
+import { NewSession } from '../sessions/new-session.js'
+import { SessionList } from '../sessions/session-list.js'
+import { Welcome } from '../sessions/welcome.js'
+import { SettingsPage } from '../settings/settings-page.js'
+import { connection, refusal } from '../state/connection.js'
+import { route } from '../state/route.js'
+import { loaded, sessions } from '../state/sessions.js'
+import { messageOf, toast } from '../state/toast.js'
+import { Banners } from './banners.js'
+import { dialog } from './dialog.js'
+import { KeyHelp } from './key-help.js'
+import { TopBar } from './top-bar.js'
+
+export function App(): VNode {
+  const close = (): void => void (dialog.value = null)
+  if (connection.value === 'refused') {
+    return (
+      <main class="welcome">
+        <h1>This tab is not signed in</h1>
+        {refusal.value && <p class="callout">{refusal.value}</p>}
+        <p>
+          Run <code>bide open</code>, or open the address that <code>bide serve</code> printed.
+        </p>
+      </main>
+    )
+  }
+  return (
+    <>
+      <TopBar />
+      <Banners />
+      <main>
+        <Page key={route.value.page} />
+      </main>
+      <Toast />
+      {dialog.value === 'new' && <NewSession onClose={close} />}
+      {dialog.value === 'keys' && <KeyHelp onClose={close} />}
+    </>
+  )
+}
+
+function Page(): VNode {
+  const [error] = useErrorBoundary()
+  const { page, id } = route.value
+  if (error) {
+    return (
+      <Empty title="This page could not be drawn">
+        <p>{messageOf(error)}</p>
+        <button onClick={() => location.reload()}>Reload</button>
+      </Empty>
+    )
+  }
+  if (loaded.value === 'nothing') return <Empty title="Connecting…" />
+  if (page === 'session' && id) return <SessionPage id={id} />
+  if (page === 'inspect') return <InspectorPage path={id} />
+  if (page === 'audit') return <AuditPage key={id} sessionId={id} />
+  if (page === 'settings') return <SettingsPage key={id} sessionId={id} />
+  if (sessions.value.size === 0) return <Welcome />
+  return (
+    <div class="home">
+      <Inbox />
+      <SessionList />
+    </div>
+  )
+}
+
+function Toast(): VNode {
+  const shown = toast.value
+  return (
+    <section aria-label="Outcome" aria-live="assertive">
+      {shown && (
+        <div class={`toast is-${shown.kind}`}>
+          <span class="grow">{shown.text}</span>
+          <button class="quiet" onClick={() => (toast.value = null)}>
+            Close
+          </button>
+        </div>
+      )}
+    </section>
+  )
+}

@@ -1,0 +1,26 @@
+import { useEffect, useState } from 'preact/hooks'
+import { connection } from './connection.js'
+import { messageOf } from './toast.js'
+
+export interface Loaded<Value> {
+  value: Value | undefined
+  error: string | null
+  reload(): void
+}
+
+/** Asks the daemon whenever `inputs` change or the connection returns. The last value stays meanwhile. */
+export function useLoaded<Value>(load: () => Promise<Value>, inputs: unknown[]): Loaded<Value> {
+  const [state, setState] = useState<{ value?: Value; error?: string }>({})
+  const [round, setRound] = useState(0)
+  const isOpen = connection.value === 'open'
+  useEffect(() => {
+    if (!isOpen) return undefined
+    let isCurrent = true
+    load().then(
+      (value) => isCurrent && setState({ value }),
+      (error: unknown) => isCurrent && setState(({ value }) => ({ value, error: messageOf(error) })),
+    )
+    return () => void (isCurrent = false)
+  }, [...inputs, isOpen, round])
+  return { value: state.value, error: state.error ?? null, reload: () => setRound((count) => count + 1) }
+}
