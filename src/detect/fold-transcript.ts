@@ -41,7 +41,8 @@ export function foldTranscript(rows: readonly Row[], options: FoldOptions = {}):
 }
 
 function whyFolded(turn: Entry[], reply: ReplyEntry, options: FoldOptions): FoldReason | undefined {
-  if (!reply.tag || turn.some(({ row }) => involvesUser(row))) return undefined
+  if (!reply.tag || turn.some((entry) => involvesUser(entry.row) || (isShownReply(entry) && entry !== reply)))
+    return undefined
   const { kind } = classifyTurn(reply.row.text)
   if (kind === 'question') return undefined
   const openedBy = turn[0]?.row.kind === 'message' ? turn[0].row.from : undefined

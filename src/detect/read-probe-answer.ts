@@ -12,8 +12,12 @@ export type ProbeAnswer =
 
 /** A longer line would not be read on a card, so it is a real answer. */
 const MAX_CARD_LINE_CHARS = 500
+/** Room for the keep-alive and a sentence about the wait. More than that is a real answer. */
+const MAX_KEEP_ALIVE_CHARS = 320
 
 const IGNORE = /^[\s*_`"'“‘]*(?:ignore|not\s+waiting)[\s*_`"'”’.!]*$/i
+/** An agent may copy an answer with the marks in which the probe offered it. */
+const QUOTED = /^[`"“]([^`"“”]+)[`"”]$/
 const CARD = /^([*_`"“]{0,3})card[*_`]{0,3}\s*[:：]([^\n]+)$/i
 
 /** Reads the answer to a probe. An answer that says more than one of the three short forms is never hidden. */
@@ -21,10 +25,11 @@ export function readProbeAnswer(text: string): ProbeAnswer {
   const { prose } = readReply(text)
   if (IGNORE.test(prose)) return { kind: 'ignore' }
   const line = readCardLine(prose)
-  const reading = classifyTurn(line ?? text)
+  const reading = classifyTurn(line ?? QUOTED.exec(prose)?.[1] ?? text)
   if (reading.kind === 'question') return { kind: 'question', reading }
   if (line) return { kind: 'card', line }
-  return reading.kind === 'keep_alive' ? { kind: 'keep_alive', reading } : { kind: 'other' }
+  const isOnlyKeepAlive = reading.kind === 'keep_alive' && prose.length <= MAX_KEEP_ALIVE_CHARS
+  return isOnlyKeepAlive ? { kind: 'keep_alive', reading } : { kind: 'other' }
 }
 
 function readCardLine(prose: string): string | undefined {
