@@ -15,9 +15,10 @@ export const WAIT_HINTS: readonly WaitRule[] = [
     where: 'last',
     pattern: phrase(
       anyOf(
-        `${CLAUSE_START}${optional('just|only')}${COUNT} ${upTo(2)}(?:remaining|remains?|left|pending|outstanding|to go)${CLAUSE_END}`,
+        `${CLAUSE_START}${optional('just|only')}${COUNT} ${upTo(7)}(?<!(?:the|no|none|nothing) )(?:remaining|remains?|left|pending|outstanding|to go)${CLAUSE_END}`,
+'(?:more|others?|rest|results?|verdict|report) (?:to come|to follow|incoming|coming|on (?:its|the|their) way)',
         `(\\d+)(?:/| of | out of )(?!\\1\\b)\\d+ ${upTo(2)}(?:done|completed?|finished|back|reported|so far|in${CLAUSE_END})`,
-        `^${optional('still|now')}(\\d+)(?:/| of )(?!\\2\\b)\\d+${CLAUSE_END}|(?:just|only) ${upTo(2)}to go`,
+        `^${upTo(2)}(\\d+)(?:/| of )(?!\\2\\b)\\d+${CLAUSE_END}|(?:just|only) ${upTo(2)}to go`,
       ),
     ),
   },
@@ -38,6 +39,18 @@ export const WAIT_HINTS: readonly WaitRule[] = [
       anyOf(
         'kicked off|(?:re-?)?(?:launched|triggered|dispatched|spawned)|(?<!(?:runs?|happens|works) )in (?:the )?background',
         `(?:is|are) (?:now )?working (?:on|through)|standing by|${WORK} (?:has |have )?(?:re)?started|[a-z]+ing(?: now)?(?=\\.\\.\\.|…)|${SENTENCE_START}[a-z]+ing ${upTo(8)}now`,
+      ),
+    ),
+    unless: NOT_A_JOB,
+  },
+  {
+    id: 'being-done',
+    category: 'state-marker',
+    where: 'edges',
+    pattern: phrase(
+      anyOf(
+        '(?<!(?:is|are) )now (?:running|under ?way|in progress)|(?:running|under ?way|in progress) now',
+        `(?:is|are) ${optional('now|currently')}being (?:implemented|built|run|reviewed|verified|investigated|researched|deployed)`,
       ),
     ),
     unless: NOT_A_JOB,

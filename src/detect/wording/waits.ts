@@ -81,7 +81,8 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
       anyOf(
         `${I_AM_NOW}(?:waiting|standing by|holding|idling|pausing|sleeping)`,
         `${I_WILL_NOW}(?:wait|stand by|hold|pause|sit tight|give it)|(?:still|just|and|now) (?:waiting|awaiting)`,
-        'hang tight|stay tuned|bear with me|one moment|please (?:wait|stand by|hold)|while (?:i|we) wait',
+        '(?:continuing|continue|going|time) to wait|(?:keep|continue) waiting|nothing (?:more |else )?to do (?:but wait|until)',
+'hang tight|stay tuned|bear with me|one moment|please (?:wait|stand by|hold)|while (?:i|we) wait',
       ),
     ),
     unless: ONLY_DESCRIBES,
