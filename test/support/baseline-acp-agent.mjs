@@ -142,8 +142,8 @@ const steps = {
 }
 
 async function play(blocks) {
-  // The message is the last block: standing instructions may come before it.
-  const { text } = blocks.at(-1)
+  // Standing instructions may follow the message, in a block of their own.
+  const [{ text }] = blocks
   const script = text.split('\n').filter((line) => Object.hasOwn(steps, split(line)[0]))
   const lines = script.length > 0 ? script : session.kept.splice(0)
   if (lines.length === 0) say(`Heard: ${text}`)
