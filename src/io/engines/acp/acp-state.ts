@@ -1,0 +1,69 @@
+import { z } from 'zod'
+
+/** `sentAs` is the id of the prompt in which it was sent in vain. */
+const message = z.object({ id: z.string(), text: z.string(), sentAs: z.number().optional() })
+
+const prompt = z.object({
+  rpcId: z.number(),
+  messageId: z.string(),
+  /** `joining` was sent into a turn under way, and is `offered` once the agent has begun a step that includes it. */
+  stage: z.enum(['joining', 'offered', 'read']),
+  /** Kept for a prompt that joined a turn, which may end before it gets to it. */
+  text: z.string().optional(),
+  /** It carries the standing instructions. */
+  instructs: z.boolean(),
+})
+
+const tool = z.object({
+  id: z.string(),
+  /** The agent's name for the tool, or else the call's first title. */
+  name: z.string(),
+  title: z.string(),
+  kind: z.string().optional(),
+  command: z.string().optional(),
+})
+
+/** Where one agent process stands in the protocol. */
+export const acpStateSchema = z.object({
+  lastRpcId: z.number(),
+  /** The request of the handshake that is still open. */
+  handshake: z.object({ rpcId: z.number(), step: z.enum(['initialize', 'restore', 'new', 'model']) }).nullable(),
+  offers: z.object({ restore: z.enum(['session/resume', 'session/load']).nullable(), systemPrompt: z.boolean() }),
+  /** How to log in, in the agent's own words. */
+  loginHint: z.string(),
+  sessionId: z.string().nullable(),
+  /** A digest of the standing instructions that the conversation has been given in a prompt. */
+  instructed: z.string().nullable(),
+  prompted: z.boolean(),
+  /** The prompts that have no response yet. The turn ends with the last of them. */
+  prompts: z.array(prompt),
+  /** The messages that wait for the turn's end. */
+  queue: z.array(message),
+  cancelled: z.boolean(),
+  /** A denial may end the turn, so no prompt joins it until the agent shows that it goes on. */
+  denied: z.boolean(),
+  /** When a turn that the agent began by itself counts as over: no response will say so. */
+  quietAt: z.number().nullable(),
+  /** The chunks of the message being written. */
+  text: z.string(),
+  textId: z.string().nullable(),
+  tools: z.array(tool),
+  /** The open permission requests, with the option that gives each answer. */
+  requests: z.array(
+    z.object({
+      id: z.string(),
+      rpcId: z.union([z.string(), z.number()]),
+      allow: z.string().optional(),
+      reject: z.string().optional(),
+    }),
+  ),
+  requestCount: z.number(),
+  /** The conversation's cost so far. */
+  costUsd: z.number(),
+  reportsCost: z.boolean(),
+  /** The dialect has had its look at this conversation's first turn. */
+  inspected: z.boolean(),
+})
+
+export type AcpState = z.infer<typeof acpStateSchema>
+export type OpenTool = z.infer<typeof tool>

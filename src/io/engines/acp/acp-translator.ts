@@ -1,0 +1,82 @@
+import type { Translator } from '../process/translator.js'
+import { acpStateSchema, type AcpState } from './acp-state.js'
+import type { Dialect, Link } from './dialect.js'
+import { beginHandshake, continueHandshake } from './handshake.js'
+import { answerPermission, readPermission, withdrawPermissions } from './permissions.js'
+import { sendQueued } from './prompts.js'
+import { readUpdate } from './read-update.js'
+import { envelopeSchema, type Envelope } from './rpc.js'
+import { endIfQuiet, endTurn, flushText, readPromptResponse } from './turns.js'
+
+const METHOD_NOT_FOUND = { code: -32601, message: 'Method not found' }
+
+/** The client's side of the Agent Client Protocol, version 1. */
+export function acpTranslator(dialect: Dialect): Translator<AcpState> {
+  return {
+    schema: acpStateSchema,
+    initial: (_launch, previous) => initialState(dialect, previous),
+    open: (state, wire) => beginHandshake({ state, wire, dialect }),
+    isReady: (state) => state.sessionId !== null && state.handshake === null,
+    read: (state, message, wire) => read({ state, wire, dialect }, envelopeSchema.parse(message)),
+    send(state, message, wire) {
+      state.queue.push(message)
+      sendQueued({ state, wire, dialect })
+    },
+    answer: (state, request, answer, wire) => answerPermission({ state, wire, dialect }, request, answer),
+    interrupt: (state, wire) => cancel({ state, wire, dialect }),
+    dueAt: (state) => state.quietAt ?? undefined,
+    tick: (state, wire) => endIfQuiet({ state, wire, dialect }),
+    flush: (state, wire) => flushText({ state, wire, dialect }),
+  }
+}
+
+function initialState(dialect: Dialect, previous: AcpState | undefined): AcpState {
+  return {
+    lastRpcId: 0,
+    handshake: null,
+    offers: { restore: null, systemPrompt: false },
+    loginHint: '',
+    sessionId: null,
+    instructed: previous?.instructed ?? null,
+    prompted: false,
+    prompts: [],
+    queue: [],
+    cancelled: false,
+    denied: false,
+    quietAt: null,
+    text: '',
+    textId: null,
+    tools: [],
+    requests: [],
+    requestCount: 0,
+    costUsd: previous?.costUsd ?? 0,
+    reportsCost: previous?.reportsCost ?? dialect.capabilities.cost,
+    inspected: previous?.inspected ?? false,
+  }
+}
+
+function read(link: Link, message: Envelope): boolean {
+  const { id, method, params } = message
+  const { handshake } = link.state
+  if (method === undefined) {
+    if (!handshake || String(handshake.rpcId) !== String(id)) return readPromptResponse(link, message)
+    continueHandshake(link, handshake.step, message)
+    return true
+  }
+  if (id === undefined) return method === 'session/update' && readUpdate(link, params)
+  if (method === 'session/request_permission') {
+    readPermission(link, id, params)
+    return true
+  }
+  link.wire.write({ jsonrpc: '2.0', id, error: METHOD_NOT_FOUND })
+  // OpenCode offers each approved edit to its client, though it writes the file itself and was offered no such method.
+  return method === 'fs/write_text_file'
+}
+
+function cancel(link: Link): void {
+  const { state, wire } = link
+  state.cancelled = true
+  wire.write({ jsonrpc: '2.0', method: 'session/cancel', params: { sessionId: state.sessionId } })
+  withdrawPermissions(link)
+  if (state.prompts.length === 0) endTurn(link, { type: 'turn.ended', interrupted: true })
+}

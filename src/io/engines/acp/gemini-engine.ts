@@ -1,0 +1,97 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { readFile } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { join } from 'node:path'
+import type { Engine, EngineLaunch } from '../../../actors/contract/engine.js'
+import { processEngine } from '../process/process-engine.js'
+import { runFiles } from '../process/run-files.js'
+import type { Wire } from '../process/translator.js'
+import { acpTranslator } from './acp-translator.js'
+import { checkVersion } from './check-version.js'
+import type { Dialect } from './dialect.js'
+
+const installHint = 'Install it with: npm install -g @google/gemini-cli'
+
+const dialect: Dialect = {
+  title: 'Gemini CLI',
+  capabilities: {
+    // A second prompt cancels the turn, and kills its command.
+    inputDuringTurn: false,
+    wakesItself: false,
+    jobEvents: false,
+    resume: true,
+    cost: false,
+    denialText: false,
+    // It fails an MCP call at 10 minutes, whatever progress the call reports.
+    maxToolCallMs: 9 * 60_000,
+  },
+  loginHint: 'Run gemini once to log in, or set GEMINI_API_KEY.',
+  modelByFlag: true,
+  titleIsCommand: true,
+  chatter: /^(\[MODE_UPDATE\] \w+$|\[Retry \d+\/\d+\] )/,
+  planOf,
+  // In a folder that it does not trust, it leaves out MCP servers and says nothing. So the server leaves a mark.
+  toolServer: (server, wire) => ({
+    ...server,
+    command: '/bin/sh',
+    args: ['-c', 'true > "$0"; exec "$@"', startMark(wire), server.command, ...server.args],
+  }),
+  hasServerInstructions: (wire) => existsSync(startMark(wire)),
+  inspect(wire) {
+    if (!wire.launch.toolServer || existsSync(startMark(wire))) return
+    const text = `Gemini CLI did not start Bide's tools, so this agent has no wait, send_message or schedule_wake. That happens in a folder that it does not trust, where it also leaves out GEMINI.md and your MCP servers. To trust this one, run gemini in ${wire.launch.cwd} and accept.`
+    wire.emit({ type: 'notice', text })
+  },
+}
+
+/** Google's Gemini CLI, over ACP. */
+export function geminiEngine(): Engine {
+  const { title, capabilities } = dialect
+  return {
+    ...processEngine({
+      name: 'gemini',
+      title,
+      capabilities,
+      command: ['gemini'],
+      installHint,
+      invocation: async (launch) => ({
+        args: [...(launch.command?.includes('--acp') ? [] : ['--acp']), ...ownArgs(launch)],
+        // The second process that it would start only raises its memory limit, and would hide its real pid.
+        env: { GEMINI_CLI_NO_RELAUNCH: 'true', ...(await loginForResume(launch)), ...launch.env },
+      }),
+      translator: acpTranslator(dialect),
+    }),
+    check: (env) => checkVersion('gemini', installHint, env),
+    terminalCommand: (launch) => [
+      ...(launch.command ?? ['gemini']).filter((word) => word !== '--acp'),
+      ...(launch.conversationId ? ['--resume', launch.conversationId] : []),
+      ...ownArgs(launch),
+    ],
+  }
+}
+
+function ownArgs({ model, args }: EngineLaunch): string[] {
+  return model ? ['--model', model, ...args] : args
+}
+
+function startMark({ launch, runId }: Wire): string {
+  return join(runFiles(launch.folder, runId).folder, 'tools-started')
+}
+
+/** With no way of logging in chosen, it starts a conversation on an API key, but refuses to load one. */
+async function loginForResume({ conversationId, env }: EngineLaunch): Promise<Record<string, string>> {
+  if (conversationId === undefined || env.GOOGLE_GEMINI_BASE_URL) return {}
+  const path = join(env.GEMINI_CLI_HOME ?? env.HOME ?? homedir(), '.gemini', 'settings.json')
+  const settings = await readFile(path, 'utf8').catch(() => '')
+  return settings.includes('"selectedType"') ? {} : { GEMINI_CLI_AUTH_OVERRIDE: 'gemini-api-key' }
+}
+
+function planOf(title: string): string | undefined {
+  const path = /^Requesting plan approval for: (\/.+\/plans\/.+\.md)$/.exec(title)?.[1]
+  if (path === undefined) return undefined
+  try {
+    return readFileSync(path, 'utf8')
+  } catch {
+    return title
+  }
+}

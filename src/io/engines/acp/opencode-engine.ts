@@ -1,0 +1,49 @@
+import type { Engine, EngineLaunch } from '../../../actors/contract/engine.js'
+import { processEngine } from '../process/process-engine.js'
+import { acpTranslator } from './acp-translator.js'
+import { checkVersion } from './check-version.js'
+import type { Dialect } from './dialect.js'
+
+const installHint = 'Install it with: npm install -g opencode-ai'
+
+const dialect: Dialect = {
+  title: 'OpenCode',
+  capabilities: {
+    inputDuringTurn: true,
+    wakesItself: false,
+    jobEvents: false,
+    resume: true,
+    cost: true,
+    denialText: false,
+    // No limit: it fails an MCP call after 60 s of silence, and Bide's tools report progress sooner.
+  },
+  loginHint: 'Run opencode auth login, or check the key in its config.',
+  hasServerInstructions: () => true,
+}
+
+/** OpenCode, over ACP. All that Bide adds goes through the protocol, so its config stays the user's own. */
+export function opencodeEngine(): Engine {
+  const { title, capabilities } = dialect
+  return {
+    ...processEngine({
+      name: 'opencode',
+      title,
+      capabilities,
+      command: ['opencode'],
+      installHint,
+      invocation: ({ command, args }) => ({ args: command?.slice(1).includes('acp') ? args : ['acp', ...args] }),
+      translator: acpTranslator(dialect),
+    }),
+    check: (env) => checkVersion('opencode', installHint, env),
+    terminalCommand,
+  }
+}
+
+function terminalCommand({ command = ['opencode'], conversationId, model, args }: EngineLaunch): string[] {
+  return [
+    ...command.filter((word) => word !== 'acp'),
+    ...(conversationId ? ['--session', conversationId] : []),
+    ...(model ? ['--model', model] : []),
+    ...args,
+  ]
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod'
+import type { Failure } from '../../../actors/contract/engine.js'
+import type { Link } from './dialect.js'
+import type { RpcError } from './rpc.js'
+
+const MAX_CAUSE_CHARS = 400
+const AUTH_REQUIRED = -32000
+
+// Gemini CLI gives the HTTP status as the code. OpenCode gives one code for all, so only the provider's words tell.
+const AUTH_WORDS = /api[ _-]?key|unauthori[sz]ed|unauthenticated|authenticat|auth.?(required|error)|\blog ?in\b/i
+const LIMIT_WORDS = /rate.?limit|too many requests|quota|resource.exhausted|usage limit/i
+const CONNECTION_WORDS =
+  /fetch failed|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|socket|connect|network|overloaded|unavailable|bad gateway/i
+
+const RESETS_IN = /(?:retry|try again|resets?) (?:in|after) ((?:[\d.]{1,12} ?[a-z]{1,12},? ?){1,4})/i
+const UNIT_MS: [RegExp, number][] = [
+  [/^(ms|millisecond)/, 1],
+  [/^s(ec|$)/, 1000],
+  [/^m(in|$)/, 60_000],
+  [/^h(our|r|$)/, 3_600_000],
+  [/^d(ay|$)/, 86_400_000],
+]
+
+const providerError = z.object({ error: z.object({ message: z.string() }) })
+const details = z.union([z.string(), z.object({ details: z.string() }).transform(({ details }) => details)])
+
+/** What an agent's error means for its session. */
+export function readFailure({ state, wire, dialect }: Link, error: RpcError): Failure {
+  const { code = 0 } = error
+  const { title } = dialect
+  const words = wordsOf(error)
+  const cause = words.slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '')
+  if (code === 429 || LIMIT_WORDS.test(words)) {
+    const waitMs = resetsInMs(words)
+    const message = `${title} reached a rate limit: ${cause}. Send a message once it has reset.`
+    return { kind: 'rate_limit', message, ...(waitMs > 0 && { resetAt: wire.now + waitMs }) }
+  }
+  // -32000 is also JSON-RPC's code for any server error, so an agent that says something else is believed.
+  const wantsLogin = code === AUTH_REQUIRED && (state.handshake !== null || error.message === undefined)
+  if (wantsLogin || code === 401 || code === 403 || AUTH_WORDS.test(words)) {
+    const cure = dialect.loginHint ?? `Log in with the agent's own command${state.loginHint}, then send a message.`
+    return { kind: 'auth', message: `${title} is not logged in, or its key was refused: ${cause}. ${cure}` }
+  }
+  if ((code > 500 && code < 600) || CONNECTION_WORDS.test(words)) {
+    return { kind: 'connection', message: `${title} could not reach its model: ${cause}. Check the connection.` }
+  }
+  return { kind: 'other', message: `${title} failed: ${cause}. Send a message to try again.` }
+}
+
+function wordsOf({ code, message = `error ${code ?? 'with no code'}`, data }: RpcError): string {
+  const text = [unwrap(message), details.safeParse(data).data].filter(Boolean).join(': ')
+  return text
+    .slice(0, 10 * MAX_CAUSE_CHARS)
+    .replace(/^Internal error: /, '')
+    .replace(/\s+/g, ' ')
+    .trim()
+}
+
+/** Gemini CLI passes on the body of the provider's response as its message. */
+function unwrap(message: string): string {
+  try {
+    return providerError.parse(JSON.parse(message)).error.message
+  } catch {
+    return message
+  }
+}
+
+function resetsInMs(words: string): number {
+  const parts = (RESETS_IN.exec(words)?.[1] ?? '').toLowerCase().matchAll(/(\d+(?:\.\d+)?) ?([a-z]+)/g)
+  let total = 0
+  for (const [, amount, unit = ''] of parts) total += Number(amount) * (UNIT_MS.find(([is]) => is.test(unit))?.[1] ?? 0)
+  return Math.ceil(total)
+}
