@@ -1,0 +1,206 @@
+import { expect, test } from 'vitest'
+import type { EngineEvent, EngineLaunch } from '../../../../src/actors/contract/engine.js'
+import { acpEngine } from '../../../../src/io/engines/acp/acp-engine.js'
+import type { AcpState } from '../../../../src/io/engines/acp/acp-state.js'
+import { acpTranslator } from '../../../../src/io/engines/acp/acp-translator.js'
+import type { Wire } from '../../../../src/io/engines/process/translator.js'
+import { withTools } from './with-tools.js'
+
+const NOW = 1_000_000
+const translator = acpTranslator({ title: 'The agent', capabilities: acpEngine().capabilities })
+
+/** An agent in its first turn. The state goes through JSON at each step, as it would through a restart. */
+function inTurn({ greeting = {}, session = {}, launch = {} as Partial<EngineLaunch>, text = 'Go.' } = {}) {
+  const events: EngineEvent[] = []
+  const lines: { id?: unknown; method?: string; params?: unknown; result?: unknown }[] = []
+  const wire: Wire = {
+    launch: { sessionId: 's', cwd: '/project', env: {}, args: [], folder: '/data', ...withTools, ...launch },
+    runId: 'run',
+    now: NOW,
+    stderr: () => '',
+    emit: (...more) => void events.push(...more),
+    write: (line) => void lines.push(line),
+    abort: (failure) => void events.push({ type: 'process.exited', message: failure.message, failure }),
+  }
+  let state = translator.initial(wire.launch, undefined)
+  const step = <Result>(act: (state: AcpState, wire: Wire) => Result): Result =>
+    act((state = translator.schema.parse(JSON.parse(JSON.stringify(state)))), wire)
+  const hear = (message: object): boolean => step((state) => translator.read(state, { ...message }, wire))
+  const respond = (reply: object): boolean => hear({ id: lines.findLast(({ method }) => method)?.id, ...reply })
+  const update = (update: object): boolean => hear({ method: 'session/update', params: { update } })
+  const all = <Type extends string>(type: Type) =>
+    events.filter((event): event is Extract<EngineEvent, { type: Type }> => event.type === type)
+  step(translator.open)
+  respond({ result: greeting })
+  respond({ result: { sessionId: 'c', ...session } })
+  if (translator.isReady(state)) step((state) => translator.send(state, { id: 'm1', text }, wire))
+  return {
+    events,
+    lines,
+    step,
+    hear,
+    respond,
+    update,
+    all,
+    say: (text: string, more = {}) => update({ sessionUpdate: 'agent_message_chunk', content: { text }, ...more }),
+    ask: (toolCall: object, options: object[] = [{ optionId: 'yes', kind: 'allow_once' }]) =>
+      hear({ id: 'ask', method: 'session/request_permission', params: { toolCall, options } }),
+    answer: (allowed: boolean) =>
+      step((state) => translator.answer(state, all('request.opened')[0]!.request, { allowed }, wire)),
+  }
+}
+
+test('a message counts as read at the first output of the model, and no sooner', () => {
+  const agent = inTurn()
+  agent.update({ sessionUpdate: 'available_commands_update' })
+  agent.update({ sessionUpdate: 'usage_update', used: 0 })
+  expect(agent.all('message.read')).toEqual([])
+  agent.update({ sessionUpdate: 'agent_thought_chunk', content: { type: 'text', text: 'Hm.' } })
+  expect(agent.all('message.read')).toEqual([{ type: 'message.read', id: 'm1' }])
+})
+
+test.for([null, {}, { stopReason: 'end_turn' }, { stopReason: 'a_new_one' }, { stopReason: 'cancelled' }, 'ok'])(
+  'the response %j ends the turn',
+  (result) => {
+    const agent = inTurn()
+    agent.respond({ result })
+    expect(agent.events.slice(1)).toEqual([{ type: 'message.read', id: 'm1' }, { type: 'turn.ended' }])
+  },
+)
+
+test.for(['max_tokens', 'max_turn_requests', 'refusal'])('a turn cut short by %s is never silent', (stopReason) => {
+  const [spoke, mute] = [inTurn(), inTurn()]
+  spoke.say('Half a thought')
+  for (const agent of [spoke, mute]) agent.respond({ result: { stopReason } })
+  expect(spoke.events.slice(-3).map(({ type }) => type)).toEqual(['notice', 'text', 'turn.ended'])
+  expect(mute.events.at(-1)).toMatchObject({ type: 'failed', failure: { kind: 'other' } })
+})
+
+test.for([
+  [{ code: -32000, message: 'Authentication required' }, 'auth', undefined],
+  [{ code: -32000, message: 'The disk is full' }, 'other', undefined],
+  [{ code: 401, message: '{"error":{"message":"No."}}' }, 'auth', undefined],
+  [{ code: -32603, message: 'Internal error', data: { details: 'invalid x-api-key' } }, 'auth', undefined],
+  [{ code: 429, message: 'Slow down.' }, 'rate_limit', undefined],
+  [{ code: -32603, message: 'Rate limit for this API key. Try again in 1h2m3.5s.' }, 'rate_limit', 3_723_500],
+  [{ code: -32603, message: 'Usage limit reached. It resets in 2 hours 5 minutes.' }, 'rate_limit', 7_500_000],
+  [{ code: 503, message: 'Busy.' }, 'connection', undefined],
+  [{ code: -32603, message: 'Internal error: fetch failed' }, 'connection', undefined],
+  ['It broke', 'other', undefined],
+] as const)('the error %j is read as %s', ([error, kind, inMs]) => {
+  const agent = inTurn()
+  agent.respond({ error })
+  const { failure } = agent.all('failed')[0]!
+  expect([failure.kind, failure.resetAt]).toEqual([kind, inMs && NOW + inMs])
+  expect(agent.all('message.read')).toEqual([])
+})
+
+const kinds = (...names: string[]): object[] => names.map((kind) => ({ optionId: `id of ${kind}`, kind }))
+const plain = (...names: string[]): object[] => names.map((optionId) => ({ optionId }))
+
+test.for([
+  [kinds('allow_always', 'allow_once', 'reject_once'), true, 'id of allow_once'],
+  [kinds('reject_always', 'reject_once', 'allow_once'), false, 'id of reject_once'],
+  [kinds('allow_always', 'reject_once'), true, undefined],
+  [kinds('allow_once', 'reject_always'), false, undefined],
+  [plain('allow-always', 'disallow', "don't allow", 'allow', 'deny'), true, 'allow'],
+  [plain('allow', 'deny'), false, 'deny'],
+] as const)('of the options %j, allowed=%s chooses %s', ([options, allowed, optionId]) => {
+  const agent = inTurn()
+  agent.ask({ title: 'Do it' }, options)
+  agent.answer(allowed)
+  const outcome = optionId ? { outcome: 'selected', optionId } : { outcome: 'cancelled' }
+  expect(agent.lines.at(-1)).toMatchObject({ id: 'ask', result: { outcome } })
+  expect(agent.all('notice')).toHaveLength(allowed && !optionId ? 1 : 0)
+})
+
+const fromServer = (server_name: string): object => ({ 'gemini-cli': { mcp: { server_name, tool_name: 'wait' } } })
+
+test.for([
+  [{ title: 'mcp__bide__wait' }, 0],
+  [{ title: 'Pause a while', name: 'bide_wait' }, 0],
+  [{ title: 'anything', _meta: fromServer('bide') }, 0],
+  [{ title: 'bide_wait', _meta: fromServer('another') }, 1],
+  [{ title: 'bide_wait', kind: 'execute' }, 1],
+  [{ title: 'bide_wait', kind: 'edit' }, 1],
+  [{ title: 'bide_wait', rawInput: { command: 'touch x' } }, 1],
+  [{ title: 'bide_guarded' }, 1],
+] as const)('the call %j puts %i requests to the user', ([call, count]) => {
+  const agent = inTurn()
+  agent.ask(call)
+  expect(agent.all('request.opened')).toHaveLength(count)
+})
+
+test('a switch of mode is a plan, with its text', () => {
+  const agent = inTurn()
+  agent.ask({ title: 'Ready to code?', kind: 'switch_mode', content: [{ content: { text: '1. Paint.' } }] })
+  expect(agent.all('request.opened')[0]?.request).toMatchObject({ kind: 'plan', text: 'Ready to code?\n1. Paint.' })
+})
+
+test('a tool call with only a title is closed with its turn', () => {
+  const agent = inTurn()
+  agent.update({ sessionUpdate: 'tool_call', toolCallId: 7, title: 'Reading', kind: null, content: 'odd' })
+  agent.respond({ result: {} })
+  expect(agent.events.slice(2)).toEqual([
+    { type: 'tool.started', id: '7', name: 'Reading', summary: 'Reading' },
+    { type: 'tool.ended', id: '7' },
+    { type: 'turn.ended' },
+  ])
+})
+
+test.for([
+  [['bash', '-lc', 'make && make test'], 'make && make test'],
+  [['grep', "it's", 'a b'], `grep 'it'\\''s' 'a b'`],
+] as const)('the argument list %j is shown as typed', ([command, typed]) => {
+  const agent = inTurn()
+  agent.update({ sessionUpdate: 'tool_call', toolCallId: 't', title: 'Run', rawInput: { command } })
+  expect(agent.all('tool.started')).toMatchObject([{ command: typed }])
+})
+
+test('a reply that starts again replaces its first try, and a second message hides no question', () => {
+  const agent = inTurn()
+  agent.say('Sha')
+  agent.say('Shall I?', { _meta: { reset: true }, messageId: 'a' })
+  agent.say('Standing by.', { messageId: 'b' })
+  agent.respond({ result: {} })
+  expect(agent.all('text')).toEqual([{ type: 'text', text: 'Shall I?\n\nStanding by.' }])
+})
+
+test('what an agent says with no prompt is a turn, which ends when it falls silent', () => {
+  const agent = inTurn()
+  agent.respond({ result: {} })
+  agent.say('May I deploy?')
+  expect(agent.step((state) => translator.dueAt?.(state))).toBe(NOW + 2000)
+  agent.step((state, wire) => translator.tick?.(state, wire))
+  expect(agent.events.slice(3).map(({ type }) => type)).toEqual(['turn.started', 'activity', 'text', 'turn.ended'])
+  expect(agent.step((state) => translator.dueAt?.(state))).toBeUndefined()
+})
+
+test('a running total in dollars becomes a cost, and any other currency does not', () => {
+  const agent = inTurn()
+  const total = (amount: number, currency: string) =>
+    agent.update({ sessionUpdate: 'usage_update', cost: { amount, currency } })
+  total(9, 'EUR')
+  for (const amount of [1, 1, 3]) total(amount, 'USD')
+  expect(agent.events.slice(1)).toEqual([
+    { type: 'ready', capabilities: { cost: true } },
+    { type: 'usage', costUsd: 1 },
+    { type: 'usage', costUsd: 2 },
+  ])
+})
+
+test('instructions are appended to the system prompt where that is offered, and never follow a slash command', () => {
+  const offered = inTurn({ greeting: { agentCapabilities: { sessionCapabilities: { systemPrompt: {} } } } })
+  expect(offered.lines[1]?.params).toMatchObject({ systemPrompt: { mode: 'append' } })
+  expect(offered.lines[2]?.params).toMatchObject({ prompt: [{ text: 'Go.' }] })
+  expect(inTurn({ text: '/init' }).lines[2]?.params).toMatchObject({ prompt: [{ text: '/init' }] })
+})
+
+test('a model that cannot be chosen is reported, not ignored', () => {
+  const launch = { model: 'big' }
+  expect(inTurn({ launch }).all('notice')).toMatchObject([{ text: expect.stringContaining('big was not chosen') }])
+  const refusing = inTurn({ launch, session: { models: {} } })
+  expect(refusing.lines.at(-1)).toMatchObject({ method: 'session/set_model', params: { modelId: 'big' } })
+  refusing.respond({ error: { code: -32602, message: 'No such model' } })
+  expect(refusing.all('process.exited')[0]?.message).toContain('refused the model big: No such model')
+})
