@@ -1,0 +1,82 @@
+/** A process id can be reused, so a process is known by its id and its start together. */
+export interface ProcessIdentity {
+  pid: number
+  /** The same for as long as the process lives, and different for any other that gets its id. */
+  start: string
+}
+
+/** What one cheap read says of a live process. Null is a figure that this system does not give. */
+export interface ProcessEntry extends ProcessIdentity {
+  parentPid: number
+  groupId: number
+  /** The id of its terminal session, which has nothing to do with Bide's sessions. */
+  loginId: number | null
+  /** The system's short name for its program. */
+  name: string
+  /** On the table's own clock. */
+  startedAt: number
+  /** With that of the children that it has waited for, where the system counts those. */
+  cpuMs: number | null
+  memoryMb: number | null
+}
+
+/** Zombies have ended, and are left out. */
+export interface Listing {
+  processes: ProcessEntry[]
+  /** These ids exist but could not be read, which says nothing of whose they are. */
+  unreadable: number[]
+}
+
+export interface ProcessDetails {
+  argv: string[]
+  /** The value of `BIDE_SESSION` in its environment. */
+  marker: string | null
+  /** The ids of the conversations that engines have named in its environment. */
+  conversations: string[]
+  /** The id of the tool call that an engine has named there. */
+  callId: string | null
+  /** What its standard input and output are connected to, such as `pipe:[81]` or `/dev/null`. */
+  input: string | null
+  output: string | null
+}
+
+export interface CoreTime {
+  runningMs: number
+  /** Ready to run, with no core free. */
+  waitingMs: number
+}
+
+export type ProcessTrait =
+  /** It listens on a TCP port. */
+  | 'listens'
+  /** It shows windows on the user's desktop. */
+  | 'hasWindows'
+  /** It is waiting for a line on its standard input, as a tool server does. */
+  | 'awaitsInput'
+
+export type Signal = 'SIGTERM' | 'SIGKILL' | 'SIGSTOP' | 'SIGCONT'
+
+/** The machine's processes. One that ends in mid-read is left out of an answer; it never causes a rejection. */
+export interface ProcessTable {
+  /** The supervisor's own process, which is never part of a session. */
+  ownPid: number
+  /** How far a `startedAt` may be from the truth. */
+  startPrecisionMs: number
+  /** The time that real processes live in, whatever clock the supervisor has. */
+  now(): number
+  pause(ms: number): Promise<void>
+  /** Every process, or only those named. It rejects if the table could not be read. */
+  list(pids?: readonly number[]): Promise<Listing>
+  describe(pids: readonly number[]): Promise<Map<number, ProcessDetails>>
+  /** Those of `pids` that are seen to have the trait. */
+  having(trait: ProcessTrait, pids: readonly number[]): Promise<number[]>
+  /** The reads and writes that these processes have made so far. */
+  fileOperations(pids: readonly number[]): Promise<number | null>
+  coreTimes(pids: readonly number[]): Promise<Map<number, CoreTime> | null>
+  /** The share of the last minute in which something waited for a core or a disk, and the load for each core. */
+  contention(): Promise<{ pressure: number | null; loadPerCore: number | null }>
+  /** Reads each one's start again, and signals it only if that is unchanged. */
+  signal(processes: readonly ProcessIdentity[], signal: Signal): Promise<void>
+  /** The same check, then SIGKILL for the process and all its descendants. */
+  killTree?(root: ProcessIdentity): Promise<void>
+}

@@ -1,0 +1,86 @@
+import type { Results } from '../contract/api.js'
+import { BideError, messageOf } from '../contract/bide-error.js'
+import type { CommandTracker, StopResult } from '../contract/command-tracker.js'
+import type { Core } from '../core.js'
+import type { Sweeper } from './sweeper.js'
+import type { WatchActors } from './watch-actors.js'
+
+type Stopped = Results['stopCommand']
+
+const MAX_STOPS_PER_MINUTE = 10
+const MAX_PIDS_NAMED = 10
+const GONE: Stopped = { outcome: 'gone', text: 'The command had already ended, so nothing was signalled.' }
+
+function describeRemains({ spared, survivorPids }: StopResult): string {
+  return [
+    spared.length > 0 && `Stop spared ${spared.slice(0, MAX_PIDS_NAMED).join(', ')}, as the user may be working in it.`,
+    survivorPids.length > 0 && `Process ${survivorPids.slice(0, MAX_PIDS_NAMED).join(', ')} survived the stop.`,
+  ]
+    .filter(Boolean)
+    .join(' ')
+}
+
+/** Carries out the stops that watches decide on, each once however often it is asked for. */
+export class CommandStopper {
+  readonly #underWay = new Map<string, Promise<Stopped>>()
+  #askedAt: number[] = []
+
+  constructor(
+    private readonly core: Core,
+    private readonly tracker: CommandTracker,
+    private readonly watches: WatchActors,
+    private readonly sweeper: Sweeper,
+  ) {}
+
+  /** The user's Stop. */
+  async stop(id: string): Promise<Stopped> {
+    const now = this.core.clock.now()
+    this.#askedAt = this.#askedAt.filter((at) => at > now - 60_000)
+    if (this.#askedAt.length >= MAX_STOPS_PER_MINUTE) {
+      throw new BideError(
+        'limit_reached',
+        `Commands can be stopped ${MAX_STOPS_PER_MINUTE} times a minute; wait a moment, or stop the session.`,
+      )
+    }
+    const running = this.tracker
+      .sessionIds()
+      .flatMap((each) => this.tracker.commands(each))
+      .find((each) => each.id === id)
+    if (!running && !this.watches.get(id)) {
+      if (/^\d+-\w{4}$/.test(id)) return GONE
+      throw new BideError('not_found', `No command has the id ${JSON.stringify(id)}; \`bide ps\` lists them.`)
+    }
+    this.#askedAt.push(now)
+    const joined = this.#underWay.get(id)
+    if (joined) return joined
+    const snapshot = await this.watches.send(id, { type: 'user.stop', now }, running && this.sweeper.inputFor(running))
+    return snapshot ? this.#carryOut(id, snapshot.context.command.sessionId) : GONE
+  }
+
+  /** The stops that a sweep has just decided on, or that a restart cut short. */
+  async carryOutDecided(): Promise<void> {
+    const stopping = this.watches.all().filter(({ value }) => value === 'stopping')
+    await Promise.all(stopping.map(({ context: { command } }) => this.#carryOut(command.id, command.sessionId)))
+  }
+
+  #carryOut(id: string, sessionId: string): Promise<Stopped> {
+    const stop = this.#underWay.get(id) ?? this.#end(id, sessionId).finally(() => this.#underWay.delete(id))
+    this.#underWay.set(id, stop)
+    return stop
+  }
+
+  async #end(id: string, sessionId: string): Promise<Stopped> {
+    const { outcome, remains } = await this.tracker.stop(sessionId, id).then(
+      (result) => ({ outcome: result.outcome, remains: describeRemains(result) }),
+      (error) => ({
+        outcome: 'failed' as const,
+        remains: `The stop failed, as the process table could not be read: ${messageOf(error)}.`,
+      }),
+    )
+    await this.watches.send(id, { type: 'stop.finished', now: this.core.clock.now(), outcome, remains })
+    if (outcome === 'gone') return GONE
+    return outcome === 'stopped'
+      ? { outcome, text: 'The command and all that it started have ended.' }
+      : { outcome: 'partial', text: remains }
+  }
+}

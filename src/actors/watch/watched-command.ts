@@ -1,0 +1,36 @@
+import { judgeCommand } from '../../detect/command/judge-command.js'
+import { runsCommand } from '../../detect/command/runs-command.js'
+import type { WatchedCommand } from '../../machines/command-watch-types.js'
+import type { RunningCommand } from '../contract/command-tracker.js'
+import type { Core } from '../core.js'
+
+const MAX_SHOWN_CHARACTERS = 600
+
+/** The text as a card shows it. A cut never splits a character, and always ends with `…`. */
+export function shownCommand(text: string): string {
+  if (text.length <= MAX_SHOWN_CHARACTERS) return text
+  return `${text.slice(0, MAX_SHOWN_CHARACTERS - 1).replace(/[\ud800-\udbff]$/, '')}…`
+}
+
+/** Judges a command once, for its watch. `startedAt` is on the supervisor's clock. */
+export function watchedCommand(core: Core, running: RunningCommand, startedAt: number): WatchedCommand {
+  const { id, sessionId, typed, text } = running
+  const session = core.context(sessionId)
+  const { fullCheckCommand, timeScale } = core.settings(sessionId)
+  // A shell's arguments have lost their quotes, so its script is taken to be all that follows `-c`.
+  const line = typed ?? text.replace(/^\S*\b(ba|da|z)?sh -l?c /, '')
+  const { search, readOnly, shapes } = judgeCommand(line, session?.cwd)
+  return {
+    id,
+    sessionId,
+    sessionName: session?.name ?? sessionId,
+    text: shownCommand(text),
+    typed: typed !== null,
+    search,
+    readOnly,
+    shapes,
+    fullSuite: fullCheckCommand !== null && runsCommand(line, fullCheckCommand),
+    startedAt,
+    timeScale,
+  }
+}

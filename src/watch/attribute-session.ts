@@ -1,0 +1,154 @@
+import type { ProcessEntry } from '../actors/contract/process-table.js'
+import { type Placement, placeChild, placeOrphan, tiesOf } from './place-process.js'
+import { isApplication } from './program-kinds.js'
+import type { FoundCommand, OwnedProcess, SessionProcesses } from './session-processes.js'
+import type { TableReading } from './table-reading.js'
+
+/** A command that keeps making new groups is followed by its latest ones. */
+const MAX_TIES = 32
+const MAX_SHOWN_ARGUMENTS = 10_001
+
+export interface Attribution {
+  session: SessionProcesses
+  reading: TableReading
+  /** Orphans that are proven to be the session's, and are new. */
+  orphans: readonly ProcessEntry[]
+  /** The commands that are being stopped. */
+  stopping: ReadonlySet<string>
+  ownPid: number
+  precisionMs: number
+}
+
+/** One walk over a session's processes, from those already known down to everything that they started. */
+class Walk {
+  readonly owned = new Map<number, OwnedProcess>()
+  readonly #known: Map<number, OwnedProcess>
+  readonly #helperTies = new Set<string>()
+  hasChanged = false
+
+  constructor(
+    readonly given: Attribution,
+    alive: readonly OwnedProcess[],
+  ) {
+    this.#known = new Map(alive.map((process) => [process.pid, process]))
+  }
+
+  /** A nested supervisor's agents carry a marker of their own, and this supervisor may itself be below an agent. */
+  isForeign(entry: ProcessEntry): boolean {
+    const { session, reading, ownPid } = this.given
+    const { marker = null, conversations = [] } = reading.details(entry.pid) ?? {}
+    if (entry.pid === ownPid || (marker !== null && marker !== session.id)) return true
+    // An engine that the user started may serve several conversations from one process.
+    if (session.attachedTo === null || this.#known.get(entry.pid)?.certain) return false
+    return conversations.length > 0 && !conversations.includes(session.attachedTo)
+  }
+
+  own(entry: ProcessEntry, process: OwnedProcess): void {
+    if (this.owned.has(entry.pid) || this.isForeign(entry)) return
+    const known = this.#known.get(entry.pid)
+    this.owned.set(entry.pid, process)
+    if (known?.role !== process.role) this.hasChanged = true
+    if (process.role !== 'command') {
+      for (const tie of tiesOf(entry, this.given.reading.details(entry.pid))) this.#helperTies.add(tie)
+    } else if (known !== process || entry.groupId === entry.pid) {
+      this.#noteTies(entry, process)
+    }
+    for (const child of this.given.reading.childrenOf(entry)) this.#ownChild(child, process)
+  }
+
+  ownAs(entry: ProcessEntry, placement: Placement): void {
+    const { pid, start } = entry
+    if (placement.role !== 'command') return this.own(entry, { pid, start, role: placement.role })
+    const command = 'joins' in placement ? placement.joins : this.#newCommand(entry, placement)
+    this.own(entry, { pid, start, role: 'command', commandId: command.id })
+  }
+
+  #ownChild(entry: ProcessEntry, parent: OwnedProcess): void {
+    const { session, reading, precisionMs } = this.given
+    const known = this.#known.get(entry.pid)
+    if (known?.role === 'command' || known?.certain) return this.own(entry, known)
+    if (parent.role === 'command') return this.own(entry, { ...parent, pid: entry.pid, start: entry.start })
+    const details = reading.details(entry.pid)
+    if (!details) return this.ownAs(entry, { role: known?.role ?? 'server' })
+    if (this.isForeign(entry)) return
+    const parentInput = reading.details(parent.pid)?.input ?? null
+    this.ownAs(entry, placeChild({ session, entry, details, precisionMs }, parent, parentInput))
+  }
+
+  #newCommand(entry: ProcessEntry, placement: Extract<Placement, { matched: boolean }>): FoundCommand {
+    const command = {
+      id: `${entry.pid}-${Math.floor(entry.startedAt / 1000)
+        .toString(36)
+        .slice(-4)}`,
+      callId: placement.call?.id ?? null,
+      typed: placement.call?.command ?? null,
+      firstArguments: (this.given.reading.details(entry.pid)?.argv.join(' ') ?? entry.name).slice(
+        0,
+        MAX_SHOWN_ARGUMENTS,
+      ),
+      startedAt: entry.startedAt,
+      matched: placement.matched,
+      mayBeServer: placement.mayBeServer,
+      ties: [],
+    }
+    this.given.session.commands.push(command)
+    return command
+  }
+
+  #noteTies(entry: ProcessEntry, process: OwnedProcess): void {
+    const command = this.given.session.commands.find(({ id }) => id === process.commandId)
+    if (!command) return
+    const ties = tiesOf(entry, this.given.reading.details(entry.pid)).filter((tie) => !this.#helperTies.has(tie))
+    if (ties.every((tie) => command.ties.includes(tie))) return
+    command.ties = [...new Set([...command.ties, ...ties])].slice(-MAX_TIES)
+    this.hasChanged = true
+  }
+}
+
+/** Marks the applications among a command's processes, by name or as `alsoPids`, and everything below them. */
+export function spareApplications(
+  processes: readonly OwnedProcess[],
+  reading: TableReading,
+  alsoPids: readonly number[],
+): void {
+  const byPid = new Map(processes.map((process) => [process.pid, process]))
+  const spare = (entry: ProcessEntry | undefined): void => {
+    const process = entry && byPid.get(entry.pid)
+    if (!process) return
+    process.spared = true
+    byPid.delete(entry.pid)
+    reading.childrenOf(entry).forEach(spare)
+  }
+  for (const process of processes) {
+    const isOne =
+      process.spared || alsoPids.includes(process.pid) || isApplication(reading.details(process.pid)?.argv ?? [])
+    if (isOne && process.role === 'command') spare(reading.find(process))
+  }
+}
+
+/** Brings a session's processes and commands up to date with a reading. True if there is something new to store. */
+export function attributeSession(given: Attribution): boolean {
+  const { session, reading, precisionMs } = given
+  const before = session.processes
+  const alive = before.filter((process) => !reading.hasEnded(process))
+  const alivePids = new Set(alive.map(({ pid }) => pid))
+  const walk = new Walk(given, alive)
+  for (const process of alive) {
+    const entry = reading.find(process)
+    if (!entry) walk.owned.set(process.pid, process)
+    else if (!alivePids.has(entry.parentPid) || process.role === 'command') walk.own(entry, process)
+  }
+  if (given.orphans.length > 0) {
+    const bereaved = before.flatMap(({ pid, commandId }) => (commandId && !alivePids.has(pid) ? [commandId] : []))
+    const forking = new Set([...given.stopping, ...bereaved])
+    for (const entry of given.orphans.toSorted((one, other) => one.startedAt - other.startedAt)) {
+      const details = reading.details(entry.pid)
+      if (details && !walk.isForeign(entry))
+        walk.ownAs(entry, placeOrphan({ session, entry, details, precisionMs }, forking))
+    }
+  }
+  session.processes = [...walk.owned.values()]
+  const running = new Set(session.processes.map(({ commandId }) => commandId))
+  session.commands = session.commands.filter(({ id }) => running.has(id) || given.stopping.has(id))
+  return walk.hasChanged || session.processes.length !== before.length
+}

@@ -1,0 +1,47 @@
+import { appendFile, readFile, rename } from 'node:fs/promises'
+import { join } from 'node:path'
+import { z } from 'zod'
+import type { LongRunnerLog } from '../actors/contract/command-tracker.js'
+
+/** At this size the file replaces its one predecessor, and a new one begins. */
+const ROTATE_AT_CHARACTERS = 1_000_000
+
+const fullCheckRow = z
+  .object({ verdict: z.literal('finished'), fullSuite: z.literal(true), heavyLocal: z.literal(true) })
+  .catchall(z.json())
+
+const textOf = (path: string): Promise<string> => readFile(path, 'utf8').catch(() => '')
+
+function readFullCheck(line: string): z.infer<typeof fullCheckRow> | undefined {
+  try {
+    return line.includes('"fullSuite":true') ? fullCheckRow.safeParse(JSON.parse(line)).data : undefined
+  } catch {
+    // A crash can tear a line.
+    return undefined
+  }
+}
+
+/** The JSON Lines file of verdicts on long commands, in the data folder. */
+export function longRunnerLog(dataDir: string): LongRunnerLog {
+  const current = join(dataDir, 'long-runners.jsonl')
+  const older = join(dataDir, 'long-runners.1.jsonl')
+  let lastAppend: Promise<unknown> = Promise.resolve()
+  return {
+    append(row) {
+      const appended = lastAppend.then(async () => {
+        const text = await textOf(current)
+        if (text.includes(`"id":${JSON.stringify(row.id)}`)) return
+        const isFull = text.length >= ROTATE_AT_CHARACTERS
+        if (isFull) await rename(current, older)
+        const isTorn = !isFull && text !== '' && !text.endsWith('\n')
+        await appendFile(current, `${isTorn ? '\n' : ''}${JSON.stringify(row)}\n`, { mode: 0o600 })
+      })
+      lastAppend = appended.catch(() => {})
+      return appended
+    },
+    async fullCheckCost() {
+      const lines = `${await textOf(older)}\n${await textOf(current)}`.split('\n')
+      return lines.map(readFullCheck).findLast((row) => row !== undefined) ?? null
+    },
+  }
+}

@@ -1,0 +1,147 @@
+import { readdir } from 'node:fs/promises'
+import { availableParallelism, loadavg } from 'node:os'
+import type { Clock } from '../actors/contract/clock.js'
+import type { CoreTime, Listing, ProcessDetails, ProcessEntry, ProcessTable } from '../actors/contract/process-table.js'
+import { inSlices } from './in-slices.js'
+import { procFiles } from './proc-files.js'
+import { procTraits } from './proc-traits.js'
+import { readMarkers } from './read-markers.js'
+import { sendSignal } from './send-signal.js'
+import { tableTime } from './table-time.js'
+
+/** The kernel reports times to programs in hundredths of a second on every architecture. */
+const MS_PER_TICK = 10
+const MAX_THREADS_READ = 64
+/** The fields of `stat` after the name, up to the resident size. The name may hold anything, so its last bracket counts. */
+const STAT = /^(\S) (\d+) (\d+) (\d+) (?:\S+ ){7}(\d+) (\d+) (\d+) (\d+) \S+ \S+ (\d+) \S+ (\d+) \S+ (\d+)/
+
+interface Machine {
+  /** Start times count from the boot, so they repeat after the next one. */
+  bootId: string
+  bootedAt: number
+  pageMb: number
+}
+
+function readMachine(root: string, now: number): Machine {
+  const ownPages = Number(procFiles.short('/proc/self/statm').split(' ')[1])
+  return {
+    bootId: procFiles.text(`${root}/sys/kernel/random/boot_id`)?.slice(0, 8) ?? '',
+    bootedAt: now - Number.parseFloat(procFiles.short(`${root}/uptime`)) * 1000,
+    // Node has no call for the page size, but gives its own resident size in bytes.
+    pageMb: 2 ** Math.round(Math.log2(process.memoryUsage.rss() / ownPages)) / 2 ** 20,
+  }
+}
+
+function readEntry(root: string, pid: number, machine: Machine): ProcessEntry | 'ended' | 'unreadable' {
+  let stat: string
+  try {
+    stat = procFiles.short(`${root}/${pid}/stat`)
+  } catch (error) {
+    const hasEnded = error instanceof Error && 'code' in error && (error.code === 'ENOENT' || error.code === 'ESRCH')
+    return hasEnded ? 'ended' : 'unreadable'
+  }
+  const nameEnd = stat.lastIndexOf(')')
+  const field = STAT.exec(stat.slice(nameEnd + 2))
+  if (!field) return 'unreadable'
+  // A process whose first thread has exited shows as a zombie while its other threads run.
+  if ((field[1] === 'Z' && Number(field[9]) <= 1) || field[1] === 'X') return 'ended'
+  return {
+    pid,
+    start: `${machine.bootId}:${field[10]}`,
+    parentPid: Number(field[2]),
+    groupId: Number(field[3]),
+    loginId: Number(field[4]),
+    name: stat.slice(stat.indexOf('(') + 1, nameEnd),
+    startedAt: Math.round(machine.bootedAt + Number(field[10]) * MS_PER_TICK),
+    cpuMs: (Number(field[5]) + Number(field[6]) + Number(field[7]) + Number(field[8])) * MS_PER_TICK,
+    memoryMb: Number(field[11]) * machine.pageMb,
+  }
+}
+
+function readDetails(folder: string): ProcessDetails | undefined {
+  const commandLine = procFiles.text(`${folder}/cmdline`)
+  // It is empty for a moment while a process changes its program.
+  if (!commandLine) return undefined
+  return {
+    argv: commandLine.replace(/\0+$/, '').split('\0'),
+    ...readMarkers(procFiles.text(`${folder}/environ`) ?? '', '\0'),
+    input: procFiles.link(`${folder}/fd/0`),
+    output: procFiles.link(`${folder}/fd/1`),
+  }
+}
+
+function readCoreTime(folder: string): CoreTime {
+  const time = { runningMs: 0, waitingMs: 0 }
+  for (const thread of procFiles.names(`${folder}/task`).slice(0, MAX_THREADS_READ)) {
+    const [runningNs = 0, waitingNs = 0] = procFiles.text(`${folder}/task/${thread}/schedstat`)?.split(' ') ?? []
+    time.runningMs += Number(runningNs) / 1e6
+    time.waitingMs += Number(waitingNs) / 1e6
+  }
+  return time
+}
+
+function readPressure(root: string): number | null {
+  const shares = ['cpu', 'io'].flatMap((resource) => {
+    const percent = /^some .*avg60=([\d.]+)/.exec(procFiles.text(`${root}/pressure/${resource}`) ?? '')?.[1]
+    return percent === undefined ? [] : [Number(percent) / 100]
+  })
+  return shares.length > 0 ? Math.max(...shares) : null
+}
+
+async function collect<Value>(
+  pids: readonly number[],
+  read: (pid: number) => Value | undefined,
+): Promise<Map<number, Value>> {
+  const values = new Map<number, Value>()
+  await inSlices(pids, (pid) => {
+    const value = read(pid)
+    if (value !== undefined) values.set(pid, value)
+  })
+  return values
+}
+
+/** Linux's process table, read from `/proc` with no other process started. */
+export function procTable(clock: Clock, root = '/proc'): ProcessTable {
+  return {
+    ...tableTime(clock),
+    startPrecisionMs: 2 * MS_PER_TICK,
+    async list(pids) {
+      const wanted = pids ?? (await readdir(root)).map(Number).filter(Number.isInteger)
+      const machine = readMachine(root, clock.now())
+      const listing: Listing = { processes: [], unreadable: [] }
+      await inSlices(wanted, (pid) => {
+        const entry = readEntry(root, pid, machine)
+        if (entry === 'unreadable') listing.unreadable.push(pid)
+        else if (entry !== 'ended') listing.processes.push(entry)
+      })
+      return listing
+    },
+    describe: (pids) => collect(pids, (pid) => readDetails(`${root}/${pid}`)),
+    having: async (trait, pids) => [
+      ...(await collect(pids, (pid) => procTraits[trait](`${root}/${pid}`) || undefined)).keys(),
+    ],
+    async fileOperations(pids) {
+      const counts = await collect(pids, (pid) => {
+        const [, reads, writes] = /syscr: (\d+)\nsyscw: (\d+)/.exec(procFiles.text(`${root}/${pid}/io`) ?? '') ?? []
+        return reads === undefined ? undefined : Number(reads) + Number(writes)
+      })
+      return counts.size > 0 ? [...counts.values()].reduce((sum, count) => sum + count) : null
+    },
+    async coreTimes(pids) {
+      const isCounted = /^[1-9]/.test(procFiles.text(`${root}/self/schedstat`) ?? '')
+      return isCounted ? collect(pids, (pid) => readCoreTime(`${root}/${pid}`)) : null
+    },
+    contention: async () => ({
+      pressure: readPressure(root),
+      loadPerCore: (loadavg()[0] ?? 0) / availableParallelism(),
+    }),
+    async signal(processes, signal) {
+      const machine = readMachine(root, clock.now())
+      await inSlices(processes, ({ pid, start }) => {
+        // A process id can be reused between the sweep and the signal, so the start time is read again.
+        const entry = readEntry(root, pid, machine)
+        if (typeof entry === 'object' && entry.start === start) sendSignal(pid, signal)
+      })
+    },
+  }
+}

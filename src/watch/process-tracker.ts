@@ -1,0 +1,224 @@
+import type { CommandTracker, RunningCommand, StartedEngine, StopResult } from '../actors/contract/command-tracker.js'
+import type { ProcessEntry, ProcessTable } from '../actors/contract/process-table.js'
+import { MAX_COMMAND_CHARACTERS } from '../detect/command/read-command-line.js'
+import { spareApplications } from './attribute-session.js'
+import { contentionMeter } from './contention-meter.js'
+import { endProcesses, type Targets } from './end-processes.js'
+import { carriesText, isProgramOf } from './fits-typed-text.js'
+import { programOf } from './program-kinds.js'
+import { readSessions } from './read-sessions.js'
+import { runningCommands, SERVER_START_UP_MS } from './running-commands.js'
+import type { OwnedProcess, SessionProcesses } from './session-processes.js'
+import type { SessionShelf } from './session-shelf.js'
+import { TableReading } from './table-reading.js'
+
+/** The ended calls that wait for the next reading. Past this, the oldest loses its text. */
+const MAX_CALLS = 128
+const MAX_TITLE_CHARACTERS = 1000
+/** Wrappers that stay alive beside the program that they run. */
+const WAITING_WRAPPER = /^(timeout|time|xargs)$/
+
+const pidsOf = (processes: readonly { pid: number }[]): number[] => processes.map(({ pid }) => pid)
+
+/** Ties each process in a `ProcessTable` to its session and command, and stops commands. */
+export class ProcessTracker implements CommandTracker {
+  readonly #sessions = new Map<string, SessionProcesses>()
+  readonly #stopping = new Set<string>()
+  readonly #meter: ReturnType<typeof contentionMeter>
+  /** Sessions whose new engine is still being looked up, and which no reading may forget meanwhile. */
+  readonly #starting = new Set<StartedEngine>()
+  #reading: TableReading | undefined
+  #lastWork: Promise<unknown> = Promise.resolve()
+  #nextRefresh: Promise<void> | undefined
+
+  constructor(
+    private readonly table: ProcessTable,
+    private readonly shelf: SessionShelf,
+  ) {
+    this.#meter = contentionMeter(table)
+  }
+
+  start(): void {
+    for (const session of this.shelf.load()) this.#sessions.set(session.id, session)
+  }
+
+  now(): number {
+    return this.table.now()
+  }
+
+  sessionIds(): string[] {
+    return [...this.#sessions.keys()]
+  }
+
+  hasProcesses(): boolean {
+    return [...this.#sessions.values()].some(({ processes }) => processes.length > 0)
+  }
+
+  commands(sessionId: string): RunningCommand[] {
+    const session = this.#sessions.get(sessionId)
+    return session ? runningCommands(session, this.#reading) : []
+  }
+
+  commandIds(sessionId: string): string[] {
+    return this.#sessions.get(sessionId)?.commands.map(({ id }) => id) ?? []
+  }
+
+  engineStarted(engine: StartedEngine): Promise<void> {
+    const { sessionId: id, pid, ...traits } = engine
+    const session = { id, calls: [], processes: [], commands: [], ...this.#sessions.get(id), ...traits, readyAt: null }
+    const kept = Object.assign(this.#sessions.get(id) ?? session, session)
+    this.#sessions.set(id, kept)
+    this.#starting.add(engine)
+    return this.#inTurn(async () => {
+      const [entry] = (await this.table.list([pid])).processes
+      const marker = entry && (await this.table.describe([pid])).get(pid)?.marker
+      // An id alone is no proof: the engine may have died at once, or not be a process of this machine.
+      if (entry && (engine.attachedTo !== null || marker === id || entry.parentPid === this.table.ownPid)) {
+        const others = kept.processes.filter((process) => process.pid !== pid)
+        kept.processes = [{ pid, start: entry.start, role: 'engine', certain: true }, ...others]
+      }
+    }).finally(() => {
+      this.#starting.delete(engine)
+      this.#keep(kept)
+    })
+  }
+
+  engineReady(sessionId: string, at: number): void {
+    const session = this.#sessions.get(sessionId)
+    if (session?.readyAt !== null) return
+    session.readyAt = at
+    this.#keep(session)
+  }
+
+  callStarted(sessionId: string, call: Parameters<CommandTracker['callStarted']>[1]): void {
+    const session = this.#sessions.get(sessionId)
+    if (!session || (session.namesCommands && call.command === null)) return
+    const open = session.calls.find(({ id, to }) => id === call.id && to === null)
+    // One character past the limit keeps a text that is too long from being judged by its start.
+    const command = call.command?.slice(0, MAX_COMMAND_CHARACTERS + 1) ?? open?.command ?? null
+    const title = call.title.slice(0, MAX_TITLE_CHARACTERS)
+    if (open) Object.assign(open, { command, title })
+    else session.calls.push({ ...call, command, title, to: null })
+    if (session.calls.length > MAX_CALLS) {
+      session.calls.splice(
+        Math.max(
+          0,
+          session.calls.findIndex(({ to }) => to !== null),
+        ),
+        1,
+      )
+    }
+    this.#keep(session)
+  }
+
+  callEnded(sessionId: string, at: number, callId?: string): boolean {
+    const session = this.#sessions.get(sessionId)
+    const ending = session?.calls.filter(({ id, to }) => to === null && id === (callId ?? id)) ?? []
+    for (const call of ending) call.to = at
+    if (session && ending.length > 0) this.#keep(session)
+    return ending.length > 0
+  }
+
+  /** Callers that arrive before a reading has begun share it. */
+  refresh(): Promise<void> {
+    return (this.#nextRefresh ??= this.#inTurn(async () => {
+      this.#nextRefresh = undefined
+      const sessions = [...this.#sessions.values()]
+      if (sessions.length === 0) return
+      const { reading, changed } = await readSessions(this.table, sessions, this.#stopping, this.#reading)
+      this.#reading = reading
+      for (const session of changed) this.#keep(session)
+    }))
+  }
+
+  async decide(sessionId: string): Promise<void> {
+    await this.refresh()
+    const starts = this.commands(sessionId).flatMap(({ undecided, startedAt }) => (undecided ? [startedAt] : []))
+    if (starts.length === 0) return
+    await this.table.pause(Math.min(SERVER_START_UP_MS, Math.max(...starts) + SERVER_START_UP_MS - this.now()) + 20)
+    await this.refresh()
+  }
+
+  async anyEnded(commands: readonly { sessionId: string; id: string }[]): Promise<boolean> {
+    const groups = commands.map(({ sessionId, id }) => this.#members(sessionId, id).filter(({ spared }) => !spared))
+    const look = new TableReading(await this.table.list(pidsOf(groups.flat())), this.now())
+    return groups.some((members) => members.every((process) => look.hasEnded(process)))
+  }
+
+  async nature({ sessionId, id }: RunningCommand): Promise<'job' | 'service' | 'application'> {
+    const { processes } = await this.#targets(this.#members(sessionId, id))
+    if (processes.length === 0) return 'application'
+    return (await this.table.having('listens', pidsOf(processes))).length > 0 ? 'service' : 'job'
+  }
+
+  runsOnlyTyped({ sessionId, id, typed, processes }: RunningCommand): boolean {
+    const command = this.#sessions.get(sessionId)?.commands.find((each) => each.id === id)
+    if (typed === null || !command?.matched) return false
+    return processes.every(
+      ({ argv }) => carriesText(argv, typed) || isProgramOf(argv, typed) || WAITING_WRAPPER.test(programOf(argv)),
+    )
+  }
+
+  fileOperations({ processes }: RunningCommand): Promise<number | null> {
+    return this.table.fileOperations(pidsOf(processes))
+  }
+
+  slowed(sessionIds: readonly string[]): Promise<string[]> {
+    return this.#meter(new Map(sessionIds.map((id) => [id, pidsOf(this.#sessions.get(id)?.processes ?? [])])))
+  }
+
+  async stop(sessionId: string, commandId: string): Promise<StopResult> {
+    const members = (): OwnedProcess[] => this.#members(sessionId, commandId)
+    await this.refresh()
+    const before = pidsOf(members())
+    if (before.length === 0) return { outcome: 'gone', spared: [], survivorPids: [] }
+    this.#stopping.add(commandId)
+    const survivorPids = await this.#end(members).finally(() => this.#stopping.delete(commandId))
+    const spared = members().flatMap((process) => (process.spared && this.#reading?.find(process)?.name) || [])
+    const after = pidsOf(members())
+    const outcome = after.length === 0 ? 'stopped' : before.every((pid) => after.includes(pid)) ? 'failed' : 'partial'
+    return { outcome, spared: [...new Set(spared)], survivorPids }
+  }
+
+  async stopAll(sessionId: string): Promise<number[]> {
+    if (this.#sessions.get(sessionId)?.attachedTo !== null) return []
+    await this.refresh()
+    return this.#end(() => this.#sessions.get(sessionId)?.processes ?? [])
+  }
+
+  async #end(members: () => OwnedProcess[]): Promise<number[]> {
+    const findTargets = (): Promise<Targets> => this.refresh().then(() => this.#targets(members()))
+    const first = await this.#targets(members())
+    return first.processes.length > 0 ? pidsOf(await endProcesses(this.table, findTargets, first)) : []
+  }
+
+  #members(sessionId: string, commandId: string): OwnedProcess[] {
+    return this.#sessions.get(sessionId)?.processes.filter((process) => process.commandId === commandId) ?? []
+  }
+
+  /** The members that may be signalled: all but applications. */
+  async #targets(members: OwnedProcess[]): Promise<Targets> {
+    const reading = this.#reading
+    if (!reading) return { processes: [], wholeTrees: [] }
+    spareApplications(members, reading, await this.table.having('hasWindows', pidsOf(members)))
+    const processes = members.filter(({ spared }) => !spared)
+    const pids = new Set(pidsOf(processes))
+    const isWhole = (entry: ProcessEntry): boolean => pids.has(entry.pid) && reading.childrenOf(entry).every(isWhole)
+    const entries = processes.flatMap((process) => reading.find(process) ?? [])
+    return { processes, wholeTrees: entries.filter((entry) => !pids.has(entry.parentPid) && isWhole(entry)) }
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#lastWork.then(work)
+    this.#lastWork = done.catch(() => {})
+    return done
+  }
+
+  /** Stores a session, or forgets it once it has no process. */
+  #keep(session: SessionProcesses): void {
+    if (session.processes.length > 0) return this.shelf.save(session)
+    if ([...this.#starting].some(({ sessionId }) => sessionId === session.id)) return
+    this.#sessions.delete(session.id)
+    this.shelf.remove(session.id)
+  }
+}

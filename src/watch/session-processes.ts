@@ -1,0 +1,55 @@
+import { z } from 'zod'
+
+const toolCall = z.object({
+  id: z.string(),
+  title: z.string(),
+  command: z.string().nullable(),
+  from: z.number(),
+  /** Null while it is open. */
+  to: z.number().nullable(),
+})
+
+const ownedProcess = z.object({
+  pid: z.number(),
+  start: z.string(),
+  /** `engine` covers its launchers, `shell` is one that stays for many commands, `server` is any other helper. */
+  role: z.enum(['engine', 'shell', 'server', 'command']),
+  commandId: z.string().optional(),
+  /** A helper's role is worked out afresh at each reading, unless it is certain. */
+  certain: z.boolean().optional(),
+  /** An application that a command opened, or something below one. */
+  spared: z.boolean().optional(),
+})
+
+const foundCommand = z.object({
+  id: z.string(),
+  callId: z.string().nullable(),
+  typed: z.string().nullable(),
+  /** The arguments of its first process. */
+  firstArguments: z.string(),
+  startedAt: z.number(),
+  /** Its first process was tied to the call by its arguments, and not by time alone. */
+  matched: z.boolean(),
+  /** Nothing but its behaviour can tell it from a tool server. */
+  mayBeServer: z.boolean(),
+  /** The process groups and output pipes that it was seen with. An orphan that shares one came from it. */
+  ties: z.array(z.string()),
+})
+
+/** All that is known of one session's processes. It is stored, so that a restart loses no proof. */
+export const sessionProcessesSchema = z.object({
+  id: z.string(),
+  attachedTo: z.string().nullable(),
+  namesCommands: z.boolean(),
+  toolServer: z.array(z.string()),
+  /** When the present engine finished its start-up; null until then. */
+  readyAt: z.number().nullable(),
+  calls: z.array(toolCall),
+  processes: z.array(ownedProcess),
+  commands: z.array(foundCommand),
+})
+
+export type SessionProcesses = z.infer<typeof sessionProcessesSchema>
+export type ToolCall = z.infer<typeof toolCall>
+export type OwnedProcess = z.infer<typeof ownedProcess>
+export type FoundCommand = z.infer<typeof foundCommand>
