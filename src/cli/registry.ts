@@ -28,6 +28,12 @@ export const registry: Record<string, Entry> = {
   // Set up
 
   // Try the rules
+  classify: {
+    group: 'Try the rules',
+    summary: 'Say whether a reply asks, waits or is done',
+    examples: ['bide classify "Pushed. Waiting for CI."', 'bide classify --json - < replies.jsonl'],
+    load: async () => (await import('./commands/classify.js')).classify,
+  },
 }
 
 /** Commands that only Bide itself starts. They are in no help, and get their arguments without commander being loaded. */
