@@ -73,8 +73,9 @@ export class DetachedProcess<State> implements EngineProcess {
 
   async rejoin(): Promise<void> {
     if (isRunning(this.#talk.record.identity)) {
-      // A line that the last supervisor left half written would swallow the next one.
-      void this.#write([{ text: '' }, ...this.#talk.unwritten(this.#input.written)])
+      // Half a line would swallow the next one. It is finished if its length is known, and otherwise cut off.
+      const newline = this.#input.isMidLine ? [] : [{ text: '' }]
+      void this.#write([...newline, ...this.#talk.unwritten(this.#input.written)])
       this.#watch()
     } else this.#exit = 'ended while Bide was not running'
     if (this.#talk.translator.isReady(this.#talk.state)) this.#settleReady()

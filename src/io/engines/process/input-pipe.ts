@@ -1,15 +1,17 @@
-import { closeSync, constants, openSync, readFileSync, writeSync } from 'node:fs'
+import { closeSync, constants, existsSync, openSync, readFileSync, writeSync } from 'node:fs'
 import type { Clock } from '../../../actors/contract/clock.js'
 import { pause } from './pause.js'
 import type { RunFiles } from './run-files.js'
 
 const LONGEST_RETRY_MS = 50
-const COUNT_WIDTH = 16
+const TALLY_WIDTH = 32
 
 /** Writes lines to an engine's FIFO in order, and never blocks the event loop. */
 export class InputPipe {
   /** How many lines the engine was given. It is also kept in a file, so that a restart does not repeat one. */
   written: number
+  /** How much of the next line it was given. A broken line ends Claude Code, so a restart goes on from here. */
+  #partBytes: number
   readonly #files: RunFiles
   readonly #clock: Clock
   readonly #stalledMs: number
@@ -20,11 +22,13 @@ export class InputPipe {
     this.#files = files
     this.#clock = clock
     this.#stalledMs = stalledMs
-    try {
-      this.written = Number(readFileSync(files.written, 'latin1')) || 0
-    } catch {
-      this.written = 0
-    }
+    const tally = existsSync(files.written) ? readFileSync(files.written, 'latin1').split(' ') : []
+    this.written = Number(tally[0]) || 0
+    this.#partBytes = Number(tally[1]) || 0
+  }
+
+  get isMidLine(): boolean {
+    return this.#partBytes > 0
   }
 
   /** `number` counts lines from 1. Resolves too if the engine is gone, and rejects if it stops reading. */
@@ -40,7 +44,7 @@ export class InputPipe {
   }
 
   async #pour(bytes: Buffer, number: number | undefined): Promise<void> {
-    let offset = 0
+    let offset = this.#partBytes
     let movedAt = this.#clock.now()
     while (!this.#stopped) {
       const count = this.#writeSome(bytes.subarray(offset), number)
@@ -59,14 +63,14 @@ export class InputPipe {
     try {
       const fifo = openSync(this.#files.input, constants.O_WRONLY | constants.O_NONBLOCK)
       opened.push(fifo)
-      // Opened beforehand: a kill between the two writes repeats a line, so nothing else may stand between them.
+      // Opened beforehand: a kill between the two writes repeats bytes, so nothing else may stand between them.
       const tally = openSync(this.#files.written, constants.O_WRONLY | constants.O_CREAT, 0o600)
       opened.push(tally)
       const count = writeSync(fifo, bytes)
-      if (count === bytes.length && number !== undefined) {
-        this.written = number
-        writeSync(tally, String(number).padStart(COUNT_WIDTH), 0)
-      }
+      if (number === undefined) return count
+      this.#partBytes = count === bytes.length ? 0 : this.#partBytes + count
+      if (count === bytes.length) this.written = number
+      writeSync(tally, `${this.written} ${this.#partBytes}`.padEnd(TALLY_WIDTH), 0)
       return count
     } catch (error) {
       const code = error instanceof Error && 'code' in error ? error.code : undefined

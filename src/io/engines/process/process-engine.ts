@@ -38,7 +38,7 @@ export interface ProcessEngineOptions<State> {
   /** The cure for a missing program, as a sentence. */
   installHint: string
   /** It must pass on `launch.args`. `folder` is private, exists, and is deleted when the process ends. */
-  invocation(launch: EngineLaunch, folder: string): Invocation | Promise<Invocation>
+  invocation(launch: EngineLaunch, folder: string, state: State): Invocation | Promise<Invocation>
   translator: Translator<State>
   limits?: Partial<ProcessLimits>
 }
@@ -58,7 +58,7 @@ export function processEngine<State>(
       const previous = translator.schema.safeParse(checkpointSchema.safeParse(launch.previous).data?.state).data
       const state = translator.initial(launch, previous)
       const runId = nanoid(10)
-      const spawned = await spawnFor(options, launch, runId)
+      const spawned = await spawnFor(options, launch, runId, state)
       if ('kind' in spawned) return neverStarted(report, spawned.message, spawned)
       const { identity, exited } = spawned
       const empty = { offset: 0, queued: 0, outbox: [], given: [], inTurn: false, state: null }
@@ -91,6 +91,7 @@ async function spawnFor<State>(
   options: ProcessEngineOptions<State>,
   launch: EngineLaunch,
   runId: string,
+  state: State,
 ): Promise<Spawned | Failure> {
   const { title, installHint } = options
   const [name, ...first] = launch.command ?? options.command
@@ -106,7 +107,7 @@ async function spawnFor<State>(
   const files = runFiles(launch.folder, runId)
   try {
     await mkdir(files.folder, { recursive: true, mode: 0o700 })
-    const { args, env = launch.env } = await options.invocation(launch, files.folder)
+    const { args, env = launch.env } = await options.invocation(launch, files.folder, state)
     return await spawnDetached(program, [...first, ...args], { cwd: launch.cwd, env }, files)
   } catch (error) {
     await rm(files.folder, { recursive: true, force: true }).catch(() => {})

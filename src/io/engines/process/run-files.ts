@@ -11,7 +11,7 @@ export interface RunFiles {
   errors: string
   /** Written as soon as the process exists, for the case that Bide dies before its first commit. */
   identity: string
-  /** How many lines were written to the FIFO. */
+  /** How many lines, and bytes of the next, were written to the FIFO. */
   written: string
 }
 

@@ -1,0 +1,50 @@
+import { writeFile } from 'node:fs/promises'
+import { join } from 'node:path'
+import type { EngineLaunch } from '../../../actors/contract/engine.js'
+import type { Invocation } from '../process/process-engine.js'
+import type { ClaudeState } from './claude-state.js'
+
+/** A server's own `timeout` lifts the CLI's limits on its calls, up to the longest timer there is: 24.8 days. */
+const TOOL_TIMEOUT_MS = 2 ** 31 - 1
+export const MAX_TOOL_CALL_MS = 24 * 24 * 60 * 60_000
+
+const PROTOCOL = [
+  ['--print', '--verbose', '--replay-user-messages'],
+  ['--input-format', 'stream-json', '--output-format', 'stream-json'],
+  ['--permission-prompt-tool', 'stdio'],
+].flat()
+/** Flags with which the user picks the first conversation, and whether a value may follow. */
+const PICKS_CONVERSATION = new Map([
+  ['--continue', false],
+  ['-c', false],
+  ['--fork-session', false],
+  ['--resume', true],
+  ['-r', true],
+  ['--session-id', true],
+  ['--from-pr', true],
+])
+
+export async function claudeInvocation(launch: EngineLaunch, folder: string, state: ClaudeState): Promise<Invocation> {
+  const lost = launch.conversationId === state.lostConversationId
+  const args = [...conversationArgs(lost ? { ...launch, conversationId: undefined } : launch), ...PROTOCOL]
+  if (launch.toolServer) {
+    const { name, tools, ...server } = launch.toolServer
+    // A file, because the server's environment holds the session's credential. `alwaysLoad` spares a tool search.
+    const config = { mcpServers: { [name]: { ...server, timeout: TOOL_TIMEOUT_MS, alwaysLoad: true } } }
+    await writeFile(join(folder, 'mcp.json'), JSON.stringify(config), { mode: 0o600 })
+    args.push('--mcp-config', join(folder, 'mcp.json'))
+    if (tools.length > 0) args.push('--allowedTools', tools.map((tool) => `mcp__${name}__${tool}`).join(','))
+  }
+  return { args }
+}
+
+/** The user's arguments, the model, and the conversation to go on with. */
+export function conversationArgs({ args, model, conversationId }: EngineLaunch): string[] {
+  const picks = (word: string, index: number): boolean =>
+    PICKS_CONVERSATION.has(word.replace(/=.*/s, '')) ||
+    (!word.startsWith('-') && PICKS_CONVERSATION.get(args[index - 1] ?? '') === true)
+  return [
+    ...(model ? ['--model', model] : []),
+    ...(conversationId ? [...args.filter((word, index) => !picks(word, index)), '--resume', conversationId] : args),
+  ]
+}

@@ -1,0 +1,115 @@
+import { createHash } from 'node:crypto'
+import { z } from 'zod'
+import type { Translator } from '../process/translator.js'
+import { claudeStateSchema, type ClaudeState } from './claude-state.js'
+import { encodeAnswer } from './encode-answer.js'
+import { reportEndedJobs } from './follow-jobs.js'
+import { confirmSaved, takeMessage } from './follow-turn.js'
+import { cancelTurn, HANDSHAKE_ID, readControlCancel, readControlRequest, readControlResponse } from './read-control.js'
+import { readAssistant, readUser } from './read-messages.js'
+import { closeTurn, readResult } from './read-result.js'
+import { activity, ignore, SYSTEM_READERS, type Reader } from './read-system.js'
+import { standingInstructions } from './standing-instructions.js'
+
+const lifecycle = z.object({ command_uuid: z.string(), state: z.string() })
+const limit = z.object({ status: z.string(), resetsAt: z.number().optional() })
+
+const readLifecycle: Reader = (state, message, wire) => {
+  const { command_uuid: uuid, state: step } = lifecycle.parse(message)
+  if (step === 'started') takeMessage(state, uuid, wire)
+}
+
+const readLimit: Reader = (state, message) => {
+  const { status, resetsAt } = limit.parse(message.rate_limit_info)
+  state.limitResetAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined
+}
+
+/** By a line's `type`. */
+const READERS = new Map<unknown, Reader>([
+  ['assistant', readAssistant],
+  ['user', readUser],
+  ['result', readResult],
+  ['command_lifecycle', readLifecycle],
+  ['control_request', readControlRequest],
+  ['control_cancel_request', readControlCancel],
+  ['control_response', readControlResponse],
+  ['rate_limit_event', readLimit],
+  ['stream_event', activity],
+  // Heartbeats are the CLI's, not the agent's, and would hide a stalled turn.
+  ['tool_progress', ignore],
+  ['keep_alive', ignore],
+  ['tool_use_summary', ignore],
+  ['conversation_reset', ignore],
+])
+
+/** Claude Code's streaming JSON protocol. */
+export const claudeTranslator: Translator<ClaudeState> = {
+  schema: claudeStateSchema,
+
+  initial: ({ conversationId }, previous) => ({
+    ready: false,
+    conversationId,
+    lostConversationId: previous?.lostConversationId,
+    totalCostUsd: previous?.totalCostUsd ?? 0,
+    sent: 0,
+    unread: {},
+    tools: {},
+    jobs: {},
+    foreground: {},
+    wakes: {},
+    requests: [],
+    dueAt: {},
+  }),
+
+  open(_state, wire) {
+    const appendSystemPrompt = standingInstructions(wire.launch) || undefined
+    const request = { subtype: 'initialize', appendSystemPrompt }
+    wire.write({ type: 'control_request', request_id: HANDSHAKE_ID, request })
+  },
+
+  isReady: ({ ready }) => ready,
+
+  read(state, message, wire) {
+    const reader = message.type === 'system' ? SYSTEM_READERS.get(message.subtype) : READERS.get(message.type)
+    reader?.(state, message, wire)
+    return reader !== undefined
+  },
+
+  send(state, { id, text }, wire) {
+    if (Object.values(state.unread).some((message) => message.id === id)) return
+    // A uuid that the conversation has seen starts no turn, even if it was never answered, so each send has a new one.
+    const uuid = uuidOf(`${wire.runId}:${++state.sent}`)
+    state.unread[uuid] = { id, taken: false }
+    wire.write({ type: 'user', uuid, parent_tool_use_id: null, message: { role: 'user', content: text } })
+  },
+
+  answer(state, request, answer, wire) {
+    if (!state.requests.includes(request.id)) return
+    state.requests = state.requests.filter((id) => id !== request.id)
+    const response = { subtype: 'success', request_id: request.id, response: encodeAnswer(request, answer) }
+    wire.write({ type: 'control_response', response })
+  },
+
+  interrupt: cancelTurn,
+
+  dueAt({ dueAt }) {
+    const times = Object.values(dueAt).filter((time) => time !== undefined)
+    return times.length > 0 ? Math.min(...times) : undefined
+  },
+
+  tick(state, wire) {
+    const { receipts = Infinity, jobEnds = Infinity, emptyTurn = Infinity } = state.dueAt
+    if (receipts <= wire.now) confirmSaved(state, wire)
+    if (jobEnds <= wire.now) reportEndedJobs(state, wire)
+    if (emptyTurn > wire.now) return
+    closeTurn(state, wire)
+    wire.emit({ type: 'turn.ended', text: '' })
+  },
+
+  flush: reportEndedJobs,
+}
+
+function uuidOf(seed: string): string {
+  const hex = createHash('sha256').update(seed).digest('hex')
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5')
+}

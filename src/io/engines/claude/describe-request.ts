@@ -1,0 +1,85 @@
+import { z } from 'zod'
+import type { Json, Question, Request } from '../../../actors/contract/engine.js'
+import { summarizeTool } from './summarize-tool.js'
+
+export const ELICITATION = 'elicitation'
+
+const toolUse = z.object({
+  subtype: z.literal('can_use_tool'),
+  tool_name: z.string(),
+  input: z.record(z.string(), z.json()),
+  requires_user_interaction: z.boolean().optional(),
+})
+const asked = z.array(
+  z.object({
+    question: z.string(),
+    multiSelect: z.boolean().optional(),
+    options: z.array(z.object({ label: z.string(), description: z.string().optional() })).default([]),
+  }),
+)
+export const formSchema = z.object({
+  properties: z.record(
+    z.string(),
+    z.object({
+      type: z.string().default('string'),
+      title: z.string().optional(),
+      description: z.string().optional(),
+      enum: z.array(z.string()).optional(),
+    }),
+  ),
+})
+const elicitation = z.object({
+  subtype: z.literal(ELICITATION),
+  mcp_server_name: z.string(),
+  message: z.string(),
+  url: z.string().optional(),
+  requested_schema: formSchema.optional().catch(undefined),
+})
+
+/** What a `control_request` asks of a person, or undefined if it is not for a person. */
+export function describeRequest(id: string, raw: unknown): Request | undefined {
+  const form = elicitation.safeParse(raw).data
+  if (form) return describeForm(id, form)
+  const use = toolUse.safeParse(raw).data
+  if (!use) return undefined
+  const { tool_name: tool, input } = use
+  const questions = tool === 'AskUserQuestion' ? asked.safeParse(input.questions).data?.map(questionOf) : undefined
+  if (questions?.length) {
+    return { id, tool, input, kind: 'question', text: questions.map(({ text }) => text).join('\n'), questions }
+  }
+  if (tool === 'ExitPlanMode') {
+    const text = typeof input.plan === 'string' ? input.plan : 'The agent asks to leave plan mode and begin the work.'
+    return { id, tool, input, kind: 'plan', text }
+  }
+  // Like a plan, whatever else the CLI keeps for a person is approved or denied, and never by a policy.
+  return { id, tool, input, kind: use.requires_user_interaction ? 'plan' : 'permission', text: wordsFor(tool, input) }
+}
+
+function questionOf({ question, options, multiSelect }: z.infer<typeof asked>[number]): Question {
+  return { id: question, text: question, choices: options, ...(multiSelect && { multiple: true }) }
+}
+
+function wordsFor(tool: string, input: Record<string, Json>): string {
+  if (tool === 'Bash' && typeof input.command === 'string') {
+    return input.dangerouslyDisableSandbox === true ? `Outside the sandbox: ${input.command}` : input.command
+  }
+  const summary = summarizeTool(tool, input)
+  const details = Object.entries(input)
+    .filter(([, value]) => value !== summary)
+    .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+  return [summary === tool ? tool : `${tool} ${summary}`, ...details].join('\n')
+}
+
+/** One of the user's MCP servers asks for input, or for a visit to a page. */
+function describeForm(id: string, form: z.infer<typeof elicitation>): Request {
+  const text = [`${form.mcp_server_name}: ${form.message}`, form.url].filter(Boolean).join('\n')
+  const fields = Object.entries(form.requested_schema?.properties ?? {})
+  if (fields.length === 0) return { id, tool: ELICITATION, kind: 'plan', text }
+  const questions = fields.map(([name, field]) => ({
+    id: name,
+    text: field.description ?? field.title ?? name,
+    choices: (field.enum ?? (field.type === 'boolean' ? ['yes', 'no'] : [])).map((label) => ({ label })),
+  }))
+  const input = { properties: Object.fromEntries(fields.map(([name, { type }]) => [name, { type }])) }
+  return { id, tool: ELICITATION, input, kind: 'question', text, questions }
+}

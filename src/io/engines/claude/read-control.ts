@@ -1,0 +1,62 @@
+import { z } from 'zod'
+import type { Wire } from '../process/translator.js'
+import type { ClaudeState } from './claude-state.js'
+import { describeRequest } from './describe-request.js'
+import { readFlag } from './read-flag.js'
+
+export const HANDSHAKE_ID = 'bide-initialize'
+export const CANCEL_ID = 'bide-interrupt'
+
+const request = z.object({ request_id: z.string(), request: z.unknown().optional() })
+const response = z.object({
+  response: z.object({
+    subtype: z.string(),
+    request_id: z.string(),
+    error: z.string().optional(),
+    response: z
+      .object({ cancelled: z.array(z.string()).optional() })
+      .optional()
+      .catch(undefined),
+  }),
+})
+
+export function readControlRequest(state: ClaudeState, message: unknown, wire: Wire): void {
+  const { request_id: id, request: body } = request.parse(message)
+  const described = describeRequest(id, body)
+  if (described) {
+    state.requests.push(id)
+    return wire.emit({ type: 'request.opened', request: described })
+  }
+  // The turn would wait for ever on a request that gets no answer.
+  const error = 'Bide does not know this request.'
+  wire.write({ type: 'control_response', response: { subtype: 'error', request_id: id, error } })
+  throw new Error(error)
+}
+
+export function readControlCancel(state: ClaudeState, message: unknown, wire: Wire): void {
+  const { request_id: id } = request.parse(message)
+  state.requests = state.requests.filter((open) => open !== id)
+  wire.emit({ type: 'request.closed', id })
+}
+
+export function readControlResponse(state: ClaudeState, message: unknown, wire: Wire): void {
+  const { subtype, request_id: id, error, response: body } = response.parse(message).response
+  if (id === HANDSHAKE_ID && subtype === 'error') {
+    wire.abort({ kind: 'other', message: `Claude Code refused to start (${error}); update it with "claude update".` })
+  } else if (id === HANDSHAKE_ID) {
+    state.ready = true
+    const forgets = readFlag(wire.launch, '--no-session-persistence') !== undefined
+    wire.emit({ type: 'ready', ...(forgets && { capabilities: { resume: false } }) })
+  } else if (id === CANCEL_ID && body?.cancelled?.length) {
+    for (const uuid of body.cancelled) delete state.unread[uuid]
+    // The turn was cancelled before it began, so no result will come.
+    if (!state.turn) wire.emit({ type: 'turn.ended', interrupted: true })
+  }
+}
+
+/** Messages that wait behind a turn are kept. Before a turn has begun, they are all that there is to cancel. */
+export function cancelTurn(state: ClaudeState, wire: Wire): void {
+  if (state.turn) state.turn.cancelled = true
+  const body = { subtype: 'interrupt', cancel_queued: !state.turn }
+  wire.write({ type: 'control_request', request_id: CANCEL_ID, request: body })
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod'
+import type { Wire } from '../process/translator.js'
+import type { ClaudeState } from './claude-state.js'
+import { reportEndedJobs } from './follow-jobs.js'
+import { beginTurn, confirmSaved, takeMessage } from './follow-turn.js'
+import { readWakeTool } from './follow-wakes.js'
+import { summarizeTool } from './summarize-tool.js'
+
+/** The agent has a tool's whole output. The transcript keeps its start. */
+const MAX_OUTPUT_CHARS = 4000
+const SHELL_TOOLS = new Set(['Bash', 'Monitor'])
+
+const block = z.object({
+  type: z.string(),
+  text: z.string().optional(),
+  id: z.string().optional(),
+  name: z.string().optional(),
+  input: z.record(z.string(), z.unknown()).optional().catch(undefined),
+  tool_use_id: z.string().optional(),
+  is_error: z.boolean().nullish(),
+  content: z.unknown().optional(),
+})
+type Block = z.infer<typeof block>
+
+const content = z.union([z.string().transform((text): Block[] => [{ type: 'text', text }]), z.array(block)])
+const line = z.object({
+  message: z.object({ content }),
+  parent_tool_use_id: z.string().nullish(),
+  uuid: z.string().default(''),
+  isReplay: z.boolean().optional(),
+  error: z.string().optional().catch(undefined),
+  tool_use_result: z.unknown().optional(),
+})
+
+export function readAssistant(state: ClaudeState, raw: unknown, wire: Wire): void {
+  const { message, parent_tool_use_id, error } = line.parse(raw)
+  const subAgent = Boolean(parent_tool_use_id)
+  if (!subAgent) {
+    beginTurn(state, wire)
+    confirmSaved(state, wire)
+    // An API error is written as if the model had said it. The result that follows reports it.
+    if (error && state.turn) return void (state.turn.apiError = error)
+  }
+  for (const { type, text, id, name, input = {} } of message.content) {
+    if (type === 'text' && text?.trim()) wire.emit({ type: 'text', text, ...(subAgent && { subAgent }) })
+    else if (type === 'tool_use' && id && name) {
+      const command = SHELL_TOOLS.has(name) && typeof input.command === 'string' ? input.command : undefined
+      state.tools[id] = { name, command, subAgent, ...(typeof input.cron === 'string' && { cron: input.cron }) }
+      const summary = summarizeTool(name, input)
+      wire.emit({ type: 'tool.started', id, name, summary, ...(command && { command }), ...(subAgent && { subAgent }) })
+      if (!subAgent) reportEndedJobs(state, wire)
+    } else wire.emit({ type: 'activity' })
+  }
+}
+
+/** The echo of a message, or the results of tool calls. */
+export function readUser(state: ClaudeState, raw: unknown, wire: Wire): void {
+  const { message, uuid, isReplay, tool_use_result } = line.parse(raw)
+  if (isReplay) {
+    takeMessage(state, uuid, wire)
+    if (state.turn) confirmSaved(state, wire)
+  }
+  for (const { type, tool_use_id: id = '', is_error: failed, content: result } of message.content) {
+    const tool = state.tools[id]
+    if (type !== 'tool_result' || !tool) continue
+    delete state.tools[id]
+    const texts = content.safeParse(result).data?.flatMap(({ text }) => text ?? []) ?? []
+    const output = texts.join('\n').slice(0, MAX_OUTPUT_CHARS)
+    wire.emit({ type: 'tool.ended', id, output, ...(failed && { failed }) })
+    if (!failed) readWakeTool(state, tool, tool_use_result, wire)
+  }
+}

@@ -1,0 +1,99 @@
+import { z } from 'zod'
+import type { Failure } from '../../../actors/contract/engine.js'
+import type { Wire } from '../process/translator.js'
+import { classifyFailure } from './classify-failure.js'
+import type { ClaudeState } from './claude-state.js'
+import { confirmSaved } from './follow-turn.js'
+import { passWakes } from './follow-wakes.js'
+
+/** The CLI begins a turn that it owes within milliseconds. This allows for a very busy machine. */
+const NEXT_TURN_MS = 5000
+
+const count = z.number().default(0)
+const modelUsage = z.object({
+  costUSD: count,
+  inputTokens: count,
+  outputTokens: count,
+  cacheReadInputTokens: count,
+  cacheCreationInputTokens: count,
+})
+// A result that did not parse would leave its turn open for ever, so every field may be of any shape.
+const maybe = <Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> =>
+  schema.optional().catch(undefined)
+const resultSchema = z.object({
+  subtype: maybe(z.string()),
+  is_error: maybe(z.boolean()),
+  result: maybe(z.string()),
+  errors: maybe(z.array(z.string())),
+  num_turns: maybe(z.number()),
+  origin: maybe(z.object({ kind: z.string() })),
+  terminal_reason: maybe(z.string()),
+  api_error_status: maybe(z.number()),
+  total_cost_usd: maybe(z.number()),
+  model_usage_since_last_result: maybe(z.record(z.string(), modelUsage)),
+})
+type Result = z.infer<typeof resultSchema>
+
+export function readResult(state: ClaudeState, message: unknown, wire: Wire): void {
+  const result = resultSchema.parse(message)
+  if (!state.ready) return wire.abort(startFailure(state, result, wire))
+  reportUsage(state, result, wire)
+  state.filingOldJobs = undefined
+  const { turn } = state
+  if (!turn && !result.is_error) return
+  // Of several notices that the CLI reads together, all but the last get a result with no call of the model.
+  if (result.origin?.kind === 'task-notification' && result.num_turns === 0 && !result.is_error) {
+    state.dueAt.emptyTurn = wire.now + NEXT_TURN_MS
+    return
+  }
+  const interrupted = result.terminal_reason?.startsWith('aborted') || (result.is_error && turn?.cancelled)
+  const failure = turn?.failure ?? (result.is_error && !interrupted ? failureOf(state, result) : undefined)
+  closeTurn(state, wire)
+  if (!failure) wire.emit({ type: 'turn.ended', ...(interrupted ? { interrupted } : { text: result.result ?? '' }) })
+  // Only a new process is sure to read a new login.
+  else if (failure.kind === 'auth' && Object.keys(state.jobs).length === 0) wire.abort(failure)
+  else wire.emit({ type: 'failed', failure })
+}
+
+export function closeTurn(state: ClaudeState, wire: Wire): void {
+  confirmSaved(state, wire)
+  passWakes(state, wire)
+  state.turn = undefined
+  state.dueAt.emptyTurn = undefined
+  for (const [id, { subAgent }] of Object.entries(state.tools)) {
+    // A sub-agent in the background goes on after the turn.
+    if (subAgent && Object.keys(state.jobs).length > 0) continue
+    delete state.tools[id]
+    wire.emit({ type: 'tool.ended', id, failed: true })
+  }
+  if (Object.values(state.jobs).some(({ ended }) => ended)) state.dueAt.jobEnds = wire.now + NEXT_TURN_MS
+}
+
+function causeOf(result: Result): string {
+  return result.result || result.errors?.join('; ') || result.subtype || 'no cause given'
+}
+
+function failureOf(state: ClaudeState, result: Result): Failure {
+  const { turn, limitResetAt: resetAt } = state
+  return classifyFailure({ word: turn?.apiError, status: result.api_error_status, text: causeOf(result), resetAt })
+}
+
+function startFailure(state: ClaudeState, result: Result, { launch }: Wire): Failure {
+  if (!launch.conversationId || !causeOf(result).includes('No conversation found')) return failureOf(state, result)
+  state.lostConversationId = launch.conversationId
+  const cause = `Claude Code no longer has the conversation ${launch.conversationId}`
+  return { kind: 'other', message: `${cause}; send a message to begin a new one in this session.` }
+}
+
+/** The running total is a last resort: a resume keeps it after a clean exit, and starts it again after a kill. */
+function reportUsage(state: ClaudeState, result: Result, wire: Wire): void {
+  const { total_cost_usd: total = state.totalCostUsd, model_usage_since_last_result: byModel } = result
+  let costUsd = byModel ? 0 : total - (total >= state.totalCostUsd ? state.totalCostUsd : 0)
+  let tokens = 0
+  for (const used of Object.values(byModel ?? {})) {
+    costUsd += used.costUSD
+    tokens += used.inputTokens + used.outputTokens + used.cacheReadInputTokens + used.cacheCreationInputTokens
+  }
+  state.totalCostUsd = total
+  if (costUsd > 0 || tokens > 0) wire.emit({ type: 'usage', costUsd, tokens })
+}

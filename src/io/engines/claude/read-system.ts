@@ -1,0 +1,69 @@
+import { z } from 'zod'
+import type { Wire } from '../process/translator.js'
+import { classifyFailure } from './classify-failure.js'
+import type { ClaudeState } from './claude-state.js'
+import { readTaskEnd, readTaskList, readTaskStart } from './follow-jobs.js'
+import { beginTurn } from './follow-turn.js'
+import { cancelTurn } from './read-control.js'
+
+export type Reader = (state: ClaudeState, message: Record<string, unknown>, wire: Wire) => void
+
+export const ignore: Reader = () => {}
+export const activity: Reader = (_state, _message, wire) => wire.emit({ type: 'activity' })
+
+const init = z.object({
+  session_id: z.string(),
+  mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).catch([]),
+})
+const retry = z.object({ attempt: z.number(), error_status: z.number().nullish(), error: z.string().optional() })
+
+const readInit: Reader = (state, message, wire) => {
+  const { session_id: sessionId, mcp_servers: servers } = init.parse(message)
+  state.sessionId = sessionId
+  if (!state.filingOldJobs) beginTurn(state, wire)
+  const ours = wire.launch.toolServer?.name
+  const status = servers.find(({ name }) => name === ours)?.status ?? 'left out'
+  if (!ours || status === 'connected' || status === 'pending' || state.toolServerNoted) return
+  state.toolServerNoted = true
+  const text = `The agent lacks Bide's tools, such as wait: Claude Code lists their MCP server as ${status}.`
+  wire.emit({ type: 'notice', text })
+}
+
+const readRetry: Reader = (state, message, wire) => {
+  const { attempt, error_status: status, error: word } = retry.parse(message)
+  const text = status ? `HTTP ${status}` : 'no connection'
+  const failure = classifyFailure({ word, status, text: `the API answered ${text}` })
+  if (failure.kind !== 'auth') {
+    if (attempt === 1)
+      wire.emit({ type: 'notice', text: `Claude Code's call of its model failed (${text}); it tries again.` })
+  } else if (attempt > 1 && state.turn && !state.turn.failure) {
+    // The first retry renews an expired token. The other nine would keep the user waiting for minutes.
+    state.turn.failure = failure
+    cancelTurn(state, wire)
+  }
+}
+
+const readNotice: Reader = (_state, message, wire) =>
+  wire.emit({ type: 'notice', text: z.string().parse(message.content) })
+
+/** By the `subtype` of a `system` line. */
+export const SYSTEM_READERS = new Map<unknown, Reader>([
+  ['init', readInit],
+  ['api_retry', readRetry],
+  ['background_tasks_changed', readTaskList],
+  ['task_started', readTaskStart],
+  ['task_notification', readTaskEnd],
+  ['task_progress', activity],
+  ['thinking_tokens', activity],
+  ['compact_boundary', activity],
+  ['model_fallback', readNotice],
+  ['informational', readNotice],
+  ['task_updated', ignore],
+  ['status', ignore],
+  ['session_state_changed', ignore],
+  ['permission_denied', ignore],
+  ['commands_changed', ignore],
+  ['hook_started', ignore],
+  ['hook_progress', ignore],
+  ['hook_response', ignore],
+])
