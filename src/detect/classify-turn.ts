@@ -7,7 +7,7 @@ import type { TurnKind, TurnReading, WaitCategory } from './turn-reading.js'
 import { ASKS, INSTRUCTIONS, SOFT_ASKS } from './wording/asks.js'
 import { anyOf, phrase } from './wording/phrase.js'
 import { firstMatch, has, type Match } from './wording/rule.js'
-import { CONSENT, PERSON } from './wording/vocabulary.js'
+import { CONSENT, UP_TO_A_PERSON } from './wording/vocabulary.js'
 import { WAIT_HINTS } from './wording/wait-hints.js'
 import { CLEAR_WAITS, POSSIBLE_WAITS, type WaitRule } from './wording/waits.js'
 
@@ -16,7 +16,7 @@ const MAX_MATCHED_CHARS = 200
 const MAX_CLOSELY_READ_CHARS = 20_000
 
 const ASKS_BEFORE_A_HOLD = [...ASKS.filter(({ where }) => where !== 'anywhere'), ...SOFT_ASKS, ...INSTRUCTIONS]
-const MENTIONS_A_PERSON = phrase(anyOf('(?<!let )you|your', PERSON, CONSENT))
+const MAY_NEED_A_PERSON = phrase(anyOf("(?<!let )you|your|blocked|needs?|can't|cannot|either", UP_TO_A_PERSON, CONSENT))
 
 interface Wait extends Span {
   kind: Exclude<TurnKind, 'question' | 'finished'>
@@ -69,7 +69,7 @@ function findWait(reply: Outline): Wait | undefined {
   const clear = firstMatch(CLEAR_WAITS, prose)
   const match: Match<WaitRule> | undefined = clear ?? firstMatch(POSSIBLE_WAITS, prose)
   const isClear =
-    clear && reply.blocks.at(-1)?.kind === 'paragraph' && !has(reply.words.slice(reply.closingStart), MENTIONS_A_PERSON)
+    clear && reply.blocks.at(-1)?.kind === 'paragraph' && !has(reply.words.slice(reply.closingStart), MAY_NEED_A_PERSON)
   return match && { ...match, kind: isClear ? 'waiting' : 'maybe_waiting' }
 }
 

@@ -17,14 +17,15 @@ const ENDS_ON_QUESTION = /\?(?:[^\p{L}\p{N}]|<\/\w+>)*(?:[([][^()[\]]*[)\]][^\p{
 const IS_WORDED = /[\p{L}\p{M}\p{N})\]%] ?!?\?$/u
 const ENDS_ON_SHORT_CODE = /`[^`\s]*\?[^`\s]*`\W*$/
 const SEEKS_EXPLANATION = phrase(
-  `^${optional('so,?|but|and|now,?')}(?:why|how(?! (?:about|many|much|long))|what(?! about|(?:'s)? next| now)|where|(?:the )?(?:\\w+ )?(?:cause|result|fix|catch|reason|problem|culprit|verdict|answer))`,
+  `^${optional('so,?|but|and|now,?')}(?:why|which|how(?! (?:about|many|much|long))|what(?! about|(?:'s)? next| now)|where|(?:the )?(?:\\w+ )?(?:cause|result|fix|catch|reason|problem|culprit|verdict|answer))`,
 )
 const GIVES_ANSWER = phrase(
   SENTENCE_START +
     anyOf(
       'yes|no|not|nope|yep|nothing|none|never|probably|possibly|maybe|partly|partially|mostly|almost|sort of|unlikely',
       "because|only|short answer|turns out|apparently|(?:it|they|that) (?:is|was|does|did|are)(?:n't| not)?(?=[.,:;])",
-      "i (?:checked|think|doubt|don't think|looked|tested)",
+      "i (?:checked|think|believe|suspect|doubt|don't think|looked|tested|tried|measured)",
+      "we'll (?:see|know|find out)|let's (?:see|find out)|hard to say|likely|hopefully|(?:it )?(?:looks|seems) (?:like|so)",
     ),
 )
 

@@ -16,7 +16,7 @@ const COURTESY = phrase(
     'anything else|something else|any(?:thing)? (?:other|further|more)|(?:any|have|further|more) questions',
     'need (?:anything|any help|help|more)|(?:run into|hit|see|notice|spot|encounter) (?:any|anything|something)',
     "(?:like|want|need) (?:me to make )?(?:any )?(?:changes|adjustments|tweaks)|anything(?:'s| is| looks| seems| comes)",
-    'can help|more details?',
+    'can help|more details?|if (?:something|anything)',
   ),
 )
 const NOTHING_ASKED = phrase(
@@ -199,6 +199,7 @@ export const SOFT_ASKS: readonly Rule[] = [
       anyOf(
         `${CLAUSE_START}(?:your |the |two |three |some |a few )?options(?: are)?(?=:?¶)`,
         `${SENTENCE_START}option [b2](?=:| -| \\()|${SENTENCE_START}[([]?b[)\\]] \\w+`,
+        '(?:things?|left|need|have|has) to decide|needs? a decision|(?:not sure|unsure) (?:whether|which|if) (?:to|i should|we should)',
         'which(?:ever)? (?:one |option |approach )?(?:do |would )?you',
       ),
     ),
@@ -230,6 +231,6 @@ export const TO_THE_READER = phrase(
     'you|your|yours|want|prefer|preferences?|thoughts|agreed?|proceed|continue|go ahead|approved?|confirm|ok|okay',
     'should|(?:shall|can|may|do|am|are) (?:i|we)|(?:sounds?|looks?|seems?) (?:good|right|reasonable)|makes? sense',
     'ready (?:to|for)|(?:next|quick|clarifying|one|open) question',
-    `${CLAUSE_START}(?:or )?(?:which|any|anything)`,
+    `${CLAUSE_START}(?:or )?(?:which(?! \\w+ (?:[a-z]+[^e]ed|was|were|broke)\\b)|any|anything)`,
   ),
 )

@@ -41,6 +41,14 @@ export const PERSON =
   anyOf('users?|humans?|maintainers?|owners?|operators?|admins?|someone|somebody|person|manual') +
   '(?![-/]| (?:service|table|api|migration|import|export|sync|tests)\\b)'
 
+/** Signs that what is waited on is up to a person. A wait that has one is never held on its text. */
+export const UP_TO_A_PERSON = anyOf(
+  PERSON,
+  'he|she|approv(?:es?|ed|al)|signs? off|signed off|confirms|decides?|repl(?:y|ies)|a response|to (?:merge|review|sign)',
+  'log ?in(?! (?:test|spec|suite))|sign-?in|oauth|authori[sz]e|2fa|in (?:the|a) browser|(?:pr|code|peer) review',
+  '(?:next|further|new|more) (?:tasks?|commands?|steps?|work)',
+)
+
 /** Verbs with which an agent hands a step to the reader. */
 export const DO_THIS = anyOf(
   'try|retry|re-?run|restart|reload|refresh|reopen|reconnect|re-?authenticate|re-?authorize|log ?in|sign in',

@@ -16,7 +16,7 @@ export const WAIT_HINTS: readonly WaitRule[] = [
     pattern: phrase(
       anyOf(
         `${CLAUSE_START}${optional('just|only')}${COUNT} ${upTo(7)}(?<!(?:the|no|none|nothing) )(?:remaining|remains?|left|pending|outstanding|to go)${CLAUSE_END}`,
-'(?:more|others?|rest|results?|verdict|report) (?:to come|to follow|incoming|coming|on (?:its|the|their) way)',
+        '(?:more|others?|rest|results?|verdict|report) (?:to come|to follow|incoming|coming|on (?:its|the|their) way)',
         `(\\d+)(?:/| of | out of )(?!\\1\\b)\\d+ ${upTo(2)}(?:done|completed?|finished|back|reported|so far|in${CLAUSE_END})`,
         `^${upTo(2)}(\\d+)(?:/| of )(?!\\2\\b)\\d+${CLAUSE_END}|(?:just|only) ${upTo(2)}to go`,
       ),

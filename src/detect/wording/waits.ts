@@ -30,7 +30,8 @@ const SOON = anyOf(
 
 const PAST = 'was|were|had been|used to|earlier|previously|leftover|stale'
 const SERVICE = 'servers?|localhost|port|daemon|containers?|app|services?'
-const DESCRIPTION = 'every time|each time|whenever|e·g|instead of|no longer|would|while it'
+const DESCRIPTION =
+  'every time|each time|whenever|e·g|instead of|no longer|would|while (?:it|the|an?)(?= (?:\\w+ )?is )|, (?:it|the \\w+) (?!is |has )[a-z]+s (?:an?|the|to)'
 const PROGRAM_DOES = `^(?:the|this|each|a) ${upTo(2)}(?:script|function|hook|handler|method|loop|code|client|command|worker|cli|tool) ${optional('now|then')}(?!is |has )[a-z]+s`
 /** "Waiting for the lock takes a second" speaks of waiting, and does none. */
 const WAITING_AS_SUBJECT = phrase(
@@ -82,7 +83,7 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
         `${I_AM_NOW}(?:waiting|standing by|holding|idling|pausing|sleeping)`,
         `${I_WILL_NOW}(?:wait|stand by|hold|pause|sit tight|give it)|(?:still|just|and|now) (?:waiting|awaiting)`,
         '(?:continuing|continue|going|time) to wait|(?:keep|continue) waiting|nothing (?:more |else )?to do (?:but wait|until)',
-'hang tight|stay tuned|bear with me|one moment|please (?:wait|stand by|hold)|while (?:i|we) wait',
+        'hang tight|stay tuned|bear with me|one moment|please (?:wait|stand by|hold)|while (?:i|we) wait',
       ),
     ),
     unless: ONLY_DESCRIBES,
