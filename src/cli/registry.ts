@@ -34,6 +34,12 @@ export const registry: Record<string, Entry> = {
     examples: ['bide classify "Pushed. Waiting for CI."', 'bide classify --json - < replies.jsonl'],
     load: async () => (await import('./commands/classify.js')).classify,
   },
+  judge: {
+    group: 'Try the rules',
+    summary: 'Say whether a shell command is a search, can run away, and only reads',
+    examples: ['bide judge "find / -name core"', 'bide judge --json - < commands.jsonl'],
+    load: async () => (await import('./commands/judge.js')).judge,
+  },
 }
 
 /** Commands that only Bide itself starts. They are in no help, and get their arguments without commander being loaded. */

@@ -27,8 +27,17 @@ onLinux.each([
     await other.run('sleep 101 | cat')
     await session.run('sleep 101 | cat')
     await session.run('sleep 102')
-    const [meant, sibling, others] = [await session.commandWith('bash', 'sleep', 'cat'), await session.commandWith('sleep'), await other.commandWith('bash', 'sleep', 'cat')]
-    expect(world.tracker.commands(session.id).map(({ typed }) => typed).toSorted()).toEqual(['sleep 101 | cat', 'sleep 102'])
+    const [meant, sibling, others] = [
+      await session.commandWith('bash', 'sleep', 'cat'),
+      await session.commandWith('sleep'),
+      await other.commandWith('bash', 'sleep', 'cat'),
+    ]
+    expect(
+      world.tracker
+        .commands(session.id)
+        .map(({ typed }) => typed)
+        .toSorted(),
+    ).toEqual(['sleep 101 | cat', 'sleep 102'])
 
     expect(await world.tracker.stop(session.id, meant.id)).toEqual({ outcome: 'stopped', spared: [], survivorPids: [] })
 
@@ -38,23 +47,33 @@ onLinux.each([
     expect((await world.tracker.stop(session.id, meant.id)).outcome).toBe('gone')
   })
 
-  test.each(['sleep 103 &', 'nohup sleep 103 >/dev/null 2>&1 &', 'setsid sleep 103 >/dev/null &', '( (sleep 103 &) & )'])(
-    'what `%s` leaves behind is a leftover with its typed text, also after a restart',
-    async (typed) => {
-      const world = begin()
-      const session = await world.open()
-      const callId = await session.run(typed)
-      const found = await session.commandWith('sleep')
-      world.tracker.callEnded(session.id, world.tracker.now(), callId)
-      world.restart()
-      expect(await session.commandWith('sleep')).toMatchObject({ id: found.id, typed, toolCallId: callId, leftover: true, orphaned: true })
-    },
-  )
+  test.each([
+    'sleep 103 &',
+    'nohup sleep 103 >/dev/null 2>&1 &',
+    'setsid sleep 103 >/dev/null &',
+    '( (sleep 103 &) & )',
+  ])('what `%s` leaves behind is a leftover with its typed text, also after a restart', async (typed) => {
+    const world = begin()
+    const session = await world.open()
+    const callId = await session.run(typed)
+    const found = await session.commandWith('sleep')
+    world.tracker.callEnded(session.id, world.tracker.now(), callId)
+    world.restart()
+    expect(await session.commandWith('sleep')).toMatchObject({
+      id: found.id,
+      typed,
+      toolCallId: callId,
+      leftover: true,
+      orphaned: true,
+    })
+  })
 
   test('a command that ignores SIGTERM and forks while it is being stopped is gone afterwards', async () => {
     const world = begin()
     const session = await world.open()
-    await session.run(`trap '(setsid sh -c "echo \\$\\$ > late; exec sleep 104" &)' TERM; while :; do sleep 104 & wait; done`)
+    await session.run(
+      `trap '(setsid sh -c "echo \\$\\$ > late; exec sleep 104" &)' TERM; while :; do sleep 104 & wait; done`,
+    )
     const command = await session.commandWith('bash', 'sleep')
     world.hurry()
 
@@ -69,13 +88,22 @@ onLinux.each([
     const world = begin()
     const session = await world.open()
     copyFileSync('/bin/sleep', join(world.folder, 'firefox'))
-    await session.run('./firefox 105 & BIDE_SESSION=nested sh -c "echo \\$\\$ > nested; exec sleep 105" & tail -f /dev/null; true')
+    await session.run(
+      './firefox 105 & BIDE_SESSION=nested sh -c "echo \\$\\$ > nested; exec sleep 105" & tail -f /dev/null; true',
+    )
     const command = await session.commandWith('bash', 'firefox', 'tail')
-    const nested = await vi.waitUntil(() => existsSync(join(world.folder, 'nested')) && Number(readFileSync(join(world.folder, 'nested'), 'utf8')), PATIENTLY)
+    const nested = await vi.waitUntil(
+      () => existsSync(join(world.folder, 'nested')) && Number(readFileSync(join(world.folder, 'nested'), 'utf8')),
+      PATIENTLY,
+    )
     const browser = command.processes.find(({ name }) => name === 'firefox')!.pid
     onTestFinished(() => [browser, nested].forEach((pid) => process.kill(pid, 'SIGKILL')))
 
-    expect(await world.tracker.stop(session.id, command.id)).toEqual({ outcome: 'partial', spared: ['firefox'], survivorPids: [] })
+    expect(await world.tracker.stop(session.id, command.id)).toEqual({
+      outcome: 'partial',
+      spared: ['firefox'],
+      survivorPids: [],
+    })
     expect(await world.tracker.nature(command)).toBe('application')
     await world.tracker.stopAll(session.id)
 
@@ -103,7 +131,9 @@ onLinux.each([
     const pid = await session.start(['bash', '-c', 'true & exec "./$0" 107', name], { detached: true, stdio: 'ignore' })
     await vi.waitFor(async () => {
       await world.tracker.refresh()
-      expect(world.tracker.commands(session.id)).toMatchObject([{ processes: [{ pid, name: expect.stringContaining('a) Z 1 (b') }] }])
+      expect(world.tracker.commands(session.id)).toMatchObject([
+        { processes: [{ pid, name: expect.stringContaining('a) Z 1 (b') }] },
+      ])
     }, PATIENTLY)
   })
 
@@ -159,7 +189,11 @@ onLinux('what only /proc can tell', () => {
     const world = begin()
     const session = await world.open({ attachedTo: 'mine', namesCommands: true })
     const start = (thread: string): Promise<number> =>
-      session.start(['sleep', '111'], { detached: true, stdio: 'ignore', env: { PATH: process.env.PATH, CODEX_THREAD_ID: thread } })
+      session.start(['sleep', '111'], {
+        detached: true,
+        stdio: 'ignore',
+        env: { PATH: process.env.PATH, CODEX_THREAD_ID: thread },
+      })
     world.tracker.callStarted(session.id, { id: 'call', title: '', command: 'sleep 111', from: world.tracker.now() })
     const [mine, theirs] = [await start('mine'), await start('theirs')]
     onTestFinished(() => void process.kill(theirs))
@@ -170,7 +204,13 @@ onLinux('what only /proc can tell', () => {
 
   test('an engine id that is not provably the session’s claims nothing', async () => {
     const { tracker } = begin()
-    await tracker.engineStarted({ sessionId: 's', pid: process.ppid, attachedTo: null, namesCommands: false, toolServer: [] })
+    await tracker.engineStarted({
+      sessionId: 's',
+      pid: process.ppid,
+      attachedTo: null,
+      namesCommands: false,
+      toolServer: [],
+    })
     expect(tracker.sessionIds()).toEqual([])
   })
 })

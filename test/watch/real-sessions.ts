@@ -64,7 +64,11 @@ export function realSessions(realTable: ProcessTable) {
     },
     /** A process of the user's own. */
     startOutside(argv: string[], env: Record<string, string> = {}): number {
-      const child = spawn(argv[0]!, argv.slice(1), { cwd: folder, stdio: 'ignore', env: { PATH: process.env.PATH, ...env } })
+      const child = spawn(argv[0]!, argv.slice(1), {
+        cwd: folder,
+        stdio: 'ignore',
+        env: { PATH: process.env.PATH, ...env },
+      })
       onTestFinished(() => void child.kill('SIGKILL'))
       return child.pid!
     },
@@ -79,12 +83,20 @@ export function realSessions(realTable: ProcessTable) {
     const answers = createInterface({ input: engine.stdout })
     onTestFinished(async () => {
       world.hurry()
-      for (const command of traits.attachedTo ? world.tracker.commands(id) : []) await world.tracker.stop(id, command.id)
+      for (const command of traits.attachedTo ? world.tracker.commands(id) : [])
+        await world.tracker.stop(id, command.id)
       await world.tracker.stopAll(id)
       engine.kill('SIGKILL')
     })
     const enginePid = engine.pid!
-    await world.tracker.engineStarted({ sessionId: id, pid: enginePid, attachedTo: null, namesCommands: false, toolServer: [], ...traits })
+    await world.tracker.engineStarted({
+      sessionId: id,
+      pid: enginePid,
+      attachedTo: null,
+      namesCommands: false,
+      toolServer: [],
+      ...traits,
+    })
     world.tracker.engineReady(id, table.now())
     const start: RealSession['start'] = async (argv, options) => {
       engine.stdin.write(`${JSON.stringify({ argv, ...options })}\n`)
@@ -104,7 +116,13 @@ export function realSessions(realTable: ProcessTable) {
         vi.waitUntil(async () => {
           await world.tracker.refresh()
           const wanted = names.toSorted().join()
-          return world.tracker.commands(id).find(({ processes }) => processes.map(({ name }) => name).toSorted().join() === wanted)
+          return world.tracker.commands(id).find(
+            ({ processes }) =>
+              processes
+                .map(({ name }) => name)
+                .toSorted()
+                .join() === wanted,
+          )
         }, PATIENTLY),
     }
   }

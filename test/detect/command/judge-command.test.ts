@@ -254,9 +254,15 @@ describe('judgeCommand', () => {
   })
 
   test('no text makes it throw', () => {
-    const piece = fc.constantFrom(...'ls find sed awk xargs -c sh -exec ; | ( ) $( ${ } { " \' ` \\ <<E < [[ (( \n'.split(' '), ' ')
+    const piece = fc.constantFrom(
+      ...'ls find sed awk xargs -c sh -exec ; | ( ) $( ${ } { " \' ` \\ <<E < [[ (( \n'.split(' '),
+      ' ',
+    )
     fc.assert(
-      fc.property(fc.array(piece, { maxLength: 30 }), (pieces) => typeof judgeCommand(pieces.join(' ')).search === 'boolean'),
+      fc.property(
+        fc.array(piece, { maxLength: 30 }),
+        (pieces) => typeof judgeCommand(pieces.join(' ')).search === 'boolean',
+      ),
       { seed: 6, numRuns: 2000 },
     )
   })
