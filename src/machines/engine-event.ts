@@ -104,13 +104,7 @@ export type EngineEvent =
   /** What was spent since the last such event. */
   | { type: 'usage'; costUsd?: number; tokens?: number }
   /** `text` is the turn's last message; left out, it is the last `text` event since the last tool call. */
-  | {
-      type: 'turn.ended'
-      text?: string
-      interrupted?: boolean
-      /** The text holds a question that the agent asked with a tool, so it is one whatever its wording. */
-      asks?: boolean
-    }
+  | { type: 'turn.ended'; text?: string; interrupted?: boolean }
   /** The turn, or the connection between turns, failed. It takes the place of `turn.ended`. */
   | { type: 'failed'; failure: Failure }
   /** Something that the user should know, such as what an untrusted folder lacks. `card` also raises a card. */

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Answer } from '../../../actors/contract/engine.js'
+import type { Answer, Request } from '../../../actors/contract/engine.js'
 import { classifyTurn } from '../../../detect/classify-turn.js'
 import type { Wire } from '../process/translator.js'
 import { sendInput } from './call-codex.js'
@@ -21,22 +21,16 @@ export function ask(
     text: title,
     choices: (options ?? []).map((label) => ({ label })),
   }))
-  const asked = { id: `${wire.runId}:${id}`, text, questions }
-  state.asked.push(asked)
-  wire.emit({ type: 'request.opened', request: { ...asked, kind: 'question' } })
-}
-
-/** A question outlasts a turn that failed, and a process that died. */
-export function askAgain(state: CodexState, wire: Wire): void {
-  for (const asked of state.asked) wire.emit({ type: 'request.opened', request: { ...asked, kind: 'question' } })
+  const request = { id: `${wire.runId}:${id}`, kind: 'question', text, questions } as const
+  state.asked.push(request.id)
+  wire.emit({ type: 'request.opened', request })
 }
 
 /** Codex awaits no response to such a question: the answer is a message. */
-export function answerAsked(state: CodexState, id: string, answer: Answer, wire: Wire): void {
-  const asked = state.asked.find((question) => question.id === id)
-  if (!asked) return
-  state.asked = state.asked.filter((other) => other !== asked)
-  const replies = asked.questions.map(
+export function answerAsked(state: CodexState, { id, questions = [] }: Request, answer: Answer, wire: Wire): void {
+  if (!state.asked.includes(id)) return
+  state.asked = state.asked.filter((other) => other !== id)
+  const replies = questions.map(
     (question) => `> ${question.text}\n\n${answer.answers?.[question.id] ?? answer.text ?? 'I will not answer this.'}`,
   )
   sendInput(state, wire, replies.join('\n\n'))

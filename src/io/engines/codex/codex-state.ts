@@ -29,15 +29,7 @@ export const codexState = z.object({
   /** The thread of each request that awaits an answer. */
   requests: z.record(z.string(), z.string()),
   /** Questions that the agent asked without waiting, and that nobody has answered. */
-  asked: z.array(
-    z.object({
-      id: z.string(),
-      text: z.string(),
-      questions: z.array(
-        z.object({ id: z.string(), text: z.string(), choices: z.array(z.object({ label: z.string() })) }),
-      ),
-    }),
-  ),
+  asked: z.array(z.string()),
   limitResetAt: z.number().nullable(),
   /** How often Codex has tried again since the model last answered. */
   retries: z.number(),
@@ -61,7 +53,7 @@ export function initialState(previous?: CodexState): CodexState {
     cancelling: false,
     calls: {},
     requests: {},
-    asked: previous?.asked ?? [],
+    asked: [],
     limitResetAt: null,
     retries: 0,
     lastWarning: previous?.lastWarning ?? '',

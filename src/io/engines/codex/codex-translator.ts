@@ -38,7 +38,7 @@ export const codexTranslator: Translator<CodexState> = {
   },
 
   answer(state, request, answer, wire) {
-    if (!(request.id in state.requests)) return answerAsked(state, request.id, answer, wire)
+    if (!(request.id in state.requests)) return answerAsked(state, request, answer, wire)
     const { id, method, params } = serverRequest.parse(request.input)
     delete state.requests[request.id]
     wire.write({ id, result: serverRequests[method]?.result(params, answer) })

@@ -1,6 +1,5 @@
 import { z } from 'zod'
 import type { Wire } from '../process/translator.js'
-import { askAgain } from './async-questions.js'
 import { callCodex } from './call-codex.js'
 import type { CodexState } from './codex-state.js'
 import { readFailure, turnError } from './read-failure.js'
@@ -25,7 +24,6 @@ export function startTurn(state: CodexState, params: unknown, wire: Wire): void 
     return wire.emit({ type: 'job.started', job: { id: threadId, kind: 'agent', description: 'a sub-agent' } })
   }
   wire.emit({ type: 'turn.started' })
-  askAgain(state, wire)
   if (state.cancelling) cancelTurn(state, wire)
 }
 
@@ -53,19 +51,14 @@ export function endTurn(state: CodexState, params: unknown, wire: Wire): void {
 }
 
 function endOwnTurn(state: CodexState, turn: Turn, wire: Wire): void {
-  const { asked } = state
   state.cancelling = false
   state.retries = 0
-  for (const { id } of asked) wire.emit({ type: 'request.closed', id })
+  // Bide keeps a question that closes unanswered in the inbox, and the next message answers it.
+  for (const id of state.asked.splice(0)) wire.emit({ type: 'request.closed', id })
   if (turn.status === 'failed') {
     const failure = readFailure(turn.error ?? { message: 'it gave no cause' }, state.limitResetAt, wire.now)
     return wire.emit({ type: 'failed', failure })
   }
-  state.asked = []
   if (turn.status === 'interrupted') return wire.emit({ type: 'turn.ended', interrupted: true })
-  const reply = turn.items.findLast(({ type }) => type === 'agentMessage')?.text ?? undefined
-  if (asked.length === 0) return wire.emit({ type: 'turn.ended', text: reply })
-  const questions = asked.map(({ text }) => text)
-  const text = (reply && !questions.includes(reply) ? [reply, ...questions] : questions).join('\n\n')
-  wire.emit({ type: 'turn.ended', text, asks: true })
+  wire.emit({ type: 'turn.ended', text: turn.items.findLast(({ type }) => type === 'agentMessage')?.text ?? undefined })
 }

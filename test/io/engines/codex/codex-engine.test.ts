@@ -248,18 +248,6 @@ describe('a question that the agent does not wait for', () => {
     expect(sandbox.model.calls.at(-1)?.news).toContain('> Database\n\nPostgres')
     expect(codex.all('text')[0]?.final).toBeUndefined()
   })
-
-  test('outlasts a failed turn, and is not hidden by a later reply', async () => {
-    const sandbox = await codexSandbox(
-      inOrder(ask, { fail: 400, message: 'No.' }, { say: 'Standing by for the build.' }),
-    )
-    const codex = await driveEngine(engine, sandbox)
-    await codex.process.send({ id: 'm1', text: 'Go.' })
-    expect((await codex.next('failed')).failure.kind).toBe('other')
-    const text = 'Standing by for the build.\n\nDatabase\n- SQLite\n- Postgres'
-    expect(await turn(codex, 'Continue.')).toEqual({ type: 'turn.ended', text, asks: true })
-    expect(await turn(codex, 'SQLite.')).not.toHaveProperty('asks')
-  })
 })
 
 test("Codex's blocking question and an MCP server's form are questions, and get their answers", async () => {
