@@ -26,6 +26,12 @@ export const registry: Record<string, Entry> = {
   // Keep
 
   // Set up
+  hooks: {
+    group: 'Set up',
+    summary: 'Watch the Claude Code and Codex sessions that you start yourself',
+    examples: ['bide hooks install', 'bide hooks status', 'bide hooks uninstall --engine codex'],
+    load: async () => (await import('./commands/hooks.js')).hooks,
+  },
 
   // Try the rules
   classify: {
@@ -43,4 +49,6 @@ export const registry: Record<string, Entry> = {
 }
 
 /** Commands that only Bide itself starts. They are in no help, and get their arguments without commander being loaded. */
-export const plumbing: Record<string, () => Promise<(args: string[]) => Promise<void>>> = {}
+export const plumbing: Record<string, () => Promise<(args: string[]) => Promise<void>>> = {
+  hook: async () => (await import('./commands/hook.js')).hook,
+}

@@ -1,0 +1,72 @@
+import { fileURLToPath } from 'node:url'
+import { Argument, Option } from 'commander'
+import { messageOf } from '../../actors/contract/bide-error.js'
+import { codexHookTrust, TRUST_CURE } from '../../io/attach/codex-hook-trust.js'
+import type { HookSetup } from '../../io/attach/hook-command.js'
+import { HOOKED_ENGINES, hookTargets, type HookedEngine } from '../../io/attach/hook-targets.js'
+import { hooksState, installHooks, uninstallHooks, type HooksState } from '../../io/attach/hooks-file.js'
+import type { Define } from '../registry.js'
+import { plainText } from '../text/plain-text.js'
+
+interface Outcome {
+  state: HooksState
+  changed: boolean
+  /** For Codex's status: whether the user has trusted the hooks there. */
+  trusted?: boolean
+  /** What the user has yet to do. */
+  problem?: string
+}
+
+const PROGRAM = [process.execPath, fileURLToPath(new URL('../main.js', import.meta.url))]
+const OUTDATED =
+  'They are for another copy of Bide or another data folder, or some are missing. Run bide hooks install.'
+
+const actions = {
+  install(file: string, setup: HookSetup): Outcome {
+    const changed = installHooks(file, setup)
+    return { state: 'installed', changed, ...(changed && setup.engine === 'codex' && { problem: TRUST_CURE }) }
+  },
+  uninstall: (file: string): Outcome => ({ state: 'absent', changed: uninstallHooks(file) }),
+  async status(file: string, setup: HookSetup): Promise<Outcome> {
+    const outcome = { state: hooksState(file, setup), changed: false }
+    if (outcome.state === 'outdated') return { ...outcome, problem: OUTDATED }
+    if (outcome.state === 'absent' || setup.engine !== 'codex') return outcome
+    const env = Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]))
+    const trust = await codexHookTrust(env).catch((error) => ({
+      problem: `Whether Codex trusts them is not known: ${messageOf(error)}.`,
+    }))
+    return { ...outcome, ...trust }
+  },
+}
+
+export const hooks: Define = (command, cli) => {
+  command
+    .addArgument(new Argument('[action]', 'what to do').choices(Object.keys(actions)).default('status'))
+    .addOption(new Option('--engine <name>', 'only this agent, not both').choices(HOOKED_ENGINES))
+    .action(async (action: keyof typeof actions, flags: { engine?: HookedEngine }) => {
+      for (const engine of flags.engine ? [flags.engine] : HOOKED_ENGINES) {
+        const { title } = hookTargets[engine]
+        const file = hookTargets[engine].file(process.env)
+        try {
+          const outcome = await actions[action](file, { engine, program: PROGRAM, dataDir: cli.dataDir })
+          const lines = [`${title}: ${inWords(action, outcome)} ${file}`, outcome.problem ?? []].flat()
+          cli.print({ engine, file, ...outcome }, plainText(lines.join('\n  ')))
+        } catch (error) {
+          // One agent's broken file is no reason to leave the other's undone.
+          cli.note(`bide: ${plainText(messageOf(error))}`)
+          process.exitCode = 1
+        }
+      }
+      if (action === 'install' && !process.exitCode) {
+        cli.note(
+          'Sessions that you start from now on are watched while Bide runs: keep bide serve running, or run bide open.',
+        )
+      }
+    })
+}
+
+function inWords(action: keyof typeof actions, { state, changed }: Outcome): string {
+  if (changed) return action === 'install' ? 'hooks added to' : 'hooks removed from'
+  if (state === 'absent') return 'no hooks of Bide in'
+  return state === 'outdated' ? 'outdated hooks in' : `hooks ${action === 'install' ? 'already ' : ''}installed in`
+}
