@@ -1,11 +1,11 @@
-import type { ActorView, Json, Step } from 'bide/client'
+import type { Json, Step } from 'bide/client'
 import type { VNode } from 'preact'
-import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { Empty } from '../parts/empty.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { activeStates } from './active-states.js'
 import { Drawing } from './drawing.js'
-import { labelOf, readChart, type ChartState } from './read-chart.js'
+import { labelOf, type Chart, type ChartState } from './read-chart.js'
 
 const ZOOM_STEP = 1.25
 const [MIN_SCALE, MAX_SCALE, MAX_FITTED_SCALE] = [0.2, 3, 1.3]
@@ -14,15 +14,15 @@ const MIN_READABLE_SCALE = 0.6
 const MARGIN_PX = 24
 
 interface Props {
-  definition: Json
-  actor: ActorView
+  chart: Chart
+  /** XState's state value, from the chart's root down. */
+  value: Json | undefined
   /** The transitions that led here. */
   last: Step['transitions']
 }
 
-/** Give it a key, as its definition must not change. */
-export function ChartView({ definition, actor, last }: Props): VNode {
-  const chart = useMemo(() => readChart(definition), [])
+/** Give it a key, as its chart must not change. */
+export function ChartView({ chart, value, last }: Props): VNode {
   const { value: layout, error } = useLoaded(async () => (await import('./lay-out.js')).layOut(chart), [])
   const frame = useRef<HTMLDivElement>(null)
   const [room, setRoom] = useState({ width: 0, height: 0 })
@@ -34,7 +34,7 @@ export function ChartView({ definition, actor, last }: Props): VNode {
     return () => observer.disconnect()
   }, [])
 
-  const active = activeStates(chart.root, actor.value)
+  const active = activeStates(chart.root, value)
   const taken = last.flatMap(({ source, event, index }) =>
     (chart.states.get(source)?.transitions ?? []).filter((known) => known.event === event && known.index === index),
   )
@@ -73,7 +73,7 @@ export function ChartView({ definition, actor, last }: Props): VNode {
           +
         </button>
       </div>
-      {pickedState && <Transitions state={pickedState} rootId={chart.root.id} />}
+      {pickedState && <Transitions state={pickedState} chart={chart} />}
     </div>
   )
 }
@@ -85,7 +85,7 @@ function pan(event: PointerEvent & { currentTarget: HTMLElement }): void {
 }
 
 /** Everything that one state does, with what the drawing merges or leaves out. */
-function Transitions({ state, rootId }: { state: ChartState; rootId: string }): VNode {
+function Transitions({ state, chart }: { state: ChartState; chart: Chart }): VNode {
   return (
     <section class="transitions" aria-label={`Transitions of ${state.key}`} tabIndex={0}>
       <p>
@@ -97,7 +97,7 @@ function Transitions({ state, rootId }: { state: ChartState; rootId: string }): 
           <>
             <dt>{labelOf(transition)}</dt>
             <dd>
-              {transition.targets.map((target) => `→ ${target.replace(`${rootId}.`, '')} `)}
+              {transition.targets.map((target) => `→ ${chart.states.get(target)?.key} `)}
               <span class="faint">{transition.actions.join(', ')}</span>
             </dd>
           </>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact'
 import type { Layout } from './lay-out.js'
-import { labelOf, type ChartState, type Transition } from './read-chart.js'
+import { placeLabel } from './place-label.js'
+import { labelOf, summaryOf, type ChartState, type Transition } from './read-chart.js'
 
 const CORNER_PX = 7
 
@@ -20,10 +21,18 @@ export function Drawing({ layout, scale, active, taken, picked, onPick }: Props)
     .map((placed) => {
       const step = placed.arrow.transitions.findLast((transition) => taken.includes(transition))
       const tone = step ? 'taken' : near.has(placed.arrow.from) || placed.arrow.to === picked ? 'near' : 'far'
-      return { ...placed, tone, label: step ? labelOf(step) : placed.label }
+      return { ...placed, tone, label: step ? labelOf(step) : summaryOf(placed.arrow) }
     })
     // Drawn last, so on top: far, near, taken.
     .sort((a, b) => a.tone.localeCompare(b.tone))
+  const used = layout.states.map(({ state, box }) =>
+    state.children.length > 0 ? { ...box, width: 100, height: 28 } : box,
+  )
+  const labels = arrows.toReversed().flatMap(({ arrow, points, label, labelBox, tone }) => {
+    const box = labelBox ?? (tone === 'far' ? null : placeLabel(label, points, used, tone === 'taken'))
+    if (box) used.push(box)
+    return box ? [{ arrow, label, box, tone }] : []
+  })
   return (
     <svg
       class="drawing"
@@ -67,9 +76,11 @@ export function Drawing({ layout, scale, active, taken, picked, onPick }: Props)
           data-to={arrow.to}
           d={rounded(points)}
           marker-end={`url(#tip-${tone})`}
-        />
+        >
+          <title>{arrow.transitions.map(labelOf).join('\n')}</title>
+        </path>
       ))}
-      {arrows.map(({ arrow, label, labelBox: box, tone }) => (
+      {labels.map(({ arrow, label, box, tone }) => (
         <text
           key={`label ${arrow.from} ${arrow.to}`}
           class={`label ${tone}`}
@@ -99,7 +110,7 @@ function State(props: Layout['states'][number] & { isActive: boolean; isPicked: 
       onClick={props.onPick}
       onKeyDown={(event) => (event.key === 'Enter' || event.key === ' ') && (event.preventDefault(), props.onPick())}
     >
-      <rect width={box.width} height={box.height} rx={8} />
+      <rect width={box.width} height={box.height} rx={state.type === 'choice' ? box.height / 2 : 8} />
       {state.type === 'final' && <rect x={3} y={3} width={box.width - 6} height={box.height - 6} rx={5} />}
       {state.isInitial && <circle cx={9} cy={17} r={3} />}
       <text x={isParent ? 18 : box.width / 2} y={22}>

@@ -1,6 +1,7 @@
 import ELK, { type ElkExtendedEdge, type ElkNode } from 'elkjs/lib/elk-api.js'
 import workerUrl from 'elkjs/lib/elk-worker.min.js?url'
-import { labelOf, type Arrow, type Chart, type ChartState } from './read-chart.js'
+import { labelSize } from './place-label.js'
+import { summaryOf, type Arrow, type Chart, type ChartState } from './read-chart.js'
 
 export interface Box {
   x: number
@@ -14,11 +15,13 @@ export interface Layout {
   height: number
   /** Each parent before its children. */
   states: { state: ChartState; box: Box }[]
-  arrows: { arrow: Arrow; points: { x: number; y: number }[]; label: string; labelBox: Box }[]
+  /** `labelBox` is the room kept for its label, which a large chart does not keep. */
+  arrows: { arrow: Arrow; points: { x: number; y: number }[]; labelBox: Box | null }[]
 }
 
 const NAME_CHAR_PX = 8.2
-const LABEL_CHAR_PX = 5.8
+/** Room for every label makes a chart with more arrows than this over three times as wide. */
+const MAX_LABELLED_ARROWS = 20
 
 const SPACING = {
   'elk.spacing.nodeNode': '18',
@@ -36,12 +39,12 @@ const elk = new ELK({ workerUrl })
 export async function layOut(chart: Chart): Promise<Layout> {
   const edges: ElkExtendedEdge[] = chart.arrows.map((arrow, at) => {
     const text = summaryOf(arrow)
-    const label = { text, width: text.length * LABEL_CHAR_PX + 6, height: 14 }
+    const label = { text, ...labelSize(text), layoutOptions: { 'elk.edgeLabels.inline': 'true' } }
     return {
       id: `arrow ${at}`,
       sources: [arrow.from],
       targets: [arrow.to],
-      labels: [{ ...label, layoutOptions: { 'elk.edgeLabels.inline': 'true' } }],
+      labels: chart.arrows.length <= MAX_LABELLED_ARROWS ? [label] : [],
     }
   })
   const placed: ElkNode = await elk.layout({
@@ -73,7 +76,7 @@ export async function layOut(chart: Chart): Promise<Layout> {
         ...bendPoints,
         endPoint,
       ])
-      return { arrow, points, label: summaryOf(arrow), labelBox: boxOf(labels[0] ?? {}) }
+      return { arrow, points, labelBox: labels[0] ? boxOf(labels[0]) : null }
     }),
   }
 }
@@ -86,11 +89,6 @@ function nodeOf({ id, key, invokes, children }: ChartState): ElkNode {
     children: children.map(nodeOf),
     layoutOptions: { ...SPACING, 'elk.padding': '[top=34,left=12,bottom=12,right=12]' },
   }
-}
-
-function summaryOf({ transitions }: Arrow): string {
-  const [first, ...rest] = new Set(transitions.map(labelOf))
-  return `${first}${rest.length > 0 ? ` +${rest.length}` : ''}`
 }
 
 function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {

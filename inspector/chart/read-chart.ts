@@ -15,8 +15,11 @@ export interface Transition {
 export interface ChartState {
   id: string
   key: string
-  /** `any` is no real state: it stands for every state of its parent, as the source of the parent's own transitions. */
-  type: 'state' | 'final' | 'parallel' | 'any'
+  /**
+   * A `choice` is always left in the step that enters it. `any` is no real state: it stands for every state of its
+   * parent, as the source of the parent's own transitions.
+   */
+  type: 'state' | 'final' | 'parallel' | 'choice' | 'any'
   description: string
   isInitial: boolean
   /** The charts that it runs as children. */
@@ -38,9 +41,15 @@ export interface Chart {
   arrows: Arrow[]
 }
 
-/** Reads a machine's definition for drawing. A transition that stays in its state gets no arrow. */
-export function readChart(definition: Json): Chart {
-  const root = readState(definition, false)
+/** Reads a machine's definition for drawing: as one chart, or one for each parallel region, the largest first. */
+export function readCharts(definition: Json): Chart[] {
+  const root = readState(definition)
+  const regions = root.type === 'parallel' ? root.children : [root]
+  return regions.map(chartOf).sort((a, b) => b.states.size - a.states.size)
+}
+
+/** A transition that stays in its state gets no arrow. */
+function chartOf(root: ChartState): Chart {
   const states = new Map(descendants(root).map((state) => [state.id, state]))
   const arrows = new Map<string, Arrow>()
   for (const state of descendants(root)) {
@@ -63,15 +72,22 @@ export function labelOf({ event, guard }: Transition): string {
   return [name, guard && `[${guard}]`].filter(Boolean).join(' ') || 'otherwise'
 }
 
-function readState(json: Json, isInitial: boolean): ChartState {
+/** As in `turn.ended +3`. */
+export function summaryOf({ transitions }: Arrow): string {
+  const [first, ...rest] = new Set(transitions.map(labelOf))
+  return `${first}${rest.length > 0 ? ` +${rest.length}` : ''}`
+}
+
+export function readState(json: Json, isInitial = false): ChartState {
   const node = asObject(json)
   const id = asText(node.id)
   const initial = idsOf(asObject(node.initial).target)
   const lists: [string, Json | undefined][] = [['', node.always], ...Object.entries(asObject(node.on))]
+  const isPassed = asList(node.always).some((each) => !asObject(each).guard && asObject(each).target)
   return {
     id,
     key: asText(node.key),
-    type: node.type === 'final' || node.type === 'parallel' ? node.type : 'state',
+    type: node.type === 'final' || node.type === 'parallel' ? node.type : isPassed ? 'choice' : 'state',
     description: asText(node.description),
     isInitial,
     invokes: asList(node.invoke).map((child) => asText(asObject(child).src)),

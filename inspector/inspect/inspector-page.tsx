@@ -1,7 +1,6 @@
-import type { Step } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { ChartView } from '../chart/chart-view.js'
+import { MachineView } from '../chart/machine-view.js'
 import { Action } from '../parts/action.js'
 import { Empty } from '../parts/empty.js'
 import { saveScenario } from '../scenario/save-scenario.js'
@@ -63,7 +62,7 @@ function Inspector({ owner, current }: { owner: string; current: string }): VNod
           </span>
         </header>
         {actor && definition ? (
-          <ChartView key={actor.machine} definition={definition} actor={actor} last={lastMove(steps, at, actor.id)} />
+          <MachineView key={actor.machine} definition={definition} actor={actor} steps={steps.slice(0, at + 1)} />
         ) : (
           <Empty
             title={charts.error ?? stored.error ?? (stored.value && charts.value ? 'This actor has ended' : 'Loading…')}
@@ -74,11 +73,4 @@ function Inspector({ owner, current }: { owner: string; current: string }): VNod
       <StepPanel steps={steps} at={at} actor={actor} onPick={setPinned} />
     </div>
   )
-}
-
-/** Most events change only the context, so the mark stays on the last step that moved this actor. */
-function lastMove(steps: readonly Step[], at: number, actor: string): Step['transitions'] {
-  const movesIn = (step?: Step): Step['transitions'] =>
-    step?.transitions.filter((taken) => taken.actor === actor && taken.targets.length > 0) ?? []
-  return movesIn(steps.slice(0, at + 1).findLast((step) => movesIn(step).length > 0))
 }

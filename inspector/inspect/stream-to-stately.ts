@@ -1,6 +1,6 @@
 import { createBrowserInspector, type StatelyInspectionEvent } from '@statelyai/inspect'
 import type { ActorView, Bide, Json, Step } from 'bide/client'
-import { readChart, type ChartState } from '../chart/read-chart.js'
+import { readState, type ChartState } from '../chart/read-chart.js'
 
 /** What is kept while Stately's page loads. The library's own 200 would lose the first actors. */
 const MAX_DEFERRED_EVENTS = 5000
@@ -16,7 +16,7 @@ export async function streamToStately(bide: Bide, withData: boolean): Promise<()
     serialize: (event) => {
       // The library takes a definition and a parent only from a live actor, and these are on the daemon.
       const actor = event.type === '@xstate.actor' ? known.get(event.sessionId) : undefined
-      const definition = actor && JSON.stringify(configOf(readChart(charts[actor.machine] ?? null).root))
+      const definition = actor && JSON.stringify(configOf(readState(charts[actor.machine] ?? null)))
       const added = actor && { name: actor.id.split('/').at(-1), parentId: actor.parent ?? undefined, definition }
       return { ...event, rootId: 'root', ...added } as StatelyInspectionEvent
     },
@@ -46,7 +46,7 @@ export async function streamToStately(bide: Bide, withData: boolean): Promise<()
 
 /** Stately draws what `createMachine` takes, which is not the shape that `toJSON` gives. */
 function configOf(state: ChartState): Json {
-  const children = state.children.filter(({ type }) => type !== 'any')
+  const { children } = state
   const initial = children.find(({ isInitial }) => isInitial)?.key
   const listFor = (event: string): Json =>
     state.transitions
@@ -59,7 +59,7 @@ function configOf(state: ChartState): Json {
   const events = new Set(state.transitions.map(({ event }) => event))
   return {
     id: state.id,
-    ...(state.type !== 'state' && { type: state.type }),
+    ...((state.type === 'final' || state.type === 'parallel') && { type: state.type }),
     ...(initial && { initial }),
     ...(events.delete('') && { always: listFor('') }),
     on: Object.fromEntries([...events].map((event) => [event, listFor(event)])),
