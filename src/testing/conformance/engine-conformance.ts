@@ -1,0 +1,40 @@
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
+import { messageOf } from '../../actors/contract/bide-error.js'
+import { CONFORMANCE_RULES, type Rule } from './conformance-rules.js'
+import type { ConformanceCheck, ConformanceSubject, ScriptedModel } from './conformance-types.js'
+import { EngineTrial } from './engine-trial.js'
+
+const SHOWN_EVENTS = 20
+const SHOWN_CHARS = 200
+
+type SetUp = (model: ScriptedModel) => ConformanceSubject | Promise<ConformanceSubject>
+
+/**
+ * The checks that every engine must pass, for any test runner. `setUp` is called once for each check, and connects
+ * the agent to the scripted model. `timeoutMs` bounds each wait for the engine.
+ */
+export function engineConformance(setUp: SetUp, { timeoutMs = 60_000 } = {}): ConformanceCheck[] {
+  return Object.entries(CONFORMANCE_RULES).map(([name, rule]) => ({ name, run: () => runRule(rule, setUp, timeoutMs) }))
+}
+
+async function runRule(rule: Rule, setUp: SetUp, timeoutMs: number): Promise<'passed' | 'skipped'> {
+  const folder = await mkdtemp(join(tmpdir(), 'bide-conformance-'))
+  const trial = new EngineTrial(join(folder, 'session'), timeoutMs)
+  let subject: ConformanceSubject | undefined
+  let outcome: 'passed' | 'skipped' = 'passed'
+  const faults: string[] = []
+  try {
+    subject = await setUp(trial.model)
+    outcome = (await rule(trial, subject)) ?? 'passed'
+  } catch (error) {
+    faults.push(messageOf(error))
+  }
+  faults.push(...(await trial.finish()))
+  await subject?.cleanUp?.()
+  await rm(folder, { recursive: true, force: true })
+  if (faults.length === 0) return outcome
+  const events = trial.events.slice(-SHOWN_EVENTS).map((event) => `  ${JSON.stringify(event).slice(0, SHOWN_CHARS)}`)
+  throw new Error([...faults, 'Its last events:', ...events].join('\n'))
+}
