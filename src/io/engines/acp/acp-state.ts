@@ -8,8 +8,9 @@ const prompt = z.object({
   messageId: z.string(),
   /** `joining` was sent into a turn under way, and is `offered` once the agent has begun a step that includes it. */
   stage: z.enum(['joining', 'offered', 'read']),
-  /** Kept for a prompt that joined a turn, which may end before it gets to it. */
-  text: z.string().optional(),
+  joined: z.boolean(),
+  /** Kept until it is read, since the turn may end or fail before that. */
+  text: z.string(),
   /** It carries the standing instructions. */
   instructs: z.boolean(),
 })
@@ -39,6 +40,8 @@ export const acpStateSchema = z.object({
   prompts: z.array(prompt),
   /** The messages that wait for the turn's end. */
   queue: z.array(message),
+  /** The messages that the agent dropped when its model refused them. They go before the next one. */
+  forgotten: z.array(z.string()),
   cancelled: z.boolean(),
   /** A denial may end the turn, so no prompt joins it until the agent shows that it goes on. */
   denied: z.boolean(),

@@ -41,6 +41,7 @@ function initialState(dialect: Dialect, previous: AcpState | undefined): AcpStat
     prompted: false,
     prompts: [],
     queue: [],
+    forgotten: previous?.forgotten ?? [],
     cancelled: false,
     denied: false,
     quietAt: null,

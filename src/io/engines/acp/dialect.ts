@@ -16,6 +16,8 @@ export interface Dialect {
   hasServerInstructions?(wire: Wire): boolean
   /** The title of a call that runs a command is that command. */
   titleIsCommand?: boolean
+  /** It drops a message from the conversation if the first call of its model fails. */
+  forgetsFailedPrompt?: boolean
   /** Matches a chunk that the program wrote about itself, and not its model. */
   chatter?: RegExp
   /** The plan, if a permission with this title is really the approval of one. */

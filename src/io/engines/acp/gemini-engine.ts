@@ -28,6 +28,7 @@ const dialect: Dialect = {
   loginHint: 'Run gemini once to log in, or set GEMINI_API_KEY.',
   modelByFlag: true,
   titleIsCommand: true,
+  forgetsFailedPrompt: true,
   chatter: /^(\[MODE_UPDATE\] \w+$|\[Retry \d+\/\d+\] )/,
   planOf,
   // In a folder that it does not trust, it leaves out MCP servers and says nothing. So the server leaves a mark.

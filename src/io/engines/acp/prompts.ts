@@ -1,29 +1,44 @@
 import { createHash } from 'node:crypto'
 import type { ContentBlock } from '@agentclientprotocol/sdk'
+import type { Failure } from '../../../actors/contract/engine.js'
 import type { AcpState } from './acp-state.js'
 import type { Link } from './dialect.js'
 import { callAgent } from './rpc.js'
 
+const MAX_FORGOTTEN = 8
 /** An agent reads all of such a prompt as the arguments of one of its own commands. */
 const SLASH_COMMAND = /^\s*\/[\w:-]+(\s|$)/
 
 /** Writes the messages that the agent can take now. On most agents a second prompt cancels the turn, or is refused. */
 export function sendQueued(link: Link): void {
   const { state } = link
-  for (;;) {
-    const joins = state.prompts.length > 0
-    if (joins && !mayJoin(link)) return
+  while (state.prompts.length === 0 || mayJoin(link)) {
     const message = state.queue.shift()
     if (!message) return
-    const instructs = !joins && needsInstructions(link) && !SLASH_COMMAND.test(message.text)
-    const prompt: ContentBlock[] = [{ type: 'text', text: message.text }]
-    // They come second, for an agent that reads only the first block.
-    if (instructs) prompt.push({ type: 'text', text: framed(link.wire.launch.instructions) })
-    const rpcId = callAgent(link, 'session/prompt', { sessionId: state.sessionId, prompt })
-    const progress = joins ? ({ stage: 'joining', text: message.text } as const) : ({ stage: 'offered' } as const)
-    state.prompts.push({ rpcId, messageId: message.id, instructs, ...progress })
-    state.prompted = true
-    state.quietAt = null
+    sendPrompt(link, message)
+  }
+}
+
+function sendPrompt(link: Link, { id, text }: AcpState['queue'][number]): void {
+  const { state, wire } = link
+  const joined = state.prompts.length > 0
+  const alone = joined || SLASH_COMMAND.test(text)
+  const instructs = !alone && needsInstructions(link)
+  const texts = [...(alone ? [] : state.forgotten.map((earlier) => `${earlier}\n\n`)), text]
+  // They come last, for an agent that reads only the first block.
+  if (instructs) texts.push(framed(wire.launch.instructions))
+  const prompt = texts.map((text): ContentBlock => ({ type: 'text', text }))
+  const rpcId = callAgent(link, 'session/prompt', { sessionId: state.sessionId, prompt })
+  state.prompts.push({ rpcId, messageId: id, text, joined, instructs, stage: joined ? 'joining' : 'offered' })
+  state.prompted = true
+  state.quietAt = null
+}
+
+/** Keeps a message that never reached the model, so that going on after a rate limit does not lose the task. */
+export function keepIfForgotten({ state, dialect }: Link, text: string, { kind }: Failure): void {
+  // Any other failure may be the message's own fault.
+  if (dialect.forgetsFailedPrompt && kind !== 'other' && !state.forgotten.includes(text)) {
+    state.forgotten = [...state.forgotten, text].slice(0, MAX_FORGOTTEN)
   }
 }
 
@@ -44,8 +59,9 @@ export function confirmOffered(link: Link): void {
 }
 
 export function confirm({ state, wire, dialect }: Link, prompt: AcpState['prompts'][number]): void {
+  if (!SLASH_COMMAND.test(prompt.text)) state.forgotten = []
   prompt.stage = 'read'
-  prompt.text = undefined
+  prompt.text = ''
   if (prompt.instructs) state.instructed = digest(wire.launch.instructions)
   wire.emit({ type: 'message.read', id: prompt.messageId })
   if (!state.inspected) dialect.inspect?.(wire)

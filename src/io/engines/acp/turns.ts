@@ -1,7 +1,8 @@
 import { z } from 'zod'
-import type { EngineEvent } from '../../../actors/contract/engine.js'
+import type { EngineEvent, Failure } from '../../../actors/contract/engine.js'
+import type { AcpState } from './acp-state.js'
 import type { Link } from './dialect.js'
-import { confirm, confirmOffered, requeue, sendQueued } from './prompts.js'
+import { confirm, confirmOffered, keepIfForgotten, requeue, sendQueued } from './prompts.js'
 import { readFailure } from './read-failure.js'
 import { lenient, type Envelope } from './rpc.js'
 
@@ -49,9 +50,8 @@ export function readPromptResponse(link: Link, { id, result, error }: Envelope):
   const prompt = state.prompts.find(({ rpcId }) => String(rpcId) === String(id))
   if (!prompt) return false
   state.prompts = state.prompts.filter((other) => other !== prompt)
-  // OpenCode answers a prompt that joined a turn even if the turn ended before the model saw it.
-  if (prompt.text !== undefined) requeue(link, { id: prompt.messageId, text: prompt.text, sentAs: prompt.rpcId })
-  else if (prompt.stage !== 'read' && (!error || state.cancelled)) confirm(link, prompt)
+  const failure = error && !state.cancelled ? readFailure(link, error) : undefined
+  if (prompt.stage !== 'read') settleUnread(link, prompt, failure)
   if (state.prompts.length > 0) return true
 
   const { stopReason = 'end_turn', usage } = responseSchema.safeParse(result).data ?? {}
@@ -61,9 +61,19 @@ export function readPromptResponse(link: Link, { id, result, error }: Envelope):
   }
   // Agents answer a cancel with any stop reason, or with an error.
   if (state.cancelled) endTurn(link, { type: 'turn.ended', interrupted: true })
-  else if (error) endTurn(link, { type: 'failed', failure: readFailure(link, error) })
+  else if (failure) endTurn(link, { type: 'failed', failure })
   else endTurn(link, explainStop(link, stopReason))
   return true
+}
+
+/** A prompt was answered, and its model has shown no sign of it. */
+function settleUnread(link: Link, prompt: AcpState['prompts'][number], failure: Failure | undefined): void {
+  const { messageId: id, text, rpcId } = prompt
+  // OpenCode answers a prompt that joined a turn even if the turn ended before the model saw it.
+  if (prompt.joined) return requeue(link, { id, text, sentAs: rpcId })
+  if (!failure) return confirm(link, { ...prompt, instructs: prompt.instructs && !link.state.cancelled })
+  link.wire.emit({ type: 'message.read', id })
+  keepIfForgotten(link, text, failure)
 }
 
 export function declareCost({ state, wire }: Link, cost: boolean): void {
@@ -80,8 +90,6 @@ export function endTurn(link: Link, end: Extract<EngineEvent, { type: 'turn.ende
   wire.emit(end)
   state.cancelled = state.denied = false
   state.quietAt = state.textId = null
-  // What a broken turn left unread is still in the mailbox, and Bide decides whether to send it again.
-  if (broken) state.queue = []
   if (state.queue.length > 0) wire.emit({ type: 'turn.started' })
   sendQueued(link)
 }

@@ -92,7 +92,6 @@ test.for([
   agent.respond({ error })
   const { failure } = agent.all('failed')[0]!
   expect([failure.kind, failure.resetAt]).toEqual([kind, inMs && NOW + inMs])
-  expect(agent.all('message.read')).toEqual([])
 })
 
 const kinds = (...names: string[]): object[] => names.map((kind) => ({ optionId: `id of ${kind}`, kind }))

@@ -77,6 +77,8 @@ test('Gemini CLI keeps its settings, and each of its habits is translated', asyn
   await agent.process.send({ id: 'm6', text: 'Plan it.' })
   await agent.process.answer((await agent.next('request.opened')).request, { allowed: true })
   expect((await agent.next('request.opened')).request).toMatchObject({ kind: 'plan', text: '# Paint the shed' })
+  // It forgot both messages that its model refused, so they came again.
+  expect(model.calls.at(-3)?.news).toMatch(/^With a bad key\.\s+Over the limit\.\s+Plan it\.$/)
   await agent.process.interrupt()
   expect(await agent.next('turn.ended')).toMatchObject({ interrupted: true })
 
