@@ -68,6 +68,13 @@ test("a linked file stays a link with its mode, and a broken one is left alone w
   ])
 })
 
+test('a file with comments gets the hooks, and the user is told that the agent will not read it', async () => {
+  const { hooks, claude } = home()
+  save(claude, '// mine\n{}')
+  const { rows } = await hooks('install', '--engine', 'claude')
+  expect(rows).toMatchObject([{ state: 'installed', problem: expect.stringContaining('comments') }])
+})
+
 test('a hook prints nothing and succeeds when Bide is down or frozen, on bad input and in a session of Bide', async () => {
   const { hooks, claude, env, root } = home()
   const dataDir = join(root, "it's $HOME")

@@ -4,7 +4,7 @@ import { messageOf } from '../../actors/contract/bide-error.js'
 import { codexHookTrust, TRUST_CURE } from '../../io/attach/codex-hook-trust.js'
 import type { HookSetup } from '../../io/attach/hook-command.js'
 import { HOOKED_ENGINES, hookTargets, type HookedEngine } from '../../io/attach/hook-targets.js'
-import { hooksState, installHooks, uninstallHooks, type HooksState } from '../../io/attach/hooks-file.js'
+import { hooksState, installHooks, isPlainJson, uninstallHooks, type HooksState } from '../../io/attach/hooks-file.js'
 import type { Define } from '../registry.js'
 import { plainText } from '../text/plain-text.js'
 
@@ -21,16 +21,21 @@ const PROGRAM = [process.execPath, fileURLToPath(new URL('../main.js', import.me
 const OUTDATED =
   'They are for another copy of Bide or another data folder, or some are missing. Run bide hooks install.'
 
+const NOT_JSON = 'The agent skips this whole file, because it has comments or trailing commas. Take those out.'
+
 const actions = {
   install(file: string, setup: HookSetup): Outcome {
     const changed = installHooks(file, setup)
+    if (!isPlainJson(file)) return { state: 'installed', changed, problem: NOT_JSON }
     return { state: 'installed', changed, ...(changed && setup.engine === 'codex' && { problem: TRUST_CURE }) }
   },
   uninstall: (file: string): Outcome => ({ state: 'absent', changed: uninstallHooks(file) }),
   async status(file: string, setup: HookSetup): Promise<Outcome> {
     const outcome = { state: hooksState(file, setup), changed: false }
     if (outcome.state === 'outdated') return { ...outcome, problem: OUTDATED }
-    if (outcome.state === 'absent' || setup.engine !== 'codex') return outcome
+    if (outcome.state === 'absent') return outcome
+    if (!isPlainJson(file)) return { ...outcome, problem: NOT_JSON }
+    if (setup.engine !== 'codex') return outcome
     const env = Object.fromEntries(Object.entries(process.env).map(([name, value = '']) => [name, value]))
     const trust = await codexHookTrust(env).catch((error) => ({
       problem: `Whether Codex trusts them is not known: ${messageOf(error)}.`,

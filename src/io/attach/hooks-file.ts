@@ -44,6 +44,16 @@ export function uninstallHooks(file: string): boolean {
   })
 }
 
+/** Bide can merge into a file with comments or trailing commas, but both engines skip such a file without a word. */
+export function isPlainJson(file: string): boolean {
+  try {
+    JSON.parse((read(file) ?? '').replace(/^\ufeff/, ''))
+    return true
+  } catch {
+    return false
+  }
+}
+
 function stateOf(text: string, setup: HookSetup): HooksState {
   const { events, readsBom } = hookTargets[setup.engine]
   const found = findHooks(text)
