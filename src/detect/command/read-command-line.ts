@@ -50,7 +50,8 @@ function applyBuiltin([name, ...args]: readonly Argument[], shell: Shell): void 
 
 function visitCommand(node: Command, shell: Shell, line: CommandLine): void {
   // The parser takes `name (` for the start of a function, and drops it without an error if it is none.
-  if (/^[ \t]*\(/.test(shell.source.slice(node.end))) throw new SyntaxError('A bracket follows a command.')
+  if (node.name && /^[ \t]*\(/.test(shell.source.slice(node.name.end)))
+    throw new SyntaxError('A bracket follows a command.')
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
     word.type === 'Word' ? readWord(word) : [literalArgument(word.text)],
   )

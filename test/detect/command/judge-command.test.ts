@@ -216,6 +216,7 @@ describe('judgeCommand', () => {
   test.each([
     ['an error in a substitution', 'find / $(if)'],
     ['an error in a nested script', `find /; sh -c 'ls ('`],
+    ['a stray bracket', 'ls ( src'],
     ['too much text', `find / ${' '.repeat(10_000)}`],
     ['very deep nesting', `find / ${'$('.repeat(3000)}rm x${')'.repeat(3000)}`],
     ['nothing', ''],
