@@ -24,6 +24,7 @@ All 214 tests pass, ten times in a row. The lock adds about a millisecond to eac
 const SHAPES = {
   'one word': 'a',
   spaces: ' ',
+  'line separators': '\u2028',
   'blank lines': '\n',
   'short sentences': 'a. ',
   'question marks': 'why? ',
@@ -46,20 +47,21 @@ const SHAPES = {
   'from you': 'from you ',
 }
 
-/** The best of several runs, since a busy machine only ever adds time. */
+/** The least processor time of several runs, since a busy machine only ever adds to it. */
 function bestNs(text, calls, runs) {
   let best = Infinity
   for (let run = 0; run < runs; run++) {
-    const start = performance.now()
+    const start = process.cpuUsage()
     for (let call = 0; call < calls; call++) classifyTurn(text)
-    best = Math.min(best, ((performance.now() - start) * 1e6) / calls)
+    const { user, system } = process.cpuUsage(start)
+    best = Math.min(best, ((user + system) * 1000) / calls)
   }
   return best
 }
 
 function nsPerByte(unit, size) {
-  const text = `${unit.repeat(size / unit.length)}x\n\n${KEEP_ALIVE}`
-  return bestNs(text, 1, size > 1e6 ? 2 : 9) / Buffer.byteLength(text)
+  const text = `${unit.repeat(size / unit.length)}[[x\n\n${KEEP_ALIVE}`
+  return bestNs(text, size > 1e6 ? 1 : 4, size > 1e6 ? 2 : 4) / Buffer.byteLength(text)
 }
 
 const shortNs = bestNs(ORDINARY, 500, 9)

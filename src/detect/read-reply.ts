@@ -24,7 +24,7 @@ interface Marker {
 }
 
 const MARKER_LINE =
-  /^[^\S\n]*[*_]{0,3}\[ ?\[[ \t]*(\/?)[ \t]*bide(?:\\?[-_\u2010-\u2015]|[ \t]+)(final|hibernate|archive|card)[ \t]*\] ?\][*_]{0,3}[^\S\n]*(?:\n|$)/gim
+  /(?<![^\n])[^\S\n]*[*_]{0,3}\[ ?\[[ \t]*(?:(\/)[ \t]*)?bide(?:\\?[-_\u2010-\u2015]|[ \t]+)(final|hibernate|archive|card)[ \t]*\] ?\][*_]{0,3}[^\S\n]*(?:\n|$)/gi
 const CARD_FIELD = /^\s*(?:[-+*]\s+)?[*_]{0,3}(summary|action)[*_]{0,3}\s*[:：](.*)$/is
 const ANY_MARKER = /\[ ?\[/
 
@@ -57,7 +57,7 @@ function findMarkers(text: string): Marker[] {
   const fences = findFences(text)
   const markers: Marker[] = []
   let next = 0
-  for (const { 0: line, 1: slash, 2: name = '', index } of text.matchAll(MARKER_LINE)) {
+  for (const { 0: line, 1: slash = '', 2: name = '', index } of text.matchAll(MARKER_LINE)) {
     while ((fences[next]?.end ?? Infinity) <= index) next++
     const isFenced = (fences[next]?.start ?? Infinity) <= index
     if (!isFenced) markers.push({ name: `${slash}${name.toLowerCase()}`, start: index, end: index + line.length })
