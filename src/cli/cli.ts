@@ -1,4 +1,5 @@
 import { findDataDir } from '../io/settings/places.js'
+import { jsonLine } from './text/json-line.js'
 import { createPaint, type Paint } from './text/paint.js'
 
 /** What every command is given. Read its fields inside an action, once the flags are parsed. */
@@ -36,12 +37,4 @@ export function createCli(args: string[], flags: () => { json?: boolean; data?: 
       process.stderr.write(`${text}\n`)
     },
   }
-}
-
-/** JSON leaves these as they are, but a terminal obeys the first range and some readers split lines at the others. */
-function jsonLine(value: unknown): string {
-  return JSON.stringify(value).replace(
-    /[\u007f-\u009f\u2028\u2029]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  )
 }

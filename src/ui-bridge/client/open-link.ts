@@ -6,6 +6,9 @@ const WELCOME_WITHIN_MS = 20_000
 /** A network that goes away closes no socket, so a link that is silent through two pings counts as lost. */
 const PING_EVERY_MS = 30_000
 
+/** The `cause` of the error for a daemon that takes the connection and then says nothing. */
+export const NO_ANSWER = 'it did not answer'
+
 /** What a browser's WebSocket and that of `ws` have in common. */
 interface Socket {
   send(text: string): void
@@ -42,7 +45,7 @@ export function openLink({ url, token, protocol, Socket, signal, onMessage, onLo
     const socket = new Socket(url)
     let phase: 'opening' | 'open' | 'ended' = 'opening'
     let silentPings = 0
-    let timer = setInterval(() => end(unreachable(url, 'it did not answer')), WELCOME_WITHIN_MS)
+    let timer = setInterval(() => end(unreachable(url, NO_ANSWER)), WELCOME_WITHIN_MS)
     const abort = (): void => end(new BideError('closed', 'The client is closed; connect again.'))
 
     function end(error: BideError): void {
@@ -95,5 +98,7 @@ function parse(data: unknown): ServerMessage | undefined {
 function unreachable(url: string, cause: string): BideError {
   return cause.endsWith(': 403')
     ? new BideError('unauthorized', `Bide refuses to be called as ${url}; list that in its allowedOrigins setting.`)
-    : new BideError('unreachable', `Bide cannot be reached at ${url} (${cause}); see \`bide daemon status\`.`)
+    : new BideError('unreachable', `Bide cannot be reached at ${url} (${cause}); see \`bide daemon status\`.`, {
+        cause,
+      })
 }

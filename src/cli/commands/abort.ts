@@ -1,0 +1,8 @@
+import type { Define } from '../registry.js'
+import { SESSION_ARGUMENT, sessionAction } from '../session-action.js'
+
+export const abort: Define = (command, cli) => {
+  command
+    .argument(...SESSION_ARGUMENT)
+    .action((session: string) => sessionAction(cli, 'read', (bide) => bide.abort({ session })))
+}

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs'
+import type { Cli } from '../cli.js'
+import type { Address } from '../daemon/address-file.js'
+import { dialDaemon } from '../daemon/dial-daemon.js'
+import { printLog } from '../daemon/print-log.js'
+import { reachDaemon } from '../daemon/reach-daemon.js'
+import { spawnDaemon } from '../daemon/spawn-daemon.js'
+import { stopDaemon } from '../daemon/stop-daemon.js'
+import { takeStartLock } from '../daemon/take-start-lock.js'
+import { withDaemon } from '../daemon/with-daemon.js'
+import { parseWholeNumber } from '../input/parse-whole-number.js'
+import type { Define } from '../registry.js'
+import { formatDuration } from '../text/format-duration.js'
+import { oneLine } from '../text/one-line.js'
+
+export const daemon: Define = (command, cli) => {
+  command
+    .command('status', { isDefault: true })
+    .description('say whether it runs; the exit code is 1 if not (the default)')
+    .action(() => status(cli))
+  command
+    .command('start')
+    .description('start it in the background, unless it runs')
+    .action(() => withDaemon(cli, 'wake', async (_, running) => printRunning(cli, running.address())))
+  command
+    .command('stop')
+    .description('stop it, and leave the agents running')
+    .option('--all', "end every session's processes first")
+    .action(({ all = false }: { all?: boolean }) => stop(cli, all))
+  command
+    .command('restart')
+    .description('replace it with this version, on the same address; the agents go on')
+    .action(() => restart(cli))
+  command
+    .command('logs')
+    .description('print its log')
+    .option('-f, --follow', 'go on printing')
+    .option('-n, --lines <count>', 'how many of the last lines', parseWholeNumber('--lines', 0), 100)
+    .action(({ lines, follow = false }: { lines: number; follow?: boolean }) => printLog(cli, lines, follow))
+}
+
+function printRunning(cli: Cli, { pid, url }: Address): void {
+  cli.print({ running: true, pid, url }, `The daemon (pid ${pid}) serves ${url}.`)
+}
+
+async function status(cli: Cli): Promise<void> {
+  const running = await dialDaemon(cli.dataDir)
+  if (!running) {
+    process.exitCode = 1
+    return cli.print({ running: false }, `No daemon serves ${cli.dataDir}; \`bide daemon start\` starts one.`)
+  }
+  const { pid, url, transient } = running.address()
+  const { now, ...figures } = await running.bide.status().finally(() => running.leave())
+  const counts = Object.entries(figures.sessions).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []))
+  const lines = [
+    `Bide ${running.version} (pid ${pid}) has served ${url} for ${formatDuration(now - figures.startedAt)}.`,
+    ...(transient ? ['It was started for a run, and exits with the last one.'] : []),
+    `Data: ${cli.dataDir}`,
+    `Sessions: ${counts.join(', ') || 'none'}; ${figures.inbox} in the inbox`,
+    ...figures.problems.map((problem) => `${cli.paint('red', 'Problem:')} ${oneLine(problem, 500)}`),
+  ]
+  cli.print({ running: true, pid, url, version: running.version, transient, ...figures }, lines.join('\n'))
+}
+
+async function stop(cli: Cli, all: boolean): Promise<void> {
+  let running = await dialDaemon(cli.dataDir, { anyVersion: true })
+  // Agents outlive a daemon, so with none running there may still be some to end.
+  if (all && existsSync(cli.dataDir))
+    running ??= await reachDaemon(cli.dataDir, () => ({ transient: true, overrides: {} }))
+  const pid = running ? await stopDaemon(running, all) : null
+  const agents = all ? "The sessions' processes are ended." : 'Its agents go on, and the next daemon picks them up.'
+  cli.print({ running: false, pid }, running ? `The daemon has stopped. ${agents}` : 'No daemon is running.')
+}
+
+async function restart(cli: Cli): Promise<void> {
+  // A mistake in the settings must show while the old daemon still runs.
+  const { overrides } = (await import('../../io/settings/load-settings.js')).loadSettings()
+  const release = await takeStartLock(cli.dataDir)
+  try {
+    const running = await dialDaemon(cli.dataDir, { anyVersion: true })
+    const old = running?.address()
+    if (running) await stopDaemon(running)
+    const plan = { transient: false, listen: old?.listen, overrides: { ...old?.overrides, ...overrides } }
+    const started = await spawnDaemon(cli.dataDir, plan)
+    await started.leave()
+    printRunning(cli, started.address())
+  } finally {
+    release()
+  }
+}

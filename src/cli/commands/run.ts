@@ -1,0 +1,66 @@
+import { writeFileSync } from 'node:fs'
+import type { Cli } from '../cli.js'
+import { ownSettings } from '../daemon/own-settings.js'
+import { openOutput } from '../input/open-output.js'
+import { parseDuration } from '../input/parse-duration.js'
+import { addSessionFlags, readPrompt, sessionParams, type SessionFlags } from '../input/session-flags.js'
+import type { Define } from '../registry.js'
+import { cutShort } from '../run/cut-short.js'
+import { describeOutcome } from '../run/describe-outcome.js'
+import { EXIT_CODES } from '../run/ending-of.js'
+import { formatSummary } from '../run/format-summary.js'
+import { runSession, type Start } from '../run/run-session.js'
+import { plainText } from '../text/plain-text.js'
+import { usageError } from '../usage-error.js'
+
+interface Flags extends SessionFlags {
+  timeout?: number
+  resume?: string
+  summary?: string
+}
+
+const EXITS = `
+Exit codes:
+  0         finished; the reply is on stdout
+  1         an error
+  2         wrong usage or settings
+  3         a question or a plan, which is on stdout
+  4         a permission that nobody can give
+  5         --timeout passed, or the wait timed out
+  130, 143  interrupted; the session's processes are ended first`
+
+export const run: Define = (command, cli) => {
+  addSessionFlags(command)
+    .option('--timeout <duration>', 'give up after this long, such as 2h', (text) => parseDuration(text, '--timeout'))
+    .option('--resume <session>', 'go on with this session; the prompt answers its question')
+    .option('--summary <file>', 'append a Markdown summary of the run to this file')
+    .addHelpText('after', EXITS)
+    .action(async (_, flags: Flags) => {
+      const startedAt = performance.now()
+      const start = await startOf(await readPrompt(command, cli), flags, cli)
+      const summary = flags.summary === undefined ? undefined : openOutput(flags.summary, '--summary')
+      const cut = cutShort(flags.timeout)
+      const outcome = await runSession(cli, start, cut)
+      process.exitCode = EXIT_CODES[outcome?.ending ?? cut.ending ?? 'error']
+      if (!outcome) return cli.note(`bide: The run ended (${cut.ending}) before its session began.`)
+
+      const { ending, session, text } = outcome
+      if (summary !== undefined) writeFileSync(summary, formatSummary(outcome, performance.now() - startedAt))
+      const isReply = EXIT_CODES[ending] === 0 || ending === 'question'
+      cli.print({ type: 'result', id: session.id, reason: ending, text }, isReply ? plainText(text) : '')
+      const advice = describeOutcome(outcome)
+      if (advice) cli.note(`bide: ${plainText(advice)}`)
+    })
+}
+
+async function startOf(prompt: string | undefined, flags: Flags, cli: Cli): Promise<Start> {
+  const { resume, permissions } = flags
+  if (resume === undefined) return { create: await sessionParams(prompt, flags, cli) }
+  if (prompt === undefined && permissions)
+    throw usageError('--permissions takes effect with a prompt; add one, such as "Go on".')
+  // A script may well repeat the flags of its first run, so these are no error.
+  if (flags.engine ?? flags.command ?? flags.cwd ?? flags.name ?? flags.model ?? flags.reportsTo ?? cli.passedOn[0]) {
+    cli.note('A resumed session keeps the engine, arguments, model, folder, name and lead that it began with.')
+  }
+  return { resume, prompt, permissions, settings: await ownSettings(flags.set) }
+}

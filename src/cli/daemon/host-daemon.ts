@@ -1,0 +1,164 @@
+import { fileURLToPath } from 'node:url'
+import { z } from 'zod'
+import type { Bide } from '../../actors/contract/api.js'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import type { Params } from '../../actors/contract/params.js'
+import type { Peer } from '../../ui-bridge/server/bridge-options.js'
+import type { Bridge } from '../../ui-bridge/server/serve-bridge.js'
+import { listSessions } from '../list-sessions.js'
+import { readVersion } from '../read-version.js'
+import { readAddress, writeAddress, type Address, type DaemonPlan } from './address-file.js'
+import { appendToLog } from './daemon-log.js'
+import type { DaemonMethods } from './daemon-methods.js'
+import { listenOnPort } from './listen-on-port.js'
+import { openForDaemon } from './open-for-daemon.js'
+import { Tenancy } from './tenancy.js'
+import { keepToken } from './token-file.js'
+
+const CONSOLE_DIR = fileURLToPath(new URL('../../console/', import.meta.url))
+
+const argument = z.object({ session: z.string().optional(), all: z.boolean().optional() })
+
+type Opened = Awaited<ReturnType<typeof openForDaemon>>
+type Methods = {
+  [Name in keyof DaemonMethods]: (params: unknown, peer: Peer) => Promise<DaemonMethods[Name]['result']>
+}
+
+/**
+ * Makes this process the daemon of a data folder, and resolves once it is ready. It ends the process on SIGTERM or
+ * SIGINT, when it is told to, or if it is transient when its last client has gone. `starter` counts as a client.
+ */
+export async function hostDaemon(dataDir: string, plan: DaemonPlan, starter?: Peer): Promise<Address> {
+  const opened = await openForDaemon(dataDir, plan)
+  try {
+    return await new Host(dataDir, plan, opened).start(starter)
+  } catch (error) {
+    await opened.supervisor.close()
+    throw error
+  }
+}
+
+class Host {
+  readonly #dataDir: string
+  readonly #plan: DaemonPlan
+  readonly #opened: Opened
+  readonly #bide: Bide
+  readonly #tenancy = new Tenancy({
+    suspend: (session) => this.#suspend(session),
+    onEmpty: () => this.#plan.transient && this.#stop('its last client has gone'),
+  })
+  #bridge: Bridge | undefined
+  #waking: Promise<void> | undefined
+  #stopping = false
+
+  constructor(dataDir: string, plan: DaemonPlan, opened: Opened) {
+    this.#dataDir = dataDir
+    this.#plan = { ...plan }
+    this.#opened = opened
+    this.#bide = opened.supervisor
+  }
+
+  async start(starter: Peer | undefined): Promise<Address> {
+    const { listen, port, transient } = this.#plan
+    const admit = (peer: Peer): void => {
+      if (this.#stopping) throw new BideError('closed', 'The daemon is stopping; try again.')
+      this.#tenancy.enter(peer)
+    }
+    const options = { token: keepToken(this.#dataDir), version: readVersion(), consoleDir: CONSOLE_DIR }
+    const bridge = await listenOnPort(
+      { ...options, bide: this.#bide, listen, port, admit, methods: this.#methods() },
+      readAddress(this.#dataDir)?.port,
+    )
+    this.#bridge = bridge
+    try {
+      for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => this.#stop(signal))
+      process.on('uncaughtExceptionMonitor', (error) => this.#log(`crashed: ${error.stack}`))
+      if (!transient) await this.#wake()
+      const address = this.#publish(bridge)
+      this.#log(`Bide ${options.version} serves ${bridge.url}${transient ? ' until its last client has gone' : ''}`)
+      for (const problem of (await this.#bide.status()).problems) this.#log(problem)
+      if (starter) this.#tenancy.enter(starter)
+      return address
+    } catch (error) {
+      await bridge.close()
+      throw error
+    }
+  }
+
+  #methods(): Methods {
+    const bide = this.#bide
+    return {
+      'daemon.keep': async (params) => {
+        const { session } = argument.parse(params)
+        if (session !== undefined && this.#tenancy.isLeased((await bide.get({ session })).id)) return null
+        this.#plan.transient = false
+        await this.#wake()
+        if (this.#bridge) this.#publish(this.#bridge)
+        this.#log('stays until it is stopped')
+        return null
+      },
+      'daemon.lease': async (params, peer) => {
+        await this.#tenancy.lease(peer, bide.get({ session: argument.parse(params).session ?? '' }))
+        return null
+      },
+      // `create` checks its own argument.
+      'daemon.createLeased': (params, peer) => this.#tenancy.lease(peer, bide.create(params as Params<'create'>)),
+      'daemon.leave': async (_, peer) => {
+        await this.#tenancy.leave(peer)
+        return { exiting: this.#stopping ? process.pid : null }
+      },
+      'daemon.stop': async (params) => {
+        if (argument.parse(params).all) await this.#stopSessions()
+        this.#stop('asked to')
+        return { exiting: process.pid }
+      },
+    }
+  }
+
+  #wake(): Promise<void> {
+    return (this.#waking ??= Promise.resolve(this.#opened.wakeAll()))
+  }
+
+  #publish({ url, port }: Bridge): Address {
+    const address = { ...this.#plan, url, port, pid: process.pid }
+    writeAddress(this.#dataDir, address)
+    return address
+  }
+
+  async #suspend(session: string): Promise<void> {
+    // The connections of a daemon that is stopping close too, but their runs go on with the next one.
+    if (this.#stopping) return
+    await this.#bide
+      .stop({ session, keepInbox: true })
+      .catch((error: unknown) => this.#log(`could not end the processes of ${session}: ${messageOf(error)}`))
+  }
+
+  /** A session that is only waiting for the user keeps its item, so that stopping hides no question. */
+  async #stopSessions(): Promise<void> {
+    const live = new Set(this.#opened.core.tagged('live'))
+    const stops: Promise<unknown>[] = []
+    for await (const { id, status, control, inbox } of listSessions(this.#bide)) {
+      const isAtWork = ['running', 'held', 'probing', 'nudged'].includes(status)
+      if (control !== 'bide' || !(isAtWork || live.has(id))) continue
+      stops.push(this.#bide.stop({ session: id, keepInbox: !isAtWork || inbox !== null }).catch(messageOf))
+    }
+    for (const outcome of await Promise.all(stops))
+      if (typeof outcome === 'string') throw new BideError('refused', outcome)
+  }
+
+  #stop(reason: string): void {
+    if (this.#stopping) return
+    this.#stopping = true
+    // The request that led here is answered first.
+    setImmediate(async () => {
+      await this.#bridge?.close()
+      await this.#bide.close()
+      this.#log(`stopped: ${reason}`)
+      process.exit()
+    })
+  }
+
+  #log(text: string): void {
+    appendToLog(this.#dataDir, `[${process.pid}] ${text}`)
+  }
+}

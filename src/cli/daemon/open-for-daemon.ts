@@ -1,0 +1,33 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { BideError } from '../../actors/contract/bide-error.js'
+import { findConfigFile } from '../../io/settings/places.js'
+import { loadSettings } from '../../io/settings/load-settings.js'
+import { saveSettings } from '../../io/settings/save-settings.js'
+// @ts-ignore -- the supervisor's wiring is not yet in the tree
+import { openSupervisor } from '../../wiring/open-supervisor.js'
+import { readAddress, type DaemonPlan } from './address-file.js'
+import { isAlive } from './is-alive.js'
+
+/** How long the daemon before, which no longer listens, may take to let go of the data folder. */
+const HAND_OVER_MS = 15_000
+
+/** Opens the supervisor of a daemon. It is dormant, so that a daemon that cannot listen has woken nothing. */
+export async function openForDaemon(dataDir: string, plan: DaemonPlan): ReturnType<typeof openSupervisor> {
+  const configFile = findConfigFile()
+  const { stored } = loadSettings({ env: { BIDE_CONFIG: configFile } })
+  const giveUpAt = performance.now() + HAND_OVER_MS
+  for (;;) {
+    const isHandingOver = isAlive(readAddress(dataDir)?.pid) && performance.now() < giveUpAt
+    try {
+      return await openSupervisor({
+        dataDir,
+        dormant: true,
+        settings: { ...stored, ...plan.overrides },
+        saveSettings: (change: Parameters<typeof saveSettings>[1]) => saveSettings(configFile, change),
+      })
+    } catch (error) {
+      if (!(isHandingOver && error instanceof BideError && error.code === 'data_locked')) throw error
+    }
+    await delay(25)
+  }
+}

@@ -1,0 +1,37 @@
+import { closeSync, mkdirSync, openSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+
+const START_WITHIN_MS = 120_000
+const POLL_MS = 20
+
+/**
+ * Waits for the sole right to start or replace the folder's daemon, and returns its release. Without it, ten commands
+ * at once would load ten supervisors. The kernel releases it if its holder dies.
+ */
+export async function takeStartLock(dataDir: string): Promise<() => void> {
+  const { tryLock }: { tryLock(fd: number): boolean } = createRequire(import.meta.url)('fs-native-extensions')
+  const fd = openLockFile(dataDir)
+  const giveUpAt = performance.now() + START_WITHIN_MS
+  while (!tryLock(fd)) {
+    if (performance.now() > giveUpAt) {
+      closeSync(fd)
+      const cause = `Another command has been starting the daemon of ${dataDir} for two minutes`
+      throw new BideError('data_locked', `${cause}; end it, and see \`bide daemon logs\`.`)
+    }
+    await delay(POLL_MS)
+  }
+  return () => closeSync(fd)
+}
+
+function openLockFile(dataDir: string): number {
+  try {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 })
+    return openSync(join(dataDir, 'start.lock'), 'a', 0o600)
+  } catch (error) {
+    const cause = `The data folder ${dataDir} cannot be written (${messageOf(error).split(',')[0]})`
+    throw new BideError('data_unwritable', `${cause}; choose another with --data or BIDE_DATA.`)
+  }
+}

@@ -1,0 +1,25 @@
+import { existsSync } from 'node:fs'
+import type { Params } from '../actors/contract/params.js'
+import type { SessionView } from '../actors/contract/views.js'
+import type { Cli } from './cli.js'
+import { withDaemon } from './daemon/with-daemon.js'
+import { listSessions } from './list-sessions.js'
+
+/** The sessions that fit, newest first. It wakes none, and says so if some of them are at work with no daemon. */
+export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infinity): Promise<SessionView[]> {
+  if (!existsSync(cli.dataDir)) return []
+  return withDaemon(cli, 'read', async (bide, daemon) => {
+    const sessions: SessionView[] = []
+    for await (const session of listSessions(bide, filter)) if (sessions.push(session) >= most) break
+    const isAtWork = ({ status }: SessionView): boolean => ['running', 'held', 'probing', 'nudged'].includes(status)
+    if (daemon.isOwn && sessions.some(isAtWork)) {
+      cli.note(
+        cli.paintNote(
+          'yellow',
+          'No daemon is running, so this is as last stored; `bide daemon start` picks the sessions up.',
+        ),
+      )
+    }
+    return sessions
+  })
+}

@@ -1,0 +1,85 @@
+import { randomUUID } from 'node:crypto'
+import type { Params } from '../../actors/contract/params.js'
+import type { Permissions, SessionView } from '../../actors/contract/views.js'
+import type { Cli } from '../cli.js'
+import type { Daemon } from '../daemon/dial-daemon.js'
+import { reachDaemon } from '../daemon/reach-daemon.js'
+import { SessionFeed } from '../session-feed.js'
+import type { Cut } from './cut-short.js'
+import type { Ending } from './ending-of.js'
+import { finalText } from './final-text.js'
+import { followRun } from './follow-run.js'
+import { keepDaemon } from './keep-daemon.js'
+import { Progress } from './progress.js'
+
+export type Start =
+  | { create: Params<'create'> }
+  | { resume: string; prompt?: string; permissions?: Permissions; settings: Record<string, unknown> }
+
+export interface Outcome {
+  ending: Ending
+  session: SessionView
+  text: string
+  /** The session stays with a lasting daemon, which goes on supervising it. */
+  goesOn: boolean
+}
+
+/** Runs one session to the end of the run, and cleans up. There is no outcome if it was cut short before it began. */
+export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outcome | undefined> {
+  const daemon = await reachDaemon(cli.dataDir, () => ({ transient: true, overrides: {} }))
+  const { bide } = daemon
+  const feed = new SessionFeed(bide)
+  const lease: { taken: boolean; session?: string } = { taken: daemon.address().transient }
+  const renewLease = async (): Promise<void> => {
+    lease.taken ||= daemon.address().transient
+    if (lease.taken && lease.session) await daemon.ask('daemon.lease', { session: lease.session })
+  }
+  const stopKeeping = keepDaemon(cli, daemon, renewLease, (error) => feed.fail(error))
+  let progress: Progress | undefined
+  try {
+    if (cut.signal.aborted) return undefined
+    const { first, rowsBefore } = await begin(daemon, start, lease.taken)
+    lease.session = first.id
+    await renewLease()
+    feed.follow(first)
+    const { timeScale } = (await bide.settings({ session: first.id })).values
+    progress = new Progress(cli, first, rowsBefore, timeScale)
+    const { session, ending = cut.ending ?? 'stopped' } = await followRun(
+      { cli, bide, feed, progress, cut: cut.signal },
+      first,
+    )
+    if (ending === 'interrupted' || ending === 'terminated') {
+      const keepInbox = session.inbox?.reason === 'question' || session.requests.length > 0
+      const stopped = await bide.stop({ session: session.id, keepInbox })
+      progress.show({ session: stopped, rows: [] })
+      return { ending, session: stopped, text: '', goesOn: false }
+    }
+    const text = ending === 'timeout' || ending === 'stopped' ? '' : await finalText(bide, session, rowsBefore)
+    return { ending, session, text, goesOn: !lease.taken }
+  } finally {
+    progress?.close()
+    // A lease can only be ended by a daemon, so if that has just gone this waits for the next.
+    if (lease.taken && bide.connection === 'reconnecting') await renewLease().catch(() => {})
+    stopKeeping()
+    await daemon.leave({ leased: lease.taken })
+  }
+}
+
+async function begin(
+  daemon: Daemon,
+  start: Start,
+  leased: boolean,
+): Promise<{ first: SessionView; rowsBefore: number }> {
+  const { bide } = daemon
+  if ('create' in start) {
+    const params = { ...start.create, clientId: randomUUID() }
+    return { first: await (leased ? daemon.ask('daemon.createLeased', params) : bide.create(params)), rowsBefore: 0 }
+  }
+  const { resume, prompt, permissions, settings } = start
+  const { id: session } = await bide.get({ session: resume })
+  if (leased) await daemon.ask('daemon.lease', { session })
+  if (Object.keys(settings).length > 0) await bide.configure({ session, set: settings })
+  const before = await bide.get({ session })
+  if (prompt === undefined) return { first: before, rowsBefore: 0 }
+  return { first: (await bide.send({ session, text: prompt, permissions })).session, rowsBefore: before.rowCount }
+}

@@ -1,0 +1,85 @@
+import type { MessageKind, Row } from '../../actors/contract/views.js'
+import { readReply } from '../../detect/read-reply.js'
+import type { ReplyEntry, RowEntry, TranscriptEntry } from '../../detect/transcript-entry.js'
+import { formatTime } from './format-time.js'
+import { indent } from './indent.js'
+import { oneLine } from './one-line.js'
+import type { Colour, Paint } from './paint.js'
+import { plainText } from './plain-text.js'
+
+type Line = [who: string, colour: Colour, text: string]
+
+const WHO_WIDTH = 7
+const FROM_BIDE: Record<Exclude<MessageKind, 'user' | 'agent'>, string> = {
+  probe: 'Probe',
+  card_request: 'Card request',
+  check_in: 'Check-in',
+  auto_check_in: 'Automatic check-in',
+  wake: 'Scheduled wake',
+  job_ended: 'Job ended',
+  continue: 'Continue',
+  gate: 'Gate',
+  notice: 'Notice',
+}
+
+/** One entry of a transcript as `bide log` shows it, or nothing. With `whole`, no text is cut or left out. */
+export function formatEntry(entry: TranscriptEntry, paint: Paint, whole: boolean): string {
+  const at = entry.kind === 'fold' ? (entry.entries[0]?.row.at ?? 0) : entry.row.at
+  const line: Line | undefined =
+    entry.kind === 'fold'
+      ? ['', 'dim', paint('dim', `▸ ${entry.label}`)]
+      : entry.kind === 'reply'
+        ? replyLine(entry, paint, whole)
+        : rowLine(entry, paint, whole)
+  if (!line?.[2]) return ''
+  const [who, colour, text] = line
+  const time = formatTime(at)
+  const hidden = entry.kind !== 'fold' && isHidden(entry.row) ? paint('dim', '(hidden) ') : ''
+  const body = indent(hidden + text, time.length + WHO_WIDTH + 1).trimStart()
+  return `${paint('dim', time)} ${paint(colour, who.padEnd(WHO_WIDTH))}${body}`
+}
+
+const isHidden = (row: Row): boolean => 'hidden' in row && row.hidden
+
+function replyLine({ row, prose, card, tag }: ReplyEntry, paint: Paint, whole: boolean): Line {
+  const lines = [plainText(whole ? row.text : prose).trim() || paint('dim', '(nothing to say)')]
+  if (card && !whole) lines.push(paint('bold', oneLine(`${card.summary} → ${card.action}`, 500)))
+  if (tag) {
+    const facts = [tag.rule, tag.category, tag.matched && `"${oneLine(tag.matched, 60)}"`].filter(Boolean)
+    lines.push(paint('blue', `${tag.label}: ${oneLine(tag.summary, 500)}`) + paint('dim', ` [${facts.join(', ')}]`))
+  }
+  return ['agent', 'magenta', lines.join('\n')]
+}
+
+function rowLine({ row, badge, onTag }: RowEntry, paint: Paint, whole: boolean): Line | undefined {
+  const brief = (text: string): string => (whole ? plainText(text) : oneLine(text, 100))
+  switch (row.kind) {
+    case 'message':
+      if (row.from === 'user') return ['you', 'green', plainText(row.text)]
+      if (row.from === 'agent') return ['peer', 'green', plainText(`${row.sender}: ${row.text}`)]
+      return ['bide', 'blue', `${FROM_BIDE[row.from]}${badge ? ` ${badge}` : ''}: ${brief(row.text)}`]
+    case 'text':
+      return [row.subAgent ? 'sub' : 'agent', 'magenta', plainText(whole ? row.text : readReply(row.text).prose)]
+    case 'tool': {
+      const state = row.state === 'failed' ? paint('red', ' (failed)') : ''
+      const output = whole && row.output ? `\n${paint('dim', plainText(row.output).trimEnd())}` : ''
+      return ['tool', 'dim', paint('dim', brief(`${row.name}: ${row.summary}`)) + state + output]
+    }
+    case 'request':
+      return ['asks', 'yellow', `${paint('yellow', `${row.request}:`)} ${plainText(row.text)}`]
+    case 'answer': {
+      const verdict = `${row.allowed ? 'Allowed' : 'Denied'}${row.by === 'policy' ? ' by --permissions' : ''}`
+      return [
+        row.by === 'user' ? 'you' : 'bide',
+        'green',
+        plainText(row.allowed && row.text ? row.text : `${verdict}. ${row.text}`).trim(),
+      ]
+    }
+    case 'decision':
+      return onTag ? undefined : ['bide', 'blue', oneLine(row.summary, 500) + paint('dim', ` [${row.rule}]`)]
+    case 'notice':
+      return ['bide', 'blue', plainText(row.text)]
+    case 'unknown':
+      return whole ? ['engine', 'dim', paint('dim', oneLine(row.raw, 500))] : undefined
+  }
+}

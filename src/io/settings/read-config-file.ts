@@ -1,0 +1,47 @@
+import { readFileSync, statSync } from 'node:fs'
+import { isMap, isScalar, parseDocument, type Document } from 'yaml'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import { decodeText } from './decode-text.js'
+
+/** Far more than every setting with a page of comments each. */
+const MAX_CONFIG_BYTES = 1024 * 1024
+
+export interface ConfigFile {
+  document: Document
+  /** Not yet checked. */
+  values: Record<string, unknown>
+}
+
+/** A file that is not there reads as an empty one. */
+export function readConfigFile(file: string): ConfigFile {
+  const text = readText(file)
+  const document: Document = parseDocument(text)
+  const [error] = document.errors
+  if (error) throw broken(file, `is not valid YAML (${error.message.split('\n')[0]?.replace(/:$/, '')})`)
+  const { contents } = document
+  if (contents === null || (isScalar(contents) && contents.value === null)) return { document, values: {} }
+  if (!isMap(contents)) throw broken(file, 'must hold lines like `waitingPeriodMinutes: 30`')
+  try {
+    return { document, values: document.toJS() }
+  } catch (cause) {
+    throw broken(file, `is not valid YAML (${messageOf(cause)})`)
+  }
+}
+
+function readText(file: string): string {
+  let bytes: Buffer | undefined
+  try {
+    const size = statSync(file, { throwIfNoEntry: false })?.size
+    if (size === undefined) return ''
+    if (size <= MAX_CONFIG_BYTES) bytes = readFileSync(file)
+  } catch (cause) {
+    throw broken(file, `cannot be read (${messageOf(cause)})`)
+  }
+  if (!bytes) throw broken(file, 'is over 1 MB')
+  // Text that is pasted from a web page brings no-break spaces, which YAML takes for letters.
+  return decodeText(bytes).replaceAll('\u00a0', ' ')
+}
+
+function broken(file: string, cause: string): BideError {
+  return new BideError('invalid_setting', `The config file ${file} ${cause}; correct it or delete it.`)
+}

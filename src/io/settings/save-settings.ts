@@ -1,0 +1,57 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs'
+import { dirname } from 'node:path'
+import { isMap, isNode, isScalar, type Document, type YAMLMap } from 'yaml'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import type { Settings } from '../../actors/contract/settings.js'
+import { readConfigFile } from './read-config-file.js'
+import { replaceFile } from './replace-file.js'
+
+/** Changes the config file, and keeps the user's comments and order. */
+export function saveSettings(file: string, change: { set: Partial<Settings>; unset: string[] }): void {
+  const { document } = readConfigFile(file)
+  const map = mapOf(document)
+  for (const [name, value] of Object.entries(change.set)) {
+    const old = map.get(name, true)
+    const node = document.createNode(value)
+    if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore })
+    map.set(document.createNode(name), node)
+  }
+  for (const name of change.unset) remove(document, map, name)
+  // An empty map is written as `{}`, after which a line that the user adds would be an error.
+  const comments = joinComments(document.commentBefore, map.commentBefore, map.comment, document.comment)
+  const text =
+    map.items.length > 0 ? document.toString({ lineWidth: 0 }) : comments && `${comments.replace(/^/gm, '#')}\n`
+  try {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+    // A link into a repository of dotfiles stays a link.
+    replaceFile(existsSync(file) ? realpathSync(file) : file, text ?? '')
+  } catch (cause) {
+    const cure = 'make it writable, or name another in BIDE_CONFIG'
+    throw new BideError('data_unwritable', `The config file ${file} cannot be written (${messageOf(cause)}); ${cure}.`)
+  }
+}
+
+function mapOf(document: Document): YAMLMap {
+  const old = document.contents
+  if (isMap(old)) return old
+  const map = document.createNode({})
+  if (!isMap(map)) throw new Error('An empty object did not become a YAML map.')
+  map.commentBefore = joinComments(old?.commentBefore, old?.comment)
+  document.contents = map
+  return map
+}
+
+/** YAML ties the comments above a line to that line, so they are handed on to the next. */
+function remove(document: Document, map: YAMLMap, name: string): void {
+  const at = map.items.findIndex(({ key }) => isScalar(key) && key.value === name)
+  if (at < 0) return
+  const [removed] = map.items.splice(at, 1)
+  const above = isNode(removed?.key) ? removed.key.commentBefore : undefined
+  const next = map.items[at]?.key
+  if (isNode(next)) next.commentBefore = joinComments(above, next.commentBefore)
+  else document.comment = joinComments(above, document.comment) ?? null
+}
+
+function joinComments(...comments: (string | null | undefined)[]): string | undefined {
+  return comments.filter(Boolean).join('\n') || undefined
+}
