@@ -206,6 +206,12 @@ export const registry: Record<string, Entry> = {
   },
 
   // Try the rules
+  replay: {
+    group: 'Try the rules',
+    summary: 'Show what the rules make of past turns',
+    examples: ['bide replay ~/.claude/projects', 'bide replay ~/.codex/sessions --all', 'bide replay'],
+    load: async () => (await import('./commands/replay.js')).replay,
+  },
   classify: {
     group: 'Try the rules',
     summary: 'Say whether a reply asks, waits or is done',

@@ -77,7 +77,7 @@ export const ASKS: readonly Rule[] = [
     pattern: phrase(
       anyOf('once|until|as soon as|after|when|whenever|if|unless'),
       anyOf(
-        "you(?:'ve| have)? (?:confirm(?:ed)?|approved?|say (?:so|go|the word|yes)|tell me|sign(?:ed)? off|decided?)",
+        "you(?:'ve| have)? (?:confirm(?:ed)?|approved?|say (?:so|go|the word|yes)|tell me|sign(?:ed)? off|(?<!if you )decided?)",
         `you(?:'ve| have)? (?:give|given|send|sent) (?:me|the)|you (?:reply|answer|respond|agree|say${CLAUSE_END})`,
         'you (?:can )?(?:paste|share|send|provide|point me|show me) (?:the|an?|me|it|your|that|at|to)',
         'i (?:have|get|hear) (?:your|from you|back from you)',
