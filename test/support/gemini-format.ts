@@ -26,7 +26,7 @@ export const geminiFormat: WireFormat = {
       tools: tools.flatMap(({ functionDeclarations = [] }) => functionDeclarations.map(({ name }) => name)),
     }
   },
-  reply: (actions, _call, response) => sendEvents(response, [candidate(actions.map(partOf))]),
+  reply: (actions, _call, response) => sendEvents(response, [asSent(candidate(actions.map(partOf)))]),
   error({ fail, message = `Mock failure ${fail}`, headers = {} }) {
     // This API says when to come back in the body, not in a header.
     const seconds = headers['retry-after']
@@ -56,4 +56,9 @@ function candidate(parts: Part[]): object {
     candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],
     usageMetadata: { promptTokenCount: 1000, candidatesTokenCount: 100, totalTokenCount: 1100 },
   }
+}
+
+/** Google's client cannot read an event that holds a raw line separator. */
+function asSent(event: object): string {
+  return JSON.stringify(event).replaceAll('\u2028', '\\u2028').replaceAll('\u2029', '\\u2029')
 }
