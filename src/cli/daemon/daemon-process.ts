@@ -9,10 +9,10 @@ export async function daemonProcess([dataDir]: string[]): Promise<void> {
   const starter = new AbortController()
   process.once('disconnect', () => starter.abort())
   if (!process.connected) return
-  const [[plan], { hostDaemon }] = await Promise.all([once(process, 'message'), import('./host-daemon.js')])
   // The starter may have been killed meanwhile, which is no failure of the daemon.
   const report = (message: StartReport): void => void process.send?.(message, () => {})
   try {
+    const [[plan], { hostDaemon }] = await Promise.all([once(process, 'message'), import('./host-daemon.js')])
     await hostDaemon(dataDir, plan, { gone: starter.signal })
     report({})
   } catch (error) {

@@ -1,0 +1,91 @@
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
+import fc from 'fast-check'
+import { expect, test } from 'vitest'
+import { buildProgram } from '../../src/cli/build-program.js'
+import { parseDuration } from '../../src/cli/input/parse-duration.js'
+import { parseUntil } from '../../src/cli/input/parse-until.js'
+import { splitCommand } from '../../src/cli/input/split-command.js'
+import { registry } from '../../src/cli/registry.js'
+import { formatTable } from '../../src/cli/text/format-table.js'
+import { jsonLine } from '../../src/cli/text/json-line.js'
+import { createPaint } from '../../src/cli/text/paint.js'
+import { plainText } from '../../src/cli/text/plain-text.js'
+
+test.each([
+  ['\x1b[1;31mred\x1b[0m\x1b[2J', 'red'],
+  ['a\x1b]0;title\x07b\x1b]52;c;aGk=\x1b\\c', 'abc'],
+  ['\x9b2Ja\x1bc\x08\x07b\u202e', 'ab'],
+  ['rm -rf x\rls\r\n\tdone é 日本', 'rm -rf x\nls\n\tdone é 日本'],
+  ['\x1b]Shall I go on?', 'Shall I go on?'],
+])('escape sequences are removed and the words kept: %j', (text, plain) => {
+  expect(plainText(text)).toBe(plain)
+})
+
+test('no mix of controls leaves one in plain text or in a JSON line', () => {
+  const unit = fc.constantFrom(...'\x1b[];0m\x07\\\x9b\x9d\x9c\x7f\r\na\u2028'.split(''))
+  const property = fc.property(fc.string({ unit }), (text) => {
+    expect(plainText(text)).not.toMatch(/(?![\n\t])\p{Cc}/u)
+    expect(jsonLine(text)).not.toMatch(/[\p{Cc}\u2028]/u)
+    expect(JSON.parse(jsonLine(text))).toBe(text)
+  })
+  fc.assert(property, { seed: 1, numRuns: 500 })
+})
+
+test('colour is only for a terminal, and NO_COLOR turns it off', () => {
+  expect(createPaint({ isTTY: true }, {})('red', 'x')).toBe('\x1b[31mx\x1b[39m')
+  expect(createPaint({ isTTY: true }, { NO_COLOR: '1' })('red', 'x')).toBe('x')
+  expect(createPaint({}, {})('red', 'x')).toBe('x')
+})
+
+test("a table lines up coloured cells, and cuts its last column to the terminal's width", () => {
+  const rows = [
+    ['\x1b[31ma\x1b[39m', 'x'.repeat(40)],
+    ['bbb', 'y'],
+  ]
+  expect(formatTable(rows, 20)).toBe(`\x1b[31ma\x1b[39m    ${'x'.repeat(14)}…\nbbb  y`)
+})
+
+test('a duration needs a unit', () => {
+  expect(['90s', '1h30m', '1.5 hours', '500ms'].map((text) => parseDuration(text, 'It'))).toEqual([
+    90e3, 54e5, 54e5, 500,
+  ])
+  for (const text of ['30', '', '2h30', '-1h', '0s', '1 month', '999d'])
+    expect(() => parseDuration(text, 'It')).toThrow(/with a unit/)
+})
+
+test('a time of day that has passed means tomorrow', () => {
+  const now = new Date(2030, 0, 10, 12).getTime()
+  expect(parseUntil('09:00', now)).toBe(new Date(2030, 0, 11, 9).getTime())
+  expect(parseUntil('2030-02-01', now)).toBe(new Date(2030, 1, 1).getTime())
+  for (const text of ['2020-01-01', '25:00']) expect(() => parseUntil(text, now)).toThrow(/must lie ahead/)
+})
+
+test('--command is split as a shell would, and nothing that needs a shell is taken', () => {
+  expect(splitCommand(`./agent "a b" 'c"' d\\ e ~/f --x=1`)).toEqual([
+    resolve('agent'),
+    'a b',
+    'c"',
+    'd e',
+    `${homedir()}/f`,
+    '--x=1',
+  ])
+  for (const text of ['', 'a | b', 'a; b', 'a > b', 'A=1 b', 'a "b'])
+    expect(() => splitCommand(text)).toThrow(/one program/)
+})
+
+test("every command's help has an example, --json and --data, and its examples use only its own flags", async () => {
+  const program = await buildProgram([], () => true)
+  expect(program.commands.map((command) => command.name()).sort()).toEqual(Object.keys(registry).sort())
+  for (const command of program.commands) {
+    let help = ''
+    command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp()
+    expect(help).toMatch(/--json[^]*--data[^]*Examples?:\n.*bide /)
+    const declared = [program, command, ...command.commands].flatMap(({ options }) =>
+      options.flatMap((o) => [o.long, o.short]),
+    )
+    const lines =
+      registry[command.name()]?.examples.map((line) => line.replace(/"[^"]*"|^.*?(?=bide )| -- .*/g, '')) ?? []
+    expect(declared).toEqual(expect.arrayContaining(lines.join(' ').match(/(?<= )--?[a-z][a-z-]*/g) ?? []))
+  }
+})
