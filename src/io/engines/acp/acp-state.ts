@@ -61,6 +61,13 @@ export const acpStateSchema = z.object({
     }),
   ),
   requestCount: z.number(),
+  subAgents: z.object({
+    followed: z.array(z.object({ sessionId: z.string(), rpcId: z.number() })),
+    lookAt: z.number().nullable(),
+    /** Requests in the agent's log: the last that is accounted for, and the last that was not. */
+    explained: z.string().nullable(),
+    suspected: z.string().nullable(),
+  }),
   /** The conversation's cost so far. */
   costUsd: z.number(),
   reportsCost: z.boolean(),

@@ -6,6 +6,7 @@ import { answerPermission, readPermission, withdrawPermissions } from './permiss
 import { sendQueued } from './prompts.js'
 import { readUpdate } from './read-update.js'
 import { envelopeSchema, type Envelope } from './rpc.js'
+import { answersFollowing, lookForLostAsk } from './sub-agents.js'
 import { endIfQuiet, endTurn, flushText, readPromptResponse } from './turns.js'
 
 const METHOD_NOT_FOUND = { code: -32601, message: 'Method not found' }
@@ -24,8 +25,8 @@ export function acpTranslator(dialect: Dialect): Translator<AcpState> {
     },
     answer: (state, request, answer, wire) => answerPermission({ state, wire, dialect }, request, answer),
     interrupt: (state, wire) => cancel({ state, wire, dialect }),
-    dueAt: (state) => state.quietAt ?? undefined,
-    tick: (state, wire) => endIfQuiet({ state, wire, dialect }),
+    dueAt: ({ quietAt, subAgents }) => quietAt ?? subAgents.lookAt ?? undefined,
+    tick: (state, wire) => (state.quietAt === null ? lookForLostAsk : endIfQuiet)({ state, wire, dialect }),
     flush: (state, wire) => flushText({ state, wire, dialect }),
   }
 }
@@ -50,6 +51,7 @@ function initialState(dialect: Dialect, previous: AcpState | undefined): AcpStat
     tools: [],
     requests: [],
     requestCount: 0,
+    subAgents: { followed: [], lookAt: null, explained: null, suspected: null },
     costUsd: previous?.costUsd ?? 0,
     reportsCost: previous?.reportsCost ?? dialect.capabilities.cost,
     inspected: previous?.inspected ?? false,
@@ -60,7 +62,8 @@ function read(link: Link, message: Envelope): boolean {
   const { id, method, params } = message
   const { handshake } = link.state
   if (method === undefined) {
-    if (!handshake || String(handshake.rpcId) !== String(id)) return readPromptResponse(link, message)
+    if (!handshake || String(handshake.rpcId) !== String(id))
+      return readPromptResponse(link, message) || answersFollowing(link, message)
     continueHandshake(link, handshake.step, message)
     return true
   }

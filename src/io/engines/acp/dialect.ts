@@ -22,6 +22,13 @@ export interface Dialect {
   chatter?: RegExp
   /** The plan, if a permission with this title is really the approval of one. */
   planOf?(title: string): string | undefined
+  /** For an agent that tells only its standard error of its sub-agents. */
+  subAgents?: {
+    /** The tool that runs one. */
+    tool: string
+    sessionsIn(log: string): string[]
+    lastAskIn(log: string): { id: string; what: string } | undefined
+  }
   /** Bide's MCP server, as this agent should start it. */
   toolServer?(server: ToolServer, wire: Wire): ToolServer
   /** Called once a conversation, at the agent's first output, to tell the user what its set-up lacks. */

@@ -6,6 +6,9 @@ import type { Dialect } from './dialect.js'
 
 const installHint = 'Install it with: npm install -g opencode-ai'
 
+const SUB_AGENT_CREATED = /^timestamp=\S+ level=INFO run=\w+ message=created id=(ses_\w+) .* parentID=ses_/gm
+const ASKING = /^timestamp=\S+ level=INFO run=\w+ message=asking id=(\w+) permission=(\S+) patterns=(.*)/gm
+
 const dialect: Dialect = {
   title: 'OpenCode',
   capabilities: {
@@ -19,6 +22,14 @@ const dialect: Dialect = {
   },
   loginHint: 'Run opencode auth login, or check the key in its config.',
   hasServerInstructions: () => true,
+  subAgents: {
+    tool: 'task',
+    sessionsIn: (log) => [...log.matchAll(SUB_AGENT_CREATED)].flatMap(([, id]) => id ?? []),
+    lastAskIn(log) {
+      const [, id, tool, patterns = ''] = [...log.matchAll(ASKING)].at(-1) ?? []
+      return id ? { id, what: `${tool}: ${patterns.replace(/[\\"[\]]/g, '').slice(0, 200)}` } : undefined
+    },
+  },
 }
 
 /** OpenCode, over ACP. All that Bide adds goes through the protocol, so its config stays the user's own. */
@@ -31,7 +42,9 @@ export function opencodeEngine(): Engine {
       capabilities,
       command: ['opencode'],
       installHint,
-      invocation: ({ command, args }) => ({ args: command?.slice(1).includes('acp') ? args : ['acp', ...args] }),
+      invocation: ({ command, args }) => ({
+        args: [...(command?.slice(1).includes('acp') ? [] : ['acp']), '--print-logs', ...args],
+      }),
       translator: acpTranslator(dialect),
     }),
     check: (env) => checkVersion('opencode', installHint, env),

@@ -4,6 +4,7 @@ import type { Answer, Request, ToolServer } from '../../../actors/contract/engin
 import type { OpenTool } from './acp-state.js'
 import type { Link } from './dialect.js'
 import { lenient } from './rpc.js'
+import { isSubAgent, noteAsked } from './sub-agents.js'
 import { describeTool, toolCallSchema, type ToolCall } from './tool-calls.js'
 import { flushText, noteOutput } from './turns.js'
 
@@ -11,20 +12,25 @@ import { flushText, noteOutput } from './turns.js'
 const MAX_DETAIL_CHARS = 4000
 
 const optionSchema = z.object({ optionId: z.string(), name: lenient(z.string()), kind: lenient(z.string()) })
-const paramsSchema = z.object({ toolCall: lenient(toolCallSchema), options: lenient(z.array(optionSchema)) })
+const paramsSchema = z.object({
+  sessionId: lenient(z.string()),
+  toolCall: lenient(toolCallSchema),
+  options: lenient(z.array(optionSchema)),
+})
 
 type Option = z.infer<typeof optionSchema>
 
 export function readPermission(link: Link, rpcId: string | number, params: unknown): void {
   const { state, wire, dialect } = link
+  noteAsked(link)
   if (state.cancelled) return respond(link, rpcId, undefined)
-  const { toolCall: call = {}, options = [] } = paramsSchema.safeParse(params).data ?? {}
+  const { sessionId, toolCall: call = {}, options = [] } = paramsSchema.safeParse(params).data ?? {}
   const known = state.tools.find(({ id }) => id === call.toolCallId)
   const tool = describeTool(link, call, known)
   const allow = choose(options, 'allow_once', /\b(allow|approve|accept|yes)/i)
   const reject = choose(options, 'reject_once', /\b(reject|deny|decline|no\b)/i)
   flushText(link)
-  if (!known && state.handshake === null) noteOutput(link)
+  if (!known && state.handshake === null && !isSubAgent(link, sessionId)) noteOutput(link)
   if (allow !== undefined && isOwnTool(wire.launch.toolServer, call, tool)) return respond(link, rpcId, allow)
 
   const id = `${wire.runId}-${++state.requestCount}`

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Link } from './dialect.js'
 import { lenient } from './rpc.js'
+import { followSubAgents, isSubAgent } from './sub-agents.js'
 import { readToolCall, toolCallSchema } from './tool-calls.js'
 import { declareCost, flushText, noteOutput } from './turns.js'
 
@@ -18,7 +19,7 @@ const NOT_FOR_BIDE = [
   'session_info_update',
 ]
 
-const paramsSchema = z.object({ update: z.looseObject({ sessionUpdate: z.string() }) })
+const paramsSchema = z.object({ sessionId: lenient(z.string()), update: z.looseObject({ sessionUpdate: z.string() }) })
 const blockSchema = z.union([
   z.string(),
   z.object({ text: z.string() }).transform(({ text }) => text),
@@ -36,7 +37,7 @@ const noticeSchema = z.object({ title: z.string(), description: lenient(z.string
 /** Takes a `session/update`. False if Bide does not know its kind. */
 export function readUpdate(link: Link, params: unknown): boolean {
   const { state, wire, dialect } = link
-  const { update } = paramsSchema.parse(params)
+  const { sessionId, update } = paramsSchema.parse(params)
   const kind = update.sessionUpdate
   if (NOT_FOR_BIDE.includes(kind)) return true
   // What comes before the first prompt is history that a load replays, even if it follows the load's response.
@@ -44,15 +45,17 @@ export function readUpdate(link: Link, params: unknown): boolean {
 
   const chunk = chunkSchema.parse(update)
   const isChunk = kind === 'agent_message_chunk' || kind === 'agent_thought_chunk'
-  if (SIGNS_OF_LIFE.includes(kind) || (isChunk && dialect.chatter?.test(chunk.content ?? ''))) {
+  const subAgent = isSubAgent(link, sessionId)
+  if (kind === 'tool_call' || kind === 'tool_call_update') {
+    readToolCall(link, toolCallSchema.parse(update), { opens: kind === 'tool_call', subAgent })
+    followSubAgents(link)
+  } else if (subAgent || SIGNS_OF_LIFE.includes(kind) || (isChunk && dialect.chatter?.test(chunk.content ?? ''))) {
     wire.emit({ type: 'activity' })
   } else if (kind === 'agent_message_chunk') {
     readChunk(link, chunk)
   } else if (SIGNS_OF_THOUGHT.includes(kind)) {
     if (state.prompts.length > 0) noteOutput(link)
     wire.emit({ type: 'activity' })
-  } else if (kind === 'tool_call' || kind === 'tool_call_update') {
-    readToolCall(link, toolCallSchema.parse(update), kind === 'tool_call')
   } else if (kind === 'usage_update') {
     readCost(link, usageSchema.parse(update).cost?.amount)
   } else if (kind === 'notice') {

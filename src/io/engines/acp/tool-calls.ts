@@ -36,25 +36,30 @@ export type ToolCall = z.infer<typeof toolCallSchema>
 const commandSchema = z.object({ command: z.union([z.string(), z.array(z.string()).transform(joinWords)]) })
 
 /** Takes a `tool_call` (`opens`) or a `tool_call_update`. */
-export function readToolCall(link: Link, call: ToolCall, opens: boolean): void {
+export function readToolCall(
+  link: Link,
+  call: ToolCall,
+  { opens, subAgent }: { opens: boolean; subAgent: boolean },
+): void {
   const { state, wire } = link
   const id = call.toolCallId ?? `${wire.runId}-call`
   const known = state.tools.find((tool) => tool.id === id)
   // OpenCode sends a call's last update after the response to a cancelled prompt.
   if (!known && !opens && (call.title === undefined || state.prompts.length === 0)) return
   const tool = describeTool(link, { ...call, toolCallId: id }, known)
-  if (!known) {
+  if (!known && !subAgent) {
     flushText(link)
     noteOutput(link)
-    const oldest = state.tools.length >= MAX_OPEN_TOOLS ? state.tools.shift() : undefined
-    if (oldest) wire.emit({ type: 'tool.ended', id: oldest.id })
   }
+  const oldest = !known && state.tools.length >= MAX_OPEN_TOOLS ? state.tools.shift() : undefined
+  if (oldest) wire.emit({ type: 'tool.ended', id: oldest.id })
   state.tools = [...state.tools.filter((other) => other !== known), tool]
   if (tool.title === known?.title && tool.command === known.command) wire.emit({ type: 'activity' })
   else {
     const { name, title, command } = tool
     const summary = command?.slice(0, MAX_TITLE_CHARS) ?? title
-    wire.emit({ type: 'tool.started', id, name: command ? 'shell' : name, summary, ...(command && { command }) })
+    const more = { ...(command && { command }), ...(subAgent && { subAgent }) }
+    wire.emit({ type: 'tool.started', id, name: command ? 'shell' : name, summary, ...more })
   }
   if (call.status === 'completed' || call.status === 'failed') endTool(link, id, call)
   else sendQueued(link)

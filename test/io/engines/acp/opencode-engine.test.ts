@@ -1,9 +1,11 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { opencodeEngine } from '../../../../src/io/engines/acp/opencode-engine.js'
+import { checkpointSchema } from '../../../../src/io/engines/process/checkpoint.js'
+import { runFiles } from '../../../../src/io/engines/process/run-files.js'
 import { driveEngine, type DrivenEngine } from '../../../support/drive-engine.js'
-import { inOrder, type Script } from '../../../support/model-mock.js'
+import { gate, inOrder, type Script } from '../../../support/model-mock.js'
 import { opencodeSandbox } from '../../../support/opencode-sandbox.js'
 import { INSTRUCTIONS, withTools } from './with-tools.js'
 
@@ -102,4 +104,41 @@ test('a chosen model is used, and one with no price turns the cost off', async (
   expect(sandbox.model.calls[0]?.body).toMatchObject({ model: 'unpriced' })
   expect(agent.all('usage')).toEqual([{ type: 'usage', tokens: 1100 }])
   expect(agent.all('ready').at(-1)?.capabilities).toEqual({ cost: false })
+})
+
+test("a sub-agent's permission reaches the user, or else the user is told that it was lost", async () => {
+  const task = (prompt: string) => ({ tool: 'task', input: { description: 'Help', subagent_type: 'general', prompt } })
+  const down = gate()
+  const sandbox = await opencodeSandbox(
+    (call) => {
+      const { news, entries } = call
+      if (news === 'Delegate.') return task('Do it.')
+      if (news === 'Delegate again.') return down.hold(task('Do it at once.'))(call)
+      if (news === 'Do it at once.') return { shell: 'touch unseen' }
+      if (entries[0]?.text === 'Delegate.') return { say: 'It was done.' }
+      if (entries.some(({ text }) => text.includes('touch made'))) return { say: 'I did it.' }
+      // This model answers faster than any real one, so it marks time until Bide follows it.
+      const followed = agent.all('tool.started').some(({ subAgent }) => subAgent)
+      return followed ? { shell: 'touch made' } : { tool: 'read', input: { filePath: `absent-${entries.length}` } }
+    },
+    { permission: { bash: 'ask' } },
+  )
+  const agent = await driveEngine(opencodeEngine(), sandbox)
+  await agent.process.send({ id: 'm1', text: 'Delegate.' })
+  await agent.process.answer((await agent.next('request.opened')).request, { allowed: true })
+  await agent.next('turn.ended')
+  expect(existsSync(join(sandbox.cwd, 'made'))).toBe(true)
+  expect(agent.all('text')).toEqual([{ type: 'text', text: 'It was done.' }])
+  expect([...agent.all('notice'), ...agent.all('unknown')]).toEqual([])
+
+  await agent.process.send({ id: 'm2', text: 'Delegate again.' })
+  agent.process.detach()
+  down.release()
+  const { runId } = checkpointSchema.parse(agent.checkpoint)
+  const log = runFiles(agent.launch.folder, runId).errors
+  await vi.waitFor(() => expect(readFileSync(log, 'utf8')).toMatch(/asking.*touch unseen/), { timeout: 60_000 })
+  const later = await driveEngine(opencodeEngine(), sandbox, { attachTo: agent.checkpoint })
+  expect(await later.next('notice')).toMatchObject({ card: true, text: expect.stringContaining('bash: touch unseen') })
+  await later.process.interrupt()
+  expect(await later.next('turn.ended')).toMatchObject({ interrupted: true })
 })
