@@ -70,6 +70,12 @@ export const registry: Record<string, Entry> = {
     examples: ['bide why fix-login'],
     load: async () => (await import('./commands/why.js')).why,
   },
+  ps: {
+    group: 'Look',
+    summary: "List the sessions' commands and leftovers",
+    examples: ['bide ps', 'bide ps fix-login --json'],
+    load: async () => (await import('./commands/ps.js')).ps,
+  },
 
   // Answer
   send: {
@@ -133,6 +139,12 @@ export const registry: Record<string, Entry> = {
     summary: "Cancel a session's countdown",
     examples: ['bide abort fix-login'],
     load: async () => (await import('./commands/abort.js')).abort,
+  },
+  kill: {
+    group: 'Steer',
+    summary: 'Stop one command and all that it started; its agent is told, and goes on',
+    examples: ['bide kill 48213-k2xq'],
+    load: async () => (await import('./commands/kill.js')).kill,
   },
   stop: {
     group: 'Steer',

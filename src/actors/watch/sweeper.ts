@@ -118,9 +118,11 @@ export class Sweeper {
       const context = this.watches.get(id)?.context
       return context?.command.search && this.#isWorthCounting(context)
     })
-    return this.tracker.slowed(
-      isNeeded ? [...this.core.tagged('status:running'), ...this.core.tagged('status:nudged')] : [],
-    )
+    const isRunning = (id: string): boolean => {
+      const session = this.core.context(id)
+      return session !== undefined && session.turn !== null && session.requests.length === 0
+    }
+    return this.tracker.slowed(isNeeded ? this.tracker.sessionIds().filter(isRunning) : [])
   }
 
   async #noticeCopies(bySession: readonly RunningCommand[][]): Promise<void> {
