@@ -12,7 +12,6 @@ interface Branch {
   path: string
   name: string
   state: string
-  isLoaded: boolean
 }
 
 const keyOf = ({ path }: Branch): string => path
@@ -24,16 +23,15 @@ export function ActorTree({ current, shown }: { current: string; shown: readonly
   const all = sessions.value
   const branches = useMemo(() => {
     const owners = new Map<string, Branch[]>([['', []]])
-    // An idle session's actors are stored and not loaded, but its state and history are as worth a look.
+    // The daemon's tree has only the newest sessions, but an old one's history is as worth a look.
     for (const { id, name, state } of [...all.values()].sort((a, b) => b.createdAt - a.createdAt)) {
-      owners.set(id, [{ path: id, name, state, isLoaded: false }])
+      owners.set(id, [{ path: id, name, state }])
     }
     for (const actor of [...live, ...shown]) {
       const path = pathOf(actor)
       const [owner = '', ...below] = path.split('/')
       const name = below.at(-1) ?? all.get(owner)?.name ?? actor.machine
-      const isLoaded = live.some(({ id }) => id === `root/${owner}`) || owner === ''
-      const branch = { path, name, state: statePath(actor.value), isLoaded }
+      const branch = { path, name, state: statePath(actor.value) }
       owners.set(owner, below.length === 0 ? [branch] : [...(owners.get(owner) ?? []), branch])
     }
     return [...owners.values()].flat()
@@ -44,15 +42,14 @@ export function ActorTree({ current, shown }: { current: string; shown: readonly
         <h2>Actors</h2>
       </header>
       <VirtualList label="Actor tree" items={branches} keyOf={keyOf} rowPx={28} reveal={current}>
-        {({ path, name, state, isLoaded }) => (
+        {({ path, name, state }) => (
           <a
             class={`branch depth-${path ? Math.min(path.split('/').length, 2) : 0}`}
             href={hrefOf('inspect', path || 'root')}
             aria-current={path === current ? 'page' : undefined}
-            title={isLoaded ? undefined : 'Idle, so stored and not loaded'}
           >
             <span class="clip grow">{name}</span>
-            <span class={`status is-${state.split('.')[0]}${isLoaded ? '' : ' unloaded'}`}>{state}</span>
+            <span class={`status is-${state.split('.')[0]}`}>{state}</span>
           </a>
         )}
       </VirtualList>

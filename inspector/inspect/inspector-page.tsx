@@ -3,7 +3,8 @@ import { useState } from 'preact/hooks'
 import { MachineView } from '../chart/machine-view.js'
 import { Action } from '../parts/action.js'
 import { Empty } from '../parts/empty.js'
-import { saveScenario } from '../scenario/save-scenario.js'
+import { saveFile } from '../parts/save-file.js'
+import { scenarioFile } from '../scenario/scenario-file.js'
 import { bide } from '../state/connection.js'
 import { hrefOf } from '../state/route.js'
 import { sessions } from '../state/sessions.js'
@@ -42,6 +43,8 @@ function Inspector({ owner, current }: { owner: string; current: string }): VNod
   const actor = actors.find((each) => each.id === id) ?? actors[0]
   const definition = actor && charts.value?.[actor.machine]
   const session = sessions.value.get(owner)
+  const save = async (name: string): Promise<void> =>
+    saveFile(`${name}.scenario.yaml`, await scenarioFile(bide(), owner, steps))
   const state = statePath(actor?.value)
   return (
     <div class="inspector">
@@ -57,7 +60,7 @@ function Inspector({ owner, current }: { owner: string; current: string }): VNod
           {pinned !== null && <span class="faint">in the past</span>}
           <span class="grow" />
           <span class="actions">
-            {session && <Action run={() => saveScenario(session, steps)}>Save as scenario</Action>}
+            {session && <Action run={() => save(session.name)}>Save as scenario</Action>}
             <StatelyButton />
           </span>
         </header>

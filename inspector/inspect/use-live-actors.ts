@@ -4,10 +4,10 @@ import { bide, connection } from '../state/connection.js'
 import { tick } from '../state/daemon.js'
 import { useLoaded } from '../state/use-loaded.js'
 
-/** Unloading an actor is no step, so the tree is also read now and then. */
+/** A command watch that leaves takes no step, so the tree is also read now and then. */
 const EVERY_TICKS = 5
 
-/** The root and all that is loaded under it, read at most once a second however fast the steps come. */
+/** The root and the actors under it, read at most once a second however fast the steps come. */
 export function useLiveActors(): readonly ActorView[] {
   const isOpen = connection.value === 'open'
   const changedAt = useRef(0)
