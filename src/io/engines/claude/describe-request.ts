@@ -3,6 +3,8 @@ import type { Json, Question, Request } from '../../../actors/contract/engine.js
 import { summarizeTool } from './summarize-tool.js'
 
 export const ELICITATION = 'elicitation'
+/** A whole file can be one input. The request's `input` has all of it. */
+const MAX_DETAIL_CHARS = 4000
 
 const toolUse = z.object({
   subtype: z.literal('can_use_tool'),
@@ -66,8 +68,13 @@ function wordsFor(tool: string, input: Record<string, Json>): string {
   const summary = summarizeTool(tool, input)
   const details = Object.entries(input)
     .filter(([, value]) => value !== summary)
-    .map(([key, value]) => `${key}: ${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .map(([key, value]) => `${key}: ${shorten(typeof value === 'string' ? value : JSON.stringify(value))}`)
   return [summary === tool ? tool : `${tool} ${summary}`, ...details].join('\n')
+}
+
+function shorten(text: string): string {
+  const more = text.length - MAX_DETAIL_CHARS
+  return more > 0 ? `${text.slice(0, MAX_DETAIL_CHARS)}… (${more} more characters)` : text
 }
 
 /** One of the user's MCP servers asks for input, or for a visit to a page. */

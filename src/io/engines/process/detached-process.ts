@@ -16,6 +16,8 @@ import type { Wire } from './translator.js'
 
 const READ_BYTES = 512 * 1024
 const STDERR_TAIL_BYTES = 8192
+/** Between turns the watch reports output, and an exit is no hurry. */
+const IDLE_POLL_FACTOR = 5
 
 export interface ProcessHost {
   title: string
@@ -164,7 +166,10 @@ export class DetachedProcess<State> implements EngineProcess {
     this.#cancelTimer()
     if (this.#phase !== 'live') return
     const { clock, limits } = this.#host
-    const dueAt = Math.min(clock.now() + limits.pollMs, this.#talk.translator.dueAt?.(this.#talk.state) ?? Infinity)
+    const { translator, state, record } = this.#talk
+    const isIdle = this.#watcher && !record.inTurn && translator.isReady(state)
+    const pollAt = clock.now() + limits.pollMs * (isIdle ? IDLE_POLL_FACTOR : 1)
+    const dueAt = Math.min(pollAt, translator.dueAt?.(state) ?? Infinity)
     this.#cancelTimer = clock.at(dueAt, () => this.#lookSoon())
   }
 
