@@ -6,8 +6,6 @@ import { beginTurn, confirmSaved, takeMessage } from './follow-turn.js'
 import { readWakeTool } from './follow-wakes.js'
 import { summarizeTool } from './summarize-tool.js'
 
-/** The agent has a tool's whole output. The transcript keeps its start. */
-const MAX_OUTPUT_CHARS = 4000
 const SHELL_TOOLS = new Set(['Bash', 'Monitor'])
 
 const block = z.object({
@@ -65,7 +63,7 @@ export function readUser(state: ClaudeState, raw: unknown, wire: Wire): void {
     if (type !== 'tool_result' || !tool) continue
     delete state.tools[id]
     const texts = content.safeParse(result).data?.flatMap(({ text }) => text ?? []) ?? []
-    const output = texts.join('\n').slice(0, MAX_OUTPUT_CHARS)
+    const output = texts.join('\n')
     wire.emit({ type: 'tool.ended', id, output, ...(failed && { failed }) })
     if (!failed) readWakeTool(state, tool, tool_use_result, wire)
   }
