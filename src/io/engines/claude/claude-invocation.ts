@@ -4,7 +4,7 @@ import type { EngineLaunch } from '../../../actors/contract/engine.js'
 import type { Invocation } from '../process/process-engine.js'
 import type { ClaudeState } from './claude-state.js'
 
-/** A server's own `timeout` lifts the CLI's limits on its calls, up to the longest timer there is: 24.8 days. */
+/** The CLI aborts a silent MCP call after 30 minutes. A server's own `timeout` lifts that, to 24.8 days at most. */
 const TOOL_TIMEOUT_MS = 2 ** 31 - 1
 export const MAX_TOOL_CALL_MS = 24 * 24 * 60 * 60_000
 
