@@ -105,7 +105,7 @@ test('a wait that nothing ends is checked on, and then exits 5', async () => {
   Object.assign(sandbox.env, { BIDE_TIME_SCALE: '1000', BIDE_WAITING_PERIOD_MINUTES: '240' })
   const { code, stdout } = await runBide(sandbox, ['run', '--json', 'Wait for the release'])
   expect(result(stdout)).toMatchObject({ reason: 'wait_timeout' })
-  expect(statuses(stdout).slice(0, 4)).toEqual(['running', 'held', 'running', 'held'])
+  expect(statuses(stdout).slice(0, 4)).toEqual(['running', 'held', 'nudged', 'held'])
   expect(code).toBe(5)
 })
 

@@ -13,7 +13,8 @@ const MAX_CAUSE_CHARS = 500
 export function classifyFailure({ word, status, text, resetAt }: ApiError): Failure {
   const cause = text.replace(/\s+/g, ' ').trim().slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '')
   if (word === 'authentication_failed' || status === 401) {
-    const cure = 'run "claude auth login", or set a valid ANTHROPIC_API_KEY'
+    // A session keeps the environment that it began with, so a new key needs a new session.
+    const cure = 'run "claude auth login", or start a new session with a valid ANTHROPIC_API_KEY'
     return { kind: 'auth', message: `Claude Code could not log in (${cause}); ${cure}.` }
   }
   if (word === 'rate_limit' || status === 429) {
