@@ -34,7 +34,8 @@ export const claudeStateSchema = z.object({
   jobs: z.record(z.string(), z.object({ ended: z.string().optional() })),
   /** The tool calls of tasks that run in the foreground, which may yet move to the background. */
   foreground: z.record(z.string(), z.string()),
-  wakes: z.record(z.string(), z.object({ at: z.number(), cron: z.string().optional() })),
+  /** The CLI runs each cron job late by a fixed `lagMs`, to spread the load. */
+  wakes: z.record(z.string(), z.object({ at: z.number(), cron: z.string().optional(), lagMs: z.number().optional() })),
   requests: z.array(z.string()),
   limitResetAt: z.number().optional(),
   totalCostUsd: z.number(),

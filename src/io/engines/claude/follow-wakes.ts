@@ -22,9 +22,11 @@ export function readWakeTool(
     if (at > 0) state.wakes[LOOP] = { at }
     else delete state.wakes[LOOP]
   } else if (tool.name === 'CronCreate' && job) {
-    const firstAt = job.nextFireAt ?? nextRun(tool.cron, wire)
+    const onTimeAt = nextRun(tool.cron, wire)
+    const firstAt = job.nextFireAt ?? onTimeAt
     if (firstAt === undefined) return
-    state.wakes[job.id] = { at: firstAt, ...(job.recurring !== false && { cron: tool.cron }) }
+    const lagMs = Math.max(0, firstAt - (onTimeAt ?? firstAt))
+    state.wakes[job.id] = { at: firstAt, ...(job.recurring !== false && { cron: tool.cron, lagMs }) }
   } else if (tool.name === 'CronDelete' && job) delete state.wakes[job.id]
   else return
   reportWake(state, wire)
@@ -33,10 +35,10 @@ export function readWakeTool(
 /** At a turn's end: forgets the wake-ups that have fired, and moves a recurring one on. */
 export function passWakes(state: ClaudeState, wire: Wire): void {
   const fired = Object.entries(state.wakes).filter(([, { at }]) => at <= wire.now)
-  for (const [id, { cron }] of fired) {
-    const at = nextRun(cron, wire)
+  for (const [id, { cron, lagMs = 0 }] of fired) {
+    const at = nextRun(cron, { ...wire, now: wire.now - lagMs })
     if (at === undefined) delete state.wakes[id]
-    else state.wakes[id] = { at, cron }
+    else state.wakes[id] = { at: at + lagMs, cron, lagMs }
   }
   if (fired.length > 0) reportWake(state, wire)
 }

@@ -47,7 +47,7 @@ export function readResult(state: ClaudeState, message: unknown, wire: Wire): vo
     return
   }
   const interrupted = result.terminal_reason?.startsWith('aborted') || (result.is_error && turn?.cancelled)
-  const failure = turn?.failure ?? (result.is_error && !interrupted ? failureOf(state, result) : undefined)
+  const failure = turn?.failure ?? (result.is_error && !interrupted ? failureOf(state, result, wire) : undefined)
   closeTurn(state, wire)
   if (!failure) wire.emit({ type: 'turn.ended', ...(interrupted ? { interrupted } : { text: result.result ?? '' }) })
   // Only a new process is sure to read a new login.
@@ -73,13 +73,16 @@ function causeOf(result: Result): string {
   return result.result || result.errors?.join('; ') || result.subtype || 'no cause given'
 }
 
-function failureOf(state: ClaudeState, result: Result): Failure {
-  const { turn, limitResetAt: resetAt } = state
+function failureOf(state: ClaudeState, result: Result, { now }: Wire): Failure {
+  const { turn, limitResetAt = 0 } = state
+  const resetAt = limitResetAt > now ? limitResetAt : undefined
   return classifyFailure({ word: turn?.apiError, status: result.api_error_status, text: causeOf(result), resetAt })
 }
 
-function startFailure(state: ClaudeState, result: Result, { launch }: Wire): Failure {
-  if (!launch.conversationId || !causeOf(result).includes('No conversation found')) return failureOf(state, result)
+function startFailure(state: ClaudeState, result: Result, wire: Wire): Failure {
+  const { launch } = wire
+  if (!launch.conversationId || !causeOf(result).includes('No conversation found'))
+    return failureOf(state, result, wire)
   state.lostConversationId = launch.conversationId
   const cause = `Claude Code no longer has the conversation ${launch.conversationId}`
   return { kind: 'other', message: `${cause}; send a message to begin a new one in this session.` }

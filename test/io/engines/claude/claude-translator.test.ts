@@ -134,12 +134,12 @@ describe('wake-ups', () => {
     expect(minutes.slice(2)).toEqual([minutes[1], null])
   })
 
-  test('a recurring one that has fired moves on at the end of its turn', async () => {
+  test('a recurring one that has fired moves on by its period at the end of its turn', async () => {
     const moments = await wakes()
     const index = moments.findIndex(isResult)
-    const now = Date.UTC(2100, 0, 1, 0, 1)
-    const { all } = replay([...moments.slice(0, index), { ...moments[index]!, now }])
-    expect(all('wake.scheduled').at(-1)?.at).toBe(Date.UTC(2100, 0, 1, 0, 5))
+    const firstAt = replay(moments).all('wake.scheduled')[1]!.at!
+    const { all } = replay([...moments.slice(0, index), { ...moments[index]!, now: firstAt + 20_000 }])
+    expect(all('wake.scheduled').at(-1)?.at).toBe(firstAt + 5 * 60_000)
   })
 })
 
