@@ -103,7 +103,7 @@ export type EngineEvent =
   | { type: 'request.closed'; id: string }
   /** What was spent since the last such event. */
   | { type: 'usage'; costUsd?: number; tokens?: number }
-  /** `text` is the turn's last message; left out, it is the last `text` event since the last tool call. */
+  /** `text` is the turn's last message; left out, it is the turn's last `text` event. */
   | { type: 'turn.ended'; text?: string; interrupted?: boolean }
   /** The turn, or the connection between turns, failed. It takes the place of `turn.ended`. */
   | { type: 'failed'; failure: Failure }

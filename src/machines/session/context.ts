@@ -1,4 +1,5 @@
 import type { Decision, MessageKind } from '../../detect/transcript-row.js'
+import type { TurnKind } from '../../detect/turn-reading.js'
 import type { EngineCapabilities, Json, Request } from '../engine-event.js'
 import type {
   Card,
@@ -37,6 +38,8 @@ export interface SessionSettings {
 
 export interface Letter extends MailboxMessage {
   origin: Origin
+  /** How many times it has been handed to an engine. */
+  attempt?: number
   /** The N of a counted check-in. */
   nudge?: number
   release?: boolean
@@ -52,17 +55,19 @@ export interface Turn {
   /** The user opened it, or wrote during it. */
   byUser: boolean
   nudge: number | null
+  /** The id of the message that opened it. */
+  opener: string | null
   /** Null while the stall is in the inbox. */
   stallAt: number | null
-  /** The agent's latest message since its last tool call, and its row. */
-  said: { text: string; seq: number } | null
+  /** The agent's latest message, and its row. */
+  said: { text: string; seq: number; final: boolean } | null
   /** When the turn counts as ended although the engine never said so. */
   droppedAt: number | null
   /** When an engine that ignores a cancel is restarted. */
   cancelAt: number | null
   /** The engine's own wake-up, if this turn set it. */
   wakeAt: number | null
-  /** The hold that another agent's message interrupted. */
+  /** The hold that it interrupted. */
   interruptedHold: Hold | null
   released: boolean
 }
@@ -73,6 +78,7 @@ export interface EndedTurn {
   text: string
   replySeq: number | null
   cardAsked: boolean
+  opinion: TurnKind | null
 }
 
 export interface Probe {
@@ -131,7 +137,8 @@ export interface SessionContext {
   turn: Turn | null
   /** What the engine may still send of a turn that Bide has already closed. */
   late: { probe: boolean; text: string | null } | null
-  openTools: Record<string, { seq: number; at: number; name: string; summary: string; subAgent: boolean }>
+  /** `aside`: it is a sub-agent's, or it outlived its turn. */
+  openTools: { id: string; seq: number; at: number; turn: number; name: string; summary: string; aside: boolean }[]
   hold: Hold | null
   probe: Probe | null
   wait: Wait | null

@@ -27,6 +27,9 @@ export type ToolEvent =
   /** `durationMs` is as the agent asked; the session applies `timeScale`. The result appears in `waitResult`. */
   | { type: 'wait.called'; callId: string; reason: string; durationMs: number; until: WaitCondition | null }
   | { type: 'wait.met'; callId: string }
+  /** The engine gave the call up. */
+  | { type: 'wait.cancelled'; callId: string }
+  | { type: 'countdown.cancelled'; callId: string }
   /** Raises a permission request, whose answer appears in `countdownAnswer`. */
   | { type: 'countdown.called'; callId: string; reason: string; delayMs: number; command: string }
   | { type: 'countdown.ran'; callId: string; result: string }
@@ -37,7 +40,7 @@ export type SystemEvent =
   | { type: 'card.cleared'; id: string }
   /** Tells the agent something: in mid-turn if `now` and the engine can, else in a turn of its own. */
   | { type: 'agent.tell'; id: string; text: string; when: 'now' | 'turnEnd' }
-  | { type: 'report.bounced'; text: string; replySeq: number | null }
+  | { type: 'report.bounced'; id: string; text: string; replySeq: number | null }
   | { type: 'processes.ended' }
   | { type: 'machine.slept'; ms: number }
   | { type: 'session.broke'; message: string }

@@ -1,0 +1,106 @@
+import { cutEnd, cutMiddle } from '../../detect/cut-text.js'
+import { readProbeAnswer } from '../../detect/read-probe-answer.js'
+import { readReply } from '../../detect/read-reply.js'
+import type { EngineEvent } from '../engine-event.js'
+import type { SessionContext, Turn } from './context.js'
+import { raiseCard } from './inbox.js'
+import { MAX_LINE_CHARS, MAX_OPEN_TOOLS, MAX_TOOL_OUTPUT_CHARS } from './limits.js'
+import { writeNotice, writeRow } from './record.js'
+import type { Session } from './session.js'
+import { noteActivity, restartStall } from './turn.js'
+import { noteWork } from './wait.js'
+
+export type Reported<Type extends EngineEvent['type']> = Extract<EngineEvent, { type: Type }>
+type OpenTool = SessionContext['openTools'][number]
+
+const AUTOMATIC = new Set<Turn['openedBy']>(['probe', 'card_request', 'auto_check_in'])
+
+/** Only the short answers to Bide's hidden questions are hidden. */
+export function isHidden({ openedBy, byUser }: Turn, text: string): boolean {
+  if (byUser) return false
+  if (openedBy === 'card_request') return readReply(text).prose === ''
+  return openedBy === 'probe' && !['question', 'other'].includes(readProbeAnswer(text).kind)
+}
+
+export function noteText(session: Session, { text, final, subAgent }: Reported<'text'>): void {
+  const turn = subAgent ? null : session.turn
+  if (text.trim() !== '') {
+    const hidden = turn !== null && isHidden(turn, text)
+    const seq = writeRow(session, { kind: 'text', text, hidden, ...(subAgent && { subAgent }) })
+    if (turn) turn.said = { text, seq, final: final === true }
+  }
+  noteActivity(session)
+}
+
+function writeTool(session: Session, tool: OpenTool, state: 'open' | 'done' | 'failed', output?: string): void {
+  const { id, seq, at, turn, name, summary } = tool
+  const shown = output ? { output: cutMiddle(output, MAX_TOOL_OUTPUT_CHARS) } : {}
+  session.out.rows.push({ seq, at, turn, kind: 'tool', id, name, summary, state, ...shown })
+}
+
+export function noteToolStart(session: Session, event: Reported<'tool.started'>): void {
+  const { id, subAgent } = event
+  const { turn, now, turns } = session
+  const told = { name: cutEnd(event.name, MAX_LINE_CHARS), summary: cutEnd(event.summary, MAX_LINE_CHARS) }
+  let tool = session.openTools.find((open) => open.id === id)
+  if (tool) Object.assign(tool, told)
+  else {
+    tool = { id, seq: (session.rows += 1), at: now, turn: turns, ...told, aside: subAgent === true || !turn }
+    session.openTools = [...session.openTools, tool].slice(-MAX_OPEN_TOOLS)
+  }
+  writeTool(session, tool, 'open')
+  if (turn?.said && !subAgent) turn.said.final = false
+  noteWork(session)
+  noteActivity(session)
+}
+
+export function noteToolEnd(session: Session, { id, failed, output }: Reported<'tool.ended'>): void {
+  const tool = session.openTools.find((open) => open.id === id)
+  session.openTools = session.openTools.filter((open) => open !== tool)
+  if (tool) writeTool(session, tool, failed ? 'failed' : 'done', output)
+  noteActivity(session)
+}
+
+/** The engine's process is gone, and with it all that only it knew. */
+export function forgetProcess(session: Session): void {
+  session.process = { state: 'closed', pid: null }
+  for (const tool of session.openTools) writeTool(session, tool, 'failed')
+  session.openTools = []
+  session.ownWakeAt = null
+  session.parkAt = null
+  session.late = null
+}
+
+export function noteProcess(session: Session, { pid }: Reported<'process.started'>): void {
+  session.process = { state: session.process.state === 'ready' ? 'ready' : 'starting', pid }
+}
+
+export function noteReady(session: Session, { conversationId, capabilities }: Reported<'ready'>): void {
+  const wasStarting = session.process.state === 'starting'
+  session.process.state = 'ready'
+  session.conversationId = conversationId ?? session.conversationId
+  Object.assign(session.capabilities, capabilities)
+  if (wasStarting && !session.hold) restartStall(session)
+}
+
+export function noteOwnWake(session: Session, { at }: Reported<'wake.scheduled'>): void {
+  session.ownWakeAt = at
+  session.parkAt = null
+  if (session.turn) session.turn.wakeAt = at
+}
+
+export function noteUsage({ usage, turn }: Session, { costUsd = 0, tokens = 0 }: Reported<'usage'>): void {
+  usage.costUsd += costUsd
+  usage.unattendedUsd += costUsd
+  usage.tokens += tokens
+  if (turn && AUTOMATIC.has(turn.openedBy)) usage.automaticCostUsd += costUsd
+}
+
+export function noteNotice(session: Session, { text, card }: Reported<'notice'>): void {
+  if (card) raiseCard(session, { id: 'session_update', kind: 'session_update', text: cutEnd(text, MAX_LINE_CHARS) })
+  else writeNotice(session, 'engine', text)
+}
+
+export function noteUnknown(session: Session, { raw }: Reported<'unknown'>): void {
+  writeRow(session, { kind: 'unknown', raw: cutEnd(raw, MAX_TOOL_OUTPUT_CHARS) })
+}

@@ -1,0 +1,109 @@
+import { cutEnd, cutStart } from '../../detect/cut-text.js'
+import type { InboxReason } from '../../detect/transcript-row.js'
+import type { SessionContext } from './context.js'
+import { MAX_CARDS, MAX_ITEM_CHARS } from './limits.js'
+import type { Card, InboxItem, Notification } from './parts.js'
+import { recordDecision, writeNotice } from './record.js'
+import { type Judged, nextId, type Session } from './session.js'
+
+const DEMANDS = new Set<Notification['about']>(['question', 'permission', 'error', 'approval'])
+const NOTIFICATION_CHARS = 500
+
+export interface Surfacing {
+  reason: InboxReason
+  detail?: string
+  text: string
+  rule: string
+  summary: string
+  judged?: Judged
+  replySeq?: number | null
+  quietly?: boolean
+}
+
+/** The item that the user sees: the oldest open request, else the session's own. It may be snoozed. */
+export function currentItem({ requests, item }: SessionContext): InboxItem | null {
+  const [request] = requests
+  if (!request) return item
+  return {
+    reason: request.kind === 'permission' ? 'permission' : 'question',
+    detail: request.kind === 'plan' ? 'plan' : null,
+    text: request.text,
+    replySeq: null,
+    raisedAt: request.raisedAt,
+    snoozedUntil: request.snoozedUntil,
+  }
+}
+
+export function questionStands({ item }: SessionContext): boolean {
+  return item?.reason === 'question' || item?.reason === 'permission'
+}
+
+export function notify(session: Session, about: Notification['about'], text: string): void {
+  const notification: Notification = {
+    id: nextId(session),
+    sessionId: session.id,
+    sessionName: session.name,
+    level: DEMANDS.has(about) ? 'demand' : 'news',
+    about,
+    text: (about === 'question' ? cutStart : cutEnd)(text, NOTIFICATION_CHARS),
+    origin: session.origin,
+  }
+  session.out.effects.push({ type: 'notify', notification })
+}
+
+export function clearItem(session: Session): void {
+  session.item = null
+  session.inboxCheckInAt = null
+}
+
+export function keepStandingQuestion(session: Session, judged?: Judged): void {
+  const summary = 'An earlier question is still unanswered, so it stays in the inbox.'
+  recordDecision(session, { outcome: 'surface', rule: 'question-stands', reason: 'question', summary }, judged)
+}
+
+/** Puts an item in the inbox, unless that would hide a question. Returns whether it did. */
+export function surface(session: Session, surfacing: Surfacing): boolean {
+  const { reason, detail, text, rule, summary, judged, quietly } = surfacing
+  if (questionStands(session) && reason !== 'question' && reason !== 'permission') {
+    if (!judged) writeNotice(session, reason, text)
+    keepStandingQuestion(session, judged)
+    return false
+  }
+  clearItem(session)
+  session.item = {
+    reason,
+    detail: detail ?? null,
+    text: cutStart(text, MAX_ITEM_CHARS),
+    replySeq: surfacing.replySeq ?? null,
+    raisedAt: session.now,
+    snoozedUntil: null,
+  }
+  recordDecision(session, { outcome: 'surface', rule, summary, reason, ...(detail && { detail }) }, judged)
+  if (!quietly) notify(session, reason, text)
+  return true
+}
+
+export function clearCard(session: Session, id: string): void {
+  session.cards = session.cards.filter((card) => card.id !== id)
+}
+
+export function raiseCard(session: Session, card: Omit<Card, 'raisedAt'>): void {
+  writeNotice(session, card.kind, card.text)
+  if (session.settings.mutedCards.includes(card.kind)) return
+  clearCard(session, card.id)
+  session.cards = [...session.cards, { ...card, raisedAt: session.now }].slice(-MAX_CARDS)
+  notify(session, card.kind, card.text)
+}
+
+export function snooze(session: Session, until: number): void {
+  const target = session.requests[0] ?? session.item
+  if (target) target.snoozedUntil = until
+  if (target === session.item) session.inboxCheckInAt = null
+}
+
+export function endSnooze(session: Session): void {
+  const item = currentItem(session)
+  const target = session.requests[0] ?? session.item
+  if (target) target.snoozedUntil = null
+  if (item) notify(session, item.reason, item.text)
+}

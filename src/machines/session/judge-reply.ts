@@ -1,0 +1,103 @@
+import { classifyTurn } from '../../detect/classify-turn.js'
+import { cutEnd } from '../../detect/cut-text.js'
+import { isBareAcknowledgement } from '../../detect/is-bare-acknowledgement.js'
+import { cardAsksForAction, climbLadder, type TurnFacts } from '../../detect/ladder.js'
+import { readReply, type Reply } from '../../detect/read-reply.js'
+import type { HoldKind } from '../../detect/transcript-row.js'
+import type { TurnReading } from '../../detect/turn-reading.js'
+import type { EndedTurn, Turn } from './context.js'
+import { questionStands } from './inbox.js'
+import { liveJobs } from './jobs.js'
+import { FARTHEST_WAKE_MS, MINUTE_MS, WAKE_GRACE_MS } from './limits.js'
+import { hasUnreadUserMessage } from './mailbox.js'
+import type { Hold } from './parts.js'
+import { type Judged, scaled, type Session, type Verdict } from './session.js'
+import { holdFor } from './wait.js'
+
+const NAMED_JOB_CHARS = 120
+
+const within = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max)
+
+/** The ETA with a cushion of a fifth: 5 gives 8, 30 gives 36, 60 gives 72. */
+function windowMinutesFor(etaMinutes: number): number {
+  return within(Math.ceil(etaMinutes + within(etaMinutes / 5, 3, 20)), 5, 240)
+}
+
+function readingOf({ text, opinion }: EndedTurn, reply: Reply): TurnReading {
+  const reading = classifyTurn(text)
+  if (reading.kind === 'question') return reading
+  // A card that asks for nothing could be held, so a question in its summary must be seen.
+  const summary = reply.card && !cardAsksForAction(reply) ? classifyTurn(reply.card.summary) : undefined
+  if (summary?.kind === 'question') return summary
+  if (reading.kind === 'keep_alive' || opinion === null || opinion === reading.kind) return reading
+  return { ...reading, kind: opinion, patternId: 'second-opinion' }
+}
+
+export function judge(ended: EndedTurn): Judged {
+  const reply = readReply(ended.text)
+  return { ended, reply, reading: readingOf(ended, reply) }
+}
+
+/** A `wait` call that no turn blocks on is a wake-up too, and has no ceiling. */
+function ownWakeAt({ waitCall, now }: Session, turn: Turn | undefined): number | undefined {
+  const wakeAt = turn?.wakeAt ?? now
+  return waitCall?.dueAt ?? (wakeAt > now && wakeAt - now <= FARTHEST_WAKE_MS ? wakeAt : undefined)
+}
+
+function waitsOn(session: Session, kind: HoldKind): string {
+  const [job, ...others] = liveJobs(session)
+  if (kind === 'hibernation') return 'its next scheduled wake'
+  if (kind === 'scheduled') return session.waitCall ? `"${session.waitCall.reason}"` : 'its own wake-up'
+  if (job)
+    return `"${cutEnd(job.description, NAMED_JOB_CHARS)}"${others.length > 0 ? ` and ${others.length} more` : ''}`
+  return kind === 'quiet' ? 'a next message (it had nothing to say)' : 'work that it said was under way'
+}
+
+export function holdOfKind(session: Session, kind: HoldKind, judged?: Judged): Hold {
+  const { now, schedule, settings } = session
+  const on = waitsOn(session, kind)
+  if (kind === 'hibernation' || kind === 'scheduled') {
+    const wakeAt = kind === 'hibernation' ? schedule?.nextAt : ownWakeAt(session, judged?.ended.turn)
+    return holdFor(session, kind, (wakeAt ?? now) - now + scaled(session, WAKE_GRACE_MS), on)
+  }
+  const eta = kind === 'keep_alive' ? judged?.reading.etaMinutes : undefined
+  const minutes = eta === undefined ? settings.waitingPeriodMinutes : windowMinutesFor(eta)
+  return holdFor(session, kind, scaled(session, minutes * MINUTE_MS), on)
+}
+
+export function factsOf(session: Session, { ended, reply, reading }: Judged): TurnFacts {
+  const { turn, cardAsked } = ended
+  const { schedule, now, settings } = session
+  return {
+    userMessageUnread: hasUnreadUserMessage(session),
+    failed: false,
+    reply,
+    kind: reading.kind,
+    questionStands: questionStands(session),
+    gateAdvances: false,
+    canAsk: session.control === 'bide',
+    cardAsked,
+    probed: session.wait?.probed ?? false,
+    scheduledWakeIsNear: schedule !== null && schedule.nextAt - now <= scaled(session, FARTHEST_WAKE_MS),
+    ownWakeIsNear: ownWakeAt(session, turn) !== undefined,
+    jobIsAwaited: liveJobs(session).some((job) => job.turn >= turn.number || !turn.byUser),
+    acknowledgesRelease: turn.released && !turn.byUser && isBareAcknowledgement(reply.prose),
+    settings,
+  }
+}
+
+/** Puts a reply to the ladder, and works out the window if it is held. */
+export function judgeReply(session: Session, ended: EndedTurn, gatePrompt?: string): Verdict {
+  const judged = judge(ended)
+  const verdict = climbLadder({ ...factsOf(session, judged), gateAdvances: gatePrompt !== undefined })
+  const { rule } = verdict
+  if (verdict.outcome === 'failure') throw new Error('A reply was judged as a failure.')
+  if (verdict.outcome === 'gate') return { rule, judged, outcome: 'gate', prompt: gatePrompt ?? '' }
+  if (verdict.outcome !== 'hold') return { rule, judged, outcome: verdict.outcome }
+  const { openedBy, interruptedHold } = ended.turn
+  const resumed = verdict.hold === 'quiet' && openedBy === 'agent' ? interruptedHold : null
+  if (resumed) return { rule: 'hold-resumed', judged, outcome: 'hold', hold: resumed }
+  // An agent that was told to end its turn for a long `wait` closes on the keep-alive, but its time is known.
+  const kind = verdict.hold === 'keep_alive' && session.waitCall ? 'scheduled' : verdict.hold
+  return { rule, judged, outcome: 'hold', hold: holdOfKind(session, kind, judged) }
+}

@@ -1,0 +1,163 @@
+import type { MessageKind } from '../../detect/transcript-row.js'
+import type { Letter, SessionContext } from './context.js'
+import { surface } from './inbox.js'
+import { MAX_AGENT_DELIVERIES, MAX_MAILBOX_CHARS, MAX_MAILBOX_MESSAGES } from './limits.js'
+import { endedJobLines, fromBide } from './prompts.js'
+import { writeRow } from './record.js'
+import { nextId, refuse, type Session } from './session.js'
+import { closeTurn, openTurn } from './turn.js'
+import { endWait } from './wait.js'
+
+type NewLetter = Pick<Letter, 'from' | 'text'> & Partial<Letter>
+
+/** Somebody wrote it, so it is never dropped. Bide's own messages are made again when they are needed. */
+export function isWritten({ from }: Letter): boolean {
+  return from === 'user' || from === 'agent'
+}
+
+export function post(session: Session, { id, ...given }: NewLetter): Letter {
+  const letter: Letter = {
+    id: id ?? nextId(session),
+    state: 'pending',
+    sentAt: session.now,
+    origin: session.origin,
+    ...given,
+  }
+  session.mailbox.push(letter)
+  return letter
+}
+
+/** Posts a message from outside, if the mailbox has room for it. */
+export function accept(session: Session, letter: NewLetter): void {
+  const chars = session.mailbox.reduce((sum, { text }) => sum + text.length, letter.text.length)
+  if (session.mailbox.length < MAX_MAILBOX_MESSAGES && chars <= MAX_MAILBOX_CHARS) return void post(session, letter)
+  const limit = `${MAX_MAILBOX_MESSAGES} messages or ${MAX_MAILBOX_CHARS} characters`
+  refuse(
+    session,
+    `The mailbox of ${session.name} is full (${limit}); let the agent read it, or take messages back.`,
+    'limit_reached',
+  )
+}
+
+export function overSpendCap({ usage, settings }: Session): boolean {
+  return settings.maxUnattendedUsd !== null && usage.unattendedUsd > settings.maxUnattendedUsd
+}
+
+export function isReady(letter: Letter): boolean {
+  return letter.state === 'pending' && !letter.stuck
+}
+
+export function isBlocked(session: Session, { from }: Letter): boolean {
+  if (from === 'user' || from === 'check_in') return false
+  return overSpendCap(session) || (from === 'agent' && session.agentDeliveries >= MAX_AGENT_DELIVERIES)
+}
+
+export function hasUnreadUserMessage({ mailbox }: SessionContext): boolean {
+  return mailbox.some(({ from, state, stuck }) => from === 'user' && state !== 'draft' && !stuck)
+}
+
+/** The message that opens the next turn: the user's first, then the others in the order sent. */
+export function nextLetter(session: Session): Letter | undefined {
+  if (session.mailbox.length === 0 || session.control !== 'bide' || session.requests.length > 0) return undefined
+  const ready = session.mailbox.filter((letter) => isReady(letter) && !isBlocked(session, letter))
+  return ready.find(({ from }) => from === 'user') ?? ready[0]
+}
+
+/** The messages that the open turn can read at its next step. A probe's turn gets none, so that its answer is its own. */
+export function lettersForOpenTurn(session: Session): Letter[] {
+  const { turn, capabilities, probe, mailbox } = session
+  if (!turn || !capabilities.inputDuringTurn || probe || turn.cancelAt !== null) return []
+  return mailbox.filter((letter) => isReady(letter) && (letter.from === 'user' || letter.urgent))
+}
+
+/** A job's end that the agent was never told of rides on the next message. */
+function withJobNews(session: Session, { text, from }: Letter): string {
+  if (from === 'probe' || from === 'card_request') return text
+  const untold = session.endedJobs.filter(({ told }) => !told)
+  for (const job of untold) job.told = true
+  const rides = untold.length > 0 && !session.capabilities.wakesItself && ['user', 'agent', 'wake'].includes(from)
+  return rides ? `${text}\n\n${fromBide(endedJobLines(untold).join('\n'))}` : text
+}
+
+export function hand(session: Session, letter: Letter): void {
+  const attempt = (letter.attempt ?? 0) + 1
+  Object.assign(letter, { state: 'handed', attempt })
+  if (letter.from === 'agent' && attempt === 1) session.agentDeliveries += 1
+  if (session.process.state === 'closed') session.process.state = 'starting'
+  session.out.effects.push({ type: 'engine.send', id: letter.id, text: withJobNews(session, letter), attempt })
+}
+
+export function deliver(session: Session, letter: Letter): void {
+  hand(session, letter)
+  if (letter.from === 'wake') {
+    endWait(session)
+    session.agentDeliveries = 0
+  }
+  session.blockNoted = false
+  session.origin = letter.origin
+  Object.assign(openTurn(session, letter.from), { opener: letter.id, nudge: letter.nudge ?? null })
+}
+
+/** Opens a turn with a message of Bide's own. */
+export function prompt(session: Session, from: MessageKind, text: string, nudge?: number): void {
+  deliver(session, post(session, { from, text, ...(nudge && { nudge }) }))
+}
+
+export function deliverNext(session: Session): void {
+  const letter = nextLetter(session)
+  // A message that the engine was handed as the last turn ended is the next turn already.
+  if (!letter || session.mailbox.some(({ from, state }) => from === 'user' && state === 'handed'))
+    openTurn(session, 'user')
+  else deliver(session, letter)
+}
+
+/** A turn that is cut short can take unread messages with it, so they are handed over again, under the same ids. */
+export function takeBackUnread(session: Session): void {
+  if (session.turn?.opener) noteRead(session, session.turn.opener)
+  for (const letter of session.mailbox) if (letter.state === 'handed') letter.state = 'pending'
+}
+
+export function noteRead(session: Session, id: string): void {
+  const letter = session.mailbox.find((candidate) => candidate.id === id)
+  if (!letter) return
+  session.mailbox = session.mailbox.filter((other) => other !== letter)
+  const { from, text, nudge, sender, release } = letter
+  const hidden = from === 'probe' || from === 'card_request'
+  writeRow(session, { kind: 'message', id, from, text, hidden, ...(nudge && { nudge }), ...(sender && { sender }) })
+  if (release) session.reportsTo = null
+  const { turn } = session
+  if (!turn) return
+  turn.byUser ||= from === 'user'
+  turn.released ||= release === true
+  if (turn.openedBy === 'engine' && hidden) turn.openedBy = 'probe'
+}
+
+export function raiseSpendCap(session: Session): void {
+  const { usage, settings } = session
+  const text =
+    `It has cost $${usage.unattendedUsd.toFixed(2)} since your last message, which is past maxUnattendedUsd ` +
+    `($${settings.maxUnattendedUsd}), so it gets no more automatic turns; send it a message to go on.`
+  raiseBlock(session, 'spend_cap', text)
+}
+
+export function mailIsBlocked(session: Session): boolean {
+  return (
+    !session.blockNoted &&
+    !session.turn &&
+    session.mailbox.some((letter) => isReady(letter) && isBlocked(session, letter))
+  )
+}
+
+export function raiseBlockedMail(session: Session): void {
+  if (overSpendCap(session)) return raiseSpendCap(session)
+  const text = `Other agents have sent it ${MAX_AGENT_DELIVERIES} messages in a row, so the rest wait; send it a message to let them through.`
+  raiseBlock(session, 'agent_chatter', text)
+}
+
+function raiseBlock(session: Session, detail: string, text: string): void {
+  session.blockNoted = true
+  closeTurn(session)
+  session.hold = null
+  endWait(session)
+  surface(session, { reason: 'error', detail, text, rule: detail.replace('_', '-'), summary: text })
+}

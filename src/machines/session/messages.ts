@@ -1,0 +1,77 @@
+import type { SessionEvent } from './events.js'
+import { clearItem } from './inbox.js'
+import { accept, isWritten } from './mailbox.js'
+import { agentPrompt, fromBide } from './prompts.js'
+import { writeRow } from './record.js'
+import { answerRequest } from './requests.js'
+import { nextId, refuse, type Session } from './session.js'
+import { openTurn, restartStall } from './turn.js'
+import { endWait } from './wait.js'
+
+export type Sent<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>
+
+/** A word from the user ends the wait, and starts every bound on unattended work afresh. */
+function hearFromUser(session: Session): void {
+  endWait(session)
+  session.agentDeliveries = 0
+  session.usage.unattendedUsd = 0
+  session.blockNoted = false
+  for (const letter of session.mailbox) letter.stuck = false
+}
+
+export function takeUserMessage(session: Session, { id, text, origin, permissions }: Sent<'user.send'>): void {
+  hearFromUser(session)
+  session.permissions = permissions ?? session.permissions
+  session.origin = origin
+  const [request] = session.requests
+  if (request) {
+    if (session.turn) session.turn.byUser = true
+    return answerRequest(session, request.id, { allowed: request.kind === 'question', text })
+  }
+  clearItem(session)
+  if (session.probe?.sent === false) session.probe = null
+  if (session.turn?.stallAt === null) restartStall(session)
+  accept(session, { id, from: 'user', text, origin })
+}
+
+export function noteTyped(session: Session, { text }: Sent<'user.typed'>): void {
+  hearFromUser(session)
+  clearItem(session)
+  session.requests = []
+  const turn = session.turn ?? openTurn(session, 'user')
+  turn.byUser = true
+  restartStall(session)
+  writeRow(session, { kind: 'message', id: nextId(session), from: 'user', text, hidden: false })
+}
+
+export function takeAgentMessage(
+  session: Session,
+  { id, text, sender, senderId, ...given }: Sent<'agent.message'>,
+): void {
+  const release = given.release === true
+  if (release && session.reportsTo !== senderId) {
+    return refuse(
+      session,
+      `${session.name} does not report to ${sender}, so it cannot be released; send the message without release.`,
+    )
+  }
+  accept(session, { id, from: 'agent', text: agentPrompt(sender, text, release), sender, origin: 'remote', release })
+}
+
+export function takeNotice(session: Session, { id, text, when }: Sent<'agent.tell'>): void {
+  accept(session, { id, from: 'notice', text: fromBide(text), urgent: when === 'now' })
+}
+
+export function takeBack(session: Session, { id }: Sent<'user.unsend'>): void {
+  const letter = session.mailbox.findLast((held) =>
+    id ? isWritten(held) && held.id === id : held.from === 'user' && held.state === 'pending',
+  )
+  if (!letter || letter.state === 'handed') {
+    return refuse(
+      session,
+      `${session.name} has no such pending message: the engine has it already. Send a correction instead.`,
+    )
+  }
+  if (letter.state === 'draft') session.mailbox = session.mailbox.filter((other) => other !== letter)
+  letter.state = 'draft'
+}

@@ -1,0 +1,119 @@
+import type { Answer, Request } from '../engine-event.js'
+import type { OpenRequest } from './context.js'
+import { currentItem, notify, surface } from './inbox.js'
+import { MAX_OPEN_REQUESTS } from './limits.js'
+import { post } from './mailbox.js'
+import { recordDecision, writeNotice, writeRow } from './record.js'
+import { refuse, type Session } from './session.js'
+import { noteActivity } from './turn.js'
+import { endWait } from './wait.js'
+
+const SUMMARIES = {
+  permission: 'The agent needs a permission.',
+  question: 'The agent asks a question.',
+  plan: 'The agent has a plan to approve.',
+}
+
+function showOldest(session: Session): void {
+  const [request] = session.requests
+  const item = currentItem(session)
+  if (!request || !item) return
+  const { reason, detail, text } = item
+  const summary = SUMMARIES[request.kind]
+  recordDecision(session, {
+    outcome: 'surface',
+    rule: `${request.kind}-request`,
+    summary,
+    reason,
+    ...(detail && { detail }),
+  })
+  notify(session, reason, text)
+}
+
+function remove(session: Session, request: OpenRequest): void {
+  const wasOldest = session.requests[0] === request
+  session.requests = session.requests.filter((open) => open !== request)
+  if (wasOldest) showOldest(session)
+}
+
+function sendAnswer(session: Session, open: OpenRequest, answer: Answer, by: 'user' | 'policy'): void {
+  const { raisedAt, snoozedUntil, countdown, ...request } = open
+  const text = answer.text ?? Object.values(answer.answers ?? {}).join('; ')
+  writeRow(session, { kind: 'answer', id: request.id, allowed: answer.allowed, text, by })
+  if (countdown) session.countdownAnswer = { callId: request.id, allowed: answer.allowed, text }
+  else session.out.effects.push({ type: 'engine.answer', request, answer })
+  const isLost = by === 'user' && !answer.allowed && !countdown && !session.capabilities.denialText
+  if (isLost && answer.text) post(session, { from: 'user', text: answer.text })
+}
+
+function policyAnswer({ permissions, requests, control }: Session, { kind }: Request): Answer | undefined {
+  if (control === 'attached') return undefined
+  if (requests.length >= MAX_OPEN_REQUESTS) {
+    return { allowed: false, text: `${MAX_OPEN_REQUESTS} requests are already open; ask again when they are answered.` }
+  }
+  if (kind !== 'permission' || permissions === 'ask') return undefined
+  return permissions === 'allow'
+    ? { allowed: true }
+    : { allowed: false, text: 'This session denies all that needs a permission.' }
+}
+
+export function openRequest(session: Session, request: Request & { countdown?: boolean }): void {
+  if (session.requests.some(({ id }) => id === request.id)) return
+  noteActivity(session)
+  writeRow(session, { kind: 'request', id: request.id, request: request.kind, text: request.text })
+  const open = { ...request, raisedAt: session.now, snoozedUntil: null }
+  const answer = policyAnswer(session, request)
+  if (answer) return sendAnswer(session, open, answer, 'policy')
+  if (request.kind !== 'permission') endWait(session)
+  session.requests = [...session.requests, open].slice(-MAX_OPEN_REQUESTS)
+  if (session.requests.length === 1) showOldest(session)
+}
+
+export function answerRequest(session: Session, requestId: string | undefined, given: Answer): void {
+  const request = session.requests.find(({ id }) => requestId === undefined || id === requestId)
+  if (!request)
+    return refuse(session, `That request of ${session.name} is no longer open; look at its inbox again.`, 'not_found')
+  let answer = given
+  if (request.kind === 'question' && given.allowed) {
+    const pairs = (request.questions ?? []).map(({ id }) => [id, given.answers?.[id] ?? given.text ?? ''] as const)
+    if (pairs.some(([, text]) => text === '') || (pairs.length === 0 && !given.text)) {
+      return refuse(
+        session,
+        `${session.name} asks a question, which cannot be approved; send it an answer to each part.`,
+      )
+    }
+    answer = { ...given, answers: Object.fromEntries(pairs) }
+  }
+  if (session.turn && request.kind !== 'permission') session.turn.byUser = true
+  sendAnswer(session, request, answer, 'user')
+  remove(session, request)
+  noteActivity(session)
+}
+
+/** No engine waits for these answers any more, but a person has not seen them, so they stay as one plain item. */
+function keepInInbox(session: Session, requests: OpenRequest[]): void {
+  const first = requests.find(({ kind }) => kind !== 'permission') ?? requests[0]
+  if (!first) return
+  const earlier = session.item?.reason === 'question' ? [session.item.text] : []
+  surface(session, {
+    reason: first.kind === 'permission' && earlier.length === 0 ? 'permission' : 'question',
+    ...(first.kind === 'plan' && { detail: 'plan' }),
+    text: [...earlier, ...requests.map(({ text }) => text)].join('\n\n'),
+    rule: 'request-outlived-turn',
+    summary: 'The request is still unanswered, so it stays in the inbox. A message answers it.',
+    quietly: true,
+  })
+}
+
+/** Closes requests that nobody answered. A permission is void, unless `keepPermissions`: the agent will ask again. */
+export function closeRequests(session: Session, requests: OpenRequest[], { keepPermissions = false } = {}): void {
+  const oldest = session.requests[0]
+  session.requests = session.requests.filter((open) => !requests.includes(open))
+  const kept = requests.filter(
+    ({ kind }) => session.control !== 'attached' && (keepPermissions || kind !== 'permission'),
+  )
+  if (kept.length < requests.length)
+    writeNotice(session, 'request', 'The engine no longer waits for an answer to its request.')
+  keepInInbox(session, kept)
+  if (session.requests[0] !== oldest) showOldest(session)
+}

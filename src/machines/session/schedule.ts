@@ -1,0 +1,44 @@
+import { Cron } from 'croner'
+import { post } from './mailbox.js'
+import type { Schedule } from './parts.js'
+import { wakePrompt } from './prompts.js'
+import { writeNotice } from './record.js'
+import { refuse, scaled, type Session } from './session.js'
+
+/** The first wake after now. An interval keeps its beat, however many wakes were missed. */
+function nextWakeAt(session: Session, { everyMs, cron, timeZone, nextAt }: Schedule): number | undefined {
+  const { now } = session
+  if (everyMs !== null) {
+    const stepMs = Math.max(1, scaled(session, everyMs))
+    return nextAt + (Math.floor((now - nextAt) / stepMs) + 1) * stepMs
+  }
+  return new Cron(cron ?? '', timeZone ? { timezone: timeZone } : {}).nextRun(new Date(now))?.getTime()
+}
+
+export function setSchedule(session: Session, given: Omit<Schedule, 'nextAt'> | null): void {
+  if (!given) {
+    session.schedule = null
+    session.mailbox = session.mailbox.filter(({ from, state }) => from !== 'wake' || state !== 'pending')
+    return writeNotice(session, 'schedule', 'The schedule was removed.')
+  }
+  const nextAt = nextWakeAt(session, { ...given, nextAt: session.now })
+  if (nextAt === undefined)
+    return refuse(session, `The cron line "${given.cron}" never fires; check its day and month.`)
+  session.schedule = { ...given, nextAt }
+  writeNotice(session, 'schedule', `A schedule was set; it first wakes at ${new Date(nextAt).toISOString()}.`)
+}
+
+export function skipMissedWakes(session: Session): void {
+  const { schedule, now } = session
+  if (!schedule || schedule.nextAt > now) return
+  const nextAt = nextWakeAt(session, schedule)
+  session.schedule = nextAt === undefined ? null : { ...schedule, nextAt }
+}
+
+export function postWake(session: Session): void {
+  const { schedule, mailbox, settings } = session
+  if (schedule && !mailbox.some(({ from, state }) => from === 'wake' && state === 'pending')) {
+    post(session, { from: 'wake', text: wakePrompt(schedule.prompt, settings), origin: 'remote' })
+  }
+  skipMissedWakes(session)
+}

@@ -1,0 +1,64 @@
+import { cutEnd } from '../../detect/cut-text.js'
+import type { Letter, SessionContext } from './context.js'
+import { MAX_LINE_CHARS } from './limits.js'
+import { isBlocked, post } from './mailbox.js'
+import type { Sent } from './messages.js'
+import { fromBide } from './prompts.js'
+import { writeNotice } from './record.js'
+import { refuse, scaled, type Session } from './session.js'
+import { restartStall } from './turn.js'
+import { inWords, noteWork } from './wait.js'
+
+type Ending = NonNullable<SessionContext['waitResult']>['ended']
+
+const HOW: Record<Ending, string> = {
+  elapsed: 'Its time has passed.',
+  condition: 'Its condition was met.',
+  message: 'A message arrived.',
+  stopped: 'It was stopped.',
+  handed_over: 'It goes on outside the turn.',
+}
+
+export function startWaitCall(session: Session, { callId, durationMs, until, ...given }: Sent<'wait.called'>): void {
+  const { now, capabilities } = session
+  const reason = cutEnd(given.reason, MAX_LINE_CHARS)
+  const windowMs = scaled(session, durationMs)
+  const blockMs = capabilities.maxToolCallMs ?? Infinity
+  const handOverAt = windowMs > blockMs ? now + blockMs : null
+  session.waitCall = { callId, reason, startedAt: now, dueAt: now + windowMs, until, handOverAt, detached: false }
+  writeNotice(session, 'wait', `Waiting up to ${inWords(session, windowMs)}: ${reason}`)
+  noteWork(session)
+}
+
+export function refuseSecondWait(session: Session): void {
+  refuse(session, `A wait is already under way ("${session.waitCall?.reason}"), and a session has one at a time.`)
+}
+
+export function mailForWaitCall(session: Session): Letter[] {
+  const isNews = (letter: Letter): boolean =>
+    letter.state !== 'draft' && !letter.stuck && letter.id !== session.turn?.opener
+  return session.mailbox.filter((letter) => isNews(letter) && !isBlocked(session, letter))
+}
+
+export function answerWaitCall(session: Session, ended: Ending): void {
+  const { waitCall, now, settings } = session
+  if (!waitCall) return
+  session.waitResult = { callId: waitCall.callId, ended, waitedMs: (now - waitCall.startedAt) * settings.timeScale }
+  Object.assign(waitCall, { detached: true, handOverAt: null })
+  if (ended === 'message') for (const letter of mailForWaitCall(session)) letter.urgent = true
+  if (!session.hold) restartStall(session)
+}
+
+function endingText(session: Session, ended: Ending): string {
+  const { reason, startedAt } = session.waitCall ?? { reason: '', startedAt: session.now }
+  return `The wait for "${reason}" ended after ${inWords(session, session.now - startedAt)}. ${HOW[ended]}`
+}
+
+export function wakeFromWaitCall(session: Session, ended: Ending): void {
+  post(session, { from: 'continue', text: fromBide(`${endingText(session, ended)} Go on.`), urgent: true })
+}
+
+export function endWaitCall(session: Session, ended: Ending): void {
+  writeNotice(session, 'wait', endingText(session, ended))
+  session.waitCall = null
+}
