@@ -27,6 +27,8 @@ export interface Core {
   /** An extension keeps its own records under a first key part of its own. */
   store: Store
   dataDir: string
+  /** Opened for a few sessions only: leave the others alone until `wakeAll`. */
+  isAwake(id: string): boolean
   /** The supervisor's settings, with a session's own on top. */
   settings(sessionId?: string): Settings
   /** The id of the session that a name or the start of an id names. Throws if there is not exactly one. */
@@ -54,6 +56,8 @@ export interface Core {
   adopt(owner: string, actors: () => ActorView[]): { release(): void }
   /** Counts work in progress, so that `settled` waits for it. */
   track<Result>(work: Promise<Result>): Promise<Result>
+  /** Delivers an agent's message to a session that is not on this machine. False if there is none. */
+  deliverElsewhere(session: string, message: Extract<SessionEvent, { type: 'agent.message' }>): Promise<boolean>
   /** Records trouble that belongs to no session, for `status`. */
   problem(text: string): void
 }
@@ -79,6 +83,8 @@ export interface Extension {
   endProcesses?(sessionId: string, closeEngine: () => Promise<void>): Promise<void>
   /** More writes for the transaction of a session's commit. `view` is null when the session is deleted. */
   writesFor?(id: string, view: SessionView | null): Write[]
+  /** A session that is not on this machine, by its name or the start of its id. */
+  findElsewhere?(session: string): { id: string; reportsTo: string | null } | undefined
   /** Delivers a message to a session that is not on this machine. False if there is none. */
   deliverElsewhere?(session: string, message: Extract<SessionEvent, { type: 'agent.message' }>): Promise<boolean>
 }

@@ -1,5 +1,4 @@
 import type { InspectionEvent, Observer } from 'xstate'
-import type { Bide } from '../actors/contract/api.js'
 import type { Clock } from '../actors/contract/clock.js'
 import type { Engine } from '../actors/contract/engine.js'
 import type { Gate, Notifier, SecondOpinion } from '../actors/contract/hooks.js'
@@ -23,7 +22,4 @@ export interface SupervisorOptions {
   saveSettings?: (change: { set: Partial<Settings>; unset: string[] }) => void | Promise<void>
 }
 
-export interface Supervisor extends Bide {
-  /** Resolves when nothing is left to commit or to act on. With a manual clock, await it after each step. */
-  settled(): Promise<void>
-}
+export type { Supervisor } from '../actors/contract/api.js'

@@ -99,3 +99,8 @@ export interface Bide extends Actions {
   /** Lets go, and leaves the agents running. */
   close(): Promise<void>
 }
+
+export interface Supervisor extends Bide {
+  /** Resolves when nothing is left to commit or to act on. With a manual clock, await it after each step. */
+  settled(): Promise<void>
+}

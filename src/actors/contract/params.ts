@@ -4,7 +4,12 @@ import { z } from 'zod'
 export const MAX_MESSAGE_CHARS = 1_000_000
 export const MAX_PAGE = 500
 
-const line = (max: number): z.ZodString => z.string().min(1).max(max)
+const line = (max: number): z.ZodString =>
+  z
+    .string()
+    .min(1)
+    .max(max)
+    .regex(/^\P{Cc}*$/u, 'must be one line, with no control characters')
 const session = line(200).describe("A session's name, or any unique start of its id.")
 const text = z.string().max(MAX_MESSAGE_CHARS).regex(/\S/, 'must not be empty')
 const clientId = line(128).optional().describe('Your own id. A retry with the same one is the same request.')

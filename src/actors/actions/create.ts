@@ -1,0 +1,74 @@
+import { BideError } from '../contract/bide-error.js'
+import type { Engine } from '../contract/engine.js'
+import type { Params } from '../contract/params.js'
+import { parseSettings } from '../contract/settings.js'
+import type { Handlers } from '../core.js'
+import type { Runtime } from '../runtime.js'
+import { resolveLead } from './crew.js'
+import type { Parts } from './parts.js'
+
+/** These say whose session a process belongs to, or give a right that an agent must not have. */
+const NEVER_INHERITED = new Set(['BIDE_TOKEN', 'BIDE_SESSION', 'BIDE_CREDENTIAL'])
+
+function chooseEngine(
+  { ports, settings }: Runtime,
+  { engine, command }: Params<'create'>,
+  env: Record<string, string>,
+): Engine {
+  const names = ports.engines.map(({ name }) => name).join(', ')
+  const name = engine ?? settings.defaultEngine
+  const named = ports.engines.find((known) => known.name === name)
+  if (named) return named
+  if (name !== null) throw new BideError('unknown_engine', `There is no engine named "${name}"; choose from ${names}.`)
+  const found = ports.engines.find((known) => known.isInstalled?.(env, command) ?? true)
+  if (found) return found
+  throw new BideError(
+    'engine_missing',
+    `No coding agent was found on PATH; install one (${names}), then run \`bide doctor\`.`,
+  )
+}
+
+export function createAction({ runtime, maker, waker }: Parts): Handlers['create'] {
+  return (given) => {
+    const { prompt, clientId, command, model, on } = given
+    const made = clientId === undefined ? undefined : maker.madeFor(clientId)
+    if (made) return made
+    if (on !== undefined)
+      throw new BideError(
+        'unsupported',
+        `This supervisor is in no fleet, so it cannot start work on "${on}"; start it with --nats.`,
+      )
+    const { defaults } = runtime.ports
+    const env = Object.fromEntries(
+      Object.entries(given.env ?? defaults.env).filter(([name]) => !NEVER_INHERITED.has(name)),
+    )
+    const cwd = runtime.ports.findFolder(given.cwd ?? defaults.cwd)
+    const overrides = parseSettings(given.settings ?? {})
+    const engine = chooseEngine(runtime, given, env)
+    return maker.make(
+      {
+        identity: {
+          engine: engine.name,
+          cwd,
+          permissions: given.permissions ?? 'ask',
+          reportsTo: given.reportsTo === undefined ? null : resolveLead(runtime, given.reportsTo),
+          overrides,
+          capabilities: engine.capabilities,
+          control: 'bide',
+        },
+        name: given.name,
+        about: prompt ?? '',
+        launch: {
+          env,
+          args: given.args ?? [],
+          ...(command && { command }),
+          ...(model && { model }),
+          ...(clientId && { clientId }),
+        },
+        events: (id) =>
+          prompt === undefined ? [] : [{ type: 'user.send', id: `${id}-0`, text: prompt, origin: 'local' }],
+      },
+      (id) => waker.noteNew(id),
+    )
+  }
+}

@@ -1,0 +1,91 @@
+import type { AnyStateMachine } from 'xstate'
+import { holdMachine } from '../../machines/hold.js'
+import { probeMachine } from '../../machines/probe.js'
+import { rootMachine } from '../../machines/root.js'
+import { sessionMachine } from '../../machines/session.js'
+import { chartOf } from '../chart-of.js'
+import type { Results } from '../contract/api.js'
+import { STATUSES } from '../contract/params.js'
+import type { ActorView } from '../contract/views.js'
+import type { Handlers } from '../core.js'
+import { unknownSession } from '../directory.js'
+import { actorsOf } from '../history.js'
+import { ROOT_ID } from '../step-actor.js'
+import type { Parts } from './parts.js'
+
+const USUAL_PAGE = 100
+/** The tree shows this many of the newest sessions. Any other can be asked for by name. */
+const SESSIONS_IN_TREE = 100
+
+/** The actions that change no session. */
+export function readActions({ runtime, adopted, problems, outbox }: Parts): Partial<Handlers> {
+  const { directory, audit, history, clock, ledger, runners, ports } = runtime
+  const actorsOfSession = (id: string): ActorView[] => {
+    const record = directory.record(id)
+    return record ? actorsOf(id, sessionMachine.id, record.snapshot) : []
+  }
+  const get: Handlers['get'] = ({ session }) => {
+    const view = directory.view(directory.resolve(session))
+    if (!view) throw unknownSession(session)
+    return view
+  }
+  return {
+    get,
+    list({ inbox, status, cursor, limit = USUAL_PAGE }) {
+      const page = directory.page(inbox ? 'inbox' : status ? `status:${status}` : 'all', limit, cursor)
+      return status ? { ...page, items: page.items.filter((view) => view.status === status) } : page
+    },
+    transcript({ session, limit = USUAL_PAGE, ...range }) {
+      const id = directory.resolve(session)
+      return {
+        rows: directory.rows(id, { ...range, limit }),
+        rowCount: directory.record(id)?.snapshot.context.rows ?? 0,
+      }
+    },
+    audit({ session, cursor, limit = USUAL_PAGE }) {
+      const id = session === undefined ? undefined : directory.resolve(session)
+      return { ...audit.page(limit, cursor, id), totals: audit.totals(id) }
+    },
+    markAudit: ({ id, verdict, reason = '' }) => audit.mark(id, verdict && { verdict, reason, at: clock.now() }),
+    exportAudit: () => audit.export(clock.now()),
+    replayAudit: ({ cursor, limit = USUAL_PAGE }) => audit.replay(limit, cursor),
+    status() {
+      const counts = STATUSES.map((status) => [status, ledger.store.count(['tag', `status:${status}`])])
+      const damaged = ledger.store.count(['damaged'])
+      return {
+        now: clock.now(),
+        startedAt: runtime.startedAt,
+        sessions: Object.fromEntries(counts) as Results['status']['sessions'],
+        inbox: ledger.store.count(['tag', 'inbox']),
+        loaded: runners.loaded,
+        engines: outbox.engines,
+        problems: [
+          ...(damaged > 0 ? [`The store holds ${damaged} damaged record(s) that were set aside.`] : []),
+          ...problems,
+        ],
+      }
+    },
+    engines: ({ env = ports.defaults.env }) =>
+      ports.engines.map((engine) => ({ name: engine.name, installed: engine.isInstalled?.(env) ?? true })),
+    charts() {
+      const own: AnyStateMachine[] = [rootMachine, sessionMachine, holdMachine, probeMachine]
+      const machines = [...own, ...runtime.extensions.flatMap(({ charts }) => charts ?? [])]
+      return Object.fromEntries(machines.map((machine) => [machine.id, chartOf(machine)]))
+    },
+    actors({ owner }) {
+      if (owner !== undefined && owner !== ROOT_ID)
+        return adopted.get(owner)?.() ?? actorsOfSession(directory.resolve(owner))
+      const { value, context } = runners.root.getSnapshot()
+      const newest = ledger.store.scan({ prefix: ['tag', 'all'], reverse: true, limit: SESSIONS_IN_TREE })
+      return [
+        { id: ROOT_ID, parent: null, machine: rootMachine.id, value, context: { ...context, loaded: runners.loaded } },
+        ...Array.from(newest, (entry) => entry.value).flatMap(actorsOfSession),
+        ...[...adopted.values()].flatMap((actors) => actors()),
+      ]
+    },
+    history({ owner, before, limit = USUAL_PAGE }) {
+      if (owner === ROOT_ID) return []
+      return history.read(adopted.has(owner) ? owner : directory.resolve(owner), limit, before)
+    },
+  }
+}

@@ -1,0 +1,140 @@
+import { Cron } from 'croner'
+import { nanoid } from 'nanoid'
+import type { Answer } from '../../machines/engine-event.js'
+import type { SessionContext } from '../../machines/session/context.js'
+import type { SessionEvent } from '../../machines/session/events.js'
+import type { Schedule } from '../../machines/session/parts.js'
+import type { Results } from '../contract/api.js'
+import { BideError, messageOf } from '../contract/bide-error.js'
+import type { Params } from '../contract/params.js'
+import type { MailboxMessage, SessionView } from '../contract/views.js'
+import type { Handlers } from '../core.js'
+import { launchOf } from '../launch-of.js'
+import { resolveLead } from './crew.js'
+import type { Parts } from './parts.js'
+
+const DEFAULT_WAKE_PROMPT = 'Check on what you were asked to watch.'
+
+function scheduleOf({ everyMs, cron, timeZone, prompt }: Params<'schedule'>): Omit<Schedule, 'nextAt'> | null {
+  if (everyMs === undefined && cron === undefined) return null
+  if (everyMs !== undefined && cron !== undefined)
+    throw new BideError('invalid_argument', 'A schedule is an interval or a cron line; give only one.')
+  const zone = cron === undefined ? null : (timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone)
+  try {
+    if (zone !== null) new Cron(cron ?? '', { timezone: zone }).nextRun(new Date(0))
+  } catch (error) {
+    const cure = 'give five fields, as in "0 9 * * 1-5", and a time zone such as Europe/Paris'
+    throw new BideError('invalid_argument', `"${cron}" in ${zone} is no schedule (${messageOf(error)}); ${cure}.`)
+  }
+  return { everyMs: everyMs ?? null, cron: cron ?? null, timeZone: zone, prompt: prompt ?? DEFAULT_WAKE_PROMPT }
+}
+
+function deliveryOf(id: string, { turn, mailbox }: SessionContext): Results['send']['delivery'] {
+  const letter = mailbox.find((held) => held.id === id)
+  if (!letter) return 'answer'
+  if (turn?.opener === id) return 'now'
+  return letter.state === 'handed' ? 'next_step' : 'next_turn'
+}
+
+/** The user's actions on one session. */
+export function sessionActions(parts: Parts, configure: Handlers['configure']): Partial<Handlers> {
+  const { runtime, maker, dispatch } = parts
+  const { directory } = runtime
+  const act = async (session: string, event: Parameters<Parts['dispatch']>[1]): Promise<SessionView> =>
+    (await dispatch(directory.resolve(session), event)).view
+
+  /** Dispatches an event, and resolves once the session's processes are gone. */
+  async function stop(session: string, to: 'stopped' | 'archived' | 'suspended'): Promise<SessionView> {
+    const id = directory.resolve(session)
+    await dispatch(id, { type: 'user.stop', to })
+    return parts.whenCommitted(id, ({ stopping }) => stopping === null)
+  }
+
+  /** With no request open, a verdict goes to an approval card, or as a message to a request that outlived its turn. */
+  async function decide({ session, request }: Params<'approve'>, answer: Answer): Promise<SessionView> {
+    const id = directory.resolve(session)
+    const { requests = [], cards = [], item, name } = directory.record(id)?.snapshot.context ?? {}
+    const outlived = item?.reason === 'permission' || item?.detail === 'plan'
+    const card = cards.find(
+      (one) => one.change && (request === undefined ? requests.length === 0 && !outlived : one.id === request),
+    )
+    if (card?.change) {
+      if (answer.allowed) await configure({ set: { [card.change.name]: card.change.value } })
+      return act(id, { type: 'user.dismissCard', id: card.id })
+    }
+    if (requests.length > 0 || request !== undefined)
+      return act(id, { type: 'user.answer', answer, ...(request && { requestId: request }) })
+    if (!outlived)
+      throw new BideError('refused', `${name} has no permission, plan or approval card that waits for you.`)
+    const text = [answer.allowed ? 'Approved. Go ahead.' : 'Not approved.', answer.text].filter(Boolean).join(' ')
+    return act(id, { type: 'user.send', id: nanoid(), text, origin: 'local' })
+  }
+
+  const plain =
+    (type: 'user.keepWaiting' | 'user.checkIn' | 'user.interrupt' | 'user.abort' | 'user.handBack') =>
+    ({ session }: { session: string }): Promise<SessionView> =>
+      act(session, { type })
+
+  return {
+    async send({ session, text, clientId: id = nanoid(), origin = 'local', permissions }) {
+      const event: SessionEvent = { type: 'user.send', id, text, origin, ...(permissions && { permissions }) }
+      const { events, context, view } = await dispatch(directory.resolve(session), event)
+      return { id, delivery: events.length === 0 ? 'repeat' : deliveryOf(id, context), session: view }
+    },
+    async unsend({ session, message }) {
+      let taken: MailboxMessage | undefined
+      await act(session, ({ context }) => {
+        const found = context.mailbox.findLast(({ id, from, state }) =>
+          message ? id === message : from === 'user' && state === 'pending',
+        )
+        taken = found && { id: found.id, from: found.from, text: found.text, state: 'draft', sentAt: found.sentAt }
+        return { type: 'user.unsend', id: found?.id ?? '' }
+      })
+      if (!taken) throw new BideError('internal', 'A message that does not exist was taken back; report this as a bug.')
+      return taken
+    },
+    approve: (given) => decide(given, { allowed: true }),
+    deny: ({ text, ...given }) => decide(given, { allowed: false, ...(text && { text }) }),
+    answer: ({ session, request, answers }) =>
+      act(session, { type: 'user.answer', answer: { allowed: true, answers }, ...(request && { requestId: request }) }),
+    keepWaiting: plain('user.keepWaiting'),
+    checkIn: plain('user.checkIn'),
+    interrupt: plain('user.interrupt'),
+    abort: plain('user.abort'),
+    handBack: plain('user.handBack'),
+    dismiss: ({ session, card }) =>
+      act(session, card === undefined ? { type: 'user.dismiss' } : { type: 'user.dismissCard', id: card }),
+    snooze({ session, until }) {
+      if (until <= runtime.clock.now())
+        throw new BideError('invalid_argument', 'That time has passed; snooze until a later one.')
+      return act(session, { type: 'user.snooze', until })
+    },
+    stop: ({ session, keepInbox }) => stop(session, keepInbox ? 'suspended' : 'stopped'),
+    archive: ({ session }) => stop(session, 'archived'),
+    async remove({ session }) {
+      const id = directory.resolve(session)
+      await maker.remove(id)
+      return { id }
+    },
+    schedule: (given) => act(given.session, { type: 'user.schedule', schedule: scheduleOf(given) }),
+    setLead: ({ session, lead }) =>
+      act(session, ({ context }) => ({
+        type: 'user.configure',
+        reportsTo: lead === null ? null : resolveLead(runtime, lead, context.id),
+      })),
+    async takeover({ session }) {
+      const id = directory.resolve(session)
+      const launch = launchOf(runtime, id)
+      const { engine } = directory.record(id)?.snapshot.context ?? {}
+      const terminal = runtime.ports.engines.find(({ name }) => name === engine)
+      if (!terminal?.terminalCommand)
+        throw new BideError(
+          'unsupported',
+          `The ${engine} engine has no terminal UI that Bide knows; use \`bide send\` instead.`,
+        )
+      await act(id, { type: 'user.takeover' })
+      await parts.outbox.drained(id)
+      return { command: terminal.terminalCommand(launch), cwd: launch.cwd }
+    },
+  }
+}

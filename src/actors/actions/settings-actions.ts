@@ -1,0 +1,46 @@
+import { z } from 'zod'
+import { BideError } from '../contract/bide-error.js'
+import type { Json } from '../contract/engine.js'
+import { parseSettings, type Settings, settingsSchema } from '../contract/settings.js'
+import type { Handlers } from '../core.js'
+import { settingsOf } from '../session-change.js'
+import type { Parts } from './parts.js'
+
+function without<Values extends object>(values: Values, names: string[]): Partial<Values> {
+  return Object.fromEntries(Object.entries(values).filter(([name]) => !names.includes(name))) as Partial<Values>
+}
+
+export function settingsActions({ runtime, dispatch }: Parts): Pick<Handlers, 'settings' | 'configure'> {
+  const { directory, ports, feed } = runtime
+  const valuesOf = (session: string | undefined): Settings => {
+    const context = session === undefined ? undefined : directory.record(directory.resolve(session))?.snapshot.context
+    return context ? settingsOf(runtime, context) : runtime.settings
+  }
+  return {
+    settings: ({ session }) => ({ values: valuesOf(session), schema: z.toJSONSchema(settingsSchema) as Json }),
+    async configure({ session, set: given = {}, unset = [] }) {
+      const set = parseSettings(given)
+      const defaults: Record<string, unknown> = settingsSchema.parse({})
+      parseSettings(Object.fromEntries(unset.map((name) => [name, defaults[name] ?? null])))
+      if ('timeScale' in set || unset.includes('timeScale')) {
+        throw new BideError(
+          'invalid_setting',
+          'timeScale is read at start only; set it in the config file or BIDE_TIME_SCALE, and restart.',
+        )
+      }
+      if (session !== undefined) {
+        await dispatch(directory.resolve(session), ({ context }) => {
+          return {
+            type: 'user.configure',
+            overrides: { ...without(context.overrides, unset), ...set } as Record<string, Json>,
+          }
+        })
+        return { values: valuesOf(session) }
+      }
+      await ports.saveSettings?.({ set, unset })
+      runtime.settings = settingsSchema.parse({ ...without(runtime.settings, unset), ...set })
+      feed.publish({ type: 'settings', settings: runtime.settings })
+      return { values: runtime.settings }
+    },
+  }
+}

@@ -1,0 +1,124 @@
+import type { SessionEvent } from '../machines/session/events.js'
+import { Adviser } from './adviser.js'
+import { BideError, messageOf } from './contract/bide-error.js'
+import type { EngineEvent } from './contract/engine.js'
+import type { Committed } from './core.js'
+import { keys } from './keys.js'
+import { erase } from './ledger.js'
+import type { Runtime } from './runtime.js'
+import { SessionChange } from './session-change.js'
+import { deadlinesIn, type SessionRecord } from './session-record.js'
+
+const HAS_RECEIPT = new Set<SessionEvent['type']>(['user.send', 'agent.message', 'agent.tell', 'report.bounced'])
+/** More than this in one go means a deadline that its own event does not clear. */
+const MAX_DEADLINES_AT_ONCE = 50
+
+const bearsOnJobs = ({ type }: EngineEvent): boolean => /^(tool|job|process)\./.test(type)
+
+/** The three ways into a session: a request, its engine's report, and its deadlines. */
+export class Dispatcher {
+  readonly #runtime: Runtime
+  readonly #adviser: Adviser
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime
+    this.#adviser = new Adviser(runtime)
+  }
+
+  /** `event` may be made from the session as it stands when its turn comes. A repeated message commits nothing. */
+  dispatch(
+    id: string,
+    given: SessionEvent | ((change: SessionChange) => SessionEvent),
+    options?: { persistent: boolean },
+  ): Promise<Committed> {
+    const { runners, ledger } = this.#runtime
+    const run = async (): Promise<Committed> => {
+      const change = SessionChange.of(this.#runtime, id)
+      const event = typeof given === 'function' ? given(change) : given
+      if (HAS_RECEIPT.has(event.type) && 'id' in event && event.id !== undefined) {
+        const key = keys.receipt(id, event.id)
+        if (ledger.store.get(key) !== undefined) return change.unchanged()
+        change.writes.push({ key, value: '' })
+      }
+      const refusal = change.applyOrSetAside(event)
+      if (refusal === null) return change.commit()
+      if (refusal !== 'setAside') throw new BideError(refusal.code, refusal.message)
+      const { view } = await change.commit()
+      throw new BideError('internal', view.inbox?.text ?? `Bide failed on "${event.type}"; report this as a bug.`)
+    }
+    return runners.enqueue(id, run, options)
+  }
+
+  /** Commits an engine's events with its checkpoint. It never rejects. */
+  async report(id: string, events: EngineEvent[], engine?: Partial<SessionRecord['engine']>): Promise<void> {
+    let unread = events
+    const run = async (): Promise<void> => {
+      for (let more = true; more;) {
+        const change = SessionChange.of(this.#runtime, id)
+        Object.assign(change.record.engine, engine)
+        change.record.backlog = await this.#applyReported(change, [...change.record.backlog, ...unread])
+        await change.commit()
+        unread = []
+        more = change.record.backlog.length > 0
+      }
+    }
+    await this.#runtime.runners.enqueue(id, run, { persistent: true }).catch((error: unknown) => this.#note(id, error))
+  }
+
+  /** Fires every deadline of a session that has passed. `indexedAt` is where the index has it. */
+  async fire(id: string, indexedAt: number): Promise<void> {
+    const { runners, clock, startedAt, directory, ledger } = this.#runtime
+    const run = async (): Promise<void> => {
+      if (!directory.record(id)) return ledger.commit([erase(keys.due(indexedAt, id))])
+      const change = SessionChange.of(this.#runtime, id)
+      if (change.record.dueAt !== indexedAt) change.writes.push(erase(keys.due(indexedAt, id)))
+      for (let fired = 0; ; fired += 1) {
+        const [next] = deadlinesIn(change.record.snapshot)
+        if (!next || next.dueAt > clock.now()) break
+        if (fired === MAX_DEADLINES_AT_ONCE)
+          return this.#giveUp(id, indexedAt, `its ${next.kind} deadline does not clear`)
+        const event: SessionEvent = { type: `due.${next.kind}`, ...(next.dueAt < startedAt && { missed: true }) }
+        if (next.kind === 'droppedSignal') await this.#findJobs(change)
+        change.applyOrSetAside(await this.#adviser.advise(change, event))
+      }
+      await change.commit()
+    }
+    await runners.enqueue(id, run, { persistent: true }).catch((error: unknown) => {
+      if (error instanceof BideError) this.#note(id, error)
+      else this.#giveUp(id, indexedAt, messageOf(error))
+    })
+  }
+
+  /** Applies events until a turn's end that must wait for those before it to be committed. Returns the rest. */
+  async #applyReported(change: SessionChange, events: EngineEvent[]): Promise<EngineEvent[]> {
+    const isWatched = this.#runtime.extensions.some(({ beforeTurnEnd }) => beforeTurnEnd)
+    let isUncommitted = false
+    for (const [index, event] of events.entries()) {
+      if (event.type === 'turn.ended' && !event.interrupted && isWatched) {
+        if (isUncommitted) return events.slice(index)
+        await this.#findJobs(change)
+      }
+      isUncommitted ||= bearsOnJobs(event)
+      change.applyOrSetAside(await this.#adviser.advise(change, event))
+    }
+    return []
+  }
+
+  async #findJobs(change: SessionChange): Promise<void> {
+    const { id } = change.context
+    for (const extension of this.#runtime.extensions) {
+      const found = await extension.beforeTurnEnd?.(id).catch((error: unknown) => this.#note(id, error))
+      for (const event of found ?? []) change.applyOrSetAside(event)
+    }
+  }
+
+  #giveUp(id: string, indexedAt: number, why: string): void {
+    this.#runtime.directory.quarantine(id, why)
+    this.#runtime.ledger.commitSoon([erase(keys.due(indexedAt, id))])
+  }
+
+  #note(id: string, error: unknown): undefined {
+    const isExpected = error instanceof BideError && (error.code === 'closed' || error.code === 'unknown_session')
+    if (!isExpected) this.#runtime.problem(`Session ${id}: ${messageOf(error)}`)
+  }
+}

@@ -1,0 +1,24 @@
+export type { Bide, Supervisor } from './actors/contract/api.js'
+export { BideError, type ErrorCode } from './actors/contract/bide-error.js'
+export type { Clock } from './actors/contract/clock.js'
+export type {
+  Answer,
+  Engine,
+  EngineCapabilities,
+  EngineEvent,
+  EngineLaunch,
+  EngineProcess,
+  Report,
+  Request,
+} from './actors/contract/engine.js'
+export type { Gate, Notifier, SecondOpinion } from './actors/contract/hooks.js'
+export type { Settings } from './actors/contract/settings.js'
+export type { BideEvent, Notification, Row, SessionView } from './actors/contract/views.js'
+export { acpEngine } from './io/engines/acp/acp-engine.js'
+export { geminiEngine } from './io/engines/acp/gemini-engine.js'
+export { opencodeEngine } from './io/engines/acp/opencode-engine.js'
+export { claudeEngine } from './io/engines/claude/claude-engine.js'
+export { codexEngine } from './io/engines/codex/codex-engine.js'
+export { machines } from './machines/machines.js'
+export { createSupervisor } from './wiring/open-supervisor.js'
+export type { SupervisorOptions } from './wiring/options.js'

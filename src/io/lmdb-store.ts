@@ -1,0 +1,76 @@
+import { open } from 'lmdb'
+import type { Key, Store } from '../actors/contract/store.js'
+
+/** LMDB takes keys of 1,978 bytes, and a character can be three. */
+const MAX_KEY_CHARS = 600
+/** Sorts after every number and every text. */
+const LAST = Buffer.from([0xff])
+
+type RawKey = (string | number | Buffer)[]
+
+function checkKey(key: Key): void {
+  let chars = 0
+  for (const part of key) chars += typeof part === 'string' ? (part.includes('\0') ? Infinity : part.length + 1) : 4
+  if (chars > MAX_KEY_CHARS) throw new Error(`A key under ${key[0]} is too long or holds a NUL character`)
+}
+
+function isSame(first: Key, second: Key): boolean {
+  return first.length === second.length && first.every((part, index) => part === second[index])
+}
+
+/** LMDB rejects a failed commit twice, and the second rejection ends the process unless it is caught too. */
+async function causeOf(error: unknown): Promise<unknown> {
+  const second = error instanceof Error && 'commitError' in error ? error.commitError : undefined
+  return second instanceof Promise
+    ? second.then(
+        () => error,
+        (cause: unknown) => cause,
+      )
+    : error
+}
+
+/** `durable: false` skips the flush to disk, for a store that is thrown away afterwards. */
+export function lmdbStore(path: string, { durable = true } = {}): Store {
+  // With LMDB's defaults, a read could see a commit that is not yet on disk.
+  const db = open<string, RawKey>({
+    path,
+    encoding: 'string',
+    overlappingSync: false,
+    eventTurnBatching: false,
+    noSync: !durable,
+  })
+  let last: Promise<unknown> = Promise.resolve()
+  return {
+    get: (key) => db.get(key as RawKey),
+    *scan({ prefix, after, reverse = false, limit = Infinity }) {
+      const [low, high] = [[...prefix], [...prefix, LAST]]
+      const range = { start: after ? [...after] : reverse ? high : low, end: reverse ? low : high, reverse }
+      let left = limit
+      for (const entry of db.getRange(range)) {
+        const key = (Array.isArray(entry.key) ? entry.key : [entry.key]) as Key
+        if (after && isSame(key, after)) continue
+        if (left-- <= 0) return
+        yield { key, value: entry.value }
+      }
+    },
+    count: (prefix) => db.getKeysCount({ start: [...prefix], end: [...prefix, LAST] }),
+    async commit(writes) {
+      // A batch keeps the writes that came before a throw, so nothing in it may throw.
+      for (const { key } of writes) checkKey(key)
+      const done = db.batch(() => {
+        for (const { key, value } of writes)
+          void (value === null ? db.remove(key as RawKey) : db.put(key as RawKey, value))
+      })
+      last = done
+      try {
+        await done
+      } catch (error) {
+        throw await causeOf(error)
+      }
+    },
+    async close() {
+      await last.catch(() => {})
+      await db.close()
+    },
+  }
+}

@@ -1,0 +1,32 @@
+import { closeSync, mkdirSync, openSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { join } from 'node:path'
+import { BideError, messageOf } from '../actors/contract/bide-error.js'
+import type { Store } from '../actors/contract/store.js'
+import { lmdbStore } from './lmdb-store.js'
+
+const { tryLock } = createRequire(import.meta.url)('fs-native-extensions') as { tryLock(fd: number): boolean }
+
+/** Opens the store of a data folder under a kernel lock, which a SIGKILL frees. LMDB alone would let two write. */
+export function openDataFolder(dataDir: string, options?: { durable: boolean }): Store {
+  let lock: number | undefined
+  try {
+    mkdirSync(join(dataDir, 'store'), { recursive: true, mode: 0o700 })
+    const held = (lock = openSync(join(dataDir, 'lock'), 'a', 0o600))
+    if (!tryLock(held)) {
+      const cure = 'use that one, stop it with `bide daemon stop`, or choose another folder with --data'
+      throw new BideError('data_locked', `Another supervisor holds ${dataDir}; ${cure}.`)
+    }
+    const store = lmdbStore(join(dataDir, 'store'), options)
+    return { ...store, close: () => store.close().finally(() => closeSync(held)) }
+  } catch (cause) {
+    if (lock !== undefined) closeSync(lock)
+    if (cause instanceof BideError) throw cause
+    const cure = 'check its permissions and the free space, or choose another folder with --data'
+    throw new BideError(
+      'data_unwritable',
+      `The data folder ${dataDir} cannot be written (${messageOf(cause)}); ${cure}.`,
+      { cause },
+    )
+  }
+}

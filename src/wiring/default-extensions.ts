@@ -1,0 +1,7 @@
+import type { Core, Extension } from '../actors/core.js'
+import { attention } from './attention.js'
+import { commandWatch } from './command-watch.js'
+
+export function defaultExtensions(core: Core): Extension[] {
+  return [commandWatch(core), attention(core)]
+}

@@ -1,0 +1,82 @@
+import { statSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import { join, resolve } from 'node:path'
+import type { Supervisor } from '../actors/contract/api.js'
+import { BideError } from '../actors/contract/bide-error.js'
+import type { SecondOpinion } from '../actors/contract/hooks.js'
+import { parseSettings, type Settings } from '../actors/contract/settings.js'
+import type { Store } from '../actors/contract/store.js'
+import type { Core, Extension } from '../actors/core.js'
+import type { Ports } from '../actors/runtime.js'
+import { supervise, type Supervision } from '../actors/supervise.js'
+import { openDataFolder } from '../io/open-data-folder.js'
+import { httpSecondOpinion } from '../io/second-opinion.js'
+import { systemClock } from '../io/system-clock.js'
+import { defaultEngines } from './default-engines.js'
+import { defaultExtensions } from './default-extensions.js'
+import type { SupervisorOptions } from './options.js'
+
+export interface InternalOptions extends SupervisorOptions {
+  /** Take up only the sessions that are acted on, until `wakeAll`. */
+  dormant?: boolean
+  /** In place of the default ones. */
+  extensions?: (core: Core) => Extension[]
+  /** In place of the data folder's own. */
+  store?: Store
+  onProblem?: (text: string) => void
+}
+
+function findFolder(path: string): string {
+  const folder = resolve(path)
+  try {
+    if (statSync(folder).isDirectory()) return folder
+  } catch {
+    // Whatever is wrong with the path, no agent can work there.
+  }
+  throw new BideError('no_such_folder', `There is no folder ${folder}; create it, or choose another with --cwd.`)
+}
+
+function configuredOpinion(settings: Settings): SecondOpinion | undefined {
+  const { secondOpinionApi: api, secondOpinionUrl: url, secondOpinionModel: model, secondOpinionKeyVariable } = settings
+  const apiKey = secondOpinionKeyVariable === null ? undefined : process.env[secondOpinionKeyVariable]
+  return url === null || model === null ? undefined : httpSecondOpinion({ api, url, model, ...(apiKey && { apiKey }) })
+}
+
+/** A supervisor on this machine's real ports, with its insides open to the daemon and to tests. */
+export async function openSupervisor(options: InternalOptions): Promise<Supervision> {
+  if (typeof options?.dataDir !== 'string' || options.dataDir === '') {
+    throw new BideError(
+      'invalid_argument',
+      'createSupervisor needs a dataDir: the folder in which it keeps its sessions.',
+    )
+  }
+  const { inspect, dormant, onProblem, extensions = defaultExtensions } = options
+  const dataDir = resolve(options.dataDir)
+  const settings = parseSettings(options.settings ?? {})
+  const sessionFolder = (id: string): string => join(dataDir, 'sessions', id)
+  const env = Object.fromEntries(
+    Object.entries(process.env).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])),
+  )
+  const ports: Ports = {
+    dataDir,
+    settings,
+    clock: options.clock ?? systemClock(),
+    engines: options.engines ?? defaultEngines(),
+    notifier: options.notifier,
+    gate: options.gate,
+    secondOpinion: (current) => options.secondOpinion ?? configuredOpinion(current),
+    saveSettings: (change) => options.saveSettings?.(change),
+    defaults: { cwd: '.', env },
+    findFolder,
+    sessionFolder,
+    removeSessionFolder: (id) => rm(sessionFolder(id), { recursive: true, force: true }),
+    store: options.store ?? openDataFolder(dataDir),
+  }
+  const observe = typeof inspect === 'object' ? inspect.next?.bind(inspect) : inspect
+  return supervise(ports, { extensions, dormant, onProblem, inspect: observe })
+}
+
+/** Opens a data folder, picks up the agents that an earlier supervisor left running, and supervises them. */
+export async function createSupervisor(options: SupervisorOptions): Promise<Supervisor> {
+  return (await openSupervisor(options)).supervisor
+}
