@@ -1,0 +1,12 @@
+export type { ConformanceCheck, ConformanceSubject, ModelMove, ScriptedModel } from './conformance/conformance-types.js'
+export { engineConformance } from './conformance/engine-conformance.js'
+export { ManualClock } from './manual-clock.js'
+export type { Scenario } from './scenario.js'
+export {
+  type ScriptedAgent,
+  type ScriptedEngine,
+  type ScriptedEngineOptions,
+  scriptedEngine,
+} from './scripted-engine.js'
+export { simulate } from './simulate.js'
+export type { SimulatedStep } from './stage.js'
