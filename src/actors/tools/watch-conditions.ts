@@ -54,13 +54,14 @@ export function watchConditions(
     const { sessionId, callId } = watch
     const isCurrent = (): boolean => watches.get(sessionId) === watch
     try {
-      if ((await isMet(watch)) && isCurrent()) await core.dispatch(sessionId, { type: 'wait.met', callId })
+      const met = core.isAwake(sessionId) && (await isMet(watch))
+      if (met && isCurrent()) await core.dispatch(sessionId, { type: 'wait.met', callId })
     } catch (error) {
       if (!watch.failed && isCurrent()) core.problem(`Cannot check what ${sessionId} waits for: ${messageOf(error)}`)
       watch.failed = true
     }
     if (!isCurrent()) return
-    watch.cancelTimer = core.clock.at(core.clock.now() + watch.pauseMs, () => void core.track(look(watch)))
+    watch.cancelTimer = core.clock.at(core.clock.now() + watch.pauseMs, () => core.track(look(watch)))
     watch.pauseMs = Math.min(Math.round(watch.pauseMs * 1.2), LONGEST_PAUSE_MS)
   }
 
