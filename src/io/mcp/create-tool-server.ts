@@ -31,7 +31,7 @@ export async function createToolServer({ dataDir, credential, withInstructions, 
       try {
         return String(await askLocalSocket({ dataDir, name: TOOL_SOCKET }, request, signal))
       } catch (error) {
-        if (!(error instanceof BideError && error.code === 'unreachable')) throw error
+        if (signal?.aborted || !(error instanceof BideError && error.code === 'unreachable')) throw error
       }
       await new Promise<void>((resolve) => clock.at(clock.now() + RECONNECT_EVERY_MS, resolve))
     }
