@@ -1,0 +1,73 @@
+import { setMaxListeners } from 'node:events'
+import { resolve } from 'node:path'
+import { fileURLToPath } from 'node:url'
+import { BideError, messageOf } from '../actors/contract/bide-error.js'
+import type { Core, Extension } from '../actors/core.js'
+import { cancelCall } from '../actors/tools/cancel-call.js'
+import { runTool } from '../actors/tools/run-tool.js'
+import { watchConditions } from '../actors/tools/watch-conditions.js'
+import { serveLocalSocket } from '../io/local-socket/serve-local-socket.js'
+import { parseToolCall } from '../io/mcp/parse-tool-call.js'
+import { runCountdownCommand } from '../io/mcp/run-countdown-command.js'
+import { systemLookout } from '../io/mcp/system-lookout.js'
+import { toolDefinitions } from '../io/mcp/tool-definitions.js'
+import { TOOL_SOCKET, toolRequest } from '../io/mcp/tool-request.js'
+
+/** By way of the package's root, so that it is the built program also when this file runs from src/. */
+const SHIM = fileURLToPath(new URL('../../dist/io/mcp/shim.js', import.meta.url))
+
+/** The tools that every session's agent gets, served to its engine's shim on a socket of the data folder. */
+export function agentTools(core: Core): Extension {
+  const dataDir = resolve(core.dataDir)
+  const conditions = watchConditions(core, systemLookout)
+  const closer = new AbortController()
+  setMaxListeners(0, closer.signal)
+  let server: { close(): Promise<void> } | undefined
+
+  return {
+    toolServer: ({ credential }) => ({
+      name: 'bide',
+      command: process.execPath,
+      args: [SHIM],
+      // In an Electron host, execPath acts as Node only when it is told to.
+      env: { BIDE_MCP_DATA: dataDir, BIDE_MCP_CALLER: credential, ELECTRON_RUN_AS_NODE: '1' },
+      // Bide asks about a countdown itself, so the engine need not ask as well.
+      tools: toolDefinitions.map(({ name }) => name),
+    }),
+    runCommand: (run) => runCountdownCommand(run, core.clock, closer.signal),
+    writesFor: (id, view) => (view === null ? [conditions.forget(id)] : []),
+    async start() {
+      conditions.start()
+      try {
+        server = await serveLocalSocket({ dataDir, name: TOOL_SOCKET }, (request, gone) => answer(core, request, gone))
+      } catch (error) {
+        throw new BideError(
+          'data_unwritable',
+          `The agents' tools need a Unix socket in ${dataDir} (${messageOf(error)}); use a data folder on a local disk.`,
+        )
+      }
+    },
+    async close() {
+      conditions.close()
+      closer.abort()
+      await server?.close()
+    },
+  }
+}
+
+async function answer(core: Core, line: unknown, gone: AbortSignal): Promise<string | void> {
+  const request = toolRequest.safeParse(line).data
+  if (!request) throw new BideError('bad_request', "This is no request of Bide's tool server.")
+  const sessionId = core.sessionOfCredential(request.credential)
+  if (sessionId === undefined) throw new BideError('unauthorized', 'Bide knows no session with this credential.')
+  if (request.type === 'instructions') return core.launch(sessionId).instructions
+  const caller = { sessionId, callId: request.callId, gone }
+  try {
+    if (request.type === 'cancel') return await cancelCall(core, caller)
+    return await runTool(core, caller, parseToolCall(request.tool, request.args))
+  } catch (error) {
+    // That is no answer: the connection is about to drop, and the shim then asks the next supervisor.
+    if (error instanceof BideError && error.code === 'closed') await new Promise(() => {})
+    throw error
+  }
+}
