@@ -173,7 +173,7 @@ export class CommandCoordinator {
   /** A timer counts as set until its work is done, so two sweeps never overlap. */
   #after(name: 'sweep' | 'poll', delayMs: number, work: () => Promise<void>): void {
     if (!this.#unsubscribe) return
-    const run = (): void => void this.#attempt(() => work().finally(() => this.#timers.delete(name)))
+    const run = (): Promise<void> => this.#attempt(() => work().finally(() => this.#timers.delete(name)))
     this.#timers.set(name, this.core.clock.at(this.core.clock.now() + delayMs, run))
   }
 

@@ -41,7 +41,7 @@ export class Sweeper {
     const unmeasured = { fileOperations: null, othersSlow: false }
     const measured = this.meter.latest(command.id) ?? this.meter.measure(command, this.tracker.now(), unmeasured)
     const startedAt = this.onClock(command.startedAt)
-    const sleptThrough = this.core.clock.now() - startedAt > sleptMs
+    const sleptThrough = this.core.clock.now() - startedAt >= sleptMs
     return { command: watchedCommand(this.core, command, startedAt + (sleptThrough ? sleptMs : 0)), measured }
   }
 

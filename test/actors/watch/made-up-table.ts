@@ -60,7 +60,12 @@ export class MadeUpTable implements ProcessTable {
   }
 
   describe: ProcessTable['describe'] = async (pids) =>
-    new Map(this.#named(pids).map(({ pid, argv, marker }) => [pid, { argv, marker, conversations: [], callId: null, input: '/dev/null', output: null }]))
+    new Map(
+      this.#named(pids).map(({ pid, argv, marker }) => [
+        pid,
+        { argv, marker, conversations: [], callId: null, input: '/dev/null', output: null },
+      ]),
+    )
 
   having: ProcessTable['having'] = async () => []
 
@@ -68,7 +73,10 @@ export class MadeUpTable implements ProcessTable {
     this.#named(pids).reduce((sum, process) => sum + (process.fileOpsPerSecond * this.#ageOf(process)) / 1000, 0)
 
   coreTimes: ProcessTable['coreTimes'] = async (pids) => {
-    const timeOf = (process: MadeUpProcess) => ({ runningMs: process.cpuShare * this.#ageOf(process), waitingMs: process.waitingShare * this.#ageOf(process) })
+    const timeOf = (process: MadeUpProcess) => ({
+      runningMs: process.cpuShare * this.#ageOf(process),
+      waitingMs: process.waitingShare * this.#ageOf(process),
+    })
     return this.measures ? new Map(this.#named(pids).map((process) => [process.pid, timeOf(process)])) : null
   }
 
@@ -93,6 +101,13 @@ export class MadeUpTable implements ProcessTable {
   #entryOf(process: MadeUpProcess): ProcessEntry {
     const { pid, parentPid, argv, startedAt, memoryMb, cpuShare } = process
     const ids = { pid, parentPid, groupId: pid, loginId: null }
-    return { ...ids, start: String(startedAt), name: argv[0]!, startedAt, memoryMb, cpuMs: cpuShare * this.#ageOf(process) }
+    return {
+      ...ids,
+      start: String(startedAt),
+      name: argv[0]!,
+      startedAt,
+      memoryMb,
+      cpuMs: cpuShare * this.#ageOf(process),
+    }
   }
 }
