@@ -19,7 +19,7 @@ export async function requestSettingChange(
   if (core.settings(sessionId).mutedCards.includes('approval')) {
     throw new BideError('refused', 'The user has muted approval cards, so none was raised. Ask in your reply instead.')
   }
-  const change = `Set ${name} to ${spelledOut(JSON.stringify(value))}`
+  const change = `Set ${name} to ${spelledOut(JSON.stringify(value))} for all of Bide`
   const text = `${change}? The agent's reason: ${spelledOut(reason)}`
   const standing = core.context(sessionId)?.cards.find(({ id }) => id === 'approval')
   if (standing?.text !== text) {
