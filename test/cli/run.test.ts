@@ -1,0 +1,132 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { AGENT, cheapBide, KEEP_ALIVE } from '../support/cheap-bide.js'
+import { jsonLines, runBide } from '../support/run-bide.js'
+import { startDaemon } from '../support/start-daemon.js'
+
+const SLOWLY = { timeout: 60_000 }
+const JOB = 'job until test -e go; do sleep 0.05; done'
+const WAITS = `${JOB}\nsay ${KEEP_ALIVE}\nlater\nsay Green.`
+
+test('a run holds through a job, and prints only the final reply, whole and plain, on stdout', async () => {
+  const bide = cheapBide()
+  const report = `Green. ${'x'.repeat(50_000)}`
+  const run = bide.start(
+    'run',
+    ...AGENT,
+    '--summary',
+    'summary.md',
+    `${JOB}\nsay ${KEEP_ALIVE}\nlater\nsay Notes\\n[[BIDE_FINAL]]\\n\x1b[2J${report}`,
+  )
+  await run.printed(/held/)
+  writeFileSync(join(bide.cwd, 'go'), '')
+  expect(await run.done).toMatchObject({ code: 0, stdout: `${report}\n` })
+  expect(readFileSync(join(bide.cwd, 'summary.md'), 'utf8')).toMatch(/^### Bide: finished\n[^]*```text\nGreen/)
+  expect(bide.processes()).toEqual([])
+})
+
+test('a question exits 3, stays in the inbox with nothing left running, and --resume answers it', async () => {
+  const bide = cheapBide()
+  const asked = await bide.run('run', ...AGENT, '--name', 'q', `${JOB}\nsay Postgres or SQLite?`)
+  expect(asked).toMatchObject({
+    code: 3,
+    stdout: 'Postgres or SQLite?\n',
+    stderr: expect.stringContaining('--resume q'),
+  })
+  expect(bide.processes()).toEqual([])
+  const [row] = await bide.ls()
+  expect(row).toEqual({
+    id: expect.any(String),
+    name: 'q',
+    engine: 'acp',
+    cwd: bide.cwd,
+    status: 'surfaced',
+    inbox: 'question',
+    detail: null,
+    hold: null,
+    dueAt: null,
+    cards: [],
+    enginePid: null,
+  })
+
+  const answered = await runBide(bide, ['run', '--json', '--resume', 'q', '-'], '\ufeffsay Done.\r\n')
+  expect(jsonLines(answered.stdout)).toEqual([
+    { type: 'status', id: row?.id, status: 'running', hold: null },
+    { type: 'status', id: row?.id, status: 'surfaced', hold: null },
+    { type: 'result', id: row?.id, reason: 'finished', text: 'Done.' },
+  ])
+  expect(bide.processes()).toEqual([])
+})
+
+test('ten runs at once share one daemon, each with its own settings and exit code, and leave nothing', async () => {
+  const bide = cheapBide()
+  const fast = ['--set', 'timeScale=10000']
+  const cases: [code: number, stderr: RegExp, script: string, ...flags: string[]][] = [
+    [0, /tool/, 'run test "$HOME" && touch made\nsay Done.'],
+    [0, /allowed/, 'ask touch allowed\nsay Done.', '--permissions', 'allow'],
+    [0, /denied/, 'ask touch denied', '--permissions', 'deny'],
+    [0, /session/, 'say Done.\\n[[BIDE_ARCHIVE]]'],
+    [1, /bide: .*no disk/, 'fail -32603 no disk'],
+    [3, /has a question/, 'say Shall I go on?'],
+    [4, /permission.*touch asked/, 'ask touch asked'],
+    [5, /bide: .*--resume/, 'say [[BIDE_FINAL]]', ...fast, '--set', 'waitingPeriodMinutes=240'],
+    [0, /held/, `job sleep 2\nsay ${KEEP_ALIVE}\nlater\nsay Green.`],
+    [0, /session/, '- a list\nsay Done.'],
+  ]
+  const runs = cases.map(([, , script, ...flags]) => bide.start('run', ...AGENT, ...flags, `until all\n${script}`))
+  await Promise.all(runs.map((run) => run.printed(/session/)))
+  expect(await bide.ls()).toHaveLength(10)
+  expect(bide.processes().filter((line) => line.includes('daemon-process'))).toHaveLength(1)
+  writeFileSync(join(bide.cwd, 'all'), '')
+  const results = await Promise.all(runs.map(({ done }) => done))
+  expect(results).toMatchObject(cases.map(([code, stderr]) => ({ code, stderr: expect.stringMatching(stderr) })))
+  expect(['made', 'allowed', 'denied', 'asked'].filter((name) => existsSync(join(bide.cwd, name)))).toEqual([
+    'made',
+    'allowed',
+  ])
+  expect(bide.processes()).toEqual([])
+})
+
+test('a run that is killed leaves no engine, job or daemon', async () => {
+  const bide = cheapBide()
+  const run = bide.start('run', ...AGENT, WAITS)
+  await run.printed(/held/)
+  expect(bide.processes().join('\n')).toContain('test -e go')
+  run.child.kill('SIGKILL')
+  await expect.poll(bide.processes, SLOWLY).toEqual([])
+})
+
+test("on a lasting daemon a signal ends the session's processes first, and --timeout leaves it going", async () => {
+  const bide = cheapBide()
+  await startDaemon(bide)
+  const runs = ['int', 'term'].map((name) => bide.start('run', ...AGENT, '--name', name, WAITS))
+  await Promise.all(runs.map((run) => run.printed(/held/)))
+  runs[0]?.child.kill('SIGINT')
+  runs[1]?.child.kill('SIGTERM')
+  expect(await Promise.all(runs.map(({ done }) => done))).toMatchObject([{ code: 130 }, { code: 143 }])
+  expect(bide.processes()).toEqual([expect.stringContaining('serve')])
+
+  const late = await bide.run('run', ...AGENT, '--timeout', '2s', 'silent')
+  expect(late).toMatchObject({ code: 5, stdout: '', stderr: expect.stringContaining('--timeout has passed') })
+})
+
+test('a run outlives its daemon, and goes on saying that it waits', async () => {
+  const bide = cheapBide({ BIDE_TIME_SCALE: '60', BIDE_WAITING_PERIOD_MINUTES: '240' })
+  const daemon = await startDaemon(bide)
+  const run = bide.start('run', ...AGENT, WAITS)
+  await run.printed(/held/)
+  daemon.child.kill('SIGKILL')
+  await run.printed(/waiting +held for/)
+  writeFileSync(join(bide.cwd, 'go'), '')
+  expect(await run.done).toMatchObject({ code: 0, stdout: 'Green.\n' })
+  expect(bide.processes()).toEqual([])
+})
+
+test('the run in the GitHub Actions example works', async () => {
+  const bide = cheapBide()
+  const line = /run: bide (run .*)/.exec(readFileSync('docs/servers.md', 'utf8'))?.[1] ?? ''
+  const args = [...line.matchAll(/"(.*?)"|\S+/g)].map(([word, quoted]) => quoted ?? word)
+  expect(await bide.run(...args, ...AGENT)).toMatchObject({ code: 0, stdout: 'Heard: Make the tests pass\n' })
+  expect(readFileSync(join(bide.cwd, '$GITHUB_STEP_SUMMARY'), 'utf8')).toContain('Exit code: 0')
+})

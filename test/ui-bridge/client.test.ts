@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest'
+import { BideError, connect, type Bide, type BideEvent } from '../../src/ui-bridge/client/index.js'
+import { openBridge, TOKEN } from './open-bridge.js'
+
+const SLOWLY = { timeout: 60_000 }
+
+test('an error has the same code and words in-process and over the bridge', async () => {
+  const { supervisor, client } = await openBridge()
+  const remote = await client()
+  const fail = (bide: Bide) => bide.stop({ session: 'nobody' }).catch((error: BideError) => error)
+  const [here, there] = [await fail(supervisor), await fail(remote)]
+  expect(there).toBeInstanceOf(BideError)
+  expect(there).toEqual(here)
+  await expect(remote.send({ session: 'a', text: 'é'.repeat(2 ** 21) })).rejects.toMatchObject({ code: 'too_large' })
+  await remote.close()
+  await expect(remote.list()).rejects.toMatchObject({ code: 'closed' })
+})
+
+test('connecting takes the token from the address, and says why it fails', async () => {
+  const { bridge } = await openBridge()
+  await (await connect({ url: `${bridge.url}/#token=${TOKEN}` })).close()
+  await expect(connect({ url: bridge.url, token: 'wrong' })).rejects.toMatchObject({ code: 'unauthorized' })
+  await expect(connect({ url: 'localhost' })).rejects.toMatchObject({ code: 'invalid_argument' })
+  await bridge.close()
+  await expect(connect({ url: bridge.url, token: TOKEN })).rejects.toMatchObject({ code: 'unreachable' })
+})
+
+test('more requests at once than a connection takes are all answered', async () => {
+  const remote = await (await openBridge()).client()
+  expect(await Promise.all(Array.from({ length: 2000 }, () => remote.list()))).toHaveLength(2000)
+})
+
+test('a subscriber that was away misses nothing and sees nothing twice', async () => {
+  const { supervisor, bridge, serve, client, agent } = await openBridge()
+  const remote = await client()
+  const [here, there, states]: [BideEvent[], BideEvent[], string[]] = [[], [], []]
+  supervisor.subscribe((event) => here.push(event))
+  remote.subscribe((event) => there.push(event))
+  remote.onConnection((state) => states.push(state))
+  await remote.create({ ...agent, name: 'before' })
+  await bridge.close()
+  await supervisor.create({ ...agent, name: 'away' })
+  await supervisor.archive({ session: 'before' })
+  await serve({ port: bridge.port })
+  await expect.poll(() => remote.connection, SLOWLY).toBe('open')
+  await remote.create({ ...agent, name: 'after' })
+  await supervisor.settled()
+  await expect.poll(() => there, SLOWLY).toEqual(here)
+  expect(here.length).toBeGreaterThan(4)
+  expect(states).toEqual(['reconnecting', 'open'])
+})
+
+test('a send whose answer was lost takes effect once, and an approval is not repeated', async () => {
+  const { supervisor, bridge, serve, client, agent } = await openBridge()
+  const { id: session } = await supervisor.create(agent)
+  await bridge.close()
+  const never = new Promise<never>(() => {})
+  let isStored = false
+  const mute: Bide = {
+    ...supervisor,
+    send: (params) => supervisor.send(params).then(() => ((isStored = true), never)),
+    approve: () => never,
+  }
+  const first = await serve({ port: bridge.port, bide: mute })
+  const remote = await client()
+  const approving = remote.approve({ session }).catch((error: BideError) => error.code)
+  const sending = remote.send({ session, text: 'say Done.' })
+  await expect.poll(() => isStored, SLOWLY).toBe(true)
+  await first.close()
+  await serve({ port: bridge.port })
+
+  expect(await approving).toBe('unreachable')
+  expect(await sending).toMatchObject({ delivery: 'repeat' })
+  await expect.poll(async () => (await remote.get({ session })).status, SLOWLY).toBe('surfaced')
+  expect((await remote.transcript({ session })).rows.filter(({ kind }) => kind === 'message')).toHaveLength(1)
+})
+
+test('a client whose token no longer holds stops trying and says so', async () => {
+  const { bridge, serve, client } = await openBridge()
+  const remote = await client()
+  const closed = new Promise((resolve) => remote.onConnection((state, error) => state === 'closed' && resolve(error)))
+  await bridge.close()
+  await serve({ port: bridge.port, token: 'another' })
+  expect(await closed).toMatchObject({ code: 'unauthorized' })
+})
