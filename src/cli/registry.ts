@@ -194,6 +194,12 @@ export const registry: Record<string, Entry> = {
   },
 
   // Set up
+  doctor: {
+    group: 'Set up',
+    summary: 'Check which engines are installed and logged in, and the settings and the data folder',
+    examples: ['bide doctor'],
+    load: async () => (await import('./commands/doctor.js')).doctor,
+  },
   hooks: {
     group: 'Set up',
     summary: 'Watch the Claude Code and Codex sessions that you start yourself',

@@ -45,8 +45,14 @@ test('a subscriber that was away misses nothing and sees nothing twice', async (
   await expect.poll(() => remote.connection, SLOWLY).toBe('open')
   await remote.create({ ...agent, name: 'after' })
   await supervisor.settled()
-  await expect.poll(() => there, SLOWLY).toEqual(here)
-  expect(here.length).toBeGreaterThan(4)
+  await expect.poll(() => there.at(-1), SLOWLY).toEqual(here.at(-1))
+  const latest = (events: BideEvent[]) =>
+    new Map(events.flatMap((event) => (event.type === 'session' ? [[event.session.name, event.session]] : [])))
+  expect(latest(there)).toEqual(latest(here))
+  expect([...latest(there).keys()]).toEqual(['before', 'away', 'after'])
+  const numbers = there.flatMap((event) => ('seq' in event ? event.seq : []))
+  expect(numbers).toEqual([...new Set(numbers)].sort((a, b) => a - b))
+  expect(there.filter(({ type }) => type === 'snapshot')).toHaveLength(1)
   expect(states).toEqual(['reconnecting', 'open'])
 })
 

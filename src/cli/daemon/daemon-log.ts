@@ -12,7 +12,7 @@ export function appendToLog(dataDir: string, text: string): void {
   const file = logFileIn(dataDir)
   try {
     if ((statSync(file, { throwIfNoEntry: false })?.size ?? 0) > MAX_LOG_BYTES) renameSync(file, `${file}.1`)
-    appendFileSync(file, `${new Date().toISOString()} ${text}\n`, { mode: 0o600 })
+    appendFileSync(file, `${new Date().toISOString()} [${process.pid}] ${text}\n`, { mode: 0o600 })
   } catch {
     // A full disk must not also cost the daemon.
   }

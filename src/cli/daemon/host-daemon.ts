@@ -5,7 +5,6 @@ import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import type { Peer } from '../../ui-bridge/server/bridge-options.js'
 import type { Bridge } from '../../ui-bridge/server/serve-bridge.js'
-import { listSessions } from '../list-sessions.js'
 import { readVersion } from '../read-version.js'
 import { readAddress, writeAddress, type Address, type DaemonPlan } from './address-file.js'
 import { appendToLog } from './daemon-log.js'
@@ -76,7 +75,6 @@ class Host {
       if (!transient) await this.#wake()
       const address = this.#publish(bridge)
       this.#log(`Bide ${options.version} serves ${bridge.url}${transient ? ' until its last client has gone' : ''}`)
-      for (const problem of (await this.#bide.status()).problems) this.#log(problem)
       if (starter) this.#tenancy.enter(starter)
       return address
     } catch (error) {
@@ -116,7 +114,7 @@ class Host {
   }
 
   #wake(): Promise<void> {
-    return (this.#waking ??= Promise.resolve(this.#opened.wakeAll()))
+    return (this.#waking ??= this.#opened.wakeAll())
   }
 
   #publish({ url, port }: Bridge): Address {
@@ -133,17 +131,14 @@ class Host {
       .catch((error: unknown) => this.#log(`could not end the processes of ${session}: ${messageOf(error)}`))
   }
 
-  /** A session that is only waiting for the user keeps its item, so that stopping hides no question. */
+  /** Inbox items are kept, so that stopping hides no question. A session that Bide only watches is not its to end. */
   async #stopSessions(): Promise<void> {
-    const live = new Set(this.#opened.core.tagged('live'))
-    const stops: Promise<unknown>[] = []
-    for await (const { id, status, control, inbox } of listSessions(this.#bide)) {
-      const isAtWork = ['running', 'held', 'probing', 'nudged'].includes(status)
-      if (control !== 'bide' || !(isAtWork || live.has(id))) continue
-      stops.push(this.#bide.stop({ session: id, keepInbox: !isAtWork || inbox !== null }).catch(messageOf))
-    }
-    for (const outcome of await Promise.all(stops))
-      if (typeof outcome === 'string') throw new BideError('refused', outcome)
+    const { core } = this.#opened
+    const tags = ['live', 'status:running', 'status:held', 'status:probing', 'status:nudged'] as const
+    const ids = [...new Set(tags.flatMap((tag) => [...core.tagged(tag)]))].filter(
+      (id) => core.view(id)?.control === 'bide',
+    )
+    await Promise.all(ids.map((session) => this.#bide.stop({ session, keepInbox: true })))
   }
 
   #stop(reason: string): void {
@@ -159,6 +154,6 @@ class Host {
   }
 
   #log(text: string): void {
-    appendToLog(this.#dataDir, `[${process.pid}] ${text}`)
+    appendToLog(this.#dataDir, text)
   }
 }

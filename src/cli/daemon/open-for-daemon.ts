@@ -3,9 +3,9 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import { findConfigFile } from '../../io/settings/places.js'
 import { loadSettings } from '../../io/settings/load-settings.js'
 import { saveSettings } from '../../io/settings/save-settings.js'
-// @ts-ignore -- the supervisor's wiring is not yet in the tree
 import { openSupervisor } from '../../wiring/open-supervisor.js'
 import { readAddress, type DaemonPlan } from './address-file.js'
+import { appendToLog } from './daemon-log.js'
 import { isAlive } from './is-alive.js'
 
 /** How long the daemon before, which no longer listens, may take to let go of the data folder. */
@@ -22,8 +22,9 @@ export async function openForDaemon(dataDir: string, plan: DaemonPlan): ReturnTy
       return await openSupervisor({
         dataDir,
         dormant: true,
+        onProblem: (text) => appendToLog(dataDir, text),
         settings: { ...stored, ...plan.overrides },
-        saveSettings: (change: Parameters<typeof saveSettings>[1]) => saveSettings(configFile, change),
+        saveSettings: (change) => saveSettings(configFile, change),
       })
     } catch (error) {
       if (!(isHandingOver && error instanceof BideError && error.code === 'data_locked')) throw error

@@ -7,6 +7,7 @@ import type { Permissions } from '../../actors/contract/views.js'
 import type { Cli } from '../cli.js'
 import { ownSettings } from '../daemon/own-settings.js'
 import { usageError } from '../usage-error.js'
+import { callersEnvironment } from './callers-environment.js'
 import { readText } from './read-text.js'
 import { setOption } from './set-option.js'
 
@@ -71,14 +72,4 @@ function isFolder(path: string): boolean {
   } catch {
     return false
   }
-}
-
-function callersEnvironment(): Record<string, string> {
-  // Under Electron this variable is how Bide itself was started, and would break any Electron app that the agent opens.
-  const isOurs = (name: string): boolean => name === 'ELECTRON_RUN_AS_NODE' && 'electron' in process.versions
-  return Object.fromEntries(
-    Object.entries(process.env).flatMap(([name, value]) =>
-      value === undefined || isOurs(name) ? [] : [[name, value]],
-    ),
-  )
 }

@@ -24,18 +24,13 @@ export async function followRun(run: Run, first: SessionView): Promise<{ ending?
   while (update) {
     session = update.session
     run.progress.show(update)
-    const ending: Ending | undefined = wasSuspended(update) ? 'stopped' : endingOf(session)
+    const ending: Ending | undefined = endingOf(session)
     const canAsk: boolean = hasPerson && (ending === 'question' || ending === 'permission')
     if (ending && !canAsk) return { ending, session }
     update = canAsk ? await getAnswer(run, session) : await run.feed.next(run.cut)
     if (!update && !run.cut.aborted) return { ending, session }
   }
   return { session }
-}
-
-/** Someone ended its processes and left its inbox. It then rests, but its work is not done. */
-function wasSuspended({ session, rows }: Update): boolean {
-  return session.status === 'resting' && rows.some((row) => row.kind === 'notice' && row.topic === 'stop')
 }
 
 /** Asks the person, unless someone answers from elsewhere first. Nothing, if the person leaves. */
