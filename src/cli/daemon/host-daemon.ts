@@ -96,7 +96,9 @@ class Host {
         return null
       },
       'daemon.lease': async (params, peer) => {
-        await this.#tenancy.lease(peer, bide.get({ session: argument.parse(params).session ?? '' }))
+        const { id } = await this.#tenancy.lease(peer, bide.get({ session: argument.parse(params).session ?? '' }))
+        // A dormant supervisor takes a session up at its first event, and this one changes nothing.
+        await this.#opened.core.dispatch(id, { type: 'user.configure' })
         return null
       },
       // `create` checks its own argument.
