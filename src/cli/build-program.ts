@@ -1,4 +1,4 @@
-import { Command, type ParseOptionsResult } from 'commander'
+import { Command, type ErrorOptions, type ParseOptionsResult } from 'commander'
 import { createCli } from './cli.js'
 import { registry, type Entry } from './registry.js'
 import { usageError } from './usage-error.js'
@@ -25,11 +25,22 @@ class BideCommand extends Command {
     return parsed
   }
 
-  override error(message: string): never {
+  override error(message: string, options?: ErrorOptions): never {
+    if (options?.code === 'commander.excessArguments') throw usageError(excessOf(this))
     const cause = message.replace(/^error: /, '').replace(/\s*\n\((.*)\)/, (_, hint: string) => ` (d${hint.slice(1)})`)
     const sentence = cause.charAt(0).toUpperCase() + cause.slice(1).replace(/\.$/, '')
     throw usageError(`${sentence}; see \`${pathOf(this)} --help\`.`)
   }
+}
+
+function excessOf(command: Command): string {
+  const { parent, args, registeredArguments } = command
+  const extra = args[registeredArguments.length]
+  // An unknown subcommand arrives as an argument of the default one.
+  if (parent?.parent && parent.args[0] !== command.name())
+    return `Unknown command '${extra}'; see \`${pathOf(parent)} --help\`.`
+  const cure = registeredArguments.length > 1 ? 'put a text in quotes, or see' : 'see'
+  return `The argument '${extra}' is one too many; ${cure} \`${pathOf(command)} --help\`.`
 }
 
 function pathOf(command: Command): string {

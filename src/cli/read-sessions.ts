@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs'
+import { join } from 'node:path'
 import type { Params } from '../actors/contract/params.js'
 import type { SessionView } from '../actors/contract/views.js'
 import type { Cli } from './cli.js'
@@ -7,7 +8,7 @@ import { listSessions } from './list-sessions.js'
 
 /** The sessions that fit, newest first. It wakes none, and says so if some of them are at work with no daemon. */
 export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infinity): Promise<SessionView[]> {
-  if (!existsSync(cli.dataDir)) return []
+  if (!existsSync(join(cli.dataDir, 'store'))) return []
   return withDaemon(cli, 'read', async (bide, daemon) => {
     const sessions: SessionView[] = []
     for await (const session of listSessions(bide, filter)) if (sessions.push(session) >= most) break

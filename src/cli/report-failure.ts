@@ -17,5 +17,9 @@ const USAGE: ErrorCode[] = [
 export function reportFailure(error: unknown): number {
   const detail = process.env['BIDE_DEBUG'] && error instanceof Error ? error.stack : undefined
   process.stderr.write(`bide: ${plainText(detail ?? messageOf(error))}\n`)
+  return exitCodeOf(error)
+}
+
+export function exitCodeOf(error: unknown): 1 | 2 {
   return error instanceof BideError && USAGE.includes(error.code) ? 2 : 1
 }

@@ -51,7 +51,8 @@ function itemText({ requests: [request, ...queued], inbox: item }: SessionView):
 }
 
 function itemActions({ requests: [request], inbox: item }: SessionView, name: string): string[] {
-  if (request) return request.kind === 'question' ? [`send ${name} "…"`] : [`approve ${name}`, `deny ${name}`]
+  if (request?.kind === 'question') return [`send ${name} "…"`]
+  if (item?.reason === 'permission' || item?.detail === 'plan') return [`approve ${name}`, `deny ${name}`]
   if (item?.reason === 'wait_timeout') return [`keep-waiting ${name}`, `check-in ${name}`, `dismiss ${name}`]
   return [`send ${name} "…"`, `log ${name}`, `dismiss ${name}`]
 }

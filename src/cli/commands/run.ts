@@ -1,17 +1,18 @@
 import { writeFileSync } from 'node:fs'
+import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Cli } from '../cli.js'
 import { ownSettings } from '../daemon/own-settings.js'
 import { openOutput } from '../input/open-output.js'
 import { parseDuration } from '../input/parse-duration.js'
 import { addSessionFlags, readPrompt, sessionParams, type SessionFlags } from '../input/session-flags.js'
 import type { Define } from '../registry.js'
+import { exitCodeOf } from '../report-failure.js'
 import { cutShort } from '../run/cut-short.js'
 import { describeOutcome } from '../run/describe-outcome.js'
 import { EXIT_CODES } from '../run/ending-of.js'
 import { formatSummary } from '../run/format-summary.js'
 import { runSession, type Start } from '../run/run-session.js'
 import { plainText } from '../text/plain-text.js'
-import { usageError } from '../usage-error.js'
 
 interface Flags extends SessionFlags {
   timeout?: number
@@ -40,9 +41,16 @@ export const run: Define = (command, cli) => {
       const start = await startOf(await readPrompt(command, cli), flags, cli)
       const summary = flags.summary === undefined ? undefined : openOutput(flags.summary, '--summary')
       const cut = cutShort(flags.timeout)
-      const outcome = await runSession(cli, start, cut)
+      const outcome = await runSession(cli, start, cut).catch((error: unknown) => {
+        if (exitCodeOf(error) === 1)
+          cli.print({ type: 'result', id: null, reason: 'error', text: messageOf(error) }, '')
+        throw error
+      })
       process.exitCode = EXIT_CODES[outcome?.ending ?? cut.ending ?? 'error']
-      if (!outcome) return cli.note(`bide: The run ended (${cut.ending}) before its session began.`)
+      if (!outcome) {
+        cli.print({ type: 'result', id: null, reason: cut.ending, text: '' }, '')
+        return cli.note(`bide: The run ended (${cut.ending}) before its session began.`)
+      }
 
       const { ending, session, text } = outcome
       if (summary !== undefined) writeFileSync(summary, formatSummary(outcome, performance.now() - startedAt))
@@ -56,8 +64,6 @@ export const run: Define = (command, cli) => {
 async function startOf(prompt: string | undefined, flags: Flags, cli: Cli): Promise<Start> {
   const { resume, permissions } = flags
   if (resume === undefined) return { create: await sessionParams(prompt, flags, cli) }
-  if (prompt === undefined && permissions)
-    throw usageError('--permissions takes effect with a prompt; add one, such as "Go on".')
   // A script may well repeat the flags of its first run, so these are no error.
   if (flags.engine ?? flags.command ?? flags.cwd ?? flags.name ?? flags.model ?? flags.reportsTo ?? cli.passedOn[0]) {
     cli.note('A resumed session keeps the engine, arguments, model, folder, name and lead that it began with.')

@@ -29,8 +29,9 @@ export const schedule: Define = (command, cli) => {
       const sets = everyMs !== undefined || cron !== undefined
       if (!sets && (argument ?? timeZone) !== undefined)
         throw usageError('Say when to wake it, with --every or --cron.')
+      if (everyMs !== undefined && everyMs < 1000) throw usageError('--every is under a second; it must be 1s or more.')
       const prompt = argument === undefined ? undefined : await readText(argument, 'prompt')
-      const view = await withDaemon(cli, sets ? 'wake' : 'read', (bide) =>
+      const view = await withDaemon(cli, sets ? 'wake-after' : 'read', (bide) =>
         sets || clear ? bide.schedule({ session, everyMs, cron, timeZone, prompt }) : bide.get({ session }),
       )
       const isAsleep = view.status === 'stopped' || view.status === 'archived'

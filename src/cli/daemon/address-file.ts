@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Settings } from '../../actors/contract/settings.js'
 import { replaceFile } from '../../io/settings/replace-file.js'
+import { inDataFolder } from './in-data-folder.js'
 
 /** How a daemon is started. */
 export interface DaemonPlan {
@@ -35,5 +36,5 @@ export function readAddress(dataDir: string): Address | undefined {
 }
 
 export function writeAddress(dataDir: string, address: Address): void {
-  replaceFile(fileIn(dataDir), `${JSON.stringify(address)}\n`)
+  inDataFolder(dataDir, () => replaceFile(fileIn(dataDir), `${JSON.stringify(address)}\n`))
 }

@@ -6,6 +6,7 @@ import { findConfigFile } from '../../io/settings/places.js'
 import type { DaemonPlan } from './address-file.js'
 import { logFileIn } from './daemon-log.js'
 import { dialDaemon, type Daemon } from './dial-daemon.js'
+import { inDataFolder } from './in-data-folder.js'
 
 /** The one message of a starting daemon to the command that started it. */
 export type StartReport = { failure?: { code: ErrorCode; message: string } }
@@ -15,7 +16,7 @@ const START_WITHIN_MS = 100_000
 
 /** Starts a daemon in the background and connects to it. The caller holds the start lock. */
 export async function spawnDaemon(dataDir: string, plan: DaemonPlan): Promise<Daemon> {
-  const log = openSync(logFileIn(dataDir), 'a', 0o600)
+  const log = inDataFolder(dataDir, () => openSync(logFileIn(dataDir), 'a', 0o600))
   const child = spawn(process.execPath, [MAIN, 'daemon-process', dataDir], {
     cwd: '/',
     env: daemonEnvironment(),

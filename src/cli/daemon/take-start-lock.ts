@@ -2,7 +2,8 @@ import { closeSync, mkdirSync, openSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
-import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import { BideError } from '../../actors/contract/bide-error.js'
+import { inDataFolder } from './in-data-folder.js'
 
 const START_WITHIN_MS = 120_000
 const POLL_MS = 20
@@ -13,7 +14,10 @@ const POLL_MS = 20
  */
 export async function takeStartLock(dataDir: string): Promise<() => void> {
   const { tryLock }: { tryLock(fd: number): boolean } = createRequire(import.meta.url)('fs-native-extensions')
-  const fd = openLockFile(dataDir)
+  const fd = inDataFolder(dataDir, () => {
+    mkdirSync(dataDir, { recursive: true, mode: 0o700 })
+    return openSync(join(dataDir, 'start.lock'), 'a', 0o600)
+  })
   const giveUpAt = performance.now() + START_WITHIN_MS
   while (!tryLock(fd)) {
     if (performance.now() > giveUpAt) {
@@ -24,14 +28,4 @@ export async function takeStartLock(dataDir: string): Promise<() => void> {
     await delay(POLL_MS)
   }
   return () => closeSync(fd)
-}
-
-function openLockFile(dataDir: string): number {
-  try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 })
-    return openSync(join(dataDir, 'start.lock'), 'a', 0o600)
-  } catch (error) {
-    const cause = `The data folder ${dataDir} cannot be written (${messageOf(error).split(',')[0]})`
-    throw new BideError('data_unwritable', `${cause}; choose another with --data or BIDE_DATA.`)
-  }
 }

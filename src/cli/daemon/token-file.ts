@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto'
 import { chmodSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { replaceFile } from '../../io/settings/replace-file.js'
+import { inDataFolder } from './in-data-folder.js'
 
 const fileIn = (dataDir: string): string => join(dataDir, 'token')
 
@@ -16,7 +17,9 @@ export function readToken(dataDir: string): string {
 
 /** The data folder's token, made on first use. One that is too short to be safe is replaced. */
 export function keepToken(dataDir: string): string {
-  if (!/^[\w-]{32,}$/.test(readToken(dataDir))) replaceFile(fileIn(dataDir), `${randomBytes(32).toString('hex')}\n`)
-  chmodSync(fileIn(dataDir), 0o600)
+  inDataFolder(dataDir, () => {
+    if (!/^[\w-]{32,}$/.test(readToken(dataDir))) replaceFile(fileIn(dataDir), `${randomBytes(32).toString('hex')}\n`)
+    chmodSync(fileIn(dataDir), 0o600)
+  })
   return readToken(dataDir)
 }

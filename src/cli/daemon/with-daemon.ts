@@ -6,10 +6,10 @@ import { reachDaemon } from './reach-daemon.js'
 
 /**
  * What a command needs if no lasting daemon runs. `read` borrows a transient one, which wakes no session that it is not
- * told to change. `wake` is for work that goes on after the command: it starts a lasting one. `{ wake }` does too,
- * unless a run is already looking after that session.
+ * told to change. `wake` starts a lasting one first, and `wake-after` once the command has succeeded, for the work that
+ * it set going. `{ wake }` is `wake-after`, unless a run is already looking after that session.
  */
-export type Need = 'read' | 'wake' | { wake: string }
+export type Need = 'read' | 'wake' | 'wake-after' | { wake: string }
 
 /** Runs `use` on a connection to the daemon, and leaves nothing behind that `need` does not ask for. */
 export async function withDaemon<Result>(
@@ -23,13 +23,18 @@ export async function withDaemon<Result>(
     overrides: need === 'read' ? {} : await ownSettings(),
   }))
   try {
-    if (need !== 'read' && daemon.address().transient) {
-      await daemon.ask('daemon.keep', need === 'wake' ? {} : { session: need.wake })
-      const { transient, pid } = daemon.address()
-      if (!transient) cli.note(cli.paintNote('dim', `Started the daemon (pid ${pid}); \`bide daemon stop\` ends it.`))
-    }
-    return await use(daemon.bide, daemon)
+    if (need === 'wake') await keep(cli, daemon)
+    const result = await use(daemon.bide, daemon)
+    if (need !== 'read' && need !== 'wake') await keep(cli, daemon, need === 'wake-after' ? undefined : need.wake)
+    return result
   } finally {
     await daemon.leave()
   }
+}
+
+async function keep(cli: Cli, daemon: Daemon, session?: string): Promise<void> {
+  if (!daemon.address().transient) return
+  await daemon.ask('daemon.keep', { session })
+  const { transient, pid } = daemon.address()
+  if (!transient) cli.note(cli.paintNote('dim', `Started the daemon (pid ${pid}); \`bide daemon stop\` ends it.`))
 }

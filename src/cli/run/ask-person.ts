@@ -3,7 +3,7 @@ import type { Bide } from '../../actors/contract/api.js'
 import type { Question, Request } from '../../actors/contract/engine.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import type { Cli } from '../cli.js'
-import { formatQuestion, formatRequest } from '../text/format-request.js'
+import { formatQuestion } from '../text/format-request.js'
 import { indent } from '../text/indent.js'
 import { oneLine } from '../text/one-line.js'
 import { plainText } from '../text/plain-text.js'
@@ -21,7 +21,7 @@ export async function askPerson(
   signal: AbortSignal,
 ): Promise<Answering | undefined> {
   const [request] = view.requests
-  const text = request ? '' : await finalText(bide, view)
+  const text = await finalText(bide, view)
   const terminal = createInterface({ input: process.stdin, output: process.stderr })
   const closed = new AbortController()
   terminal.once('close', () => closed.abort())
@@ -35,7 +35,9 @@ export async function askPerson(
     }
   }
   try {
-    if (request) return await askRequest(cli, bide, view.id, request, ask)
+    if (request?.questions?.length) return await askQuestions(cli, bide, view.id, request, ask)
+    if (request ? request.kind !== 'question' : view.inbox?.reason === 'permission' || view.inbox?.detail === 'plan')
+      return await askVerdict(cli, bide, view, text, ask)
     cli.note(`\n${plainText(text)}\n`)
     const answer = await ask('Your answer (Ctrl-D to leave it for later): ')
     return async () => (await bide.send({ session: view.id, text: answer })).session
@@ -47,27 +49,24 @@ export async function askPerson(
   }
 }
 
-async function askRequest(cli: Cli, bide: Bide, session: string, request: Request, ask: Ask): Promise<Answering> {
-  const target = { session, request: request.id }
-  if (request.kind === 'question') {
-    const answers: Record<string, string> = {}
-    for (const question of request.questions ?? []) {
-      cli.note(`\n${formatQuestion(question)}\n`)
-      const numbers = question.multiple ? 'Numbers' : 'A number'
-      answers[question.id] = chosen(
-        question,
-        await ask(question.choices.length ? `${numbers}, or your own answer: ` : 'Your answer: '),
-      )
-    }
-    if (request.questions?.length) return () => bide.answer({ ...target, answers })
-    cli.note(`\n${formatRequest(request)}\n`)
-    const text = await ask('Your answer: ')
-    return async () => (await bide.send({ session, text })).session
+async function askQuestions(cli: Cli, bide: Bide, session: string, request: Request, ask: Ask): Promise<Answering> {
+  const answers: Record<string, string> = {}
+  for (const question of request.questions ?? []) {
+    cli.note(`\n${formatQuestion(question)}\n`)
+    const numbers = question.multiple ? 'Numbers' : 'A number'
+    const line = await ask(question.choices.length > 0 ? `${numbers}, or your own answer: ` : 'Your answer: ')
+    answers[question.id] = chosen(question, line)
   }
-  const heading =
-    request.kind === 'plan' ? 'The agent has a plan:' : `The agent asks to use ${oneLine(request.tool ?? 'a tool')}:`
-  cli.note(`\n${cli.paintNote('yellow', heading)}\n${indent(formatRequest(request))}\n`)
-  const line = await ask(`${request.kind === 'plan' ? 'Go ahead' : 'Allow it'}? (y, n, or what to do instead): `)
+  return () => bide.answer({ session, request: request.id, answers })
+}
+
+async function askVerdict(cli: Cli, bide: Bide, view: SessionView, text: string, ask: Ask): Promise<Answering> {
+  const [request] = view.requests
+  const isPlan = request?.kind === 'plan' || view.inbox?.detail === 'plan'
+  const heading = isPlan ? 'The agent has a plan:' : `The agent asks to use ${oneLine(request?.tool ?? 'a tool')}:`
+  cli.note(`\n${cli.paintNote('yellow', heading)}\n${indent(plainText(text))}\n`)
+  const line = await ask(`${isPlan ? 'Go ahead' : 'Allow it'}? (y, n, or what to do instead): `)
+  const target = { session: view.id, request: request?.id }
   if (/^y(?:es)?$/i.test(line)) return () => bide.approve(target)
   return () => bide.deny({ ...target, text: /^no?$/i.test(line) ? undefined : line })
 }

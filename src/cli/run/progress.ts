@@ -2,11 +2,13 @@ import type { Row, SessionView } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
 import type { Cli } from '../cli.js'
 import type { Update } from '../session-feed.js'
+import { describeMessage } from '../text/describe-message.js'
 import { describeSession } from '../text/describe-session.js'
 import { formatDuration } from '../text/format-duration.js'
-import { formatDeadline, formatTime } from '../text/format-time.js'
+import { formatTime } from '../text/format-time.js'
 import { oneLine } from '../text/one-line.js'
 import type { Colour } from '../text/paint.js'
+import { endingOf } from './ending-of.js'
 
 /** Well under the ten minutes of silence after which build servers kill a job. */
 const HEARTBEAT_MS = 60_000
@@ -61,7 +63,7 @@ export class Progress {
     } else if (row.kind === 'decision') {
       this.#showDecision(row)
     } else if (row.kind === 'message' && row.from !== 'user' && !row.hidden) {
-      this.#tell(row.nudge ? `nudge ${row.nudge}` : 'woken', 'cyan', row.text)
+      this.#tell('woken', 'cyan', describeMessage(row))
     } else if (row.kind === 'answer' && row.by === 'policy') {
       this.#tell(row.allowed ? 'allowed' : 'denied', 'yellow', 'by --permissions')
     } else if (row.kind === 'notice' && row.text !== this.#session.inbox?.text) {
@@ -70,12 +72,13 @@ export class Progress {
   }
 
   #showDecision({ outcome, reason, summary, dueAt }: Extract<Row, { kind: 'decision' }>): void {
-    if (outcome === 'hold' || outcome === 'continue') this.#tellSaid()
+    if (outcome === 'hold' || outcome === 'probe' || outcome === 'continue') this.#tellSaid()
+    this.#said = ''
     if (outcome === 'hold')
-      this.#tell('held', 'blue', `${oneLine(summary, 110)}${dueAt ? ` Until ${formatDeadline(dueAt)}.` : ''}`)
+      this.#tell('held', 'blue', `${oneLine(summary, 130)}${dueAt ? ` (until ${formatTime(dueAt)})` : ''}`)
     else if (outcome === 'probe') this.#tell('probing', 'blue', summary)
-    else if (reason === 'wait_timeout') this.#tell('overdue', 'yellow', summary)
-    if (outcome !== 'probe') this.#said = ''
+    else if (reason === 'wait_timeout' && !endingOf(this.#session))
+      this.#tell('overdue', 'yellow', `${summary} A job is live, so the run goes on.`)
   }
 
   #tellSaid(): void {

@@ -24,6 +24,8 @@ export interface Outcome {
   goesOn: boolean
 }
 
+const VERDICTS = { allow: 'Approved. Go ahead.', deny: 'Not approved.', ask: undefined }
+
 /** Runs one session to the end of the run, and cleans up. There is no outcome if it was cut short before it began. */
 export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outcome | undefined> {
   const daemon = await reachDaemon(cli.dataDir, () => ({ transient: true, overrides: {} }))
@@ -45,7 +47,7 @@ export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outc
     const { timeScale } = (await bide.settings({ session: first.id })).values
     progress = new Progress(cli, first, rowsBefore, timeScale)
     const { session, ending = cut.ending ?? 'stopped' } = await followRun(
-      { cli, bide, feed, progress, cut: cut.signal },
+      { cli, bide, feed, progress, cut: cut.signal, policy: 'resume' in start ? start.permissions : undefined },
       first,
     )
     if (ending === 'interrupted' || ending === 'terminated') {
@@ -80,6 +82,9 @@ async function begin(
   if (leased) await daemon.ask('daemon.lease', { session })
   if (Object.keys(settings).length > 0) await bide.configure({ session, set: settings })
   const before = await bide.get({ session })
-  if (prompt === undefined) return { first: before, rowsBefore: 0 }
-  return { first: (await bide.send({ session, text: prompt, permissions })).session, rowsBefore: before.rowCount }
+  // A permission whose turn has ended is answered by a message, which also carries the new policy.
+  const hasOutlived = before.inbox?.reason === 'permission' && before.requests.length === 0
+  const text = prompt ?? (hasOutlived ? VERDICTS[permissions ?? 'ask'] : undefined)
+  if (text === undefined) return { first: before, rowsBefore: 0 }
+  return { first: (await bide.send({ session, text, permissions })).session, rowsBefore: before.rowCount }
 }

@@ -1,6 +1,7 @@
-import type { MessageKind, Row } from '../../actors/contract/views.js'
+import type { Row } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
 import type { ReplyEntry, RowEntry, TranscriptEntry } from '../../detect/transcript-entry.js'
+import { describeMessage } from './describe-message.js'
 import { formatTime } from './format-time.js'
 import { indent } from './indent.js'
 import { oneLine } from './one-line.js'
@@ -10,17 +11,6 @@ import { plainText } from './plain-text.js'
 type Line = [who: string, colour: Colour, text: string]
 
 const WHO_WIDTH = 7
-const FROM_BIDE: Record<Exclude<MessageKind, 'user' | 'agent'>, string> = {
-  probe: 'Probe',
-  card_request: 'Card request',
-  check_in: 'Check-in',
-  auto_check_in: 'Automatic check-in',
-  wake: 'Scheduled wake',
-  job_ended: 'Job ended',
-  continue: 'Continue',
-  gate: 'Gate',
-  notice: 'Notice',
-}
 
 /** One entry of a transcript as `bide log` shows it, or nothing. With `whole`, no text is cut or left out. */
 export function formatEntry(entry: TranscriptEntry, paint: Paint, whole: boolean): string {
@@ -51,13 +41,16 @@ function replyLine({ row, prose, card, tag }: ReplyEntry, paint: Paint, whole: b
   return ['agent', 'magenta', lines.join('\n')]
 }
 
-function rowLine({ row, badge, onTag }: RowEntry, paint: Paint, whole: boolean): Line | undefined {
+function rowLine({ row, onTag }: RowEntry, paint: Paint, whole: boolean): Line | undefined {
   const brief = (text: string): string => (whole ? plainText(text) : oneLine(text, 100))
   switch (row.kind) {
     case 'message':
       if (row.from === 'user') return ['you', 'green', plainText(row.text)]
-      if (row.from === 'agent') return ['peer', 'green', plainText(`${row.sender}: ${row.text}`)]
-      return ['bide', 'blue', `${FROM_BIDE[row.from]}${badge ? ` ${badge}` : ''}: ${brief(row.text)}`]
+      return [
+        row.from === 'agent' ? 'peer' : 'bide',
+        'blue',
+        whole || row.from === 'agent' ? plainText(describeMessage(row)) : oneLine(describeMessage(row), 120),
+      ]
     case 'text':
       return [row.subAgent ? 'sub' : 'agent', 'magenta', plainText(whole ? row.text : readReply(row.text).prose)]
     case 'tool': {

@@ -1,0 +1,24 @@
+import type { MessageKind, Row } from '../../actors/contract/views.js'
+
+const LABELS: Record<MessageKind, string> = {
+  user: 'You',
+  agent: 'Another agent',
+  probe: 'Probe',
+  card_request: 'Card request',
+  check_in: 'Check-in',
+  auto_check_in: 'Automatic check-in',
+  wake: 'Scheduled wake',
+  job_ended: 'Job ended',
+  continue: 'Continue',
+  gate: 'Gate',
+  notice: 'Notice',
+}
+
+/** Tells the agent who is writing. For a person the label does that. */
+const PREAMBLE = /^\[Automatic message [^\]\n]*\]\s*/
+
+/** A message to the agent, with who or what it comes from: "Automatic check-in 2 of 3: …". */
+export function describeMessage({ from, sender, nudge, text }: Extract<Row, { kind: 'message' }>): string {
+  const words = from === 'user' || from === 'agent' ? text : text.replace(PREAMBLE, '')
+  return `${sender ?? LABELS[from]}${nudge ? ` ${nudge} of 3` : ''}: ${words}`
+}
