@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { readAddress, writeAddress } from '../../src/cli/daemon/address-file.js'
-import { keepToken } from '../../src/cli/daemon/token-file.js'
+import { readAddress } from '../../src/cli/daemon/address-file.js'
+import { keepToken, publishAddress } from '../../src/cli/daemon/publish-address.js'
 import { createSupervisor } from '../../src/index.js'
 import { serveBridge } from '../../src/ui-bridge/server/serve-bridge.js'
 import { AGENT, cheapBide, KEEP_ALIVE } from '../support/cheap-bide.js'
@@ -85,7 +85,7 @@ test('a daemon of another version, and a port that is taken, name the cure', asy
   const supervisor = await createSupervisor({ dataDir: bide.data })
   const { url, port, close } = await serveBridge({ bide: supervisor, token: keepToken(bide.data), version: '0.0.1' })
   onTestFinished(() => close().then(() => supervisor.close()))
-  writeAddress(bide.data, { url, port, pid: process.pid, transient: false, overrides: {} })
+  publishAddress(bide.data, { url, port, pid: process.pid, transient: false, overrides: {} })
   expect(await bide.run('ls')).toMatchObject({
     code: 1,
     stderr: expect.stringMatching(/0\.0\.1; run `bide daemon restart`/),

@@ -1,4 +1,3 @@
-import { Option } from 'commander'
 import type { Status } from '../../actors/contract/views.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import { readSessions } from '../read-sessions.js'
@@ -14,7 +13,7 @@ const STATUSES: Status[] = ['running', 'held', 'probing', 'nudged', 'surfaced', 
 
 export const ls: Define = (command, cli) => {
   command
-    .addOption(new Option('--status <status>', 'only sessions with this status').choices(STATUSES))
+    .addOption(command.createOption('--status <status>', 'only sessions with this status').choices(STATUSES))
     .option('-n, --limit <count>', 'only the newest', parseWholeNumber('--limit', 1))
     .action(async ({ status, limit }: { status?: Status; limit?: number }) => {
       const sessions = await readSessions(cli, { status }, limit)

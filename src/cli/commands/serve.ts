@@ -44,7 +44,9 @@ export const serve: Define = (command, cli) => {
         if (running) await stopDaemon(running)
         const address = await hostDaemon(cli.dataDir, { transient: false, port, listen, overrides })
         if (!cli.json)
-          cli.note(`Bide is serving ${cli.dataDir}. Ctrl-C stops it and leaves the agents running. The console:`)
+          cli.note(
+            `Bide is serving ${cli.dataDir}.\nCtrl-C stops it and leaves the agents running. The console, signed in:`,
+          )
         showConsole(cli, address, open)
         if (listen && !/^(?:127\.|::1$|localhost$)/.test(listen)) {
           cli.note(`It listens on ${listen} without TLS, and the token can run commands as you; see docs/bridge.md.`)

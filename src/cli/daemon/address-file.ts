@@ -1,8 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Settings } from '../../actors/contract/settings.js'
-import { replaceFile } from '../../io/settings/replace-file.js'
-import { inDataFolder } from './in-data-folder.js'
 
 /** How a daemon is started. */
 export interface DaemonPlan {
@@ -23,18 +21,24 @@ export interface Address extends DaemonPlan {
   pid: number
 }
 
-const fileIn = (dataDir: string): string => join(dataDir, 'daemon.json')
+export const ADDRESS_FILE = 'daemon.json'
+export const TOKEN_FILE = 'token'
 
 /** Nothing in the file is precious, so a damaged one counts as none. */
 export function readAddress(dataDir: string): Address | undefined {
   try {
-    const address: Address = JSON.parse(readFileSync(fileIn(dataDir), 'utf8'))
+    const address: Address = JSON.parse(readFileSync(join(dataDir, ADDRESS_FILE), 'utf8'))
     return URL.canParse(address.url) && Number.isInteger(address.port) ? address : undefined
   } catch {
     return undefined
   }
 }
 
-export function writeAddress(dataDir: string, address: Address): void {
-  inDataFolder(dataDir, () => replaceFile(fileIn(dataDir), `${JSON.stringify(address)}\n`))
+/** Empty if there is none. */
+export function readToken(dataDir: string): string {
+  try {
+    return readFileSync(join(dataDir, TOKEN_FILE), 'utf8').trim()
+  } catch {
+    return ''
+  }
 }

@@ -5,11 +5,9 @@ import { clientOf, type Client } from '../../ui-bridge/client/client-of.js'
 import { NO_ANSWER, type SocketClass } from '../../ui-bridge/client/open-link.js'
 import { PROTOCOL_VERSION } from '../../ui-bridge/protocol.js'
 import { readVersion } from '../read-version.js'
-import { readAddress, type Address } from './address-file.js'
+import { readAddress, readToken, type Address } from './address-file.js'
 import type { DaemonMethods } from './daemon-methods.js'
 import { isAlive } from './is-alive.js'
-import { readToken } from './token-file.js'
-import { waitForExit } from './wait-for-exit.js'
 
 /** A connection to the daemon of a data folder. */
 export interface Daemon {
@@ -32,7 +30,7 @@ export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): 
   const first = readAddress(dataDir)
   if (!first || !isAlive(first.pid)) return undefined
   const address = (): Address => readAddress(dataDir) ?? first
-  // Required, `ws` loads in half the time that it takes as an ES module.
+  // `ws` is CommonJS, which loads faster when it is required than when it is imported.
   const Socket: SocketClass = createRequire(import.meta.url)('ws')
   const locate = (): { url: string; token: string } => ({ url: address().url, token: readToken(dataDir) })
   const channel = new Channel({ locate, Socket, protocol: anyVersion ? undefined : PROTOCOL_VERSION })
@@ -52,7 +50,7 @@ export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): 
     const answer = mustTell ? await ask('daemon.leave', {}).catch(() => undefined) : undefined
     stopWatching()
     channel.close()
-    if (answer?.exiting) await waitForExit(answer.exiting)
+    if (answer?.exiting) await (await import('./wait-for-exit.js')).waitForExit(answer.exiting)
   }
   return { bide: clientOf(channel, welcome), version: welcome.version, address, ask, leave }
 }

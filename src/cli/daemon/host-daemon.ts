@@ -6,13 +6,13 @@ import type { Params } from '../../actors/contract/params.js'
 import type { Peer } from '../../ui-bridge/server/bridge-options.js'
 import type { Bridge } from '../../ui-bridge/server/serve-bridge.js'
 import { readVersion } from '../read-version.js'
-import { readAddress, writeAddress, type Address, type DaemonPlan } from './address-file.js'
+import { readAddress, type Address, type DaemonPlan } from './address-file.js'
 import { appendToLog } from './daemon-log.js'
 import type { DaemonMethods } from './daemon-methods.js'
 import { listenOnPort } from './listen-on-port.js'
 import { openForDaemon } from './open-for-daemon.js'
+import { keepToken, publishAddress } from './publish-address.js'
 import { Tenancy } from './tenancy.js'
-import { keepToken } from './token-file.js'
 
 const CONSOLE_DIR = fileURLToPath(new URL('../../console/', import.meta.url))
 
@@ -121,7 +121,7 @@ class Host {
 
   #publish({ url, port }: Bridge): Address {
     const address = { ...this.#plan, url, port, pid: process.pid }
-    writeAddress(this.#dataDir, address)
+    publishAddress(this.#dataDir, address)
     return address
   }
 

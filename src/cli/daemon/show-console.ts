@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process'
 import type { Cli } from '../cli.js'
-import type { Address } from './address-file.js'
-import { readToken } from './token-file.js'
+import { readToken, type Address } from './address-file.js'
 
 /** Prints the address that opens the console signed in, and with `open` gives it to the desktop's browser. */
 export function showConsole(cli: Cli, address: Address, open: boolean): void {

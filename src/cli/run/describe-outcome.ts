@@ -6,7 +6,9 @@ import type { Outcome } from './run-session.js'
 export function describeOutcome({ ending, session, text, goesOn }: Outcome): string {
   const name = nameInCommand(session)
   const resume = (prompt: string): string => `\`bide run --resume ${name} "${prompt}"\``
-  const next = goesOn ? `it goes on under the daemon (\`bide log -f ${name}\`)` : `go on with ${resume('Go on')}`
+  const next = goesOn
+    ? `it goes on under the daemon (\`bide log -f ${name}\`)`
+    : `go on with ${resume(session.inbox?.reason === 'question' ? '…' : 'Go on')}`
   switch (ending) {
     case 'finished':
     case 'resting':

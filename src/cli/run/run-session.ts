@@ -51,6 +51,7 @@ export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outc
       first,
     )
     if (ending === 'interrupted' || ending === 'terminated') {
+      cli.note(cli.paintNote('dim', "Ending the session's processes…"))
       const keepInbox = session.inbox?.reason === 'question' || session.requests.length > 0
       const stopped = await bide.stop({ session: session.id, keepInbox })
       progress.show({ session: stopped, rows: [] })

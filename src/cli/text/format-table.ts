@@ -1,10 +1,10 @@
-import { stripVTControlCharacters } from 'node:util'
 import { oneLine } from './one-line.js'
+import { plainText } from './plain-text.js'
 
 const GAP = '  '
 const MIN_LAST_COLUMN = 12
 
-const widthOf = (cell: string): number => Array.from(stripVTControlCharacters(cell)).length
+const widthOf = (cell: string): number => Array.from(plainText(cell)).length
 
 /** Lines up cells, which may be coloured, in columns. The last column is cut to fit a terminal of `maxWidth`. */
 export function formatTable(rows: string[][], maxWidth?: number): string {
