@@ -51,7 +51,7 @@ function pathOf(command: Command): string {
   return command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name()
 }
 
-/** Lists every command, and loads the definitions of those that are `wanted`. */
+/** Defines the commands that are `wanted`. With none, it lists them all, for the help or for a suggestion. */
 export async function buildProgram(args: string[], wanted: (name: string) => boolean): Promise<Command> {
   const program = new BideCommand('bide')
     .description('A supervisor for coding agents that tells done from waiting from needs-you.')
@@ -65,8 +65,10 @@ export async function buildProgram(args: string[], wanted: (name: string) => boo
     // Commander has shown the help or the version. It exits with 1 where that stands for a usage error.
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   const cli = createCli(args, () => program.opts())
+  const all = Object.entries(registry)
+  const chosen = all.filter(([name]) => wanted(name))
   for (const group of GROUPS) {
-    for (const [name, entry] of Object.entries(registry).filter(([, each]) => each.group === group)) {
+    for (const [name, entry] of (chosen.length > 0 ? chosen : all).filter(([, each]) => each.group === group)) {
       const command = program.command(name).helpGroup(`${group}:`).summary(entry.summary).description(entry.summary)
       command.addHelpText('afterAll', examplesText(entry.examples))
       if (wanted(name)) (await entry.load())(command, cli)

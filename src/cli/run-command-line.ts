@@ -6,7 +6,8 @@ export async function runCommandLine(args: string[]): Promise<void> {
   const direct = Object.hasOwn(plumbing, first) ? await plumbing[first]?.() : undefined
   if (direct) return direct(rest)
   const { buildProgram } = await import('./build-program.js')
-  const program = await buildProgram(args, (name) => name === commandNameIn(args))
+  const wanted = commandNameIn(args)
+  const program = await buildProgram(args, (name) => name === wanted)
   await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' })
 }
 
