@@ -22,10 +22,13 @@ type Ending = Parameters<typeof waitCall.endWaitCall>[1]
 
 /** Tells the hold or the probe something, and when. */
 const tell = (child: 'hold' | 'probe', type: 'activity' | 'due'): ReturnType<typeof edit> =>
-  sendTo<Session, ChartEvent, undefined, AnyActorRef, ChartEvent, never, never>(child, ({ context }: { context: Session }) => ({
-    type,
-    now: context.now,
-  }))
+  sendTo<Session, ChartEvent, undefined, AnyActorRef, ChartEvent, never, never>(
+    child,
+    ({ context }: { context: Session }) => ({
+      type,
+      now: context.now,
+    }),
+  )
 
 const endBlockingWait = (ended: Ending): ReturnType<typeof edit> =>
   edit((session) => {

@@ -67,6 +67,8 @@ function mayPark(session: Session): boolean {
   const { process, turn, probe, jobs, requests, mailbox, capabilities, control, stopping } = session
   if (process.state === 'closed' || turn || probe || stopping || !capabilities.resume || control !== 'bide')
     return false
+  // An engine whose job has just ended may be about to wake itself.
+  if (typeof session.jobEndedAt === 'number') return false
   return jobs.length === 0 && requests.length === 0 && !mailbox.some(({ state }) => state === 'handed')
 }
 
