@@ -44,6 +44,12 @@ export const registry: Record<string, Entry> = {
     examples: ['bide open'],
     load: async () => (await import('./commands/open.js')).open,
   },
+  demo: {
+    group: 'Start',
+    summary: 'A short tour with a scripted agent; it needs no account',
+    examples: ['bide demo'],
+    load: async () => (await import('./commands/demo.js')).demo,
+  },
 
   // Look
   ls: {
@@ -229,6 +235,12 @@ export const registry: Record<string, Entry> = {
     summary: 'Show what the rules make of past turns',
     examples: ['bide replay ~/.claude/projects', 'bide replay ~/.codex/sessions --all', 'bide replay'],
     load: async () => (await import('./commands/replay.js')).replay,
+  },
+  simulate: {
+    group: 'Try the rules',
+    summary: 'Play scenarios through the real supervisor on a manual clock',
+    examples: ['bide simulate scenarios.yaml', 'bide simulate --json - < scenarios.json'],
+    load: async () => (await import('./commands/simulate.js')).simulate,
   },
   classify: {
     group: 'Try the rules',

@@ -3,6 +3,8 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import { findConfigFile } from '../../io/settings/places.js'
 import { loadSettings } from '../../io/settings/load-settings.js'
 import { saveSettings } from '../../io/settings/save-settings.js'
+import { demoEngine } from '../../io/engines/demo/demo-engine.js'
+import { defaultEngines } from '../../wiring/default-engines.js'
 import { openSupervisor } from '../../wiring/open-supervisor.js'
 import { readAddress, type DaemonPlan } from './address-file.js'
 import { appendToLog } from './daemon-log.js'
@@ -22,6 +24,7 @@ export async function openForDaemon(dataDir: string, plan: DaemonPlan): ReturnTy
       return await openSupervisor({
         dataDir,
         dormant: true,
+        engines: [...defaultEngines(), demoEngine()],
         onProblem: (text) => appendToLog(dataDir, text),
         settings: { ...stored, ...plan.overrides },
         saveSettings: (change) => saveSettings(configFile, change),

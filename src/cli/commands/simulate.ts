@@ -1,0 +1,109 @@
+import { createReadStream } from 'node:fs'
+import { parse } from 'yaml'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import { durationInWords } from '../../detect/duration-in-words.js'
+import { decodeText } from '../../io/settings/decode-text.js'
+import { parseScenarios, type ScenarioStep } from '../../testing/scenario.js'
+import { simulate as play } from '../../testing/simulate.js'
+import type { SimulatedStep } from '../../testing/stage.js'
+import type { Define } from '../registry.js'
+import { formatTable } from '../text/format-table.js'
+import { oneLine } from '../text/one-line.js'
+import { usageError } from '../usage-error.js'
+
+const MAX_FILE_MB = 64
+const STEP_CHARS = 48
+
+const FORMAT = `
+A file is a YAML or JSON list of scenarios. Each has "steps", and optionally "name", "settings" and "reportsTo: true".
+  send: TEXT        the user's message       reply: TEXT     the agent ends its turn (dropEnd: true, gate: ready)
+  agent: TEXT       another session writes   tool: call | open | close
+  advance: 30m      time passes              job: start | service | end
+  restart: 5m       Bide is down that long   engine: wake | activity | permission
+  schedule: 15m | none                       fail: connection | auth | rate_limit (resetIn: 2h)
+  wakeIn: 20m       the engine's own wake    user: keep_waiting | check_in | dismiss | stop | approve | deny | interrupt | archive`
+
+export const simulate: Define = (command, cli) => {
+  command
+    .argument('<file>', 'the scenarios, or - to read them from stdin')
+    .addHelpText('after', FORMAT)
+    .action(async (file: string) => {
+      const scenarios = parseScenarios(await readFile(file))
+      const lines = await play(scenarios)
+      if (cli.json) return lines.forEach((line) => cli.print(line, ''))
+      for (const [index, { name, steps }] of scenarios.entries()) {
+        const own = lines.filter(({ scenario }) => scenario === index)
+        const rows = own.map((line) => [` ${describeStep(steps[line.step] ?? {})}`, line.status, describeOutcome(line)])
+        cli.print(
+          null,
+          `${index > 0 ? '\n' : ''}${cli.paint('bold', oneLine(name ?? `Scenario ${index}`))}\n${formatTable(rows)}`,
+        )
+      }
+    })
+}
+
+async function readFile(file: string): Promise<unknown> {
+  const name = file === '-' ? 'The input' : file
+  const chunks: Buffer[] = []
+  let bytes = 0
+  try {
+    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+      if ((bytes += chunk.length) > MAX_FILE_MB * 2 ** 20)
+        throw new BideError('too_large', `it is over ${MAX_FILE_MB} MB`)
+      chunks.push(chunk)
+    }
+    const text = decodeText(Buffer.concat(chunks))
+    if (text.trim() === '') throw new Error('it is empty')
+    return parseJson(text) ?? parse(text, { maxAliasCount: -1, merge: true })
+  } catch (error) {
+    const why = oneLine(messageOf(error).split('\n')[0] ?? '').replace(/:$/, '')
+    throw usageError(
+      `${name} cannot be read (${why}); give a YAML or JSON list of scenarios, as \`bide simulate --help\` shows.`,
+    )
+  }
+}
+
+/** JSON is YAML too, but its own parser is far quicker on a large file. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
+}
+
+function describeStep({ expect, ...step }: ScenarioStep): string {
+  return oneLine(
+    Object.entries(step)
+      .map(([kind, value]) => `${kind}: ${value}`)
+      .join(', '),
+    STEP_CHARS,
+  )
+}
+
+function describeOutcome({
+  refused,
+  hold,
+  dueIn,
+  nudge,
+  inbox,
+  detail,
+  cards,
+  received,
+  notified,
+  reported,
+  rule,
+}: SimulatedStep): string {
+  const parts = [
+    refused && 'refused',
+    hold && `${hold} hold, ${durationInWords((dueIn ?? 0) * 1000)} left`,
+    nudge && `${nudge} of 3`,
+    inbox && `inbox: ${inbox}${detail ? ` (${detail})` : ''}`,
+    cards.length > 0 && `cards: ${cards.join(', ')}`,
+    received.length > 0 && `agent got: ${received.join(', ')}`,
+    notified.length > 0 && `notified: ${notified.join(', ')}`,
+    reported > 0 && 'reported to its lead',
+    rule && `rule: ${rule}`,
+  ]
+  return parts.filter(Boolean).join('; ')
+}
