@@ -18,7 +18,7 @@ export function classifyFailure({ word, status, text, resetAt }: ApiError): Fail
     return { kind: 'auth', message: `Claude Code could not log in (${cause}); ${cure}.` }
   }
   if (word === 'rate_limit' || status === 429) {
-    const message = `Claude Code reached a rate limit (${cause}); send a message to go on once it has reset.`
+    const message = `Claude Code reached a rate limit (${cause}); the work can go on once it has reset.`
     return { kind: 'rate_limit', message, ...(resetAt !== undefined && { resetAt }) }
   }
   if (word === 'server_error' || word === 'overloaded' || status === 408 || (status ?? 0) >= 500) {
