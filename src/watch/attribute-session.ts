@@ -1,4 +1,5 @@
 import type { ProcessEntry } from '../actors/contract/process-table.js'
+import { callsByText } from './find-call.js'
 import { type Placement, placeChild, placeOrphan, tiesOf } from './place-process.js'
 import { isApplication } from './program-kinds.js'
 import type { FoundCommand, OwnedProcess, SessionProcesses } from './session-processes.js'
@@ -91,6 +92,11 @@ class Walk {
       mayBeServer: placement.mayBeServer,
       ties: [],
     }
+    // One that had this call by its time alone gives way to one that fits the call's text.
+    for (const other of this.given.session.commands) {
+      if (command.callId !== null && other.callId === command.callId)
+        Object.assign(other, { callId: null, typed: null })
+    }
     this.given.session.commands.push(command)
     return command
   }
@@ -126,6 +132,22 @@ export function spareApplications(
   }
 }
 
+/** A reading can see a process before the engine's report of its call arrives. True if a command got its call. */
+function tieLateCalls({ session, reading, precisionMs }: Attribution): boolean {
+  let hasTied = false
+  for (const command of session.calls.length > 0 ? session.commands.filter(({ callId }) => callId === null) : []) {
+    const first = session.processes.find(({ commandId }) => commandId === command.id)
+    const argv = (first && reading.details(first.pid)?.argv) ?? []
+    const call = callsByText(session.calls, argv, command.startedAt, precisionMs).find(({ id }) =>
+      session.commands.every(({ callId }) => callId !== id),
+    )
+    if (!call) continue
+    Object.assign(command, { callId: call.id, typed: call.command, matched: true, mayBeServer: false })
+    hasTied = true
+  }
+  return hasTied
+}
+
 /** Brings a session's processes and commands up to date with a reading. True if there is something new to store. */
 export function attributeSession(given: Attribution): boolean {
   const { session, reading, precisionMs } = given
@@ -150,5 +172,5 @@ export function attributeSession(given: Attribution): boolean {
   session.processes = [...walk.owned.values()]
   const running = new Set(session.processes.map(({ commandId }) => commandId))
   session.commands = session.commands.filter(({ id }) => running.has(id) || given.stopping.has(id))
-  return walk.hasChanged || session.processes.length !== before.length
+  return tieLateCalls(given) || walk.hasChanged || session.processes.length !== before.length
 }

@@ -75,8 +75,9 @@ export function placeChild(newcomer: Newcomer, parent: OwnedProcess, parentInput
 
   const byText = callsByText(session.calls, argv, entry.startedAt, precisionMs)
   // An engine starts one process for each call, so of two calls with the same text this is the one that has none yet.
-  const unused = parent.role === 'shell' ? undefined : byText.find((call) => !commandOf(session, call))
-  if (byText.length > 0) return inCall(session, unused ?? byText.at(-1), true)
+  const unused = byText.find((call) => !commandOf(session, call)?.matched)
+  if (unused && parent.role !== 'shell') return { role: 'command', call: unused, matched: true, mayBeServer: false }
+  if (byText.length > 0) return inCall(session, byText.at(-1), true)
   if (session.attachedTo !== null && details.conversations.length === 0) return helper
   if (parent.role === 'server' || isNamedAsServer(argv)) return { role: 'server' }
 
@@ -87,7 +88,9 @@ export function placeChild(newcomer: Newcomer, parent: OwnedProcess, parentInput
   const standsApart = entry.groupId === entry.pid || runsShellText(argv)
   if (ENGINE_CHORE.test(programOf(argv)) || (!standsApart && (hasChannel || around.length === 0))) return helper
   if (session.namesCommands && around.every((each) => commandOf(session, each))) return helper
-  return inCall(session, call, false, hasChannel && input !== null)
+  // Starting during a call does not make it part of that call's command, to be stopped with it.
+  const unclaimed = call && !commandOf(session, call) ? call : undefined
+  return { role: 'command', call: unclaimed, matched: false, mayBeServer: hasChannel && input !== null }
 }
 
 /**

@@ -131,12 +131,15 @@ export class ProcessTracker implements CommandTracker {
     }))
   }
 
-  async decide(sessionId: string): Promise<void> {
+  async decide(sessionId: string): Promise<RunningCommand[]> {
     await this.refresh()
-    const starts = this.commands(sessionId).flatMap(({ undecided, startedAt }) => (undecided ? [startedAt] : []))
-    if (starts.length === 0) return
+    const undecided = this.commands(sessionId).filter((command) => command.undecided)
+    if (undecided.length === 0) return []
+    const starts = undecided.map(({ startedAt }) => startedAt)
     await this.table.pause(Math.min(SERVER_START_UP_MS, Math.max(...starts) + SERVER_START_UP_MS - this.now()) + 20)
     await this.refresh()
+    const alive = pidsOf(this.#sessions.get(sessionId)?.processes ?? [])
+    return undecided.filter(({ processes }) => processes.every(({ pid }) => !alive.includes(pid)))
   }
 
   async anyEnded(commands: readonly { sessionId: string; id: string }[]): Promise<boolean> {

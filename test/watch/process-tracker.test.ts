@@ -167,6 +167,26 @@ onLinux('what only /proc can tell', () => {
     await session.commandWith('sh', 'sleep', 'cat')
   })
 
+  test('what starts beside a running command is not stopped with it', async () => {
+    const world = begin()
+    const session = await world.open()
+    await session.run('sleep 112')
+    const meant = await session.commandWith('sleep')
+    const beside = await session.start(['tail', '-f', '/dev/null'], { detached: true })
+    await world.tracker.stop(session.id, meant.id)
+    expect([...pidsOf(meant), beside].filter(isAlive)).toEqual([beside])
+  })
+
+  test('a process that is seen before its call is reported still gets the typed text', async () => {
+    const world = begin()
+    const session = await world.open()
+    const from = world.tracker.now()
+    await session.start(['sh', '-c', 'sleep 113 &'], { detached: true, stdio: 'ignore' })
+    expect((await session.commandWith('sleep')).typed).toBeNull()
+    world.tracker.callStarted(session.id, { id: 'call', title: '', command: 'sleep 113 &', from })
+    expect((await session.commandWith('sleep')).typed).toBe('sleep 113 &')
+  })
+
   test('a process that listens on a port is a service', async () => {
     const world = begin()
     const session = await world.open()

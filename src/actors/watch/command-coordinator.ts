@@ -4,7 +4,7 @@ import type { EngineEvent } from '../contract/engine.js'
 import type { CommandView } from '../contract/views.js'
 import type { Committed, Core } from '../core.js'
 import { CommandStopper } from './command-stopper.js'
-import { jobEvents } from './job-events.js'
+import { jobEvents, wholeJob } from './job-events.js'
 import { noteCalls, noteEngine } from './note-commit.js'
 import { SWEEP_MS, Sweeper } from './sweeper.js'
 import { WatchActors } from './watch-actors.js'
@@ -13,7 +13,7 @@ import { WatchActors } from './watch-actors.js'
 const SHORTEST_SWEEP_MS = 250
 /** The agent is woken seconds after its job ends, so the ids of known jobs are looked at this often. */
 const JOB_POLL_MS = 1000
-/** What engines report this soon after a start, they may have written while no supervisor ran. */
+/** What an engine reports this soon after it was picked up, it may have written while no supervisor ran. */
 const CATCH_UP_MS = 5000
 
 /** Runs the sweep and the job poll, and stands between the sessions, the tracker and the command watches. */
@@ -25,9 +25,8 @@ export class CommandCoordinator {
   readonly #working = new Set<Promise<unknown>>()
   readonly #enginePids = new Map<string, number>()
   readonly #withJobs = new Set<string>()
-  /** For each session whose output from before this start is still unread: when it was last heard. */
-  readonly #lastHeard = new Map<string, number>()
-  #caughtUpAt = 0
+  /** For each session whose output from before this start may be unread: when it was last heard, and until when. */
+  readonly #catchingUp = new Map<string, { lastHeardAt: number; until?: number }>()
   #unsubscribe: (() => void) | undefined
   #lastProblem = ''
 
@@ -44,13 +43,12 @@ export class CommandCoordinator {
   start(): void {
     const { core, tracker } = this
     tracker.start()
-    this.#caughtUpAt = tracker.now() + CATCH_UP_MS
     this.#watches.restore()
     this.#unsubscribe = core.onCommit((committed) => this.#noteCommit(committed))
     const tracked = new Set(tracker.sessionIds())
     for (const session of [...core.tagged('live')].flatMap((id) => core.context(id) ?? [])) {
       const { id, process, jobs, updatedAt } = session
-      this.#lastHeard.set(id, tracker.now() - (core.clock.now() - updatedAt))
+      this.#catchingUp.set(id, { lastHeardAt: tracker.now() - (core.clock.now() - updatedAt) })
       if (jobs.some(({ found }) => found)) this.#withJobs.add(id)
       if (process.pid !== null && tracked.has(id)) this.#enginePids.set(id, process.pid)
       else this.#noteProcess(session)
@@ -88,9 +86,9 @@ export class CommandCoordinator {
   async beforeTurnEnd(sessionId: string): Promise<EngineEvent[]> {
     if (!this.tracker.sessionIds().includes(sessionId)) return []
     const events = await this.#attempt(async () => {
-      await this.tracker.decide(sessionId)
+      const brief = await this.tracker.decide(sessionId)
       const session = this.core.context(sessionId)
-      return session ? jobEvents(session, this.tracker, 'turnEnd') : []
+      return session ? [...brief.flatMap(wholeJob), ...(await jobEvents(session, this.tracker, 'turnEnd'))] : []
     })
     return events ?? []
   }
@@ -115,8 +113,10 @@ export class CommandCoordinator {
   #noteCommit(committed: Committed): void {
     const { context } = committed
     this.#noteProcess(context)
-    if (this.tracker.now() > this.#caughtUpAt) this.#lastHeard.clear()
-    const earliest = this.#lastHeard.get(context.id) ?? this.tracker.now() - (this.core.clock.now() - context.updatedAt)
+    const now = this.tracker.now()
+    const behind = this.#catchingUp.get(context.id)
+    if (behind && now > (behind.until ??= now + CATCH_UP_MS)) this.#catchingUp.delete(context.id)
+    const earliest = this.#catchingUp.get(context.id)?.lastHeardAt ?? now - (this.core.clock.now() - context.updatedAt)
     if (noteCalls(this.tracker, committed, earliest)) void this.#attempt(() => this.#look())
     if (context.jobs.some(({ found }) => found)) this.#withJobs.add(context.id)
     else this.#withJobs.delete(context.id)
@@ -142,25 +142,27 @@ export class CommandCoordinator {
     ])
     const reports: Promise<void>[] = []
     for (const session of [...sessionIds].flatMap((id) => this.core.context(id) ?? [])) {
-      const events = session.stopping ? [] : await jobEvents(session, this.tracker, 'other')
+      const events =
+        session.stopping || !this.core.isAwake(session.id) ? [] : await jobEvents(session, this.tracker, 'other')
       if (events.length > 0) reports.push(this.core.report(session.id, events))
     }
     await Promise.all([...reports, this.#sweeper.closeEnded()])
   }
 
   async #sweep(): Promise<void> {
-    const isWatched = (id: string): boolean => this.core.settings(id).runawayCommandWatchEnabled
-    if (!this.tracker.sessionIds().some(isWatched)) return this.#sweeper.closeEnded()
+    if (this.#sweeper.watchedSessions().length === 0) return this.#sweeper.closeEnded()
     await this.#look()
     await this.#sweeper.sweep()
     await this.#stopper.carryOutDecided()
   }
 
   async #poll(): Promise<void> {
-    const jobs = [...this.#withJobs].flatMap((sessionId) =>
-      (this.core.context(sessionId)?.jobs ?? []).flatMap(({ id, found }) => (found ? [{ sessionId, id }] : [])),
-    )
-    if (await this.tracker.anyEnded(jobs)) await this.#look()
+    const jobs = [...this.#withJobs]
+      .filter((id) => this.core.isAwake(id))
+      .flatMap((sessionId) =>
+        (this.core.context(sessionId)?.jobs ?? []).flatMap(({ id, found }) => (found ? [{ sessionId, id }] : [])),
+      )
+    if (jobs.length > 0 && (await this.tracker.anyEnded(jobs))) await this.#look()
   }
 
   #arm(): void {

@@ -13,6 +13,19 @@ function isForBideToReport(session: SessionContext, command: RunningCommand): bo
   return command.orphaned && !session.jobs.some((job) => !job.found && job.toolCallId === command.toolCallId)
 }
 
+function jobStart({ id, text, toolCallId }: RunningCommand, service: boolean): EngineEvent {
+  const description = text.slice(0, MAX_DESCRIPTION_CHARACTERS)
+  return {
+    type: 'job.started',
+    job: { id, description, kind: 'command', service, found: true, ...(toolCallId !== null && { toolCallId }) },
+  }
+}
+
+/** A job that was over before it could be reported. An agent that waits for it must still be woken. */
+export function wholeJob(command: RunningCommand): EngineEvent[] {
+  return [jobStart(command, false), { type: 'job.ended', id: command.id, how: ENDED }]
+}
+
 /** The found jobs of a session whose command is gone. */
 function jobEnds(session: SessionContext, tracker: CommandTracker): EngineEvent[] {
   const running = tracker.commandIds(session.id)
@@ -32,7 +45,7 @@ export async function jobEvents(
 ): Promise<EngineEvent[]> {
   const events = jobEnds(session, tracker)
   for (const command of tracker.commands(session.id)) {
-    const { id, text, toolCallId } = command
+    const { id, text } = command
     const job = session.jobs.find((each) => each.id === id)
     const isLeft = command.leftover || moment === 'turnEnd'
     const isNew =
@@ -50,11 +63,7 @@ export async function jobEvents(
     const service =
       nature === 'service' || isServiceCommand(text) || isServiceCommand(command.processes[0]?.argv.join(' ') ?? '')
     if (job?.service === service) continue
-    const description = text.slice(0, MAX_DESCRIPTION_CHARACTERS)
-    events.push({
-      type: 'job.started',
-      job: { id, description, kind: 'command', service, found: true, ...(toolCallId !== null && { toolCallId }) },
-    })
+    events.push(jobStart(command, service))
   }
   return events
 }

@@ -45,10 +45,16 @@ export class Sweeper {
     return { command: watchedCommand(this.core, command, startedAt + (sleptThrough ? sleptMs : 0)), measured }
   }
 
+  /** A supervisor that was opened for one session leaves the others as they are. */
+  watchedSessions(): string[] {
+    return this.tracker
+      .sessionIds()
+      .filter((id) => this.core.isAwake(id) && this.core.settings(id).runawayCommandWatchEnabled)
+  }
+
   async sweep(): Promise<void> {
     const sleptMs = await this.#skipSleep()
-    const sessions = this.tracker.sessionIds().filter((id) => this.core.settings(id).runawayCommandWatchEnabled)
-    const bySession = sessions.map((id) => this.tracker.commands(id))
+    const bySession = this.watchedSessions().map((id) => this.tracker.commands(id))
     const commands = bySession.flat()
     const measuredAt = this.tracker.now()
     const slowed = await this.#slowedSessions(commands)
@@ -84,7 +90,7 @@ export class Sweeper {
     const now = this.core.clock.now()
     const unwatched = this.tracker.sessionIds().filter((id) => !this.core.settings(id).runawayCommandWatchEnabled)
     const close = ({ context: { command, measured }, value }: WatchSnapshot): Promise<unknown> | [] => {
-      if (value === 'stopping') return []
+      if (value === 'stopping' || !this.core.isAwake(command.sessionId)) return []
       if (unwatched.includes(command.sessionId)) return this.watches.send(command.id, { type: 'watch.disabled', now })
       if (running.has(command.id)) return []
       return this.watches.send(command.id, {
