@@ -49,6 +49,8 @@ export const acpStateSchema = z.object({
   quietAt: z.number().nullable(),
   /** The chunks of the message being written. */
   text: z.string(),
+  /** When they are shown although the message is not known to be over. Null if they have been. */
+  showAt: z.number().nullable(),
   textId: z.string().nullable(),
   tools: z.array(tool),
   /** The open permission requests, with the option that gives each answer. */

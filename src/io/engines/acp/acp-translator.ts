@@ -7,7 +7,7 @@ import { sendQueued } from './prompts.js'
 import { readUpdate } from './read-update.js'
 import { envelopeSchema, type Envelope } from './rpc.js'
 import { answersFollowing, lookForLostAsk } from './sub-agents.js'
-import { endIfQuiet, endTurn, flushText, readPromptResponse } from './turns.js'
+import { endIfQuiet, endTurn, flushText, readPromptResponse, showText } from './turns.js'
 
 const METHOD_NOT_FOUND = { code: -32601, message: 'Method not found' }
 
@@ -25,8 +25,11 @@ export function acpTranslator(dialect: Dialect): Translator<AcpState> {
     },
     answer: (state, request, answer, wire) => answerPermission({ state, wire, dialect }, request, answer),
     interrupt: (state, wire) => cancel({ state, wire, dialect }),
-    dueAt: ({ quietAt, subAgents }) => quietAt ?? subAgents.lookAt ?? undefined,
-    tick: (state, wire) => (state.quietAt === null ? lookForLostAsk : endIfQuiet)({ state, wire, dialect }),
+    dueAt({ quietAt, showAt, subAgents }) {
+      const times = [quietAt, showAt, subAgents.lookAt].filter((at) => at !== null)
+      return times.length > 0 ? Math.min(...times) : undefined
+    },
+    tick: (state, wire) => tick({ state, wire, dialect }),
     flush: (state, wire) => flushText({ state, wire, dialect }),
   }
 }
@@ -47,6 +50,7 @@ function initialState(dialect: Dialect, previous: AcpState | undefined): AcpStat
     denied: false,
     quietAt: null,
     text: '',
+    showAt: null,
     textId: null,
     tools: [],
     requests: [],
@@ -75,6 +79,14 @@ function read(link: Link, message: Envelope): boolean {
   link.wire.write({ jsonrpc: '2.0', id, error: METHOD_NOT_FOUND })
   // OpenCode offers each approved edit to its client, though it writes the file itself and was offered no such method.
   return method === 'fs/write_text_file'
+}
+
+function tick(link: Link): void {
+  const { state, wire } = link
+  const isDue = (at: number | null): boolean => at !== null && at <= wire.now
+  if (isDue(state.quietAt)) endIfQuiet(link)
+  if (isDue(state.showAt)) showText(link)
+  if (isDue(state.subAgents.lookAt)) lookForLostAsk(link)
 }
 
 function cancel(link: Link): void {

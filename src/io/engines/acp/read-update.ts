@@ -7,6 +7,8 @@ import { declareCost, flushText, noteOutput } from './turns.js'
 
 /** The message being written is stored with every commit, so a longer one is reported in parts. */
 const MAX_HELD_CHARS = 1_000_000
+/** The last words of a turn that hangs are what its user most needs to see. */
+const SHOW_AFTER_MS = 10_000
 
 const SIGNS_OF_THOUGHT = ['agent_thought_chunk', 'plan', 'plan_update', 'plan_removed']
 const SIGNS_OF_LIFE = ['compaction_update', 'compaction_summary_chunk', 'subagent_update']
@@ -75,6 +77,7 @@ function readChunk(link: Link, { content = '', messageId, _meta }: z.infer<typeo
   if (state.text.length > MAX_HELD_CHARS) flushText(link)
   noteOutput(link)
   state.text += content
+  state.showAt = wire.now + SHOW_AFTER_MS
   state.textId = messageId ?? null
   wire.emit({ type: 'activity' })
 }

@@ -33,9 +33,15 @@ export function noteOutput(link: Link): void {
 }
 
 /** Reports the chunks so far as one message. */
-export function flushText({ state, wire }: Link): void {
-  if (state.text.trim() !== '') wire.emit({ type: 'text', text: state.text })
-  state.text = ''
+export function flushText(link: Link): void {
+  showText(link)
+  link.state.text = ''
+}
+
+/** Keeps the chunks, so that a message that goes on after a pause is still judged whole. */
+export function showText({ state, wire }: Link): void {
+  if (state.showAt !== null && state.text.trim() !== '') wire.emit({ type: 'text', text: state.text })
+  state.showAt = null
 }
 
 export function endIfQuiet(link: Link): void {

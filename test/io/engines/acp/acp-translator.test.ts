@@ -42,6 +42,13 @@ function inTurn({ greeting = {}, session = {}, launch = {} as Partial<EngineLaun
     respond,
     update,
     all,
+    /** Lets time pass to the translator's next deadline, and says how much. */
+    sleep() {
+      const from = wire.now
+      wire.now = translator.dueAt?.(state) ?? from
+      step((state) => translator.tick?.(state, wire))
+      return wire.now - from
+    },
     say: (text: string, more = {}) => update({ sessionUpdate: 'agent_message_chunk', content: { text }, ...more }),
     ask: (toolCall: object, options: object[] = [{ optionId: 'yes', kind: 'allow_once' }]) =>
       hear({ id: 'ask', method: 'session/request_permission', params: { toolCall, options } }),
@@ -169,10 +176,19 @@ test('what an agent says with no prompt is a turn, which ends when it falls sile
   const agent = inTurn()
   agent.respond({ result: {} })
   agent.say('May I deploy?')
-  expect(agent.step((state) => translator.dueAt?.(state))).toBe(NOW + 2000)
-  agent.step((state, wire) => translator.tick?.(state, wire))
+  expect(agent.sleep()).toBe(2000)
   expect(agent.events.slice(3).map(({ type }) => type)).toEqual(['turn.started', 'activity', 'text', 'turn.ended'])
   expect(agent.step((state) => translator.dueAt?.(state))).toBeUndefined()
+})
+
+test('the last words of a turn that hangs are shown, and a reply that goes on after a pause stays whole', () => {
+  const agent = inTurn()
+  agent.say('Shall I? ')
+  expect(agent.sleep()).toBe(10_000)
+  agent.say('I think so.')
+  agent.sleep()
+  agent.respond({ result: {} })
+  expect(agent.all('text').map(({ text }) => text)).toEqual(['Shall I? ', 'Shall I? I think so.'])
 })
 
 test('a running total in dollars becomes a cost, and any other currency does not', () => {
