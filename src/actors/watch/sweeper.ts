@@ -4,13 +4,15 @@ import type { CommandTracker, RunningCommand } from '../contract/command-tracker
 import type { Core } from '../core.js'
 import { CommandMeter } from './command-meter.js'
 import { findCopies } from './find-copies.js'
-import type { WatchActors, WatchSnapshot } from './watch-actors.js'
+import type { WatchActors } from './watch-actors.js'
 import { watchedCommand } from './watched-command.js'
 
 export const SWEEP_MS = 2 * 60_000
 const MAX_AUTO_STOPS_PER_SWEEP = 2
-/** Steps between two turns of the event loop. */
-const STEPS_AT_ONCE = 16
+/** The steps that share a commit. The event loop is free while each commit is written. */
+const STEPS_AT_ONCE = 4
+
+type Step = Parameters<WatchActors['send']>
 
 /** Whether a sweep's findings read differently to the chart than the last ones that it was sent. */
 function isNews(before: CommandWatchContext, after: CommandWatchContext): boolean {
@@ -59,7 +61,7 @@ export class Sweeper {
     const measuredAt = this.tracker.now()
     const slowed = await this.#slowedSessions(commands)
     let autoStops = 0
-    let steps: Promise<unknown>[] = []
+    const steps: (() => Step)[] = []
     for (const command of commands) {
       const context = this.watches.get(command.id)?.context
       const fileOperations =
@@ -76,11 +78,10 @@ export class Sweeper {
         this.tracker.runsOnlyTyped(command)
       if (autoStopAllowed) autoStops++
       if (context && !isNews(context, { ...context, now, measured, autoStopAllowed })) continue
-      const input = context ? undefined : this.inputFor(command, sleptMs)
-      steps.push(this.watches.send(command.id, { type: 'swept', now, measured, autoStopAllowed }, input))
-      if (steps.length >= STEPS_AT_ONCE) steps = await Promise.all(steps).then(() => [])
+      const event = { type: 'swept' as const, now, measured, autoStopAllowed }
+      steps.push(() => [command.id, event, context ? undefined : this.inputFor(command, sleptMs)])
     }
-    await Promise.all(steps)
+    await this.#take(steps)
     await this.#noticeCopies(bySession)
   }
 
@@ -89,26 +90,28 @@ export class Sweeper {
     const running = new Set(this.tracker.sessionIds().flatMap((id) => this.tracker.commandIds(id)))
     const now = this.core.clock.now()
     const unwatched = this.tracker.sessionIds().filter((id) => !this.core.settings(id).runawayCommandWatchEnabled)
-    const close = ({ context: { command, measured }, value }: WatchSnapshot): Promise<unknown> | [] => {
+    const steps = this.watches.all().flatMap(({ context: { command, measured }, value }): (() => Step)[] => {
       if (value === 'stopping' || !this.core.isAwake(command.sessionId)) return []
-      if (unwatched.includes(command.sessionId)) return this.watches.send(command.id, { type: 'watch.disabled', now })
+      if (unwatched.includes(command.sessionId)) return [() => [command.id, { type: 'watch.disabled', now }]]
       if (running.has(command.id)) return []
-      return this.watches.send(command.id, {
-        type: 'command.ended',
-        now,
-        measured: this.meter.latest(command.id) ?? measured,
-      })
-    }
-    const closing = this.watches.all().flatMap(close)
+      const last = this.meter.latest(command.id) ?? measured
+      return [() => [command.id, { type: 'command.ended', now, measured: last }]]
+    })
     this.meter.keepOnly(running)
-    await Promise.all(closing)
+    await this.#take(steps)
+  }
+
+  async #take(steps: readonly (() => Step)[]): Promise<void> {
+    for (let at = 0; at < steps.length; at += STEPS_AT_ONCE) {
+      await Promise.all(steps.slice(at, at + STEPS_AT_ONCE).map((step) => this.watches.send(...step())))
+    }
   }
 
   async #skipSleep(): Promise<number> {
     const ms = (this.core.clock.sleptMs?.() ?? 0) - this.#sleptMs
     this.#sleptMs += ms
     const event = { type: 'machine.slept' as const, ms, now: this.core.clock.now() }
-    if (ms > 0) await Promise.all(this.watches.all().map(({ context }) => this.watches.send(context.command.id, event)))
+    if (ms > 0) await this.#take(this.watches.all().map(({ context }) => () => [context.command.id, event]))
     return ms
   }
 

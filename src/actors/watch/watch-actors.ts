@@ -13,7 +13,7 @@ import type { ActorView } from '../contract/views.js'
 import type { Core } from '../core.js'
 import { type Persisted, ROOT_ID, stepActor } from '../step-actor.js'
 
-export type WatchSnapshot = Persisted<CommandWatchContext>
+type WatchSnapshot = Persisted<CommandWatchContext>
 
 /** A watch as it is stored, with the effects of its last step until they are done. */
 interface StoredWatch {
