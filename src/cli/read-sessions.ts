@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { Params } from '../actors/contract/params.js'
 import type { SessionView } from '../actors/contract/views.js'
 import type { Cli } from './cli.js'
+import { noteIfUnwatched } from './daemon/note-if-unwatched.js'
 import { withDaemon } from './daemon/with-daemon.js'
 import { listSessions } from './list-sessions.js'
 
@@ -12,15 +13,7 @@ export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infi
   return withDaemon(cli, 'read', async (bide, daemon) => {
     const sessions: SessionView[] = []
     for await (const session of listSessions(bide, filter)) if (sessions.push(session) >= most) break
-    const isAtWork = ({ status }: SessionView): boolean => ['running', 'held', 'probing', 'nudged'].includes(status)
-    if (daemon.isOwn && sessions.some(isAtWork)) {
-      cli.note(
-        cli.paintNote(
-          'yellow',
-          'No daemon is running, so this is as last stored; `bide daemon start` picks the sessions up.',
-        ),
-      )
-    }
+    noteIfUnwatched(cli, daemon, sessions)
     return sessions
   })
 }

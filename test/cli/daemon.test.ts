@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
-import { readAddress } from '../../src/cli/daemon/address-file.js'
+import { readAddress, readToken } from '../../src/cli/daemon/address-file.js'
 import { keepToken, publishAddress } from '../../src/cli/daemon/publish-address.js'
 import { createSupervisor } from '../../src/index.js'
+import { connect } from '../../src/ui-bridge/client/index.js'
 import { serveBridge } from '../../src/ui-bridge/server/serve-bridge.js'
 import { AGENT, cheapBide, KEEP_ALIVE } from '../support/cheap-bide.js'
 import { runBide } from '../support/run-bide.js'
@@ -74,6 +75,8 @@ test("serve takes over from a run's transient daemon, and the run goes on", asyn
   const bide = cheapBide()
   const run = bide.start('run', ...AGENT, 'until go\nsay Done.')
   await run.printed(/session/)
+  const outsider = { url: readAddress(bide.data)?.url ?? '', token: readToken(bide.data) }
+  await expect(connect(outsider)).rejects.toThrow('`bide open` makes it a lasting one')
   await startDaemon(bide)
   writeFileSync(join(bide.cwd, 'go'), '')
   expect(await run.done).toMatchObject({ code: 0, stdout: 'Done.\n' })

@@ -3,6 +3,7 @@ import type { Row, SessionView } from '../../actors/contract/views.js'
 import { foldTranscript } from '../../detect/fold-transcript.js'
 import type { TranscriptEntry } from '../../detect/transcript-entry.js'
 import type { Cli } from '../cli.js'
+import { noteIfUnwatched } from '../daemon/note-if-unwatched.js'
 import { withDaemon } from '../daemon/with-daemon.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import { readRows } from '../read-rows.js'
@@ -25,10 +26,11 @@ export const log: Define = (command, cli) => {
     .option('--all', 'open every fold, and show hidden rows and tool output')
     .option('-n, --rows <count>', 'only the last rows', parseWholeNumber('--rows', 0))
     .action((name: string, { follow, all = false, rows: count = Infinity }: Flags) =>
-      withDaemon(cli, 'read', async (bide) => {
+      withDaemon(cli, 'read', async (bide, daemon) => {
         const feed = follow ? new SessionFeed(bide) : undefined
         const session = await bide.get({ session: name })
         feed?.follow(session)
+        noteIfUnwatched(cli, daemon, [session])
         const { values } = await bide.settings({ session: session.id })
         const print = (rows: Row[]): void =>
           foldTranscript(rows, values).forEach((entry) => printEntry(cli, entry, all))

@@ -1,4 +1,5 @@
 import type { SessionView } from '../../actors/contract/views.js'
+import { noteIfUnwatched } from '../daemon/note-if-unwatched.js'
 import { withDaemon } from '../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
@@ -11,7 +12,11 @@ import { oneLine } from '../text/one-line.js'
 
 export const why: Define = (command, cli) => {
   command.argument(...SESSION_ARGUMENT).action(async (name: string) => {
-    const session = await withDaemon(cli, 'read', (bide) => bide.get({ session: name }))
+    const session = await withDaemon(cli, 'read', async (bide, daemon) => {
+      const view = await bide.get({ session: name })
+      noteIfUnwatched(cli, daemon, [view])
+      return view
+    })
     const { state, decision, waiting, jobs } = session
     const next = session.next.map((each) => ({ ...each, dueAt: new Date(each.dueAt).toISOString() }))
     cli.print({ ...sessionRow(session), state, rule: decision?.rule ?? null, decision, waiting, jobs, next }, () => {

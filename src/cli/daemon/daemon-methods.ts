@@ -1,6 +1,9 @@
 import type { Results } from '../../actors/contract/api.js'
 import type { Params } from '../../actors/contract/params.js'
 
+/** What the `bide` command calls itself on the bridge. */
+export const COMMAND_CLIENT = 'bide'
+
 /** What the `bide` command may ask of a daemon, beside the published actions. */
 export interface DaemonMethods {
   /** Makes a transient daemon a lasting one, unless it is only wanted for a session that a run has leased. */

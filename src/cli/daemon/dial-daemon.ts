@@ -6,7 +6,7 @@ import { NO_ANSWER, type SocketClass } from '../../ui-bridge/client/open-link.js
 import { PROTOCOL_VERSION } from '../../ui-bridge/protocol.js'
 import { readVersion } from '../read-version.js'
 import { readAddress, readToken, type Address } from './address-file.js'
-import type { DaemonMethods } from './daemon-methods.js'
+import { COMMAND_CLIENT, type DaemonMethods } from './daemon-methods.js'
 import { isAlive } from './is-alive.js'
 
 /** A connection to the daemon of a data folder. */
@@ -33,7 +33,12 @@ export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): 
   // `ws` is CommonJS, which loads faster when it is required than when it is imported.
   const Socket: SocketClass = createRequire(import.meta.url)('ws')
   const locate = (): { url: string; token: string } => ({ url: address().url, token: readToken(dataDir) })
-  const channel = new Channel({ locate, Socket, protocol: anyVersion ? undefined : PROTOCOL_VERSION })
+  const channel = new Channel({
+    locate,
+    Socket,
+    client: COMMAND_CLIENT,
+    protocol: anyVersion ? undefined : PROTOCOL_VERSION,
+  })
   const welcome = await channel.open().catch((error: unknown) => absent(error, first))
   if (!welcome) return undefined
   if (!anyVersion && welcome.version !== readVersion()) {

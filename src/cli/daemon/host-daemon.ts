@@ -8,7 +8,7 @@ import type { Bridge } from '../../ui-bridge/server/serve-bridge.js'
 import { readVersion } from '../read-version.js'
 import { readAddress, type Address, type DaemonPlan } from './address-file.js'
 import { appendToLog } from './daemon-log.js'
-import type { DaemonMethods } from './daemon-methods.js'
+import { COMMAND_CLIENT, type DaemonMethods } from './daemon-methods.js'
 import { listenOnPort } from './listen-on-port.js'
 import { openForDaemon } from './open-for-daemon.js'
 import { keepToken, publishAddress } from './publish-address.js'
@@ -59,10 +59,7 @@ class Host {
 
   async start(starter: Peer | undefined): Promise<Address> {
     const { listen, port, transient } = this.#plan
-    const admit = (peer: Peer): void => {
-      if (this.#stopping) throw new BideError('closed', 'The daemon is stopping; try again.')
-      this.#tenancy.enter(peer)
-    }
+    const admit = (peer: Peer, client?: string): void => this.#admit(peer, client)
     const options = { token: keepToken(this.#dataDir), version: readVersion(), consoleDir: CONSOLE_DIR }
     const bridge = await listenOnPort(
       { ...options, bide: this.#bide, listen, port, admit, methods: this.#methods() },
@@ -81,6 +78,15 @@ class Host {
       await bridge.close()
       throw error
     }
+  }
+
+  #admit(peer: Peer, client: string | undefined): void {
+    if (this.#stopping) throw new BideError('closed', 'The daemon is stopping; try again.')
+    // A console tab that reconnected here would keep this daemon alive, and show holds whose timers do not run.
+    if (this.#plan.transient && client !== COMMAND_CLIENT) {
+      throw new BideError('unreachable', 'This daemon is only there for a command; `bide open` makes it a lasting one.')
+    }
+    this.#tenancy.enter(peer)
   }
 
   #methods(): Methods {

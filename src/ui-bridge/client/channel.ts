@@ -17,6 +17,7 @@ export interface ChannelOptions {
   /** Asked before each attempt, because a daemon that found its port taken comes back on another. */
   locate(): { url: string; token: string }
   protocol?: number
+  client?: string
   Socket: SocketClass
 }
 
@@ -44,12 +45,13 @@ export class Channel {
 
   /** One attempt. Only a link that was once open is opened again. */
   async open(): Promise<Welcome> {
-    const { locate, protocol, Socket } = this.#options
+    const { locate, protocol, client, Socket } = this.#options
     const { url, token } = locate()
     const link = await openLink({
       url: url.replace(/^http/, 'ws'),
       token,
       protocol,
+      client,
       Socket,
       signal: this.#closing.signal,
       onMessage: (message) => this.#receive(message),

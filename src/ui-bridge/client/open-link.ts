@@ -26,6 +26,7 @@ export interface LinkOptions {
   token: string
   /** Left out, the daemon may speak any version. */
   protocol?: number
+  client?: string
   Socket: SocketClass
   /** Closes the link, also while it opens. */
   signal: AbortSignal
@@ -40,7 +41,7 @@ export interface Link {
 }
 
 /** Opens one WebSocket and signs in. */
-export function openLink({ url, token, protocol, Socket, signal, onMessage, onLost }: LinkOptions): Promise<Link> {
+export function openLink({ url, Socket, signal, onMessage, onLost, ...hello }: LinkOptions): Promise<Link> {
   return new Promise((resolve, reject) => {
     const socket = new Socket(url)
     let phase: 'opening' | 'open' | 'ended' = 'opening'
@@ -79,7 +80,7 @@ export function openLink({ url, token, protocol, Socket, signal, onMessage, onLo
     }
 
     signal.addEventListener('abort', abort)
-    socket.addEventListener('open', () => socket.send(JSON.stringify({ type: 'hello', token, protocol })))
+    socket.addEventListener('open', () => socket.send(JSON.stringify({ type: 'hello', ...hello })))
     socket.addEventListener('message', ({ data }) => receive(parse(data)))
     socket.addEventListener('error', ({ message }) => end(unreachable(url, message || 'the connection failed')))
     socket.addEventListener('close', () => end(unreachable(url, 'the connection closed')))

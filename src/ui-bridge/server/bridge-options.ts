@@ -19,8 +19,8 @@ export interface BridgeOptions {
   consoleDir?: string
   /** More methods, which check their own arguments. They are no part of the published protocol. */
   methods?: Record<string, (params: unknown, peer: Peer) => unknown>
-  /** Called before a client is welcomed. To throw is to turn it away. */
-  admit?(peer: Peer): void
+  /** Called before a client is welcomed, with what it calls itself. To throw is to turn it away. */
+  admit?(peer: Peer, client: string | undefined): void
   maxBacklogBytes?: number
 }
 

@@ -7,6 +7,7 @@ export const clientMessage = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('hello'),
     token: z.string(),
+    client: z.string().max(100).optional().describe('What the client calls itself.'),
     protocol: z.int().optional().describe('The version that the client needs. Left out, any will do.'),
   }),
   z.strictObject({

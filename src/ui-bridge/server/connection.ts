@@ -72,7 +72,7 @@ export class Connection {
       const cause = `The client speaks protocol ${protocol} and the daemon (Bide ${version}) speaks ${PROTOCOL_VERSION}`
       throw new BideError('version_mismatch', `${cause}; ${cure}.`)
     }
-    admit?.(this.#peer)
+    admit?.(this.#peer, message.client)
     clearTimeout(this.#helloTimer)
     this.#signedIn = true
     this.#counts.clients++
