@@ -58,7 +58,7 @@ test("a session gets its caller's folder and environment, and never the token", 
   const bide = cheapBide({ ONLY_DAEMON: 'yes' })
   const { token } = await startDaemon(bide, ['--set', 'maxWaitHours=7'])
   const { ONLY_DAEMON, ...env } = bide.env
-  const caller = { data: bide.data, cwd: bide.home, env: { ...env, ONLY_CALLER: 'private' } }
+  const caller = { data: bide.data, cwd: bide.home, env: { ...env, ONLY_CALLER: 'private', AUTH: `Bearer ${token}` } }
   await runBide(caller, ['run', ...AGENT, '--name', 'a', 'run env > seen\nsay Done.'])
   const seen = readFileSync(join(bide.home, 'seen'), 'utf8')
   expect(seen).toContain('ONLY_CALLER=private')

@@ -5,6 +5,7 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import type { Permissions } from '../../actors/contract/views.js'
 import type { Cli } from '../cli.js'
+import { readToken } from '../daemon/address-file.js'
 import { ownSettings } from '../daemon/own-settings.js'
 import { usageError } from '../usage-error.js'
 import { callersEnvironment } from './callers-environment.js'
@@ -62,7 +63,11 @@ export async function sessionParams(
   const command =
     flags.command === undefined ? undefined : (await import('./split-command.js')).splitCommand(flags.command)
   const settings = await ownSettings(flags.set)
-  const env = callersEnvironment()
+  // A script that also talks to the bridge may hold its token in a variable of any name.
+  const token = readToken(cli.dataDir)
+  const env = Object.fromEntries(
+    Object.entries(callersEnvironment()).filter(([, value]) => !token || !value.includes(token)),
+  )
   return { prompt, engine, command, args: cli.passedOn, cwd, env, name, model, permissions, reportsTo, settings }
 }
 
