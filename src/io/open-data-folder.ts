@@ -4,6 +4,7 @@ import { join } from 'node:path'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Store } from '../actors/contract/store.js'
 import { lmdbStore } from './lmdb-store.js'
+import { noteStoreDescriptors } from './store-descriptors.js'
 
 const { tryLock } = createRequire(import.meta.url)('fs-native-extensions') as { tryLock(fd: number): boolean }
 
@@ -18,10 +19,21 @@ export function openDataFolder(dataDir: string, options?: { durable: boolean }):
       throw new BideError('data_locked', `Another supervisor holds ${dataDir}; ${cure}.`)
     }
     const store = lmdbStore(join(dataDir, 'store'), options)
-    return { ...store, close: () => store.close().finally(() => closeSync(held)) }
+    const forget = noteStoreDescriptors(join(dataDir, 'store', 'data.mdb'))
+    const release = (): void => {
+      forget()
+      closeSync(held)
+    }
+    return { ...store, close: () => store.close().finally(release) }
   } catch (cause) {
     if (lock !== undefined) closeSync(lock)
     if (cause instanceof BideError) throw cause
+    if (/MDB_(INVALID|CORRUPTED|VERSION_MISMATCH)/.test(messageOf(cause))) {
+      const cure = 'restore it from a backup, or move it away to start afresh'
+      throw new BideError('data_unwritable', `${join(dataDir, 'store')} is damaged (${messageOf(cause)}); ${cure}.`, {
+        cause,
+      })
+    }
     const cure = 'check its permissions and the free space, or choose another folder with --data'
     throw new BideError(
       'data_unwritable',

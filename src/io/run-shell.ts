@@ -4,6 +4,7 @@ import { closeSync, fstatSync, openSync, readSync, unlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { messageOf } from '../actors/contract/bide-error.js'
+import { withoutStores } from './store-descriptors.js'
 import type { Clock } from '../actors/contract/clock.js'
 
 /** Only the end of the output is kept, where the verdict usually is. */
@@ -42,7 +43,9 @@ export async function runShell(run: ShellRun): Promise<Ending & { output: string
     unlinkSync(path)
     const { command, cwd, env, input } = run
     const stdin = input === undefined ? 'ignore' : 'pipe'
-    const child = spawn('/bin/sh', ['-c', command], { cwd, env, detached: true, stdio: [stdin, file, file] })
+    const child = withoutStores([stdin, file, file], (stdio) =>
+      spawn('/bin/sh', ['-c', command], { cwd, env, detached: true, stdio }),
+    )
     // A command is free not to read its input.
     child.stdin?.on('error', () => {}).end(input)
     return { ...(await endOf(child, file, run)), output: tailOf(file) }

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, openSync, writeFileSync } from 'node:fs'
+import { withoutStores } from '../../store-descriptors.js'
 import { identify, type ProcessIdentity } from './process-identity.js'
 import type { RunFiles } from './run-files.js'
 import { runProgram } from './run-program.js'
@@ -25,7 +26,7 @@ export async function spawnDetached(
     stdio.push(openSync(files.input, 'r+'))
     stdio.push(openSync(files.output, 'a', 0o600))
     stdio.push(openSync(files.errors, 'a', 0o600))
-    const child = spawn(program, args, { ...options, stdio, detached: true })
+    const child = withoutStores(stdio, (all) => spawn(program, args, { ...options, stdio: all, detached: true }))
     if (child.pid === undefined) throw (await once(child, 'error'))[0]
     child.unref()
     // One that has already exited gets a start time that no process has.
