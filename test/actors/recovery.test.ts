@@ -1,0 +1,135 @@
+import { expect, test } from 'vitest'
+import { openDataFolder } from '../../src/io/open-data-folder.js'
+import { createSupervisor } from '../../src/index.js'
+import { asksPermission, HOUR, KEEP_ALIVE, MINUTE, scriptedRig } from '../support/scripted-rig.js'
+
+async function editStore(dataDir, key, change) {
+  const store = openDataFolder(dataDir)
+  await store.commit([{ key, value: change(store.get(key)) }])
+  await store.close()
+}
+
+test('what the engine wrote while Bide was down is read before any deadline fires', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  await session.reply(KEEP_ALIVE)
+  await rig.restart(2 * HOUR, () => session.agent.reply('The build is green.'))
+  expect((await session.view()).inbox?.text).toBe('The build is green.')
+  expect(session.heard()).toHaveLength(1)
+})
+
+test('an open permission is answered by the next supervisor', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  await session.emit(asksPermission('a'))
+  await rig.restart(HOUR)
+  await rig.bide.approve({ session: session.id })
+  await session.view()
+  expect(session.agent.answers).toMatchObject([{ request: { id: 'a' }, answer: { allowed: true } }])
+})
+
+test('a notification that was in flight is sent again under its id, once', async () => {
+  const seen = []
+  const rig = await scriptedRig({
+    notifier: { notify: ({ id }) => (seen.push(id), seen.length === 1 ? new Promise(() => {}) : undefined) },
+  })
+  await (await rig.start()).reply('Built.')
+  await rig.restart()
+  await rig.restart()
+  expect(seen).toEqual([seen[0], seen[0]])
+})
+
+test("a full disk refuses a new message with the cause, and loses none of the engine's output", async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  rig.disk.isFull = true
+  const replied = session.agent.reply('Which branch?')
+  await expect(session.send('Hello.')).rejects.toMatchObject({
+    code: 'store_failed',
+    message: expect.stringContaining('No space left'),
+  })
+  await rig.clock.advance(MINUTE)
+  expect([(await session.view()).status, rig.notified, (await rig.bide.actors())[0].value]).toEqual([
+    'running',
+    [],
+    'storeFailing',
+  ])
+  rig.disk.isFull = false
+  await rig.clock.advance(1000)
+  await replied
+  expect(await session.view()).toMatchObject({ inbox: { reason: 'question' }, mailbox: [] })
+})
+
+test('a session that throws surfaces an error with the event set aside, and no other notices', async () => {
+  const rig = await scriptedRig()
+  const [broken, healthy] = [await rig.start(), await rig.start()]
+  const view = await broken.emit({ type: 'text', text: null } as never, { type: 'usage', costUsd: 1 })
+  expect(view).toMatchObject({ inbox: { reason: 'error' }, decision: { rule: 'session-threw' }, costUsd: 1 })
+  expect(rig.core.store.count(['setAside', broken.id])).toBe(1)
+  expect((await rig.bide.actors())[0].context).toMatchObject({ throws: { [broken.id]: { length: 3 } } })
+  expect((await healthy.reply(KEEP_ALIVE)).status).toBe('held')
+  await broken.send('Go on.')
+  expect((await broken.reply('Built.')).inbox?.reason).toBe('finished')
+})
+
+test.each([
+  ['is cut short', (text) => text.slice(0, 200)],
+  ['is of another shape', () => '{"snapshot":{}}'],
+  ['names a state that the chart lacks', (text) => text.replace('"status":"held"', '"status":"dozing"')],
+])('a record that %s is set aside and reported, and the rest opens', async (_, damage) => {
+  const rig = await scriptedRig()
+  const [damaged, healthy] = [await rig.start(), await rig.start()]
+  await Promise.all([damaged.reply(KEEP_ALIVE), healthy.reply(KEEP_ALIVE)])
+  await rig.restart(0, () => editStore(rig.dataDir, ['session', damaged.id], damage))
+  await rig.clock.advance(30 * MINUTE)
+  expect((await rig.bide.list()).items).toMatchObject([{ id: healthy.id, status: 'nudged' }])
+  expect((await rig.bide.status()).problems.join()).toContain(damaged.id)
+  expect(rig.core.store.get(['damaged', 'session', damaged.id])).toBeDefined()
+})
+
+test('a hold whose actor was lost in a restore surfaces, instead of never ending', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  await session.reply(KEEP_ALIVE)
+  await rig.restart(0, () =>
+    editStore(rig.dataDir, ['session', session.id], (text) => text.replace('"src":"hold"', '"src":"renamed"')),
+  )
+  await rig.clock.advance(30 * MINUTE)
+  expect((await session.view()).inbox?.reason).toBe('error')
+})
+
+test('a newer format and a folder that is held are refused untouched', async () => {
+  const { bide, dataDir } = await scriptedRig()
+  await expect(createSupervisor({ dataDir })).rejects.toMatchObject({ code: 'data_locked' })
+  await bide.close()
+  await editStore(dataDir, ['meta', 'format'], () => '2')
+  await expect(createSupervisor({ dataDir })).rejects.toMatchObject({
+    code: 'data_too_new',
+    message: expect.stringContaining('upgrade'),
+  })
+  await editStore(dataDir, ['meta', 'format'], (format) => (expect(format).toBe('2'), format))
+})
+
+test('a dormant supervisor wakes only the sessions that it is asked about', async () => {
+  const rig = await scriptedRig()
+  const [asked, other] = [await rig.start(), await rig.start()]
+  await Promise.all([asked.reply('Which one?'), other.reply(KEEP_ALIVE)])
+  await rig.restart(HOUR, undefined, { dormant: true })
+  await asked.send('That one.')
+  await asked.reply(KEEP_ALIVE)
+  await rig.clock.advance(30 * MINUTE)
+  expect([(await asked.view()).status, (await other.view()).status]).toEqual(['nudged', 'held'])
+  await rig.wakeAll()
+  expect((await other.view()).status).toBe('nudged')
+})
+
+test('more deadlines at one instant than fire at a time all fire, once, and leave nothing loaded', async () => {
+  const rig = await scriptedRig({
+    script: { onMessage: (agent) => agent.received.length === 1 && agent.reply(KEEP_ALIVE) },
+  })
+  const views = await Promise.all(Array.from({ length: 250 }, () => rig.bide.create({ prompt: 'Build it.', env: {} })))
+  await rig.bide.settled()
+  await rig.clock.advance(30 * MINUTE)
+  expect(await rig.bide.status()).toMatchObject({ sessions: { nudged: 250 }, loaded: 0 })
+  expect(new Set(views.map(({ id }) => rig.engine.agent(id).received.length))).toEqual(new Set([2]))
+})
