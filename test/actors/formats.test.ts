@@ -1,0 +1,47 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import { describe, expect, test } from 'vitest'
+import { ManualClock } from '../../src/testing/index.js'
+import { MINUTE, scriptedRig, tempFolder } from '../support/scripted-rig.js'
+
+const fixtures = new URL('../fixtures/', import.meta.url)
+const formats = readdirSync(fixtures).flatMap((file) => /^format-(\d+)\.json$/.exec(file)?.[1] ?? [])
+
+async function openFixture(format) {
+  const stored = JSON.parse(readFileSync(new URL(`format-${format}.json`, fixtures), 'utf8'))
+  const dataDir = tempFolder()
+  mkdirSync(join(dataDir, 'store'))
+  writeFileSync(join(dataDir, 'store/data.mdb'), gunzipSync(readFileSync(new URL(`format-${format}.mdb.gz`, fixtures))))
+  return { stored, rig: await scriptedRig({ dataDir, clock: new ManualClock(stored.now), dormant: true }) }
+}
+
+test("today's format has a fixture", async () => {
+  expect(formats).toContain((await scriptedRig()).core.store.get(['meta', 'format']))
+})
+
+describe.each(formats)('a store of format %s', (format) => {
+  test('opens whole', async () => {
+    const { stored, rig } = await openFixture(format)
+    expect((await rig.bide.list()).items).toMatchObject(stored.sessions)
+    for (const [session, rows] of Object.entries(stored.transcripts))
+      expect((await rig.bide.transcript({ session })).rows).toMatchObject(rows)
+    expect((await rig.bide.exportAudit()).good).toBe(1)
+    expect(rig.core.launch(stored.sessions[0].id).env.GREETING).toBe('hello')
+    expect((await rig.bide.send({ session: 'running', text: 'Again.', clientId: 'pending' })).delivery).toBe('repeat')
+  })
+
+  test('goes on where it left off, in every state', async () => {
+    const { stored, rig } = await openFixture(format)
+    await rig.wakeAll()
+    await rig.bide.settled()
+    await rig.clock.advance(36 * MINUTE - 1)
+    expect((await rig.bide.get({ session: 'held' })).status).toBe('held')
+    await rig.clock.advance(1)
+    expect((await rig.bide.get({ session: 'held' })).status).toBe('nudged')
+    expect((await rig.bide.get({ session: 'question' })).inbox?.text).toBe('Which branch?')
+    for (const { id } of stored.sessions) expect((await rig.bide.stop({ session: id })).status).toBe('stopped')
+    expect((await rig.bide.audit({ limit: 500 })).items.map(({ rule }) => rule)).not.toContain('session-threw')
+    expect((await rig.bide.status()).problems).toEqual([])
+  })
+})
