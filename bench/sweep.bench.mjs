@@ -113,14 +113,15 @@ async function measure(sessions) {
   }
 }
 
-const results = [await measure(12), await measure(50)]
+// The large one goes first, so that it also pays for code that has not run yet.
+const results = [await measure(50), await measure(12)]
 for (const { processes, firstMs, sweepMs, psMs, blockMs } of results) {
   console.log(
     `${processes} processes: a sweep takes ${sweepMs.toFixed(1)} ms of processor time (the first, ${firstMs.toFixed(0)}), ` +
       `ps ${psMs.toFixed(1)}, ratio ${(sweepMs / psMs).toFixed(2)}; longest block ${blockMs.toFixed(1)} ms`,
   )
 }
-const [small, large] = results
+const [large, small] = results
 const growth = large.sweepMs / large.processes / (small.sweepMs / small.processes)
 console.log(`The cost of a process at ${large.processes} is ${growth.toFixed(2)} times that at ${small.processes}.`)
 const misses = [

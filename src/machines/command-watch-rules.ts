@@ -6,7 +6,7 @@ const BUSY_CPU_SHARE = 0.2
 const BUSY_FILE_OPS_PER_SECOND = 200
 const HEAVY_MB = 4096
 
-export const isBusy = ({ cpuShare, fileOpsPerSecond }: Measurement): boolean =>
+const isBusy = ({ cpuShare, fileOpsPerSecond }: Measurement): boolean =>
   (cpuShare ?? 0) >= BUSY_CPU_SHARE || (fileOpsPerSecond ?? 0) >= BUSY_FILE_OPS_PER_SECOND
 
 export const isHeavyLeftover = ({ leftover, memoryMb }: Measurement): boolean => leftover && (memoryMb ?? 0) >= HEAVY_MB

@@ -16,7 +16,7 @@ export function programOf(argv: readonly string[]): string {
   return basename(first.startsWith('/') ? first : (first.split(' ')[0] ?? ''))
 }
 
-export const isShell = (argv: readonly string[]): boolean => SHELL.test(programOf(argv))
+const isShell = (argv: readonly string[]): boolean => SHELL.test(programOf(argv))
 
 /** `sh -c …`, as opposed to a script's file or a shell that reads its input. */
 export const runsShellText = (argv: readonly string[]): boolean =>

@@ -7,7 +7,7 @@ import type { Core } from '../core.js'
 const MAX_SHOWN_CHARACTERS = 600
 
 /** The text as a card shows it. A cut never splits a character, and always ends with `…`. */
-export function shownCommand(text: string): string {
+function shownCommand(text: string): string {
   if (text.length <= MAX_SHOWN_CHARACTERS) return text
   return `${text.slice(0, MAX_SHOWN_CHARACTERS - 1).replace(/[\ud800-\udbff]$/, '')}…`
 }

@@ -1,11 +1,11 @@
-import { BideError } from '../../actors/contract/bide-error.js'
 import { type CommandVerdict, judgeCommand } from '../../detect/command/judge-command.js'
 import { splitLines } from '../../io/transcripts/split-lines.js'
 import type { Cli } from '../cli.js'
+import { readText } from '../input/read-text.js'
 import type { Define } from '../registry.js'
 
-const MAX_INPUT_MB = 16
-const MAX_INPUT_BYTES = MAX_INPUT_MB * 1024 * 1024
+const MAX_LINE_MB = 16
+const MAX_LINE_BYTES = MAX_LINE_MB * 1024 * 1024
 
 export const judge: Define = (command, cli) => {
   command
@@ -16,7 +16,7 @@ export const judge: Define = (command, cli) => {
     .option('--cwd <folder>', 'the folder that it would run in, so that . can be a wide root')
     .action(async (text: string, { cwd }: { cwd?: string }) => {
       if (text === '-' && cli.json) return judgeLines(cli, cwd)
-      const verdict = judgeCommand(text === '-' ? await readStdin() : text, cwd)
+      const verdict = judgeCommand((await readText(text, 'command')).replaceAll('\r\n', '\n'), cwd)
       cli.print(verdict, () => describe(verdict))
     })
 }
@@ -24,14 +24,14 @@ export const judge: Define = (command, cli) => {
 /** A bad line is reported and the rest are still read, so that one slip in a large file costs one verdict. */
 async function judgeLines(cli: Cli, cwd: string | undefined): Promise<void> {
   let number = 0
-  for await (const line of splitLines(process.stdin, MAX_INPUT_BYTES)) {
+  for await (const line of splitLines(process.stdin, MAX_LINE_BYTES)) {
     number++
     if (line === '') continue
     const asked = line === null ? undefined : parseLine(line)
     if (asked) {
       cli.print({ id: asked.id, ...judgeCommand(asked.command, asked.cwd ?? cwd) }, '')
     } else {
-      const fault = line === null ? `is over ${MAX_INPUT_MB} MB` : 'is not JSON like {"id": 1, "command": "ls -R"}'
+      const fault = line === null ? `is over ${MAX_LINE_MB} MB` : 'is not JSON like {"id": 1, "command": "ls -R"}'
       cli.note(`bide: Line ${number} ${fault}, so it has no verdict.`)
       process.exitCode = 2
     }
@@ -47,18 +47,6 @@ function parseLine(line: string): { id: unknown; command: string; cwd: string | 
   } catch {
     return undefined
   }
-}
-
-async function readStdin(): Promise<string> {
-  const chunks: Buffer[] = []
-  let bytes = 0
-  for await (const chunk of process.stdin) {
-    bytes += chunk.length
-    if (bytes > MAX_INPUT_BYTES)
-      throw new BideError('too_large', `The input is over ${MAX_INPUT_MB} MB; pass one command.`)
-    chunks.push(chunk)
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks)).replaceAll('\r\n', '\n')
 }
 
 function describe({ search, runaway, readOnly, shapes }: CommandVerdict): string {

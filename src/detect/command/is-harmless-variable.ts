@@ -1,14 +1,12 @@
-const PRESENTATION =
-  /^(LC_[A-Z]+|LANG|LANGUAGE|TZ|TERM|COLUMNS|LINES|CI|TIME_STYLE|(NO|FORCE)_COLOR|CLICOLOR(_FORCE)?|(GREP|LS|JQ)_COLORS?)$/
 const STEERS_PROGRAMS =
-  /^(LD|DYLD|GIT|BASH|XDG|PERL|LESS|ACK|RIPGREP|AWK|GAWK|POSIXLY|MALLOC|GLIBC|PS\d)|^(HOME|IFS|ENV|TMPDIR|VISUAL|path)$|PATH|PAGER|EDITOR|SHELL|CONFIG|OPT|COMMAND|RC$/
+  /^(LD|DYLD|GIT|BASH|XDG|PERL|LESS|ACK|RIPGREP|AWK|GAWK|POSIXLY|MALLOC|GLIBC|SSH|PS\d)|^(HOME|IFS|ENV|TMPDIR|VISUAL|path)$|PATH|PAGER|EDITOR|SHELL|CONFIG|OPT|COMMAND|RC$/
+const NAMES_FILE_OR_PROGRAM = /FILE|DIR|LOG|OUT|TRACE|TE?MP|CMD|PROG|BIN|EXEC|LIB|LOAD|HOOK|HELPER|FILTER|ARGS|FLAGS/
 
 /**
- * Whether setting a variable cannot make a walker or filter run or write anything. In a program's environment only
- * names known to be harmless pass; a shell variable passes unless it may be one that is already exported and steers programs.
+ * Whether setting a variable cannot make a walker or filter run or write anything. A shell variable matters only if
+ * it is one that is exported already; in a program's environment, a name that merely sounds dangerous is doubt enough.
  */
 export function isHarmlessVariable(name: string, scope: 'environment' | 'shell'): boolean {
-  if (PRESENTATION.test(name)) return true
   if (!/^\w+$/.test(name) || STEERS_PROGRAMS.test(name)) return false
-  return scope === 'shell' || name === name.toLowerCase()
+  return scope === 'shell' || !NAMES_FILE_OR_PROGRAM.test(name)
 }

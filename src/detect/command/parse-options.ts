@@ -12,7 +12,7 @@ export interface OptionSyntax {
   readonly stopsAtOperand?: boolean
 }
 
-export interface Option {
+interface Option {
   /** With its dashes: `-r`, `--recursive`. */
   readonly name: string
   readonly value?: Argument | undefined

@@ -85,8 +85,8 @@ const WRAPPERS = new Map<string, Wrapper>(
       short: 'adEIJLnPs',
       attached: 'eil',
       long: 'arg-file delimiter max-args max-procs max-chars process-slot-var',
-      harmless: `-0 -d -E -e -I -i -J -L -l -n -P -r -s -t -x --null --delimiter --eof --replace --max-lines --max-args
-        --max-procs --max-chars --no-run-if-empty --verbose --exit`,
+      harmless: `-0 -a -d -E -e -I -i -J -L -l -n -P -r -s -t -x --null --delimiter --eof --replace --max-lines --max-args
+        --arg-file --max-procs --max-chars --no-run-if-empty --verbose --exit`,
       read: readXargs,
     },
     sudo: { short: 'CDghpRrTtUu', long: 'user group host prompt chdir role type', read: readEnvironment },

@@ -31,6 +31,7 @@ const READ_ONLY_SEARCHES = lines(String.raw`
   git log --oneline --pretty=format:%h -5
   rg --pretty --pre-glob '*.gz' x lib
   ls lib | while IFS= read -r name; do echo "$name"; done
+  NODE_ENV=test LC_ALL=C rg x lib
   count=$(ls lib | wc -l); echo $count
   timeout -s KILL 20m nice -5 env -i TZ=UTC ls lib
   bash -euo pipefail -c 'ls lib | wc -l'
@@ -106,6 +107,7 @@ const MAY_WRITE = lines(String.raw`
   printf -v PATH .; ls
   for PATH in .; do ls; done
   env -S 'rm x' ls
+  OUTPUT_FILE=out ls
   ./ls
   /tmp/ls
   ls() { :; }; ls
