@@ -111,6 +111,7 @@ describe.for(realEngines)('$name', (engine) => {
     script = inOrder({ mcp: 'wait', input: { reason: 'the deploy', hours: 2 } }, heeds('It is live.', 'Good news.'))
     await served.bide.send({ session, text: 'Wait for the deploy.' })
     await agent.until((view) => expect(view).toMatchObject({ waitCall: { reason: 'the deploy' }, inbox: null }))
+    await served.restart()
     await served.bide.send({ session, text: 'It is live.' })
     await surfaces(agent, 'finished', 'Good news.')
     const results = model.calls.at(-1)?.entries.filter(({ role }) => role === 'result')

@@ -170,7 +170,7 @@ const methods = {
     has('--locked') ? { error: { code: -32000, message: 'Authentication required' } } : open(params),
   'session/load'(params) {
     if (!has('--load')) return undefined
-    if (params.sessionId === 'forgotten') return { error: { code: -32002, message: 'Resource not found' } }
+    if (params.sessionId === 'forgotten') return { error: { code: -32000, message: 'No such session' } }
     open(params)
     chunk('user_message_chunk', 'An old question')
     say('An old answer')

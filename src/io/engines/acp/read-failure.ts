@@ -35,8 +35,9 @@ export function readFailure({ state, wire, dialect }: Link, error: RpcError): Fa
     const message = `${title} reached a rate limit: ${cause}. Send a message once it has reset.`
     return { kind: 'rate_limit', message, ...(waitMs > 0 && { resetAt: wire.now + waitMs }) }
   }
-  // -32000 is also JSON-RPC's code for any server error, so an agent that says something else is believed.
-  const wantsLogin = code === AUTH_REQUIRED && (state.handshake !== null || error.message === undefined)
+  // -32000 is also JSON-RPC's code for any server error, so past the first steps the agent's words are believed.
+  const isStarting = state.handshake?.step === 'initialize' || state.handshake?.step === 'new'
+  const wantsLogin = code === AUTH_REQUIRED && (isStarting || error.message === undefined)
   if (wantsLogin || code === 401 || code === 403 || AUTH_WORDS.test(words)) {
     const cure = dialect.loginHint ?? `Log in with the agent's own command${state.loginHint}, then send a message.`
     return { kind: 'auth', message: `${title} is not logged in, or its key was refused: ${cause}. ${cure}` }

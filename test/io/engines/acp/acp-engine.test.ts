@@ -58,7 +58,7 @@ test('the history that a load replays is no new activity', async () => {
 
 test.for([
   { why: 'it cannot load one', command: baselineAcpCommand() },
-  { why: 'Resource not found', command: baselineAcpCommand('--load') },
+  { why: 'No such session', command: baselineAcpCommand('--load') },
 ])('the user is told of a lost conversation: $why', async ({ why, command }) => {
   const agent = await start({ command, conversationId: 'forgotten' })
   expect(await reply(agent, 'say Fresh.')).toBe('Fresh.')
