@@ -89,7 +89,7 @@ export class Stage {
       detail: inbox?.detail ?? null,
       hold: hold?.kind ?? null,
       dueIn: hold && (hold.dueAt - this.#clock.now()) / 1000,
-      nudge: status === 'nudged' ? nudge : null,
+      nudge,
       cards: [...new Set(cards.map(({ kind }) => kind))].sort(),
       ...this.#during,
     }

@@ -114,6 +114,8 @@ export function hold(session: Session, verdict: On<'hold'>): void {
 
 export function archive(session: Session, verdict: Verdict): void {
   endWait(session)
+  if (!session.item)
+    session.mailbox = session.mailbox.filter(({ from, state }) => from !== 'wake' || state !== 'pending')
   record(session, verdict, 'archive', 'The agent said that the session has no further use.')
 }
 
