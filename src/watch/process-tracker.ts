@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises'
 import type { CommandTracker, RunningCommand, StartedEngine, StopResult } from '../actors/contract/command-tracker.js'
 import type { ProcessEntry, ProcessTable } from '../actors/contract/process-table.js'
 import { MAX_COMMAND_CHARACTERS } from '../detect/command/read-command-line.js'
@@ -44,6 +45,10 @@ export class ProcessTracker implements CommandTracker {
 
   now(): number {
     return this.table.now()
+  }
+
+  yieldTurn(): Promise<void> {
+    return setImmediate()
   }
 
   sessionIds(): string[] {

@@ -55,6 +55,8 @@ export interface CommandTracker {
   /** Loads what an earlier supervisor knew. */
   start(): void
   now(): number
+  /** Lets the event loop run, between two parts of a sweep. */
+  yieldTurn(): Promise<void>
   /** The sessions that have a process. */
   sessionIds(): string[]
   hasProcesses(): boolean

@@ -136,6 +136,7 @@ export class CommandCoordinator {
   /** Reads the table, and passes on which jobs began and which commands ended. */
   async #look(): Promise<void> {
     await this.tracker.refresh()
+    await this.tracker.yieldTurn()
     const sessionIds = new Set([
       ...this.#withJobs,
       ...this.tracker.sessionIds().filter((id) => this.tracker.commandIds(id).length > 0),

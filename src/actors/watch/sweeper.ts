@@ -9,8 +9,8 @@ import { watchedCommand } from './watched-command.js'
 
 export const SWEEP_MS = 2 * 60_000
 const MAX_AUTO_STOPS_PER_SWEEP = 2
-/** The steps that share a commit. The event loop is free while each commit is written. */
-const STEPS_AT_ONCE = 4
+/** The steps that may wait for their commit together. */
+const STEPS_AT_ONCE = 8
 
 type Step = Parameters<WatchActors['send']>
 
@@ -55,6 +55,7 @@ export class Sweeper {
   }
 
   async sweep(): Promise<void> {
+    await this.tracker.yieldTurn()
     const sleptMs = await this.#skipSleep()
     const bySession = this.watchedSessions().map((id) => this.tracker.commands(id))
     const commands = bySession.flat()
@@ -103,7 +104,13 @@ export class Sweeper {
 
   async #take(steps: readonly (() => Step)[]): Promise<void> {
     for (let at = 0; at < steps.length; at += STEPS_AT_ONCE) {
-      await Promise.all(steps.slice(at, at + STEPS_AT_ONCE).map((step) => this.watches.send(...step())))
+      // Each step gets a turn of the event loop to itself.
+      let turn = Promise.resolve()
+      const sent = steps.slice(at, at + STEPS_AT_ONCE).map((step) => {
+        turn = turn.then(() => this.tracker.yieldTurn())
+        return turn.then(() => this.watches.send(...step()))
+      })
+      await Promise.all(sent)
     }
   }
 
