@@ -6,6 +6,7 @@ import { expect, onTestFinished, test } from 'vitest'
 import { AGENT, cheapBide, KEEP_ALIVE } from '../support/cheap-bide.js'
 import { jsonLines, runBide } from '../support/run-bide.js'
 import { startDaemon } from '../support/start-daemon.js'
+import { webhookServer } from '../support/webhook-server.js'
 
 const SLOWLY = { timeout: 60_000 }
 const JOB = 'job until test -e go; do sleep 0.05; done'
@@ -173,4 +174,23 @@ test('the run in the GitHub Actions example works', async () => {
   const args = [...line.matchAll(/"(.*?)"|\S+/g)].map(([word, quoted]) => quoted ?? word)
   expect(await bide.run(...args, ...AGENT)).toMatchObject({ code: 0, stdout: 'Heard: Make the tests pass\n' })
   expect(readFileSync(join(bide.cwd, '$GITHUB_STEP_SUMMARY'), 'utf8')).toContain('Exit code: 0')
+})
+
+test('a job that outlasts its hold still wakes the agent, and the run ends on its answer', async () => {
+  const bide = cheapBide({
+    BIDE_TIME_SCALE: '60',
+    BIDE_WAITING_PERIOD_MINUTES: '5',
+    BIDE_INBOX_AUTO_CHECK_IN_ENABLED: 'off',
+  })
+  const run = bide.start('run', ...AGENT, `${JOB}\nsay It is compiling.\nlater\nsay Green.`)
+  await run.printed(/overdue/)
+  writeFileSync(join(bide.cwd, 'go'), '')
+  expect(await run.done).toMatchObject({ code: 0, stdout: 'Green.\n' })
+})
+
+test('with no daemon, a question has reached the webhook by the time that the run exits', async () => {
+  const webhook = await webhookServer()
+  const bide = cheapBide({ BIDE_NOTIFY_URL: webhook.url })
+  expect((await bide.run('run', ...AGENT, 'say Postgres or SQLite?')).code).toBe(3)
+  expect(webhook.posts).toMatchObject([{ body: expect.stringContaining('Postgres or SQLite?') }])
 })

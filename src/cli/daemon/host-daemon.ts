@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
 import type { Bide } from '../../actors/contract/api.js'
@@ -15,6 +16,8 @@ import { keepToken, publishAddress } from './publish-address.js'
 import { Tenancy } from './tenancy.js'
 
 const CONSOLE_DIR = fileURLToPath(new URL('../../console/', import.meta.url))
+
+const LAST_NOTIFICATION_MS = 5000
 
 const argument = z.object({ session: z.string().optional(), all: z.boolean().optional() })
 
@@ -155,6 +158,8 @@ class Host {
     // The request that led here is answered first.
     setImmediate(async () => {
       await this.#bridge?.close()
+      // No later daemon may come to send a run's last notification.
+      if (this.#plan.transient) await Promise.race([this.#opened.supervisor.settled(), delay(LAST_NOTIFICATION_MS)])
       await this.#bide.close()
       this.#log(`stopped: ${reason}`)
       process.exit()

@@ -30,5 +30,6 @@ export function endingOf(session: SessionView): Ending | undefined {
   if (inbox?.reason !== 'wait_timeout') return inbox?.reason ?? (status === 'resting' ? 'resting' : undefined)
   // The end of a live job will wake the agent, so a time-out that Bide has not given up on is not yet the end.
   const isGivenUp = inbox.detail === 'handed_back' || inbox.detail === 'stalled'
-  return isGivenUp || jobs.every(({ service }) => service) ? 'wait_timeout' : undefined
+  const willBeWoken = jobs.some(({ service }) => !service) || session.next.some(({ kind }) => kind === 'jobEnded')
+  return isGivenUp || !willBeWoken ? 'wait_timeout' : undefined
 }
