@@ -55,6 +55,10 @@ function visitCommand(node: Command, shell: Shell, line: CommandLine): void {
   const words = [...(node.name ? [node.name] : []), ...node.args].flatMap((word) =>
     word.type === 'Word' ? readWord(word) : [literalArgument(word.text)],
   )
+  // The parser takes `time` for bash's keyword, which has no options. In another shell it is the program, which has.
+  if (words[0]?.value.startsWith('-') && /(^|\s|[;&|(])time\s+$/.test(shell.source.slice(0, node.pos).slice(-20))) {
+    words.unshift(literalArgument('time'))
+  }
   for (const prefix of node.prefix) {
     if (prefix.type !== 'Assignment' || (prefix.name === 'IFS' && words[0]?.value === 'read')) continue
     line.shellMayWrite ||= !isHarmlessVariable(prefix.name, node.name ? 'environment' : 'shell')

@@ -270,3 +270,8 @@ describe('judgeCommand', () => {
     )
   })
 })
+
+test('the options of time are seen through, although bash has it as a keyword', () => {
+  expect(judgeCommand('time -v rg key /opt')).toMatchObject({ search: true, runaway: true, readOnly: true })
+  expect(judgeCommand('time -o took.txt rg key lib')).toMatchObject({ search: true, readOnly: false })
+})
