@@ -29,6 +29,8 @@ export interface Ports {
   defaults: { cwd: string; env: Record<string, string> }
   /** The absolute path of a folder. Throws `no_such_folder` if there is none. */
   findFolder(path: string): string
+  /** In place of random ids, whose order decides which of two deadlines of one instant fires first. */
+  newId?: (() => string) | undefined
   sessionFolder(id: string): string
   removeSessionFolder(id: string): Promise<void>
 }

@@ -54,7 +54,7 @@ export class SessionMaker {
   }
 
   async make(wanted: NewSession, onId: (id: string) => void): Promise<SessionView> {
-    const id = newId()
+    const id = (this.#runtime.ports.newId ?? newId)()
     const name = this.#nameFor(wanted, id)
     const { clientId } = wanted.launch
     onId(id)

@@ -16,6 +16,8 @@ export function scenarioEvents(step: ScenarioStep, session: SessionContext, id: 
 
   if (step.reply !== undefined)
     return [{ type: 'text', text: step.reply, final: true }, ...(step.dropEnd ? [] : [{ type: 'turn.ended' as const }])]
+  if (step.say !== undefined) return [{ type: 'text', text: step.say }]
+  if (step.typed !== undefined) return [{ type: 'user.typed', text: step.typed }]
   if (step.wakeIn) return call({ type: 'wake.scheduled', at: now + durationMs(step.wakeIn) })
   if (step.fail) {
     const failure: Failure = { kind: step.fail, message: FAILURES[step.fail] }
@@ -23,6 +25,7 @@ export function scenarioEvents(step: ScenarioStep, session: SessionContext, id: 
       { type: 'failed', failure: step.resetIn ? { ...failure, resetAt: now + durationMs(step.resetIn) } : failure },
     ]
   }
+  if (step.engine === 'end') return [{ type: 'turn.ended' }]
   switch (step.tool ?? step.job ?? step.engine) {
     case 'call':
       return call()
@@ -44,6 +47,18 @@ export function scenarioEvents(step: ScenarioStep, session: SessionContext, id: 
       return [
         { type: 'request.opened', request: { id, kind: 'permission', tool: 'Shell', text: 'Run a scripted command' } },
       ]
+    case 'question':
+      return [{ type: 'request.opened', request: { id, kind: 'question', text: 'Which of the two?' } }]
+    case 'plan':
+      return [{ type: 'request.opened', request: { id, kind: 'plan', text: 'First this, then that.' } }]
+    case 'withdraw':
+      return [{ type: 'request.closed', id: session.requests.find(({ countdown }) => !countdown)?.id ?? id }]
+    case 'spend':
+      return [{ type: 'usage', costUsd: 1, tokens: 1000 }]
+    case 'exit':
+      return [{ type: 'process.exited', message: 'The scripted agent has exited.' }]
+    case 'deaf':
+    case 'listen':
     case undefined:
       return []
   }

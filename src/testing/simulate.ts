@@ -6,8 +6,8 @@ import { parseScenarios, type Scenario } from './scenario.js'
 import { type SimulatedStep, Stage } from './stage.js'
 
 /**
- * Plays each scenario on one new session: the real supervisor and a real store in a temporary folder, on a manual
- * clock, against a scripted engine. Gives one line for each step.
+ * Plays each scenario on new sessions: the real supervisor and a real store in a temporary folder, on a manual
+ * clock, against a scripted engine. Gives one line for each step, with any promise that it broke.
  */
 export async function simulate(scenarios: Scenario | Scenario[]): Promise<SimulatedStep[]> {
   const checked = parseScenarios(scenarios)
@@ -18,7 +18,11 @@ export async function simulate(scenarios: Scenario | Scenario[]): Promise<Simula
     const stage = await Stage.open(dataDir, scenario)
     try {
       for (const [step, given] of scenario.steps.entries())
-        lines.push({ scenario: index, step, ...(await stage.play(given)) })
+        lines.push({
+          scenario: index,
+          step,
+          ...(await stage.play(given, { isLast: step === scenario.steps.length - 1 })),
+        })
     } finally {
       await stage.close()
       await rm(dataDir, { recursive: true, force: true })

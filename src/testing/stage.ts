@@ -1,13 +1,19 @@
-import { BideError } from '../actors/contract/bide-error.js'
-import { parseSettings } from '../actors/contract/settings.js'
-import type { CardKind, HoldKind, InboxReason, MessageKind, Notification, Status } from '../actors/contract/views.js'
-import type { Supervision } from '../actors/supervise.js'
-import { openDataFolder } from '../io/open-data-folder.js'
-import { openSupervisor } from '../wiring/open-supervisor.js'
-import { ManualClock } from './manual-clock.js'
+import { BideError, messageOf } from '../actors/contract/bide-error.js'
+import type {
+  CardKind,
+  HoldKind,
+  InboxReason,
+  MessageKind,
+  Notification,
+  SessionView,
+  Status,
+} from '../actors/contract/views.js'
+import type { SessionContext } from '../machines/session/context.js'
+import { Playhouse, type Run } from './playhouse.js'
+import { scenarioAction } from './scenario-action.js'
 import { scenarioEvents } from './scenario-events.js'
-import { durationMs, type Scenario, type ScenarioStep } from './scenario.js'
-import { scriptedEngine } from './scripted-engine.js'
+import { durationMs, type Scenario, type ScenarioSession, type ScenarioStep } from './scenario.js'
+import { StageEngine } from './stage-engine.js'
 
 /** A session after one step of a scenario, and what happened during that step. */
 export interface SimulatedStep {
@@ -27,130 +33,173 @@ export interface SimulatedStep {
   refused: boolean
   /** The rule of the last decision made during the step. */
   rule: string | null
+  /** The promises that the step broke. Absent when there is none. */
+  broken?: string[]
 }
 
 type During = Pick<SimulatedStep, 'received' | 'notified' | 'reported' | 'refused' | 'rule'>
 
-const ACTION_OF = {
-  keep_waiting: 'keepWaiting',
-  check_in: 'checkIn',
-  dismiss: 'dismiss',
-  stop: 'stop',
-  approve: 'approve',
-  deny: 'deny',
-  interrupt: 'interrupt',
-  archive: 'archive',
-} as const
-
 const nothingYet = (): During => ({ received: [], notified: [], reported: 0, refused: false, rule: null })
+const idOf = (index: number): string => `session-${String(index).padStart(3, '0')}`
 
-/** One session of a simulation, with all that it runs on. */
+/** The sessions of a simulation, with all that they run on. */
 export class Stage {
-  readonly #clock = new ManualClock()
-  readonly #engine = scriptedEngine()
-  readonly #dataDir: string
-  readonly #scenario: Scenario
-  #running: Supervision | undefined
+  readonly #house: Playhouse
+  readonly #engines = new Map<string, StageEngine>()
+  /** `reportsTo` puts a lead in front of the scenario's own sessions. */
+  readonly #first: number
+  /** Messages whose sender saw a crash instead of a receipt, and sends them again under the same id. */
+  readonly #retries: ((run: Run) => void)[] = []
   #id = ''
-  #leadId = ''
   #steps = 0
   #gateIsReady = false
   #during = nothingYet()
 
-  private constructor(dataDir: string, scenario: Scenario) {
-    this.#dataDir = dataDir
-    this.#scenario = scenario
+  private constructor(dataDir: string, { settings = {}, reportsTo }: Scenario, sessions: ScenarioSession[]) {
+    this.#first = reportsTo ? 1 : 0
+    for (const [index, session] of sessions.entries())
+      this.#engines.set(idOf(index), new StageEngine(idOf(index), session))
+    this.#house = new Playhouse({
+      dataDir,
+      settings,
+      engines: this.#engines,
+      gate: () => (this.#gateIsReady ? 'Go on to the next stage.' : undefined),
+      onNotification: ({ sessionId, level }) => void (sessionId === this.#id && this.#during.notified.push(level)),
+      onStart: (run) => this.#listen(run),
+    })
   }
 
   static async open(dataDir: string, scenario: Scenario): Promise<Stage> {
-    const stage = new Stage(dataDir, scenario)
-    const { supervisor } = await stage.#start()
-    if (scenario.reportsTo) stage.#leadId = (await supervisor.create({ name: 'lead', env: {} })).id
-    stage.#id = (
-      await supervisor.create({ name: 'simulated', env: {}, ...(scenario.reportsTo && { reportsTo: 'lead' }) })
-    ).id
+    const own = scenario.sessions ?? [{}]
+    const sessions = scenario.reportsTo ? [{}, ...own.map((one) => ({ ...one, lead: (one.lead ?? -1) + 1 }))] : own
+    const stage = new Stage(dataDir, scenario, sessions)
+    const { supervisor, core } = await stage.#house.up()
+    for (const [index, { attached, lead, permissions }] of sessions.entries()) {
+      const engine = stage.#engine(idOf(index)).name
+      if (attached) await core.createAttached({ engine, cwd: dataDir, conversationId: engine })
+      else {
+        const given = { name: index === stage.#first ? 'simulated' : `other-${index}`, engine, env: {} }
+        await supervisor.create({
+          ...given,
+          ...(permissions && { permissions }),
+          ...(lead !== undefined && { reportsTo: idOf(lead) }),
+        })
+      }
+      await stage.#house.check({ thorough: false })
+    }
     return stage
   }
 
-  async play(step: ScenarioStep): Promise<Omit<SimulatedStep, 'scenario' | 'step'>> {
+  /** `isLast` also reads everything back from the store, as each restart does. */
+  async play(step: ScenarioStep, { isLast = false } = {}): Promise<Omit<SimulatedStep, 'scenario' | 'step'>> {
+    const house = this.#house
     this.#during = nothingYet()
-    try {
-      await this.#act(step, this.#running ?? (await this.#start()))
-    } catch (error) {
-      if (!(error instanceof BideError) || error.code === 'internal' || error.code === 'store_failed') throw error
-      this.#during.refused = true
+    this.#id = idOf(this.#first + (step.session ?? 0))
+    await this.#act(step, await house.up())
+    const broken: string[] = []
+    if (!step.together || isLast) {
+      const run = await house.settle()
+      for (const retry of this.#retries.splice(0)) retry(run)
+      broken.push(...(await house.check({ thorough: isLast || step.restart !== undefined })))
     }
-    const { supervisor } = this.#running ?? (await this.#start())
-    await supervisor.settled()
-    const { status, inbox, hold, nudge, cards } = await supervisor.get({ session: this.#id })
+    const { status, inbox, hold, nudge, cards } = (await this.peek(step.session ?? 0)).view
     return {
       status,
       inbox: inbox?.reason ?? null,
       detail: inbox?.detail ?? null,
       hold: hold?.kind ?? null,
-      dueIn: hold && (hold.dueAt - this.#clock.now()) / 1000,
+      dueIn: hold && (hold.dueAt - house.clock.now()) / 1000,
       nudge,
       cards: [...new Set(cards.map(({ kind }) => kind))].sort(),
       ...this.#during,
+      ...(broken.length > 0 && { broken }),
     }
   }
 
-  /** A supervisor writes nothing of its own when it closes, so to the store this is the same as a crash. */
-  async close(): Promise<void> {
-    await this.#running?.supervisor.close()
-    this.#running = undefined
+  /** A session as it stands, for whoever makes up the next step. */
+  async peek(index: number): Promise<{ view: SessionView; engine: StageEngine; now: number; diskIsFull: boolean }> {
+    const id = idOf(this.#first + index)
+    const { core, faults } = await this.#house.up()
+    const view = core.view(id)
+    if (!view) throw new BideError('internal', `The simulated session ${id} is gone; report this as a bug.`)
+    return { view, engine: this.#engine(id), now: core.clock.now(), diskIsFull: faults.diskIsFull }
   }
 
-  async #start(): Promise<Supervision> {
-    this.#running = await openSupervisor({
-      dataDir: this.#dataDir,
-      store: openDataFolder(this.#dataDir, { durable: false }),
-      clock: this.#clock,
-      engines: [this.#engine],
-      settings: parseSettings(this.#scenario.settings ?? {}),
-      gate: () => (this.#gateIsReady ? 'Go on to the next stage.' : undefined),
-      notifier: {
-        notify: ({ sessionId, level }) => void (sessionId === this.#id && this.#during.notified.push(level)),
-      },
-      extensions: () => [],
-      dormant: true,
-    })
-    const { supervisor, core, wakeAll } = this.#running
+  close(): Promise<void> {
+    return this.#house.down()
+  }
+
+  #engine(id: string): StageEngine {
+    const engine = this.#engines.get(id)
+    if (!engine) throw new BideError('invalid_argument', 'A step names a session that its scenario does not have.')
+    return engine
+  }
+
+  #listen({ supervisor, core }: Run): void {
     supervisor.subscribe((event) => {
-      if (event.type !== 'session' || event.session.id !== this.#id) return
+      if (event.type !== 'session') return
       for (const row of event.rows) {
+        if (row.kind === 'decision' && row.rule === 'session-threw') this.#house.effects.note(row.summary)
+        if (event.session.id !== this.#id) continue
         if (row.kind === 'message') this.#during.received.push(row.from)
         if (row.kind === 'decision') this.#during.rule = row.rule
       }
     })
-    core.onCommit(({ context, events }) => {
-      if (context.id === this.#leadId)
-        this.#during.reported += events.filter(({ type }) => type === 'agent.message').length
+    core.onCommit(({ events, context }) => {
+      if (events.some((event) => event.type === 'failed' || 'interrupted' in event)) this.#engine(context.id).doubt()
+      this.#during.reported += events.filter(
+        (event) => event.type === 'agent.message' && event.senderId === this.#id,
+      ).length
     })
-    await wakeAll()
-    return this.#running
   }
 
-  async #act(step: ScenarioStep, { supervisor, core }: Supervision): Promise<unknown> {
-    const session = this.#id
+  async #act(step: ScenarioStep, run: Run): Promise<void> {
+    const house = this.#house
     const id = `step-${(this.#steps += 1)}`
-    if (step.send !== undefined) return supervisor.send({ session, text: step.send })
-    if (step.user) return supervisor[ACTION_OF[step.user]]({ session })
-    if (step.schedule)
-      return supervisor.schedule(
-        step.schedule === 'none' ? { session } : { session, everyMs: durationMs(step.schedule) },
-      )
-    if (step.agent !== undefined)
-      return core.dispatch(session, { type: 'agent.message', id, text: step.agent, senderId: 'other', sender: 'other' })
-    if (step.advance) return this.#clock.advance(durationMs(step.advance))
-    if (step.restart) return this.close().then(() => this.#clock.advance(durationMs(step.restart ?? '')))
+    if (step.restart !== undefined || step.offline) {
+      const context = run.core.context(this.#id)
+      await house.down()
+      if (step.restart !== undefined) await house.clock.advance(durationMs(step.restart))
+      else if (context) this.#emit(step, context, id, undefined)
+      return void (await house.up(step))
+    }
+    run.faults.arm(step)
+    if (step.advance) return house.clock.advance(durationMs(step.advance))
+    if (step.sleep) return house.clock.sleep(durationMs(step.sleep))
+    if (step.disk) return void (run.faults.diskIsFull = step.disk === 'full')
+    if (step.send !== undefined) return this.#send(run, this.#id, id, step.send)
+    const action = scenarioAction(step, run, this.#id, id)
+    if (action) return this.#follow(action, run)
+    const context = run.core.context(this.#id)
+    if (context && run.core.view(this.#id)?.status !== 'stopped') this.#emit(step, context, id, run)
+  }
 
-    const context = core.context(session)
-    if (!context || core.view(session)?.status === 'stopped') return undefined
+  #emit(step: ScenarioStep, context: SessionContext, id: string, run: Run | undefined): void {
+    const engine = this.#engine(context.id)
+    if (step.engine === 'deaf') return engine.deafen()
+    if (step.engine === 'listen') return engine.listen()
     if (step.reply !== undefined) this.#gateIsReady = step.gate === 'ready'
-    const events = scenarioEvents(step, context, id, this.#clock.now())
-    const agent = this.#engine.agent(session)
+    const events = scenarioEvents(step, context, id, this.#house.clock.now())
     // A scenario knows nothing of parking, so its engine can speak even while it is closed.
-    return agent.isRunning ? agent.emit(...events) : core.report(session, events)
+    if (engine.agent.isRunning) void engine.agent.emit(...events)
+    else void run?.core.report(context.id, events)
+  }
+
+  #send(run: Run, session: string, id: string, text: string): void {
+    const sent = run.supervisor.send({ session, text, clientId: id }).then(({ delivery }) => {
+      if (delivery !== 'answer' && delivery !== 'repeat') this.#house.effects.acknowledged(session, id)
+    })
+    sent.catch(() => run.faults.isDead && this.#retries.push((next) => this.#send(next, session, id, text)))
+    this.#follow(sent, run)
+  }
+
+  /** An action is not awaited, because with a full disk it may not end before time passes. */
+  #follow(action: Promise<unknown>, { faults }: Run): void {
+    const during = this.#during
+    action.catch((error: unknown) => {
+      during.refused = true
+      const isExpected = error instanceof BideError && error.code !== 'internal'
+      if (!isExpected && !faults.isDead) this.#house.effects.note(`Bide failed: ${messageOf(error)}`)
+    })
   }
 }

@@ -23,6 +23,7 @@ export interface InternalOptions extends SupervisorOptions {
   extensions?: (core: Core) => Extension[]
   /** In place of the data folder's own. */
   store?: Store
+  newId?: () => string
   onProblem?: (text: string) => void
 }
 
@@ -68,6 +69,7 @@ export async function openSupervisor(options: InternalOptions): Promise<Supervis
     saveSettings: (change) => options.saveSettings?.(change),
     defaults: { cwd: '.', env },
     findFolder,
+    newId: options.newId,
     sessionFolder,
     removeSessionFolder: (id) => rm(sessionFolder(id), { recursive: true, force: true }),
     store: options.store ?? openDataFolder(dataDir),

@@ -21,7 +21,8 @@ A file is a YAML or JSON list of scenarios. Each has "steps", and optionally "na
   advance: 30m      time passes              job: start | service | end
   restart: 5m       Bide is down that long   engine: wake | activity | permission
   schedule: 15m | none                       fail: connection | auth | rate_limit (resetIn: 2h)
-  wakeIn: 20m       the engine's own wake    user: keep_waiting | check_in | dismiss | stop | approve | deny | interrupt | archive`
+  wakeIn: 20m       the engine's own wake    user: keep_waiting | check_in | dismiss | stop | approve | deny | interrupt | archive
+Steps for crews, the agent's tools, crashes and a full disk are in docs/promises.md. A broken promise exits with 1.`
 
 export const simulate: Define = (command, cli) => {
   command
@@ -30,6 +31,7 @@ export const simulate: Define = (command, cli) => {
     .action(async (file: string) => {
       const scenarios = parseScenarios(await readFile(file))
       const lines = await play(scenarios)
+      if (lines.some(({ broken }) => broken)) process.exitCode = 1
       if (cli.json) return lines.forEach((line) => cli.print(line, ''))
       for (const [index, { name, steps }] of scenarios.entries()) {
         const own = lines.filter(({ scenario }) => scenario === index)
@@ -75,7 +77,7 @@ function parseJson(text: string): unknown {
 function describeStep({ expect, ...step }: ScenarioStep): string {
   return oneLine(
     Object.entries(step)
-      .map(([kind, value]) => `${kind}: ${value}`)
+      .map(([kind, value]) => `${kind}: ${typeof value === 'object' ? JSON.stringify(value) : value}`)
       .join(', '),
     STEP_CHARS,
   )
@@ -93,6 +95,7 @@ function describeOutcome({
   notified,
   reported,
   rule,
+  broken,
 }: SimulatedStep): string {
   const parts = [
     refused && 'refused',
@@ -104,6 +107,7 @@ function describeOutcome({
     notified.length > 0 && `notified: ${notified.join(', ')}`,
     reported > 0 && 'reported to its lead',
     rule && `rule: ${rule}`,
+    broken && `BROKEN: ${broken.join(' ')}`,
   ]
   return parts.filter(Boolean).join('; ')
 }
