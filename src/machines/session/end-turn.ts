@@ -41,7 +41,9 @@ function verdictOf(session: Session, ended: EndedTurn, { interrupted, advice }: 
   if (turn.cancelAt !== null || (interrupted && session.control === 'attached'))
     return { rule: 'interrupted', outcome: 'rest' }
   if (turn.openedBy !== 'probe' || (text !== '' && !isHidden(turn, text))) return verdict
-  session.hold = turn.interruptedHold
+  if (turn.interruptedHold) return { rule: 'hold-resumed', outcome: 'hold', hold: turn.interruptedHold }
+  // Its turn took a time-out from the inbox, so to stay would leave the wait with nobody to end it.
+  if (session.wait && !session.item) return verdict
   return { rule: 'late-probe-answer', outcome: 'stay' }
 }
 

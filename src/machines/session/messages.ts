@@ -64,7 +64,7 @@ export function takeNotice(session: Session, { id, text, when }: Sent<'agent.tel
 
 export function takeBack(session: Session, { id }: Sent<'user.unsend'>): void {
   const letter = session.mailbox.findLast((held) =>
-    id ? isWritten(held) && held.id === id : held.from === 'user' && held.state === 'pending',
+    id !== undefined ? isWritten(held) && held.id === id : held.from === 'user' && held.state === 'pending',
   )
   if (!letter || letter.state === 'handed') {
     return refuse(
