@@ -73,12 +73,14 @@ export function AuditEntry({ row, mark }: Props): VNode {
 /** The matched words are lit where they stand, or added when they lie past the stored start of the reply. */
 function Matched({ text, words }: { text: string; words: string }): VNode {
   if (!words) return <>{text}</>
-  const at = text.toLowerCase().indexOf(words.toLowerCase())
+  // The rules read a plainer text, with one kind of dash and quote and no emphasis, so only the words are compared.
+  const pattern = words.match(/[\p{L}\p{N}]+/gu)?.join('[^\\p{L}\\p{N}]+')
+  const found = pattern ? new RegExp(pattern, 'iu').exec(text) : null
   return (
     <>
-      {at < 0 ? `${text} … ` : text.slice(0, at)}
-      <mark>{at < 0 ? words : text.slice(at, at + words.length)}</mark>
-      {at >= 0 && text.slice(at + words.length)}
+      {found ? text.slice(0, found.index) : `${text} … `}
+      <mark>{found?.[0] ?? words}</mark>
+      {found && text.slice(found.index + found[0].length)}
     </>
   )
 }

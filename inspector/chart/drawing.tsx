@@ -81,15 +81,13 @@ export function Drawing({ layout, scale, active, taken, picked, onPick }: Props)
         </path>
       ))}
       {labels.map(({ arrow, label, box, tone }) => (
-        <text
-          key={`label ${arrow.from} ${arrow.to}`}
-          class={`label ${tone}`}
-          x={box.x + box.width / 2}
-          y={box.y + 10.5}
-        >
+        <g key={`label ${arrow.from} ${arrow.to}`} class={`label ${tone}`}>
           <title>{arrow.transitions.map(labelOf).join('\n')}</title>
-          {label}
-        </text>
+          <rect {...box} rx={4} />
+          <text x={box.x + box.width / 2} y={box.y + 12.5}>
+            {label}
+          </text>
+        </g>
       ))}
     </svg>
   )
@@ -100,11 +98,11 @@ function State(props: Layout['states'][number] & { isActive: boolean; isPicked: 
   const isParent = state.children.length > 0
   return (
     <g
-      class={`state ${state.type}${isParent ? ' parent' : ''}`}
+      class={`state is-${state.type}${isParent ? ' parent' : ''}`}
       transform={`translate(${box.x} ${box.y})`}
       role="button"
       tabindex={0}
-      aria-label={state.key}
+      data-state={state.key}
       aria-current={isActive}
       aria-pressed={props.isPicked}
       onClick={props.onPick}

@@ -19,16 +19,16 @@ export interface Layout {
   arrows: { arrow: Arrow; points: { x: number; y: number }[]; labelBox: Box | null }[]
 }
 
-const NAME_CHAR_PX = 8.2
+const NAME_CHAR_PX = 9.2
 /** Room for every label makes a chart with more arrows than this over three times as wide. */
 const MAX_LABELLED_ARROWS = 20
 
 const SPACING = {
-  'elk.spacing.nodeNode': '18',
-  'elk.spacing.edgeEdge': '8',
-  'elk.spacing.edgeNode': '12',
+  'elk.spacing.nodeNode': '28',
+  'elk.spacing.edgeEdge': '11',
+  'elk.spacing.edgeNode': '16',
   'elk.spacing.edgeLabel': '1',
-  'elk.layered.spacing.nodeNodeBetweenLayers': '12',
+  'elk.layered.spacing.nodeNodeBetweenLayers': '18',
   'elk.layered.spacing.edgeNodeBetweenLayers': '14',
   'elk.layered.spacing.edgeEdgeBetweenLayers': '7',
 }
@@ -84,7 +84,7 @@ export async function layOut(chart: Chart): Promise<Layout> {
 function nodeOf({ id, key, invokes, children }: ChartState): ElkNode {
   return {
     id,
-    width: Math.max(84, key.length * NAME_CHAR_PX + 32),
+    width: Math.max(96, key.length * NAME_CHAR_PX + 32),
     height: invokes.length > 0 ? 46 : 34,
     children: children.map(nodeOf),
     layoutOptions: { ...SPACING, 'elk.padding': '[top=34,left=12,bottom=12,right=12]' },

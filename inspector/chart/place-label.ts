@@ -1,7 +1,7 @@
 import type { Box, Layout } from './lay-out.js'
 
-const CHAR_PX = 6
-const HEIGHT_PX = 14
+const CHAR_PX = 6.6
+const HEIGHT_PX = 16
 const STRIDE_PX = 8
 const TIP_PX = 18
 

@@ -20,7 +20,8 @@ export function Inbox(): VNode {
   const all = needs.value
   const [, redraw] = useState({})
   const cursor = useRef({ key: '', at: 0 })
-  const found = all.findIndex(({ key }) => key === cursor.current.key)
+  // Until the whole inbox is here, an older demand may still belong on top.
+  const found = loaded.value === 'newest' ? 0 : all.findIndex(({ key }) => key === cursor.current.key)
   const at = found >= 0 ? found : cursor.current.at < all.length ? cursor.current.at : 0
   cursor.current = { key: all[at]?.key ?? '', at }
   const open = (to: number): void => {

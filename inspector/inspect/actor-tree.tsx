@@ -41,7 +41,13 @@ export function ActorTree({ current, shown }: { current: string; shown: readonly
       <header class="pane-head">
         <h2>Actors</h2>
       </header>
-      <VirtualList label="Actor tree" items={branches} keyOf={keyOf} rowPx={28} reveal={current}>
+      <VirtualList
+        label="Actor tree"
+        items={branches}
+        keyOf={keyOf}
+        rowPx={28}
+        reveal={live.length > 0 ? current : null}
+      >
         {({ path, name, state }) => (
           <a
             class={`branch depth-${path ? Math.min(path.split('/').length, 2) : 0}`}
@@ -49,7 +55,9 @@ export function ActorTree({ current, shown }: { current: string; shown: readonly
             aria-current={path === current ? 'page' : undefined}
           >
             <span class="clip grow">{name}</span>
-            <span class={`status is-${state.split('.')[0]}`}>{state}</span>
+            <span class={`status is-${state.split('.')[0]}`} title={state}>
+              {state.split('.')[0]}
+            </span>
           </a>
         )}
       </VirtualList>

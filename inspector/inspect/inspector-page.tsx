@@ -6,6 +6,7 @@ import { Empty } from '../parts/empty.js'
 import { saveFile } from '../parts/save-file.js'
 import { scenarioFile } from '../scenario/scenario-file.js'
 import { bide } from '../state/connection.js'
+import { tick } from '../state/daemon.js'
 import { hrefOf } from '../state/route.js'
 import { sessions } from '../state/sessions.js'
 import { useLoaded } from '../state/use-loaded.js'
@@ -15,6 +16,9 @@ import { statePath } from './state-path.js'
 import { StatelyButton } from './stately-button.js'
 import { StepPanel } from './step-panel.js'
 import { useHistory } from './use-history.js'
+
+/** The root keeps no history, so it is read again. */
+const ROOT_EVERY_TICKS = 5
 
 /** `path` is an actor's id without the root's, or `root`. Without one, the session that changed last is shown. */
 export function InspectorPage({ path }: { path: string | null }): VNode {
@@ -27,7 +31,10 @@ export function InspectorPage({ path }: { path: string | null }): VNode {
 
 function Inspector({ owner, current }: { owner: string; current: string }): VNode {
   const charts = useLoaded(() => bide().charts(), [])
-  const stored = useLoaded(() => bide().actors({ owner: owner || undefined }), [!owner && sessions.value])
+  const stored = useLoaded(
+    () => bide().actors({ owner: owner || undefined }),
+    [!owner && Math.floor(tick.value / ROOT_EVERY_TICKS)],
+  )
   const steps = useHistory(owner || null)
   const [pinned, setPinned] = useState<number | null>(null)
   const at =

@@ -31,9 +31,14 @@ export function StepPanel({ steps, at, actor, onPick }: Props): VNode {
               <button class="event" aria-current={each === step} onClick={() => onPick(each.seq)}>
                 <Time at={each.at} as="clock" />
                 <samp class="clip grow">{each.event.type}</samp>
+                {each.event.restarted && (
+                  <span class="chip" title="The first step since Bide restarted">
+                    restart
+                  </span>
+                )}
                 {each.transitions.some(({ targets }) => targets.length > 0) && (
                   <span class={`status is-${statePath(each.actors[0]?.value).split('.')[0]}`}>
-                    {statePath(each.actors[0]?.value)}
+                    {statePath(each.actors[0]?.value).split('.')[0]}
                   </span>
                 )}
               </button>

@@ -17,7 +17,7 @@ export function Time({ at, as }: { at: number; as: 'left' | 'ago' | 'clock' }): 
 }
 
 function byClock(date: Date): string {
-  return (date.toDateString() === new Date().toDateString() ? TODAY : EARLIER).format(date)
+  return (date.toDateString() === new Date(daemonTime()).toDateString() ? TODAY : EARLIER).format(date)
 }
 
 function moving(at: number, as: 'left' | 'ago'): string {

@@ -31,6 +31,7 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
     estimateSize: () => props.rowPx,
     getItemKey,
     overscan: OVERSCAN,
+    initialOffset: fromEnd ? items.length * props.rowPx : 0,
     scrollToFn: elementScroll,
     observeElementRect,
     observeElementOffset,
@@ -50,7 +51,6 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
 
   const rows = list.getVirtualItems()
   const [isNearStart, isNearEnd] = [rows[0]?.index === 0, rows.at(-1)?.index === items.length - 1]
-  // After the paint, by when a list that starts at its end has got there.
   useEffect(() => void (rows.length > 0 && onEdges?.({ isNearStart, isNearEnd })), [isNearStart, isNearEnd, items])
 
   return (

@@ -60,9 +60,10 @@ function isLatestReply({ inbox, requests, lastReplySeq }: SessionView): boolean 
   return isReply && requests.length === 0 && inbox.replySeq !== null && inbox.replySeq === lastReplySeq
 }
 
-function deliveryOf({ status, capabilities }: SessionView): string {
+function deliveryOf({ status, capabilities }: SessionView): VNode | string {
   if (status === 'stopped' || status === 'archived') return 'A message starts this session again.'
-  if (status !== 'running' && status !== 'nudged') return 'Enter sends; Shift+Enter starts a new line.'
+  if (status !== 'running' && status !== 'nudged')
+    return <span class="wide-only">Enter sends; Shift+Enter starts a new line.</span>
   return capabilities.inputDuringTurn
     ? 'The agent reads a message at its next step, without being interrupted.'
     : 'This engine takes no input during a turn, so a message becomes its next turn.'

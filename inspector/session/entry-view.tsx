@@ -1,6 +1,7 @@
 import type { Row } from 'bide/client'
 import type { AutoWaitedTag, ReplyEntry, RowEntry } from 'bide/detect'
 import type { ComponentChildren, VNode } from 'preact'
+import { Fact } from '../parts/fact.js'
 import { Markdown } from '../parts/markdown.js'
 import { Time } from '../parts/time.js'
 import { Verbatim } from '../parts/verbatim.js'
@@ -12,13 +13,16 @@ const SENT_BY_BIDE: Record<Exclude<Message['from'], 'user' | 'agent'>, string> =
   probe: 'Hidden question',
   card_request: 'Asked for a card',
   check_in: 'Check-in',
-  auto_check_in: 'Inbox check-in',
+  auto_check_in: 'Automatic check-in',
   wake: 'Scheduled wake',
   job_ended: 'Job ended',
   continue: 'Told to continue',
   gate: 'Next step',
   notice: 'Notice',
 }
+
+/** The bracket that tells the agent who wrote an automatic message. */
+const SIGNATURE = /^\[[^\]]*\]/
 
 const REQUESTS = { permission: 'Asked for permission', question: 'Asked a question', plan: 'Proposed a plan' }
 
@@ -35,7 +39,12 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
       if (row.from === 'user') return said('You', row.text, 'from-user')
       if (row.from === 'agent') return said(row.sender ?? 'Another agent', row.text, 'from-user')
       return (
-        <Aside who="Bide" at={row.at} line={`${SENT_BY_BIDE[row.from]} ${entry.badge ?? ''}`} rest={row.text}>
+        <Aside
+          who="Bide"
+          at={row.at}
+          line={`${SENT_BY_BIDE[row.from]} ${entry.badge ?? ''}`}
+          rest={row.text.replace(SIGNATURE, '')}
+        >
           <Markdown text={row.text} />
         </Aside>
       )
@@ -113,15 +122,16 @@ function Reply({ entry: { row, prose, card, tag } }: { entry: ReplyEntry }): VNo
 
 function Tag({ tag }: { tag: AutoWaitedTag }): VNode {
   return (
-    <p class="tag">
-      <span class="chip is-held">
-        {tag.label}
-        {tag.hold && ` · ${HOLDS[tag.hold]}`}
-      </span>{' '}
-      {tag.summary} <code class="rule">{tag.rule}</code>
-      {tag.category && <code class="rule">{tag.category}</code>}
-      {tag.matched && <q>{tag.matched}</q>}
-    </p>
+    <details class="tag">
+      <summary>
+        <span class="chip is-held">{tag.label}</span> {tag.summary} <code class="rule">{tag.rule}</code>
+      </summary>
+      <dl class="facts">
+        <Fact name="Hold" value={tag.hold && HOLDS[tag.hold]} />
+        <Fact name="Category" value={tag.category} />
+        <Fact name="Matched" value={tag.matched} />
+      </dl>
+    </details>
   )
 }
 

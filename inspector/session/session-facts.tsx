@@ -1,5 +1,6 @@
 import type { SessionView } from 'bide/client'
 import type { VNode } from 'preact'
+import { Fact } from '../parts/fact.js'
 import { Time } from '../parts/time.js'
 import { dollars, roughSpan } from '../parts/words.js'
 import { hrefOf } from '../state/route.js'
@@ -21,8 +22,9 @@ export function SessionFacts({ session }: { session: SessionView }): VNode {
           </p>
           {waiting && (
             <p class="faint">
-              This wait began <Time at={waiting.since} as="ago" />. Check-ins: {waiting.nudges} of 3
-              {waiting.inboxCheckIns > 0 && `, and ${waiting.inboxCheckIns} of 3 from the inbox`}.
+              This wait began <Time at={waiting.since} as="ago" />.
+              {waiting.nudges > 0 && ` Check-ins: ${waiting.nudges} of 3.`}
+              {waiting.inboxCheckIns > 0 && ` From the inbox: ${waiting.inboxCheckIns} of 3.`}
             </p>
           )}
         </section>
@@ -81,16 +83,6 @@ export function SessionFacts({ session }: { session: SessionView }): VNode {
         </section>
       )}
     </aside>
-  )
-}
-
-function Fact({ name, value }: { name: string; value: string | false | null | undefined }): VNode | null {
-  if (!value) return null
-  return (
-    <>
-      <dt>{name}</dt>
-      <dd>{value}</dd>
-    </>
   )
 }
 

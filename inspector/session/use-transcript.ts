@@ -1,6 +1,6 @@
 import type { Row } from 'bide/client'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { bide, onEvent } from '../state/connection.js'
+import { bide, connection, onEvent } from '../state/connection.js'
 import { attempt } from '../state/toast.js'
 
 const FIRST_PAGE = 200
@@ -22,20 +22,25 @@ export function useTranscript(session: string): LoadedTranscript {
 
   useEffect(() => {
     // Rows that are committed while the first page is on its way.
-    let early: Row[] | null = null
+    let early: Row[] | null = []
     const start = async (): Promise<void> => {
       early = []
       const page = await bide().transcript({ session, limit: FIRST_PAGE })
       setRows(withRows(page.rows, early ?? []))
       early = null
     }
-    void attempt(start)
-    return onEvent((event) => {
+    // A first page that was lost with the connection is asked for again.
+    const stopAsking = connection.subscribe((state) => state === 'open' && early && void attempt(start))
+    const stopListening = onEvent((event) => {
       if (event.type === 'snapshot') void attempt(start)
       if (event.type !== 'session' || event.session.id !== session || event.rows.length === 0) return
       if (early) early.push(...event.rows)
       else setRows((known) => known && withRows(known, event.rows))
     })
+    return () => {
+      stopAsking()
+      stopListening()
+    }
   }, [])
 
   const fetchEarlier = async (all: boolean): Promise<void> => {

@@ -99,14 +99,16 @@ function SessionRow({ session, isCurrent }: { session: SessionView; isCurrent: b
           {session.control !== 'bide' && ` · ${session.control}`}
         </span>
         {isLost && <span class="chip is-alarm">host lost</span>}
+        <StatusBadge session={session} />
       </span>
-      <StatusBadge session={session} />
-      <span class="row-doing clip">{text}</span>
-      <span class="row-figures">
-        {nudges > 0 && <span title="Check-ins so far">{nudges} of 3</span>}
-        {dueAt !== null && <Time at={dueAt} as="left" />}
-        <span class="row-cost" title={session.costUsd === null ? 'This engine reports no cost' : 'Cost so far'}>
-          {session.costUsd === null ? '–' : dollars(session.costUsd)}
+      <span>
+        <span class="row-doing clip">{text}</span>
+        <span class="row-figures">
+          {nudges > 0 && <span title="Check-ins so far">{nudges} of 3</span>}
+          {dueAt !== null && <Time at={dueAt} as="left" />}
+          <span class="row-cost" title={session.costUsd === null ? 'This engine reports no cost' : 'Cost so far'}>
+            {session.costUsd === null ? '–' : dollars(session.costUsd)}
+          </span>
         </span>
       </span>
     </a>

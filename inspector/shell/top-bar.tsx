@@ -38,7 +38,7 @@ export function TopBar(): VNode {
       </nav>
       <button
         class="quiet wide-only"
-        aria-label="Keyboard"
+
         aria-keyshortcuts="?"
         onClick={() => (dialog.value = 'keys')}
       >

@@ -9,10 +9,10 @@ export const health = signal<Results['status'] | null>(null)
 export const settings = signal<Settings | null>(null)
 export const engines = signal<Results['engines'] | null>(null)
 
-let skewMs = 0
+const skewMs = signal(0)
 
 /** The daemon's time, so that a countdown is right on a phone whose own clock is not. */
-export const daemonTime = (): number => Date.now() + skewMs
+export const daemonTime = (): number => Date.now() + skewMs.value
 
 /** Changes once a second. Read it in the smallest part that shows a time. */
 export const tick = signal(0)
@@ -40,6 +40,8 @@ export function followDaemon(): void {
 
 async function readHealth(): Promise<void> {
   const status = await bide().status()
-  skewMs = status.now - Date.now()
+  const measuredMs = status.now - Date.now()
+  // Less than a tick is only the time that the answer took, and following it would make countdowns stutter.
+  if (Math.abs(measuredMs - skewMs.peek()) > TICK_MS) skewMs.value = measuredMs
   health.value = status
 }

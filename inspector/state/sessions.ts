@@ -4,6 +4,8 @@ import { bide, onEvent } from './connection.js'
 import { attempt } from './toast.js'
 
 const PAGE = 500
+/** A burst of commits sorts and draws the lists only this often. */
+const PUBLISH_EVERY_MS = 50
 
 const byId = new Map<string, SessionView>()
 const version = signal(0)
@@ -29,11 +31,11 @@ export function followSessions(): void {
     } else if (event.type === 'session') {
       heard.add(event.session.id)
       byId.set(event.session.id, event.session)
-      version.value++
+      publish()
     } else if (event.type === 'removed') {
       heard.add(event.id)
       byId.delete(event.id)
-      version.value++
+      publish()
     }
   })
 }
@@ -66,4 +68,17 @@ function finish(): void {
   for (const id of byId.keys()) if (!heard.has(id)) byId.delete(id)
   version.value++
   loaded.value = 'all'
+}
+
+let publishedAt = 0
+let timer: ReturnType<typeof setTimeout> | undefined
+
+function publish(): void {
+  clearTimeout(timer)
+  const waitMs = publishedAt + PUBLISH_EVERY_MS - performance.now()
+  if (waitMs > 0) timer = setTimeout(publish, waitMs)
+  else {
+    version.value++
+    publishedAt = performance.now()
+  }
 }

@@ -18,5 +18,7 @@ export function openBrowser(): Promise<Browser> {
         '(`apt install chromium`, or `npx playwright-core install chromium`), or set CHROMIUM_PATH to a Chrome of yours.',
     )
   }
-  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] })
+  // No name resolves, so whatever a page tries, nothing leaves loopback.
+  const offline = '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'
+  return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic', offline] })
 }

@@ -1,0 +1,53 @@
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
+import { busyDay } from '../support/busy-day.js'
+import { scriptedSite } from '../support/scripted-site.js'
+import { seriousFindings, useConsole } from '../support/use-console.js'
+
+const openConsole = useConsole()
+
+/** Name a folder here to get a picture of every view. */
+const { SCREENSHOTS } = process.env
+
+const LOOKS = [
+  ['light', { colorScheme: 'light' }],
+  ['dark', { colorScheme: 'dark' }],
+  ['phone', { colorScheme: 'light', viewport: { width: 375, height: 760 }, hasTouch: true }],
+] as const
+
+function withoutPath(path: string): void {
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT)
+  while (texts.nextNode()) texts.currentNode.nodeValue = texts.currentNode.nodeValue?.replace(path, '~/code') ?? ''
+}
+
+test.each(LOOKS)('every view fits the window and has no serious axe-core finding: %s', async (look, options) => {
+  const site = await scriptedSite({ name: 'claude' })
+  const page = await openConsole(site.url, options)
+  const check = async (name: string, drawn: string): Promise<void> => {
+    await page.locator(drawn).first().waitFor()
+    expect.soft(await seriousFindings(page), name).toEqual([])
+    const overflowPx = await page
+      .locator('html, main')
+      .evaluateAll((all) => all.map((it) => it.scrollWidth - it.clientWidth))
+    expect.soft(overflowPx, name).toEqual([0, 0])
+    if (!SCREENSHOTS) return
+    await page.evaluate(withoutPath, site.dataDir)
+    await page.screenshot({ path: join(SCREENSHOTS, `${name}-${look}.png`) })
+  }
+  const visit = (path: string) => page.goto(new URL(`#/${path}`, site.url).href)
+
+  await check('welcome', '.welcome')
+  const id = await busyDay(site)
+  await page.reload()
+  await check('inbox', '.choice')
+  await visit(`session/${id}`)
+  await check('session', '.tag')
+  await visit(`inspect/${id}`)
+  await check('inspector', '.arrow.taken')
+  await visit('audit')
+  await check('audit', '.audit li')
+  await visit('settings')
+  await check('settings', '[role=switch]')
+  await page.keyboard.press('n')
+  await check('new', 'dialog[open]')
+})

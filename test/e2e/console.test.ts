@@ -1,0 +1,232 @@
+import type { Page } from 'playwright-core'
+import { expect, test } from 'vitest'
+import type { EngineEvent, Request } from '../../src/actors/contract/engine.js'
+import { KEEP_ALIVE } from '../support/cheap-bide.js'
+import { scriptedSite } from '../support/scripted-site.js'
+import { downloadOf, PATIENCE, useConsole } from '../support/use-console.js'
+
+const openConsole = useConsole()
+const asks = (request: Request): EngineEvent => ({ type: 'request.opened', request })
+const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
+const openItem = (page: Page, name: string) =>
+  page.getByRole('article', { name }).getByRole('button', { expanded: true })
+
+test('the inbox puts demands first, and answering one opens the next, by keyboard alone', async () => {
+  const site = await scriptedSite()
+  await (await site.start('done')).reply('All tests pass.')
+  await site.clock.advance(1000)
+  const asking = await site.start('asking')
+  await asking.reply('Should I keep the **old** API?')
+  await site.clock.advance(1000)
+  const choosing = await site.start('choosing')
+  const questions = [{ id: 'db', text: 'Which database?', choices: [{ label: 'Postgres' }, { label: 'SQLite' }] }]
+  await choosing.emit(asks({ id: 'q', kind: 'question', text: 'Which database?', questions }))
+  await site.clock.advance(1000)
+  const planning = await site.start('planning')
+  await planning.emit(asks({ id: 'p', kind: 'plan', text: '1. Read\n2. Write' }))
+
+  const page = await openConsole(site.url)
+  await openItem(page, 'asking').waitFor()
+  expect(await page.locator('article .need-head strong').allTextContents()).toEqual([
+    'asking',
+    'choosing',
+    'planning',
+    'done',
+  ])
+  await page.keyboard.press('r')
+  await page.keyboard.type('Yes, keep it.\n')
+  await openItem(page, 'choosing').waitFor()
+  await page.keyboard.press('2')
+  await button(page, 'Answer').and(page.locator(':enabled')).waitFor()
+  await page.keyboard.press('Shift+A')
+  await openItem(page, 'planning').waitFor()
+  await page.keyboard.press('Shift+D')
+  await openItem(page, 'done').waitFor()
+  await page.keyboard.press('e')
+  await page.getByText('Nothing needs you').waitFor()
+
+  await site.supervisor.settled()
+  expect(asking.received.at(-1)?.text).toBe('Yes, keep it.')
+  expect(choosing.answers).toMatchObject([{ answer: { allowed: true, answers: { db: 'SQLite' } } }])
+  expect(planning.answers).toMatchObject([{ answer: { allowed: false } }])
+})
+
+test('the second half of a double click does not approve the next request', async () => {
+  const site = await scriptedSite()
+  const agent = await site.start('careful')
+  await agent.emit(
+    asks({ id: '1', kind: 'permission', text: 'ls' }),
+    asks({ id: '2', kind: 'permission', text: 'rm -r build' }),
+  )
+  const page = await openConsole(site.url)
+  await button(page, 'Approve').click()
+  await page.getByText('rm -r build', { exact: true }).waitFor()
+  await button(page, 'Approve').dispatchEvent('click', { detail: 2 })
+  await button(page, 'Deny').click()
+  await page.getByText('Nothing needs you').waitFor()
+  await site.supervisor.settled()
+  expect(agent.answers.map(({ answer }) => answer.allowed)).toEqual([true, false])
+})
+
+test('a timed-out wait can be kept, checked in on and snoozed', async () => {
+  const site = await scriptedSite()
+  const agent = await site.start('slow')
+  await agent.reply('[[BIDE_FINAL]]')
+  await site.clock.advance(30 * 60_000)
+  const page = await openConsole(site.url)
+  const row = page.getByRole('link', { name: /^slow/ })
+  await button(page, 'Keep waiting').click()
+  await row.getByText('held', { exact: true }).waitFor()
+  await site.clock.advance(60 * 60_000)
+  await button(page, 'Check in').click()
+  await row.getByText('running', { exact: true }).waitFor()
+  await site.supervisor.settled()
+  await agent.reply('It is finished.')
+  await page.getByLabel('Snooze').selectOption('1 day')
+  await row.getByText('Snoozed').waitFor()
+})
+
+test('a session shows why it waited, opens its folds, and gives a pending message back', async () => {
+  const site = await scriptedSite({ capabilities: { cost: false } })
+  const agent = await site.start('build')
+  for (let turn = 0; turn < 2; turn++) {
+    await agent.reply(KEEP_ALIVE)
+    await site.clock.advance(30 * 60_000)
+  }
+  await agent.reply(KEEP_ALIVE)
+  const page = await openConsole(site.url)
+  await page.getByRole('link', { name: /^build/ }).click()
+  const replies = page
+    .getByRole('group', { name: 'Transcript' })
+    .locator('.markdown:visible', { hasText: /^Waiting on a/ })
+  await page.getByRole('button', { name: 'Auto-waited: 1 keep-alive' }).waitFor()
+  expect(await replies.count()).toBe(2)
+  await page.getByRole('button', { name: 'Auto-waited: 1 keep-alive' }).click()
+  await replies.nth(2).waitFor()
+  const { decision } = await site.supervisor.get({ session: 'build' })
+  expect(await page.locator('.tag').last().textContent()).toContain(decision?.rule)
+  await page.getByText('the spend cap does not apply').waitFor()
+
+  await button(page, 'Check in').click()
+  await page.getByText('a message becomes its next turn').waitFor()
+  const long = `Also update the docs. ${'Every page. '.repeat(1000)}`
+  await page.getByLabel('Message to build').fill(long)
+  await button(page, 'Send').click()
+  await button(page, 'Take back').click()
+  await page.locator('.pending').waitFor({ state: 'detached' })
+  expect(await page.getByLabel('Message to build').inputValue()).toBe(long)
+  expect((await site.supervisor.get({ session: 'build' })).mailbox).toEqual([])
+})
+
+test('a wait call has its card, and a countdown can be aborted', async () => {
+  const site = await scriptedSite()
+  const agent = await site.start('reboot')
+  const id = agent.sessionId
+  await agent.emit(...Array.from({ length: 40 }, (_, at): EngineEvent => ({ type: 'text', text: `Step ${at}.` })))
+  const page = await openConsole(site.url)
+  await page.getByRole('link', { name: /^reboot/ }).click()
+  await page.getByText('Step 39.').waitFor()
+  await site.dispatch(id, {
+    type: 'wait.called',
+    callId: 'w',
+    reason: 'The disk check',
+    durationMs: 60_000,
+    until: null,
+  })
+  await page.getByRole('region', { name: 'Waiting' }).getByText('The disk check').waitFor()
+  await site.clock.advance(60_000)
+  await site.dispatch(id, {
+    type: 'countdown.called',
+    callId: 'c',
+    reason: 'To restart',
+    delayMs: 10_000,
+    command: 'true',
+  })
+  await button(page, 'Approve').click()
+  await page.getByText('starts when this turn ends').waitFor()
+  await agent.reply('Shall I go on after the restart?')
+  await page.getByText('This runs in').waitFor()
+
+  // The cards take room from the transcript, which must not push its last words out of sight.
+  const transcript = page.getByRole('group', { name: 'Transcript' })
+  await transcript.getByText('Shall I go on').waitFor()
+  await expect
+    .poll(() => transcript.evaluate((it) => it.scrollHeight - it.scrollTop - it.clientHeight), PATIENCE)
+    .toBeLessThan(2)
+  await button(page, 'Abort').click()
+  await page.getByText('This runs in').waitFor({ state: 'detached' })
+  expect((await site.supervisor.get({ session: id })).countdown).toBeNull()
+})
+
+test('a lost host of a fleet is named', async () => {
+  const site = await scriptedSite()
+  const { status } = site.supervisor
+  const hosts = [{ name: 'rack-2', lost: true, seenAt: site.clock.now() }]
+  site.supervisor.status = async () => ({ ...(await status()), hosts })
+  const page = await openConsole(site.url)
+  expect(await page.locator('.banner').innerText()).toContain('The host rack-2 is lost.')
+})
+
+test('a session starts from the page, and a wrong folder loses nothing that was typed', async () => {
+  const site = await scriptedSite()
+  const page = await openConsole(site.url)
+  await button(page, 'Start a session').click()
+  await page.getByLabel('Prompt').fill('Fix the login test.')
+  await page.getByLabel('Name').fill('login')
+  await page.getByLabel('Folder').fill('/no/such/folder')
+  await button(page, 'Start').click()
+  await page.getByText('There is no folder /no/such/folder').waitFor()
+  await page.getByLabel('Folder').fill('')
+  await button(page, 'Start').click()
+  await page.getByRole('heading', { name: 'login' }).waitFor()
+  await page.getByRole('group', { name: 'Transcript' }).getByText('Fix the login test.').waitFor()
+})
+
+test('a mark is exported, and a setting is held to its range', async () => {
+  const site = await scriptedSite()
+  await (await site.start('build')).reply(KEEP_ALIVE)
+  const page = await openConsole(site.url)
+  await page.getByRole('link', { name: 'Audit' }).click()
+  await button(page, 'Bad').click()
+  await page.getByLabel('Reason for the mark').fill('It was done.')
+  await page.keyboard.press('Enter')
+  await expect.poll(async () => (await site.supervisor.audit()).items[0]?.mark?.reason, PATIENCE).toBe('It was done.')
+  expect(JSON.parse(await downloadOf(page, 'Export marks'))).toMatchObject({
+    bad: 1,
+    verdicts: [{ sessionName: 'build' }],
+  })
+
+  await page.getByRole('link', { name: 'Settings' }).click()
+  const period = page.getByLabel('waitingPeriodMinutes', { exact: true })
+  await period.fill('2')
+  await period.press('Enter')
+  await page.getByText('waitingPeriodMinutes is 2; it must be from 5 to 240.').waitFor()
+  await period.fill('45')
+  await period.press('Enter')
+  await button(page, 'Reset waitingPeriodMinutes').waitFor()
+  const { values } = await site.supervisor.settings()
+  expect(values.waitingPeriodMinutes).toBe(45)
+  expect(await page.locator('.setting samp').count()).toBe(Object.keys(values).length)
+})
+
+test('a question signals in the title and as a notification only once the tab has lost focus', async () => {
+  const site = await scriptedSite()
+  const agent = await site.start('asking')
+  const page = await openConsole(site.url)
+  await page.getByText('Nothing needs you').waitFor()
+  // A headless browser shows no notification, and its tab always has the focus.
+  await page.evaluate(`window.shown = []
+    window.Notification = class extends EventTarget {
+      static permission = 'granted'
+      constructor(title, { body }) { super(); shown.push([title, body]) }
+      close() {}
+    }; undefined`)
+  await agent.reply('Which branch?')
+  await openItem(page, 'asking').waitFor()
+  expect(await page.title()).toBe('(1) Bide')
+  await page.evaluate(`document.hasFocus = () => false; dispatchEvent(new Event('blur'))`)
+  await expect.poll(() => page.title(), PATIENCE).toBe('(1) ● Question: asking · Bide')
+  expect(await page.evaluate('shown')).toEqual([['Question: asking', 'Which branch?']])
+  await page.evaluate(`document.hasFocus = () => true; dispatchEvent(new Event('focus'))`)
+  await expect.poll(() => page.title(), PATIENCE).toBe('(1) Bide')
+})

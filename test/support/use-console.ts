@@ -1,0 +1,49 @@
+import axe from 'axe-core'
+import type { Browser, BrowserContextOptions, Page } from 'playwright-core'
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
+import { openBrowser } from './open-browser.js'
+
+/** Bounds a hang on a loaded machine. No passing test waits for it. */
+export const PATIENCE = { timeout: 60_000 }
+
+/**
+ * Shares one browser among a file's tests, and gives the function that opens a fresh tab. A test fails if its tab
+ * throws, breaks the content security policy, or asks another site for anything.
+ */
+export function useConsole(): (url: string, options?: BrowserContextOptions) => Promise<Page> {
+  let browser: Browser
+  beforeAll(async () => void (browser = await openBrowser()))
+  afterAll(() => browser?.close())
+  return async (url, options) => {
+    const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, ...options })
+    context.setDefaultTimeout(PATIENCE.timeout)
+    const page = await context.newPage()
+    const faults: string[] = []
+    page.on('pageerror', (error) => faults.push(error.message))
+    page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()))
+    page.on('request', (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()))
+    onTestFinished(async () => {
+      await context.close()
+      expect(faults).toEqual([])
+    })
+    await page.goto(url)
+    return page
+  }
+}
+
+/** What axe-core finds serious or critical in the page as it stands. */
+export async function seriousFindings(page: Page): Promise<string[]> {
+  if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(axe.source)
+  const { violations } = await page.evaluate<axe.AxeResults>(`axe.run({ resultTypes: ['violations'] })`)
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`))
+}
+
+export async function downloadOf(page: Page, button: string): Promise<string> {
+  const [download] = await Promise.all([
+    page.waitForEvent('download'),
+    page.getByRole('button', { name: button }).click(),
+  ])
+  return Buffer.concat(await (await download.createReadStream()).toArray()).toString()
+}
