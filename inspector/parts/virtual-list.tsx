@@ -42,7 +42,11 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
   list.setOptions(options)
   useLayoutEffect(() => list._didMount(), [])
   useLayoutEffect(() => list._willUpdate())
-  useLayoutEffect(() => void (fromEnd && list.scrollToEnd()), [])
+  useLayoutEffect(() => {
+    if (!fromEnd || !scroller.current) return undefined
+    list.scrollToEnd()
+    return keepEndInView(scroller.current)
+  }, [])
   useLayoutEffect(() => {
     const key = typeof reveal === 'string' ? reveal : reveal?.key
     const at = key === undefined ? -1 : items.findIndex((item) => keyOf(item) === key)
@@ -75,4 +79,16 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
       </div>
     </div>
   )
+}
+
+/** The library follows new rows, but not a list that shrinks, as when a card opens below it. Returns its cancel. */
+function keepEndInView(element: HTMLElement): () => void {
+  let heightPx = element.clientHeight
+  const observer = new ResizeObserver(() => {
+    const wasAtEnd = element.scrollHeight - element.scrollTop - heightPx < NEAR_END_PX
+    if (wasAtEnd && element.clientHeight < heightPx) element.scrollTop = element.scrollHeight
+    heightPx = element.clientHeight
+  })
+  observer.observe(element)
+  return () => observer.disconnect()
 }

@@ -147,9 +147,10 @@ test('a wait call has its card, and a countdown can be aborted', async () => {
   await agent.reply('Shall I go on after the restart?')
   await page.getByText('This runs in').waitFor()
 
-  // The cards take room from the transcript, which must not push its last words out of sight.
+  // The cards and a long draft take room from the transcript, which must not push its last words out of sight.
   const transcript = page.getByRole('group', { name: 'Transcript' })
   await transcript.getByText('Shall I go on').waitFor()
+  await page.getByLabel('Message to reboot').fill('\n'.repeat(5))
   await expect
     .poll(() => transcript.evaluate((it) => it.scrollHeight - it.scrollTop - it.clientHeight), PATIENCE)
     .toBeLessThan(2)
