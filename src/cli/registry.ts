@@ -168,6 +168,12 @@ export const registry: Record<string, Entry> = {
     ],
     load: async () => (await import('./commands/schedule.js')).schedule,
   },
+  takeover: {
+    group: 'Steer',
+    summary: "Go on with a session in the agent's own terminal UI",
+    examples: ['bide takeover fix-login'],
+    load: async () => (await import('./commands/takeover.js')).takeover,
+  },
 
   // Keep
   archive: {
