@@ -15,6 +15,7 @@ const hook = z.object({
   session_id: z.string().min(1).max(200),
   cwd: z.string().min(1).max(4096),
   source: text,
+  reason: text,
   agent_id: text,
   prompt: text,
   tool_name: text,

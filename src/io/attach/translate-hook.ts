@@ -26,6 +26,13 @@ export function translateHook(hook: Hook, session: Watched): EngineEvent[] {
   return events.filter((event) => event.type !== 'request.closed' || session.requests.includes(event.id))
 }
 
+/** A turn that fails just before the agent exits, or whose agent is killed, runs no hook of its own. */
+export function exitEvents(cutsATurn: boolean): EngineEvent[] {
+  const exited = { type: 'process.exited', message: 'The session was closed in its terminal.' } as const
+  const message = 'The agent ended in the middle of a turn. Look at its terminal, and resume it there.'
+  return cutsATurn ? [{ type: 'failed', failure: { kind: 'other', message } }, exited] : [exited]
+}
+
 function eventsOf(hook: Hook, session: Watched): EngineEvent[] {
   // Bide may have been down when the turn began.
   const turn: EngineEvent[] = session.inTurn || hook.agent_id ? [] : [{ type: 'turn.started' }]
@@ -57,7 +64,8 @@ function eventsOf(hook: Hook, session: Watched): EngineEvent[] {
     case 'StopFailure':
       return [...turn, ...settle(session), failureOf(hook)]
     case 'SessionEnd':
-      return [{ type: 'process.exited', message: 'The session was closed in its terminal.' }]
+      // Every other reason is something that the user typed.
+      return exitEvents(session.inTurn && hook.reason === 'other')
     default:
       return []
   }
