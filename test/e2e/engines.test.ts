@@ -67,7 +67,11 @@ describe.for(realEngines)('$name', (engine) => {
     await surfaces(agent, 'finished', 'I left it alone.')
     expect(existsSync(join(cwd, 'denied'))).toBe(false)
 
-    script = inOrder(engine.guarded(`${blockedOn('build')} && touch built`), heeds('Lint too.', 'Built and linted.'))
+    script = inOrder(engine.guarded(`${blockedOn('build')} && touch built`), async (call) => {
+      // A message makes Codex go on at once, with the command as a job. A model would wait for it.
+      await agent.until(({ jobs }) => expect([existsSync(join(cwd, 'built')), jobs]).toEqual([true, []]))
+      return heeds('Lint too.', 'Built and linted.')(call)
+    })
     await bide.send({ session, text: 'Build it.' })
     await surfaces(agent, 'permission', 'touch built')
     await bide.approve({ session })
@@ -77,7 +81,6 @@ describe.for(realEngines)('$name', (engine) => {
     expect(delivery).toBe(engine.name === 'gemini' ? 'next_turn' : 'next_step')
     writeFileSync(join(cwd, 'build'), '')
     await surfaces(agent, 'finished', 'Built and linted.')
-    expect(existsSync(join(cwd, 'built'))).toBe(true)
     expect(timesTold(model, 'Lint too.')).toBe(1)
 
     await agent.until((view) => expect(view).toMatchObject({ enginePid: null, status: 'surfaced' }))
