@@ -49,7 +49,7 @@ async function status(cli: Cli): Promise<void> {
     process.exitCode = 1
     return cli.print({ running: false }, `No daemon serves ${cli.dataDir}; \`bide daemon start\` starts one.`)
   }
-  const { pid, url, transient } = running.address()
+  const { pid, url, transient, fleet } = running.address()
   const { now, ...figures } = await running.bide.status().finally(() => running.leave())
   const counts = Object.entries(figures.sessions).flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : []))
   const lines = [
@@ -57,6 +57,10 @@ async function status(cli: Cli): Promise<void> {
     ...(transient ? ['It was started for a run, and exits with the last one.'] : []),
     `Data: ${cli.dataDir}`,
     `Sessions: ${counts.join(', ') || 'none'}; ${figures.inbox} in the inbox`,
+    ...(figures.hosts ?? []).map(
+      ({ name, lost, seenAt }) =>
+        `Host ${name}: ${name === fleet?.host ? 'this one' : lost ? `${cli.paint('red', 'lost')}, last seen ${formatDuration(now - seenAt)} ago` : 'in the fleet'}`,
+    ),
     ...figures.problems.map((problem) => `${cli.paint('red', 'Problem:')} ${oneLine(problem, 500)}`),
   ]
   cli.print({ running: true, pid, url, version: running.version, transient, ...figures }, lines.join('\n'))
@@ -80,7 +84,12 @@ async function restart(cli: Cli): Promise<void> {
     const running = await dialDaemon(cli.dataDir, { anyVersion: true })
     const old = running?.address()
     if (running) await stopDaemon(running)
-    const plan = { transient: false, listen: old?.listen, overrides: { ...old?.overrides, ...overrides } }
+    const plan = {
+      transient: false,
+      listen: old?.listen,
+      fleet: old?.fleet,
+      overrides: { ...old?.overrides, ...overrides },
+    }
     const started = await spawnDaemon(cli.dataDir, plan)
     await started.leave()
     printRunning(cli, started.address())

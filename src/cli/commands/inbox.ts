@@ -40,7 +40,7 @@ function format(session: SessionView, paint: Paint): string {
     lines.push(`${paint('yellow', `${card.kind}:`)} ${plainText(card.text)}`, hint(cardActions(card, name)))
   }
   const age = paint('dim', `${formatDuration(Date.now() - raisedAt)} ago`)
-  return `${paint('bold', oneLine(session.name))}  ${statusLabel(session, paint)}  ${age}\n${indent(lines.join('\n'))}`
+  return `${paint('bold', oneLine(session.host ? `${session.name}@${session.host}` : session.name))}  ${statusLabel(session, paint)}  ${age}\n${indent(lines.join('\n'))}`
 }
 
 function itemText({ requests: [request, ...queued], inbox: item }: SessionView): string {
@@ -51,6 +51,7 @@ function itemText({ requests: [request, ...queued], inbox: item }: SessionView):
 }
 
 function itemActions({ requests: [request], inbox: item }: SessionView, name: string): string[] {
+  if (item?.detail === 'host_lost' || item?.detail === 'not_started') return [`dismiss ${name}`]
   if (request?.kind === 'question') return [`send ${name} "…"`]
   if (item?.reason === 'permission' || item?.detail === 'plan') return [`approve ${name}`, `deny ${name}`]
   if (item?.reason === 'wait_timeout') return [`keep-waiting ${name}`, `check-in ${name}`, `dismiss ${name}`]

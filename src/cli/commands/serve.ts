@@ -4,12 +4,13 @@ import { dialDaemon } from '../daemon/dial-daemon.js'
 import { showConsole } from '../daemon/show-console.js'
 import { stopDaemon } from '../daemon/stop-daemon.js'
 import { takeStartLock } from '../daemon/take-start-lock.js'
+import { addFleetFlags, fleetOptions, type FleetFlags } from '../input/fleet-flags.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import { setOption } from '../input/set-option.js'
 import type { Define } from '../registry.js'
 import { usageError } from '../usage-error.js'
 
-interface Flags {
+interface Flags extends FleetFlags {
   port?: number
   listen?: string
   open?: boolean
@@ -26,33 +27,34 @@ export const serve: Define = (command, cli) => {
     .option('--listen <address>', 'the address to listen on (default: 127.0.0.1)')
     .option('--open', 'open the console in a browser; if a daemon already runs, do only that')
     .addOption(setOption('a setting, which outranks variables and the config file'))
-    .action(async ({ port, listen, open = false, set }: Flags) => {
-      // To Node an empty address means every address, which an unset shell variable must not ask for.
-      if (listen?.trim() === '') throw usageError('--listen is empty; give an address, or leave it out for 127.0.0.1.')
-      const { overrides } = loadSettings({ flags: set })
-      const release = await takeStartLock(cli.dataDir)
-      try {
-        const running = await dialDaemon(cli.dataDir)
-        if (running && !running.address().transient) {
-          await running.leave()
-          if (open) return showConsole(cli, running.address(), true)
-          const cause = `A daemon (pid ${running.address().pid}) already serves ${cli.dataDir}`
-          throw new BideError('data_locked', `${cause}; use \`bide open\`, or first \`bide daemon stop\`.`)
-        }
-        const { hostDaemon } = await import('../daemon/host-daemon.js')
-        // The runs that share a transient daemon reconnect to this one, and their agents notice nothing.
-        if (running) await stopDaemon(running)
-        const address = await hostDaemon(cli.dataDir, { transient: false, port, listen, overrides })
-        if (!cli.json)
-          cli.note(
-            `Bide is serving ${cli.dataDir}.\nCtrl-C stops it and leaves the agents running. The console, signed in:`,
-          )
-        showConsole(cli, address, open)
-        if (listen && !/^(?:127\.|::1$|localhost$)/.test(listen)) {
-          cli.note(`It listens on ${listen} without TLS, and the token can run commands as you; see docs/bridge.md.`)
-        }
-      } finally {
-        release()
+  addFleetFlags(command).action(async ({ port, listen, open = false, set, ...flags }: Flags) => {
+    // To Node an empty address means every address, which an unset shell variable must not ask for.
+    if (listen?.trim() === '') throw usageError('--listen is empty; give an address, or leave it out for 127.0.0.1.')
+    const { overrides } = loadSettings({ flags: set })
+    const fleet = fleetOptions(flags)
+    const release = await takeStartLock(cli.dataDir)
+    try {
+      const running = await dialDaemon(cli.dataDir)
+      if (running && !running.address().transient) {
+        await running.leave()
+        if (open) return showConsole(cli, running.address(), true)
+        const cause = `A daemon (pid ${running.address().pid}) already serves ${cli.dataDir}`
+        throw new BideError('data_locked', `${cause}; use \`bide open\`, or first \`bide daemon stop\`.`)
       }
-    })
+      const { hostDaemon } = await import('../daemon/host-daemon.js')
+      // The runs that share a transient daemon reconnect to this one, and their agents notice nothing.
+      if (running) await stopDaemon(running)
+      const address = await hostDaemon(cli.dataDir, { transient: false, port, listen, overrides, fleet })
+      if (!cli.json)
+        cli.note(
+          `Bide is serving ${cli.dataDir}.\nCtrl-C stops it and leaves the agents running. The console, signed in:`,
+        )
+      showConsole(cli, address, open)
+      if (listen && !/^(?:127\.|::1$|localhost$)/.test(listen)) {
+        cli.note(`It listens on ${listen} without TLS, and the token can run commands as you; see docs/bridge.md.`)
+      }
+    } finally {
+      release()
+    }
+  })
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Settings } from '../../actors/contract/settings.js'
+import type { FleetOptions } from '../../io/nats/fleet-options.js'
 
 /** How a daemon is started. */
 export interface DaemonPlan {
@@ -11,6 +12,7 @@ export interface DaemonPlan {
   listen?: string
   /** The settings from flags and variables, which outrank the config file. */
   overrides: Partial<Settings>
+  fleet?: FleetOptions
 }
 
 /** What a daemon leaves in its data folder, for clients and for the next daemon. */

@@ -7,6 +7,7 @@ import type { Params } from '../../actors/contract/params.js'
 import type { Peer } from '../../ui-bridge/server/bridge-options.js'
 import type { Bridge } from '../../ui-bridge/server/serve-bridge.js'
 import { readVersion } from '../read-version.js'
+import { oneLine } from '../text/one-line.js'
 import { readAddress, type Address, type DaemonPlan } from './address-file.js'
 import { appendToLog } from './daemon-log.js'
 import { COMMAND_CLIENT, type DaemonMethods } from './daemon-methods.js'
@@ -65,7 +66,7 @@ class Host {
     const admit = (peer: Peer, client?: string): void => this.#admit(peer, client)
     const options = { token: keepToken(this.#dataDir), version: readVersion(), consoleDir: CONSOLE_DIR }
     const bridge = await listenOnPort(
-      { ...options, bide: this.#bide, listen, port, admit, methods: this.#methods() },
+      { ...options, bide: this.#opened.fleet?.bide ?? this.#bide, listen, port, admit, methods: this.#methods() },
       readAddress(this.#dataDir)?.port,
     )
     this.#bridge = bridge
@@ -73,6 +74,7 @@ class Host {
       for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => this.#stop(signal))
       process.on('uncaughtExceptionMonitor', (error) => this.#log(`crashed: ${error.stack}`))
       if (!transient) await this.#wake()
+      await this.#opened.fleet?.join((text) => this.#tell(text))
       const address = this.#publish(bridge)
       this.#log(`Bide ${options.version} serves ${bridge.url}${transient ? ' until its last client has gone' : ''}`)
       if (starter) this.#tenancy.enter(starter)
@@ -164,6 +166,12 @@ class Host {
       this.#log(`stopped: ${reason}`)
       process.exit()
     })
+  }
+
+  /** For what the user of `bide serve` must see. The standard error of a daemon in the background is its log. */
+  #tell(text: string): void {
+    this.#log(text)
+    if (!process.send) process.stderr.write(`${oneLine(text, 500)}\n`)
   }
 
   #log(text: string): void {

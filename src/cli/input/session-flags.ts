@@ -21,6 +21,8 @@ export interface SessionFlags {
   permissions?: Permissions
   reportsTo?: string
   set?: string[]
+  /** Only of `new`. The folder is then that host's to check. */
+  on?: string
 }
 
 /** What `run` and `new` both take. */
@@ -56,7 +58,8 @@ export async function sessionParams(
   if (prompt === undefined) throw usageError('The prompt is missing; give it as an argument, or as - and on stdin.')
   const { engine, name, model, permissions, reportsTo } = flags
   const cwd = resolve(flags.cwd ?? '.')
-  if (!isFolder(cwd)) throw new BideError('no_such_folder', `There is no folder ${cwd}; create it, or correct --cwd.`)
+  if (flags.on === undefined && !isFolder(cwd))
+    throw new BideError('no_such_folder', `There is no folder ${cwd}; create it, or correct --cwd.`)
   if (engine === 'acp' && flags.command === undefined) {
     throw usageError('The acp engine needs the agent to start; add --command "PROGRAM ARGS".')
   }
