@@ -11,6 +11,8 @@ import { WatchActors } from './watch-actors.js'
 
 /** Processor time is counted in hundredths of a second, so under any `timeScale` a sweep spans at least this. */
 const SHORTEST_SWEEP_MS = 250
+/** How long, in its own time, a tool call of a fast session sets the pace of the sweep for all. */
+const OWN_PACE_MS = 120 * 60_000
 /** The agent is woken seconds after its job ends, so the ids of known jobs are looked at this often. */
 const JOB_POLL_MS = 1000
 /** What an engine reports this soon after it was picked up, it may have written while no supervisor ran. */
@@ -27,6 +29,10 @@ export class CommandCoordinator {
   readonly #withJobs = new Set<string>()
   /** For each session whose output from before this start may be unread: when it was last heard, and until when. */
   readonly #catchingUp = new Map<string, { lastHeardAt: number; until?: number }>()
+  /** The sessions with a `timeScale` of their own whose open tool call may still earn a card. */
+  readonly #ownScales = new Map<string, { timeScale: number; until: number }>()
+  /** Null while no sweep is waiting for its time. */
+  #sweepAt: number | null = null
   #unsubscribe: (() => void) | undefined
   #lastProblem = ''
 
@@ -120,7 +126,16 @@ export class CommandCoordinator {
     if (noteCalls(this.tracker, committed, earliest)) void this.#attempt(() => this.#look())
     if (context.jobs.some(({ found }) => found)) this.#withJobs.add(context.id)
     else this.#withJobs.delete(context.id)
+    this.#noteScale(context)
     this.#arm()
+  }
+
+  /** A demo session's time runs fast, and its card must not wait for the others' sweep. */
+  #noteScale({ id, overrides: { timeScale }, openTools, cards }: Committed['context']): void {
+    const call = openTools.at(-1)
+    if (typeof timeScale === 'number' && call && !cards.some(({ kind }) => kind === 'runaway')) {
+      this.#ownScales.set(id, { timeScale, until: call.at + OWN_PACE_MS / timeScale })
+    } else this.#ownScales.delete(id)
   }
 
   #noteProcess(session: Committed['context']): void {
@@ -151,6 +166,7 @@ export class CommandCoordinator {
   }
 
   async #sweep(): Promise<void> {
+    this.#sweepAt = null
     if (this.#sweeper.watchedSessions().length === 0) return this.#sweeper.closeEnded()
     await this.#look()
     await this.#sweeper.sweep()
@@ -167,9 +183,20 @@ export class CommandCoordinator {
   }
 
   #arm(): void {
-    const sweepMs = (): number => Math.max(SHORTEST_SWEEP_MS, SWEEP_MS / this.core.settings().timeScale)
+    const own = [...this.#ownScales.values()].filter(({ until }) => until > this.core.clock.now())
+    const timeScale = Math.max(this.core.settings().timeScale, ...own.map((each) => each.timeScale))
+    const sweepMs = Math.max(SHORTEST_SWEEP_MS, SWEEP_MS / timeScale)
+    const sweepAt = this.core.clock.now() + sweepMs
+    if (this.#sweepAt !== null && sweepAt < this.#sweepAt) {
+      this.#timers.get('sweep')?.()
+      this.#timers.delete('sweep')
+      this.#sweepAt = null
+    }
     const hasProcess = (): boolean => this.tracker.hasProcesses() || this.#watches.all().length > 0
-    if (!this.#timers.has('sweep') && hasProcess()) this.#after('sweep', sweepMs(), () => this.#sweep())
+    if (!this.#timers.has('sweep') && hasProcess()) {
+      this.#sweepAt = sweepAt
+      this.#after('sweep', sweepMs, () => this.#sweep())
+    }
     if (!this.#timers.has('poll') && this.#withJobs.size > 0) this.#after('poll', JOB_POLL_MS, () => this.#poll())
   }
 
