@@ -1,6 +1,7 @@
 import type { ActorView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
+import { asObject, asText } from '../parts/json.js'
 import { VirtualList } from '../parts/virtual-list.js'
 import { hrefOf } from '../state/route.js'
 import { sessions } from '../state/sessions.js'
@@ -17,6 +18,12 @@ interface Branch {
 const keyOf = ({ path }: Branch): string => path
 const pathOf = ({ id }: ActorView): string => id.split('/').slice(1).join('/')
 
+/** A command watch goes by its command. */
+function nameOf({ context, machine }: ActorView): string {
+  const command = asText(asObject(asObject(context).command).text)
+  return command ? `$ ${command}` : machine
+}
+
 /** `shown` are the actors of the chosen owner at the chosen step, which take the place of its live ones. */
 export function ActorTree({ current, shown }: { current: string; shown: readonly ActorView[] }): VNode {
   const live = useLiveActors()
@@ -30,7 +37,7 @@ export function ActorTree({ current, shown }: { current: string; shown: readonly
     for (const actor of [...live, ...shown]) {
       const path = pathOf(actor)
       const [owner = '', ...below] = path.split('/')
-      const name = below.at(-1) ?? all.get(owner)?.name ?? actor.machine
+      const name = below.at(-1) ?? all.get(owner)?.name ?? nameOf(actor)
       const branch = { path, name, state: statePath(actor.value) }
       owners.set(owner, below.length === 0 ? [branch] : [...(owners.get(owner) ?? []), branch])
     }

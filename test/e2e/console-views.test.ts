@@ -15,6 +15,13 @@ const LOOKS = [
   ['phone', { colorScheme: 'light', viewport: { width: 375, height: 760 }, hasTouch: true }],
 ] as const
 
+/** The dark theme changes only colours, and the phone changes none. */
+const RULES = {
+  light: {},
+  dark: { runOnly: ['color-contrast'] },
+  phone: { rules: { 'color-contrast': { enabled: false } } },
+}
+
 function withoutPath(path: string): void {
   const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT)
   while (texts.nextNode()) texts.currentNode.nodeValue = texts.currentNode.nodeValue?.replace(path, '~/code') ?? ''
@@ -25,7 +32,7 @@ test.each(LOOKS)('every view fits the window and has no serious axe-core finding
   const page = await openConsole(site.url, options)
   const check = async (name: string, drawn: string): Promise<void> => {
     await page.locator(drawn).first().waitFor()
-    expect.soft(await seriousFindings(page), name).toEqual([])
+    expect.soft(await seriousFindings(page, RULES[look]), name).toEqual([])
     const overflowPx = await page
       .locator('html, main')
       .evaluateAll((all) => all.map((it) => it.scrollWidth - it.clientWidth))
@@ -43,7 +50,7 @@ test.each(LOOKS)('every view fits the window and has no serious axe-core finding
   await visit(`session/${id}`)
   await check('session', '.tag')
   await visit(`inspect/${id}`)
-  await check('inspector', '.arrow.taken')
+  await check('inspector', '.label.taken')
   await visit('audit')
   await check('audit', '.audit li')
   await visit('settings')
