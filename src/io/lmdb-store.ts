@@ -1,4 +1,5 @@
 import { open } from 'lmdb'
+import { BideError } from '../actors/contract/bide-error.js'
 import type { Key, Store } from '../actors/contract/store.js'
 
 /** LMDB takes keys of 1,978 bytes, and a character can be three. */
@@ -40,20 +41,26 @@ export function lmdbStore(path: string, { durable = true } = {}): Store {
     noSync: !durable,
   })
   let last: Promise<unknown> = Promise.resolve()
+  let isClosed = false
+  // A read of a closed LMDB throws a second time, from a timer, which would end the host's process.
+  const opened = (): typeof db => {
+    if (isClosed) throw new BideError('closed', 'The supervisor is closed; open a new one.')
+    return db
+  }
   return {
-    get: (key) => db.get(key as RawKey),
+    get: (key) => opened().get(key as RawKey),
     *scan({ prefix, after, reverse = false, limit = Infinity }) {
       const [low, high] = [[...prefix], [...prefix, LAST]]
       const range = { start: after ? [...after] : reverse ? high : low, end: reverse ? low : high, reverse }
       let left = limit
-      for (const entry of db.getRange(range)) {
+      for (const entry of opened().getRange(range)) {
         const key = (Array.isArray(entry.key) ? entry.key : [entry.key]) as Key
         if (after && isSame(key, after)) continue
         if (left-- <= 0) return
         yield { key, value: entry.value }
       }
     },
-    count: (prefix) => db.getKeysCount({ start: [...prefix], end: [...prefix, LAST] }),
+    count: (prefix) => opened().getKeysCount({ start: [...prefix], end: [...prefix, LAST] }),
     async commit(writes) {
       // A batch keeps the writes that came before a throw, so nothing in it may throw.
       for (const { key } of writes) checkKey(key)
@@ -70,6 +77,7 @@ export function lmdbStore(path: string, { durable = true } = {}): Store {
     },
     async close() {
       await last.catch(() => {})
+      isClosed = true
       await db.close()
     },
   }

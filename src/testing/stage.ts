@@ -44,6 +44,8 @@ const idOf = (index: number): string => `session-${String(index).padStart(3, '0'
 
 /** The sessions of a simulation, with all that they run on. */
 export class Stage {
+  /** How many events the sessions have committed. */
+  committed = 0
   readonly #house: Playhouse
   readonly #engines = new Map<string, StageEngine>()
   /** `reportsTo` puts a lead in front of the scenario's own sessions. */
@@ -146,6 +148,7 @@ export class Stage {
       }
     })
     core.onCommit(({ events, context }) => {
+      this.committed += events.length
       if (events.some((event) => event.type === 'failed' || 'interrupted' in event)) this.#engine(context.id).doubt()
       this.#during.reported += events.filter(
         (event) => event.type === 'agent.message' && event.senderId === this.#id,

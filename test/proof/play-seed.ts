@@ -8,12 +8,14 @@ import { Dice } from './dice.js'
 import { randomCast, randomStep } from './random-scenario.js'
 import { shrink } from './shrink.js'
 
-export const STEPS_PER_SEED = 250
+const MOVES_PER_SEED = 250
 /** A session is likely to get the next step too, so that its steps race with each other. */
 const SAME_SESSION = 0.8
 
 export interface Played {
   scenario: Scenario
+  /** The events that sessions committed. One step of the scenario can cause none, or many. */
+  steps: number
   /** The first promise that was broken. The scenario ends with the step that broke it. */
   broken: string | undefined
 }
@@ -26,14 +28,14 @@ export async function playSeed(seed: number): Promise<Played> {
   const dataDir = await mkdtemp(join(tmpdir(), 'bide-proof-'))
   const stage = await Stage.open(dataDir, scenario)
   try {
-    for (let session = 0; steps.length < STEPS_PER_SEED;) {
+    for (let session = 0; steps.length < MOVES_PER_SEED;) {
       if (!dice.chance(SAME_SESSION)) session = dice.between(0, scenario.sessions!.length - 1)
       const step = randomStep(session, await stage.peek(session), dice)
       steps.push(step)
-      const { broken } = await stage.play(step, { isLast: steps.length === STEPS_PER_SEED })
-      if (broken) return { scenario, broken: broken[0] }
+      const { broken } = await stage.play(step, { isLast: steps.length === MOVES_PER_SEED })
+      if (broken) return { scenario, steps: stage.committed, broken: broken[0] }
     }
-    return { scenario, broken: undefined }
+    return { scenario, steps: stage.committed, broken: undefined }
   } finally {
     await stage.close()
     await rm(dataDir, { recursive: true, force: true })

@@ -38,6 +38,7 @@ export function noteTyped(session: Session, { text }: Sent<'user.typed'>): void 
   hearFromUser(session)
   clearItem(session)
   session.requests = []
+  session.probe = null
   const turn = session.turn ?? openTurn(session, 'user')
   turn.byUser = true
   restartStall(session)

@@ -92,6 +92,7 @@ export function takeOver(session: Session): void {
   const { name, turn, probe, jobs, requests, conversationId, control } = session
   if (control !== 'bide')
     return refuse(session, `${name} is in a terminal already; go on with it there, or stop it first.`)
+  if (session.stopping) return refuse(session, `${name} is being stopped; try again when it has.`)
   if (!conversationId) return refuse(session, `${name} has no conversation yet; send it a message first.`)
   if (turn || probe || requests.length > 0)
     return refuse(session, `${name} is in a turn; wait for its end, or interrupt it first.`)

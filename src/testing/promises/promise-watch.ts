@@ -18,6 +18,19 @@ interface Published {
   settings: Settings | undefined
 }
 
+/** Each commit that is caught up on shows the session as it stands now, so together they are one. */
+function joinMissed(commits: Published[]): Published[] {
+  const joined: Published[] = []
+  for (const commit of commits) {
+    const last = joined.at(-1)
+    if (last?.steps.length === 0 && commit.steps.length === 0) {
+      const rows = [...last.rows, ...commit.rows].sort((first, second) => first.seq - second.seq)
+      Object.assign(last, commit, { rows })
+    } else joined.push(commit)
+  }
+  return joined
+}
+
 /** Collects what a supervisor publishes, through restarts, and puts it to the rules. */
 export class PromiseWatch {
   readonly #memories = new Map<string, Memory>()
@@ -61,7 +74,7 @@ export class PromiseWatch {
   /** Checks each commit that was published since the last call. */
   async checkCommits(): Promise<BrokenPromise[]> {
     const current = (this.#settings ??= (await this.#bide.settings()).values)
-    const unchecked = [...this.#unchecked]
+    const unchecked = [...this.#unchecked].map(([id, commits]) => [id, joinMissed(commits)] as const)
     this.#unchecked.clear()
     const broken: BrokenPromise[] = []
     for (const [id, commits] of unchecked) {
@@ -118,11 +131,7 @@ export class PromiseWatch {
     const { session, rows } = event
     const commits = this.#unchecked.get(session.id) ?? []
     this.#unchecked.set(session.id, commits)
-    const last = commits.at(-1)
-    // Each commit that is caught up on shows the session as it stands now, so together they are one.
-    if (last?.steps.length === 0 && JSON.stringify(last.session) === JSON.stringify(session))
-      last.rows = [...last.rows, ...rows].sort((first, second) => first.seq - second.seq)
-    else commits.push({ session, rows, steps: [], settings: this.#settings })
+    commits.push({ session, rows, steps: [], settings: this.#settings })
   }
 
   #forget(id: string): void {

@@ -1,0 +1,99 @@
+import { fromTransition, type StateValue } from 'xstate'
+import { getAdjacencyMap } from 'xstate/graph'
+import { type Settings, settingsSchema } from '../../src/actors/contract/settings.js'
+import type { Row } from '../../src/actors/contract/views.js'
+import { deadlinesIn, type SessionSnapshot } from '../../src/actors/session-record.js'
+import { viewOf } from '../../src/actors/session-view.js'
+import { stepSession } from '../../src/actors/step-session.js'
+import { machines } from '../../src/machines/machines.js'
+import type { SessionContext } from '../../src/machines/session/context.js'
+import type { SessionEvent } from '../../src/machines/session/events.js'
+import { type Identity, newSession } from '../../src/machines/session/new-session.js'
+import { checkCommit } from '../../src/testing/promises/check-commit.js'
+import { type Commit, type Memory, remember } from '../../src/testing/promises/commit.js'
+import { scriptedEngine } from '../../src/testing/scripted-engine.js'
+import type { ChartCoverage } from './chart-coverage.js'
+import { type Move, MOVES } from './session-moves.js'
+
+const JUMP_MS = 25 * 3_600_000
+const MAX_DEADLINES_AT_ONCE = 50
+
+export interface Walk {
+  moves: Move[]
+  /** The moves that lead to where the walk begins. */
+  from?: Move[]
+  settings?: Partial<Settings>
+  identity?: Partial<Identity>
+  /** What tells two sessions in the same states apart. Times and unbounded counts are left out, so that a walk ends. */
+  tells(session: SessionContext): unknown[]
+}
+
+interface Place {
+  snapshot: SessionSnapshot
+  memory: Memory
+  path: Move[]
+}
+
+/** Lets `xstate/graph` make every move from every state that it finds. Gives each breach with its shortest path. */
+export function walkSession(walk: Walk, coverage: ChartCoverage): { steps: number; broken: string[] } {
+  const settings = settingsSchema.parse(walk.settings ?? {})
+  const broken = new Map<string, string>()
+  let steps = 0
+
+  /** One commit. The snapshot comes to it through JSON, so there is a restart before every one (P4). */
+  function play(from: Place, move: Move): Place {
+    const path = [...from.path, move]
+    let snapshot: SessionSnapshot = JSON.parse(JSON.stringify(from.snapshot))
+    let now = snapshot.context.updatedAt + 1
+    const rows = new Map<number, Row>()
+    const events: Commit['events'] = []
+    const apply = (event: SessionEvent): void => {
+      const { out, trace, snapshot: next } = stepSession(snapshot, event, now, settings)
+      steps += 1
+      coverage.took(trace.transitions)
+      if (out.refusal) return
+      snapshot = next
+      events.push(event as Commit['events'][number])
+      for (const row of out.rows) rows.set(row.seq, row)
+    }
+    if (move === 'tick' || move === 'jump') {
+      now = move === 'jump' ? now + JUMP_MS : Math.max(now, deadlinesIn(snapshot)[0]?.dueAt ?? now)
+      for (let [due] = deadlinesIn(snapshot); due && due.dueAt <= now; [due] = deadlinesIn(snapshot)) {
+        if (events.length === MAX_DEADLINES_AT_ONCE) throw new Error(`A ${due.kind} deadline never clears: ${path}`)
+        apply({ type: `due.${due.kind}`, ...(move === 'jump' && { missed: true }) })
+      }
+    } else apply(MOVES[move]({ session: snapshot.context, id: `move-${path.length}`, now }))
+    if (events.length === 0) return from
+
+    coverage.rested(machines.session.root, snapshot.value as StateValue)
+    for (const name of ['hold', 'probe'] as const) {
+      const child = snapshot.children[name]
+      if (child) coverage.rested(machines[name].root, child.snapshot.value as StateValue)
+    }
+    const { rows: known, messages, wait } = from.memory
+    const memory = { ...from.memory, rows: new Map(known), messages: new Map(messages), wait: { ...wait } }
+    const written = [...rows.values()].sort((first, second) => first.seq - second.seq)
+    for (const { promise, text } of checkCommit(memory, { after: viewOf(snapshot), rows: written, events, settings })) {
+      const kind = text.replaceAll(/\d+/g, '')
+      if (!broken.has(kind)) broken.set(kind, `${promise}: ${text} After: ${path.join(', ')}`)
+    }
+    return { snapshot, memory, path }
+  }
+
+  const { capabilities } = scriptedEngine()
+  const identity = { id: 'walker', name: 'walker', engine: 'scripted', cwd: '/', reportsTo: null, overrides: {} }
+  const context = newSession({ ...identity, capabilities, permissions: 'ask', control: 'bide', ...walk.identity }, 1)
+  const { snapshot } = stepSession(context, { type: 'created' }, 1, settings)
+  const start = (walk.from ?? []).reduce(play, { snapshot, memory: remember(viewOf(snapshot)), path: [] })
+  getAdjacencyMap(
+    fromTransition((place: Place, { type }: { type: Move }) => play(place, type), start),
+    {
+      events: walk.moves.map((type) => ({ type })),
+      serializeState({ context: { snapshot } }) {
+        const children = Object.values(snapshot.children).map((child) => child.snapshot.value)
+        return JSON.stringify([snapshot.value, children, walk.tells(snapshot.context)])
+      },
+    },
+  )
+  return { steps, broken: [...broken.values()] }
+}
