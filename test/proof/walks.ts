@@ -91,7 +91,7 @@ export const WALKS: Record<string, Walk> = {
       'tick',
     ],
     identity: { capabilities: { ...capabilities, inputDuringTurn: true } },
-    tells: (session) => [mail(session)],
+    tells: (session) => [mail(session), Boolean(session.turn?.cancelAt)],
   },
   'schedules, jobs and parking': {
     moves: ['schedule', 'hibernate', 'ownWake', 'jobStart', 'jobEnd', 'finished', 'finalText', 'tick'],
