@@ -27,23 +27,28 @@ async function fill(supervisor, engine, sessions, rows) {
   }
 }
 
-/** The median time of the page's main thread for each frame of a steady scroll, in ms. */
+/** The processor time that the page's main thread spends on some work, in ms. Other load on the machine does not add to it. */
+async function processorMs(page, work) {
+  const devtools = await page.context().newCDPSession(page)
+  await devtools.send('Performance.enable', { timeDomain: 'threadTicks' })
+  const read = async () =>
+    (await devtools.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'TaskDuration').value
+  const before = await read()
+  await work()
+  const seconds = (await read()) - before
+  await devtools.detach()
+  return seconds * 1000
+}
+
 async function scrollMs(page, label) {
-  const times = await page.getByRole('group', { name: label }).evaluate(async (list, frames) => {
-    const spent = []
+  const scroll = async ([name, frames]) => {
+    const list = document.querySelector(`[aria-label="${name}"]`)
     for (let frame = 0; frame < frames; frame++) {
-      // A frame's work runs from its scroll event to the first task after its paint.
-      const started = new Promise((resolve) =>
-        addEventListener('scroll', () => resolve(performance.now()), { capture: true, once: true }),
-      )
       list.scrollBy(0, 80)
-      const from = await started
-      await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))
-      spent.push(performance.now() - from)
+      await new Promise((resolve) => requestAnimationFrame(resolve))
     }
-    return spent
-  }, FRAMES)
-  return times.sort((a, b) => a - b)[FRAMES / 2]
+  }
+  return (await processorMs(page, () => page.evaluate(scroll, [label, FRAMES]))) / FRAMES
 }
 
 async function measure(browser, sessions, rows) {
