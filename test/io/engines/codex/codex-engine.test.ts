@@ -166,7 +166,7 @@ test('an interrupt ends the command in the foreground and spares the job', async
     { shell: `echo $BIDE_SESSION > marker; echo $$ > front; ${untilFile('go')}` },
     { say: 'Read.' },
   )
-  const sandbox = await codexSandbox(script, `${NO_SANDBOX}\nshell_environment_policy.inherit = "core"`)
+  const sandbox = await codexSandbox(script, `${NO_SANDBOX}\n${PLAIN}\nshell_environment_policy.inherit = "core"`)
   const read = (name: string): string => readFileSync(join(sandbox.cwd, name), 'utf8')
   const codex = await driveEngine(engine, sandbox, { env: { ...sandbox.env, BIDE_SESSION: 's1' } })
   await codex.process.send({ id: 'm1', text: 'Go.' })
