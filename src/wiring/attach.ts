@@ -1,8 +1,9 @@
 import { z } from 'zod'
 import { messageOf } from '../actors/contract/bide-error.js'
 import type { EngineCapabilities, EngineEvent } from '../actors/contract/engine.js'
-import type { Core, Extension } from '../actors/core.js'
+import type { Committed, Core, Extension } from '../actors/core.js'
 import { hookRequest, type HookRequest } from '../io/attach/hook-request.js'
+import { recentCalls } from '../io/attach/hook-tools.js'
 import { HOOK_SOCKET } from '../io/attach/send-hook.js'
 import { exitEvents, translateHook } from '../io/attach/translate-hook.js'
 import { identify, identitySchema, seemsRunning } from '../io/engines/process/process-identity.js'
@@ -13,12 +14,15 @@ const LOOK_FOR_EXITS_MS = 30_000
 /** Hooks that wait behind a store that cannot commit. */
 const MAX_QUEUED_HOOKS = 1000
 
+const WAKE_IT = 'Its background job has ended, and it does not wake itself. Tell it to go on in its terminal.'
+
 const attachment = z.object({
   conversation: z.string(),
   instructed: z.boolean(),
   /** In a container the agent can be process 1. */
   process: identitySchema.extend({ pid: z.int() }).optional(),
   crons: hookRequest.shape.hook.shape.session_crons,
+  calls: z.array(z.object({ id: z.string(), requestId: z.string(), ended: z.boolean() })).optional(),
 })
 
 type Attachment = z.infer<typeof attachment>
@@ -32,6 +36,7 @@ export function attachMode(core: Core): Extension {
   let queued = 0
   let server: { close(): Promise<void> } | undefined
   let cancelLook: (() => void) | undefined
+  let stopListening: (() => void) | undefined
 
   /** A conversation's hooks are applied in order, each to the session as the one before left it. */
   function inOrder<Result>(conversation: string, work: () => Promise<Result>): Promise<Result | undefined> {
@@ -71,6 +76,7 @@ export function attachMode(core: Core): Extension {
 
   return {
     async start() {
+      stopListening = core.onCommit((committed) => callForWake(core, committed))
       try {
         server = await serveLocalSocket({ dataDir: core.dataDir, name: HOOK_SOCKET }, handle)
         lookForExits()
@@ -82,6 +88,7 @@ export function attachMode(core: Core): Extension {
       await server?.close()
       server = undefined
       cancelLook?.()
+      stopListening?.()
     },
     writesFor(id, view) {
       const gone = view ? undefined : attachmentOf(core, id)
@@ -109,6 +116,7 @@ async function apply(core: Core, conversation: string, request: HookRequest): Pr
     instructed: before.instructed || instruct,
     process: isNewProcess ? identify(pid) : before.process,
     crons: hook.session_crons ?? before.crons,
+    calls: recentCalls(before.calls ?? [], hook),
   }
   if (JSON.stringify(after) !== core.store.get(attachmentKey(id))) {
     await core.store.commit([
@@ -127,6 +135,7 @@ async function apply(core: Core, conversation: string, request: HookRequest): Pr
     tools: context.openTools.filter(({ aside }) => !aside).map((tool) => tool.id),
     jobs: context.jobs.filter(({ found }) => !found).map((job) => job.id),
     crons: before.crons ?? [],
+    calls: before.calls ?? [],
   })
   await core.report(id, isNewProcess ? [...started, ...events] : events)
   return instruct ? core.launch(id).instructions : undefined
@@ -152,6 +161,19 @@ async function sessionFor(
     { key: sessionKey(conversation), value: own },
   ])
   return own
+}
+
+/** Bide cannot wake an attached agent, so the user hears when one that cannot wake itself has nothing left to wait for. */
+function callForWake(core: Core, { events, context }: Committed): void {
+  const { id, control, capabilities, hold, jobs, cards } = context
+  if (control !== 'attached' || capabilities.wakesItself) return
+  const saw = (type: string): boolean => events.some((event) => event.type === type)
+  const stands = cards.find(({ text }) => text === WAKE_IT)
+  if (stands && saw('user.typed')) {
+    core.dispatch(id, { type: 'card.cleared', id: stands.id }).catch((error) => core.problem(messageOf(error)))
+  } else if (hold && saw('job.ended') && jobs.every(({ service }) => service)) {
+    void core.report(id, [{ type: 'notice', text: WAKE_IT, card: true }])
+  }
 }
 
 async function noteExit(core: Core, id: string): Promise<void> {

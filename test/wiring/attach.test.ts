@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process'
+import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
@@ -140,11 +140,8 @@ describe('Codex', () => {
 })
 
 describe('with hooks sent by hand', () => {
-  const send = ({ data, cwd }: EngineSandbox, pid: number, hook: object) =>
-    askLocalSocket(
-      { dataDir: data, name: 'hooks' },
-      { engine: 'claude', pid, hook: { session_id: 'c1', cwd, ...hook } },
-    )
+  const send = ({ data, cwd }: EngineSandbox, pid: number, hook: object, engine = 'claude') =>
+    askLocalSocket({ dataDir: data, name: 'hooks' }, { engine, pid, hook: { session_id: 'c1', cwd, ...hook } })
 
   test('a session is the same one after a restart, is instructed once, and surfaces when its agent is killed in mid-turn', async () => {
     const sandbox = engineSandbox()
@@ -163,6 +160,51 @@ describe('with hooks sent by hand', () => {
     await once(agent, 'close')
     await clock.advance(30_000)
     await shows({ inbox: { reason: 'error', text: expect.stringContaining('middle of a turn') }, enginePid: null })
+  })
+
+  test('the user is called when the job of a held Codex ends, since nothing else would wake it', async () => {
+    const sandbox = engineSandbox()
+    const { shows, notified } = await watch(sandbox)
+    const agent = spawn('sh', [
+      '-c',
+      'read go; CODEX_THREAD_ID=c1 CODEX_TOOL_CALL_ID=t1 sleep 600 & echo $!; read go; kill $!; wait; read go',
+    ])
+    onTestFinished(() => void agent.stdin.end())
+    const tell = (hook: object) => send(sandbox, agent.pid!, hook, 'codex')
+    await tell({ hook_event_name: 'UserPromptSubmit', prompt: 'Build.' })
+    await tell({
+      hook_event_name: 'PreToolUse',
+      tool_name: 'Bash',
+      tool_use_id: 't1',
+      tool_input: { command: 'sleep 600' },
+    })
+    await shows({ rowCount: 2 })
+    agent.stdin.write('\n')
+    const [pid] = await once(agent.stdout, 'data')
+    await expect
+      .poll(() => execFileSync('ps', ['-o', 'args=', '-p', String(Number(pid))]).toString(), PATIENCE)
+      .toMatch(/^sleep/)
+    await tell({ hook_event_name: 'Stop', last_assistant_message: 'Started it.' })
+    await shows({ hold: { kind: 'background' }, cards: [] })
+    agent.stdin.write('\n')
+    await shows({ jobs: [], cards: [{ text: expect.stringContaining('Tell it to go on') }] })
+    expect(notified).toMatchObject([{ about: 'session_update' }])
+    await tell({ hook_event_name: 'UserPromptSubmit', prompt: 'Go on.' })
+    await shows({ cards: [] })
+  })
+
+  test("a permission's hook that comes after its call has ended raises nothing, but the same command can ask again", async () => {
+    const sandbox = engineSandbox()
+    const { shows } = await watch(sandbox)
+    const tell = (hook_event_name: string, tool_use_id?: string) =>
+      send(sandbox, process.pid, { hook_event_name, tool_use_id, tool_name: 'Bash', tool_input: { command: 'make' } })
+    await tell('PreToolUse', 't1')
+    await tell('PostToolUse', 't1')
+    await tell('PermissionRequest')
+    await shows({ status: 'running', requests: [] })
+    await tell('PreToolUse', 't2')
+    await tell('PermissionRequest')
+    await shows({ requests: [{ text: 'Bash: make' }] })
   })
 
   test("the agent's own wake-up is no typing, and a hook of the wrong shape makes no session", async () => {

@@ -4,6 +4,7 @@ import { classifyTurn } from '../../detect/classify-turn.js'
 import type { Hook } from './hook-request.js'
 
 const MAX_SUMMARY_CHARS = 2000
+const REMEMBERED_CALLS = 16
 const ASKS_AND_WAITS = /^(AskUserQuestion|(message_user\W*)?request_user_input)$/
 const ASKS_AND_GOES_ON = /^(request_user_input|send_message_to_user)_async$/
 
@@ -23,6 +24,28 @@ export function startTool(hook: Hook): EngineEvent[] {
   }
   const request = questionOf(hook)
   return request ? [started, { type: 'request.opened', request }] : [started]
+}
+
+export interface RecentCall {
+  id: string
+  requestId: string
+  ended: boolean
+}
+
+export function recentCalls(calls: RecentCall[], hook: Hook): RecentCall[] {
+  const { hook_event_name: event, tool_use_id: id = '' } = hook
+  if (event === 'PreToolUse')
+    return [...calls, { id, requestId: requestIdOf(hook), ended: false }].slice(-REMEMBERED_CALLS)
+  return event.startsWith('PostToolUse')
+    ? calls.map((call) => (call.id === id ? { ...call, ended: true } : call))
+    : calls
+}
+
+/** Claude Code runs a permission's hook beside its dialog, so after a quick answer it can come when the call is over. */
+export function isAnswered(hook: Hook, calls: RecentCall[]): boolean {
+  const asked = requestIdOf(hook)
+  const alike = calls.filter(({ requestId }) => requestId === asked)
+  return alike.length > 0 && alike.every(({ ended }) => ended)
 }
 
 export function askPermission(hook: Hook): EngineEvent[] {

@@ -3,8 +3,10 @@ import { hookCommand, readHookCommand, type HookSetup, type Undo } from './hook-
 import { hookTargets } from './hook-targets.js'
 import { appendMember, layoutOf, parseJsonText, removeMember, valueOf } from './json-text.js'
 
-/** The most that Codex allows at a session's end. A hook gives up on Bide well before. */
-const HOOK_TIMEOUT_SECONDS = 3
+/** A hook gives up on Bide by itself. This is for Node's start on a busy machine, where a lost hook could hide a question. */
+const HOOK_TIMEOUT_SECONDS = 30
+/** Codex allows no more for these two, and warns if asked. */
+const SHORT_TIMEOUTS: Record<string, number> = { SessionEnd: 3, Interrupt: 3 }
 const BOM = '\ufeff'
 
 export interface FoundHook {
@@ -47,7 +49,7 @@ export function addHooks(original: string, setup: HookSetup, made: Undo[] = []):
   for (const event of events) {
     const list = valueOf(hooks(), event)
     const command = hookCommand(setup, list ? undo : [...undo, 'list'])
-    const group = { hooks: [{ type: 'command', command, timeout: HOOK_TIMEOUT_SECONDS }] }
+    const group = { hooks: [{ type: 'command', command, timeout: SHORT_TIMEOUTS[event] ?? HOOK_TIMEOUT_SECONDS }] }
     text = list
       ? appendMember(text, demand(list, 'array', `"hooks.${event}"`), { value: group }, layout)
       : appendMember(text, hooks(), { name: event, value: [group] }, layout)

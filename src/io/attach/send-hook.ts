@@ -4,6 +4,8 @@ export const HOOK_SOCKET = 'hooks'
 
 /** What an agent waits at most for a supervisor that is frozen. One that is down costs nothing. */
 const ANSWER_MS = 1500
+/** A session's start is answered after several commits, and only once. */
+const START_ANSWER_MS = 5000
 const MAX_TEXT_CHARS = 200_000
 
 /** Tells the supervisor of one hook's input, and resolves with what the hook should print. */
@@ -11,7 +13,8 @@ export async function sendHook(dataDir: string, engine: string, input: string): 
   // A tool's result can be a whole file or image, and Bide has no use for it.
   const { tool_response: _result, ...hook }: Record<string, unknown> = JSON.parse(input, cutLongText)
   const request = { engine, pid: process.ppid, hook }
-  const context = await askLocalSocket({ dataDir, name: HOOK_SOCKET }, request, AbortSignal.timeout(ANSWER_MS))
+  const waitMs = hook['hook_event_name'] === 'SessionStart' ? START_ANSWER_MS : ANSWER_MS
+  const context = await askLocalSocket({ dataDir, name: HOOK_SOCKET }, request, AbortSignal.timeout(waitMs))
   if (typeof context !== 'string') return ''
   return JSON.stringify({ hookSpecificOutput: { hookEventName: hook['hook_event_name'], additionalContext: context } })
 }

@@ -1,7 +1,7 @@
 import { Cron } from 'croner'
 import type { EngineEvent } from '../../actors/contract/engine.js'
 import type { Hook } from './hook-request.js'
-import { askPermission, endTool, OWNER, startTool } from './hook-tools.js'
+import { askPermission, endTool, isAnswered, OWNER, startTool, type RecentCall } from './hook-tools.js'
 
 const MAX_CAUSE_CHARS = 600
 /** Claude Code cuts the prompt of a wake-up in its list. */
@@ -15,6 +15,7 @@ export interface Watched {
   requests: string[]
   /** The open calls of the main agent. */
   tools: string[]
+  calls: RecentCall[]
   /** The jobs that the engine itself reported. */
   jobs: string[]
   /** The engine's own wake-ups, as of the last turn's end. */
@@ -43,7 +44,7 @@ function eventsOf(hook: Hook, session: Watched): EngineEvent[] {
     case 'PreToolUse':
       return [...turn, ...startTool(hook)]
     case 'PermissionRequest':
-      return [...turn, ...askPermission(hook)]
+      return isAnswered(hook, session.calls) ? [] : [...turn, ...askPermission(hook)]
     case 'PostToolUse':
     case 'PostToolUseFailure':
       return endTool(hook, hook.hook_event_name === 'PostToolUseFailure')
