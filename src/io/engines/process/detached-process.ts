@@ -5,7 +5,7 @@ import type { Clock } from '../../../actors/contract/clock.js'
 import type { Answer, EngineEvent, EngineProcess, Report, Request } from '../../../actors/contract/engine.js'
 import type { Conversation, Step } from './conversation.js'
 import { describeExit, lastWords } from './describe-exit.js'
-import { endProcess } from './end-process.js'
+import { endRun } from './end-leftovers.js'
 import { GrowingFile } from './growing-file.js'
 import { InputPipe } from './input-pipe.js'
 import { LineSplitter } from './line-splitter.js'
@@ -105,7 +105,7 @@ export class DetachedProcess<State> implements EngineProcess {
 
   async close(): Promise<void> {
     this.detach()
-    await endProcess(this.#talk.record.identity, this.#host.clock, this.#host.limits.graceMs)
+    await endRun(this.#talk.record.identity, this.#files, this.#host.clock, this.#host.limits.graceMs)
     await rm(this.#files.folder, { recursive: true, force: true })
   }
 
@@ -243,7 +243,7 @@ export class DetachedProcess<State> implements EngineProcess {
   async #end(...events: EngineEvent[]): Promise<void> {
     if (this.#phase !== 'live') return
     this.#phase = 'ending'
-    await endProcess(this.#talk.record.identity, this.#host.clock, this.#host.limits.graceMs)
+    await endRun(this.#talk.record.identity, this.#files, this.#host.clock, this.#host.limits.graceMs)
     if (this.#phase !== 'ending') return
     await this.#host.report(events, this.#talk.checkpoint(Infinity))
     this.detach()

@@ -1,7 +1,7 @@
 import { readdir, readFile, readlink, realpath, rm } from 'node:fs/promises'
 import type { Clock } from '../../../actors/contract/clock.js'
 import { endProcess } from './end-process.js'
-import { identify, identitySchema, type ProcessIdentity } from './process-identity.js'
+import { identify, identitySchema, isRunning, type ProcessIdentity } from './process-identity.js'
 import { RUN_PREFIX, runFiles, type RunFiles } from './run-files.js'
 import { runProgram } from './run-program.js'
 
@@ -10,18 +10,33 @@ export async function endLeftovers(sessionFolder: string, clock: Clock, graceMs:
   const names = await readdir(sessionFolder).catch(() => [])
   for (const name of names.filter((entry) => entry.startsWith(RUN_PREFIX))) {
     const files = runFiles(sessionFolder, name.slice(RUN_PREFIX.length))
-    for (const identity of await owners(files)) await endProcess(identity, clock, graceMs)
+    await endRun(await recorded(files), files, clock, graceMs)
     await rm(files.folder, { recursive: true, force: true })
   }
 }
 
-async function owners(files: RunFiles): Promise<ProcessIdentity[]> {
+/**
+ * Ends one process of an engine. If that is gone or was never written down, it ends what still reads its input: a
+ * launcher that is killed, such as Codex's on Node 20, leaves the real program running and holding the conversation.
+ */
+export async function endRun(
+  root: ProcessIdentity | undefined,
+  files: RunFiles,
+  clock: Clock,
+  graceMs: number,
+): Promise<void> {
+  if (root && isRunning(root)) return endProcess(root, clock, graceMs)
+  const fifo = await realpath(files.input).catch(() => undefined)
+  const readers = fifo ? (await readersOf(fifo)).flatMap((pid) => identify(pid) ?? []) : []
+  // Whatever has the root's id now is not the root.
+  for (const reader of readers.filter(({ pid }) => pid !== root?.pid)) await endProcess(reader, clock, graceMs)
+}
+
+async function recorded(files: RunFiles): Promise<ProcessIdentity | undefined> {
   try {
-    return [identitySchema.parse(JSON.parse(await readFile(files.identity, 'utf8')))]
+    return identitySchema.parse(JSON.parse(await readFile(files.identity, 'utf8')))
   } catch {
-    // Bide died before it wrote the pid down. The process is then known by its standard input.
-    const fifo = await realpath(files.input).catch(() => undefined)
-    return fifo ? (await readersOf(fifo)).flatMap((pid) => identify(pid) ?? []) : []
+    return undefined
   }
 }
 

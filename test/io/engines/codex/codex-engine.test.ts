@@ -119,6 +119,16 @@ test('a tool server that starts slowly is there for the first step, and one that
   expect(without.all('notice').find(({ card }) => card)?.text).toContain("without Bide's tools")
 })
 
+test("a kill of Codex's launcher leaves no Codex that holds the conversation", async () => {
+  const sandbox = await codexSandbox(() => ({ say: 'Hello.' }))
+  const first = await driveEngine(engine, sandbox)
+  await turn(first, 'Hi.')
+  process.kill((await first.next('process.started')).pid, 'SIGKILL')
+  await first.next('process.exited')
+  const second = await driveEngine(engine, sandbox, { conversationId: conversationOf(first) })
+  expect(await turn(second, 'Again.')).toMatchObject({ text: 'Hello.' })
+})
+
 test('a conversation that Codex has lost goes on in a new one, and the user is told', async () => {
   const sandbox = await codexSandbox(() => ({ say: 'Hello.' }))
   const codex = await driveEngine(engine, sandbox, { conversationId: '01a2ad11-d004-7ab1-87f9-8e1c217deeb3' })
