@@ -23,7 +23,7 @@ const demand = z.object({
 })
 type Demand = z.infer<typeof demand>
 
-const slotOf = ({ sessionId, about }: Notification): string => `${sessionId} ${about}`
+const slotOf = ({ sessionId, about }: Pick<Notification, 'sessionId' | 'about'>): string => `${sessionId} ${about}`
 
 /** Decides whether, where and when a notification reaches the user. */
 export function createAttention(core: Core, channels: Channels): Extension {
@@ -34,7 +34,9 @@ export function createAttention(core: Core, channels: Channels): Extension {
   })
   /** When each client's focus lapses. */
   const focusedUntil = new Map<string, number>()
-  let cancelTimer = (): void => {}
+  /** What demands have been about. With these few, a session's own are found without a look at all the others. */
+  const topics = new Set<Notification['about']>()
+  let timer: { dueAt: number; cancel(): void } | undefined
   let stopListening = (): void => {}
 
   const scaled = (windowMs: number): number => windowMs / core.settings().timeScale
@@ -59,8 +61,10 @@ export function createAttention(core: Core, channels: Channels): Extension {
 
   async function raiseDemand(notification: Notification, wentRemote: boolean): Promise<void> {
     if (!isUnanswered(notification, core.context(notification.sessionId))) return
-    const stored = demands.put(slotOf(notification), { notification, signalledAt: null, wentRemote })
-    actOnDue()
+    const raised = { notification, signalledAt: null, wentRemote }
+    topics.add(notification.about)
+    const stored = demands.put(slotOf(notification), raised)
+    actOn(raised)
     await stored
   }
 
@@ -75,30 +79,42 @@ export function createAttention(core: Core, channels: Channels): Extension {
     return wentRemote ? Infinity : signalledAt + scaled(UNSEEN_FOR_MS)
   }
 
-  function actOnDue(): void {
-    cancelTimer()
-    const now = core.clock.now()
-    for (const due of [...demands.items.values()].filter((it) => dueAtOf(it) <= now)) {
-      if (due.signalledAt !== null) goRemote(due)
-      else {
-        void demands.put(slotOf(due.notification), { ...due, signalledAt: now })
-        local.raise(due.notification)
-      }
-    }
-    const nextAt = [...demands.items.values()].reduce((soonest, it) => Math.min(soonest, dueAtOf(it)), Infinity)
-    if (nextAt < Infinity) cancelTimer = core.clock.at(nextAt, actOnDue)
+  function disarm(): void {
+    timer?.cancel()
+    timer = undefined
   }
 
-  function dropDemands(which: (demand: Demand) => boolean): void {
-    const dropped = [...demands.items.values()].filter(which)
-    for (const { notification } of dropped) void demands.put(slotOf(notification), null)
-    if (dropped.length > 0) actOnDue()
+  /** Takes a demand's next step if that is due, and has the timer ring no later than the step after. */
+  function actOn(it: Demand): void {
+    const [slot, now] = [slotOf(it.notification), core.clock.now()]
+    if (dueAtOf(it) <= now) {
+      if (it.signalledAt !== null) goRemote(it)
+      else {
+        void demands.put(slot, { ...it, signalledAt: now })
+        local.raise(it.notification)
+      }
+    }
+    const left = demands.items.get(slot)
+    const dueAt = left ? dueAtOf(left) : Infinity
+    if (dueAt >= (timer?.dueAt ?? Infinity)) return
+    disarm()
+    timer = { dueAt, cancel: core.clock.at(dueAt, actOnDue) }
+  }
+
+  function actOnDue(): void {
+    disarm()
+    // Acting on a demand moves it to the end of the shelf.
+    for (const it of Array.from(demands.items.values())) actOn(it)
   }
 
   function withdrawAnswered(sessionId: string, context: SessionContext | undefined): void {
-    const isAnswered = (it: Notification): boolean => it.sessionId === sessionId && !isUnanswered(it, context)
-    local.withdraw(isAnswered)
-    dropDemands(({ notification }) => isAnswered(notification))
+    local.withdraw((it) => !isUnanswered(it, context), sessionId)
+    for (const about of topics) {
+      const slot = slotOf({ sessionId, about })
+      const found = demands.items.get(slot)
+      if (found && !isUnanswered(found.notification, context)) void demands.put(slot, null)
+    }
+    if (demands.items.size === 0) disarm()
   }
 
   function focus({ client, focused }: { client: string; focused: boolean }): null {
@@ -107,7 +123,7 @@ export function createAttention(core: Core, channels: Channels): Extension {
       focusedUntil.set(client, core.clock.now() + scaled(FOCUS_LASTS_MS))
       for (const oldest of [...focusedUntil.keys()].slice(0, -MAX_FOCUSED_CLIENTS)) focusedUntil.delete(oldest)
       local.withdraw(() => true)
-      dropDemands(({ signalledAt }) => signalledAt !== null)
+      for (const [slot, { signalledAt }] of demands.items) if (signalledAt !== null) void demands.put(slot, null)
     }
     actOnDue()
     return null
@@ -120,6 +136,7 @@ export function createAttention(core: Core, channels: Channels): Extension {
       demands.load()
       remote.start()
       for (const [slot, { notification, signalledAt }] of demands.items) {
+        topics.add(notification.about)
         if (!isUnanswered(notification, core.context(notification.sessionId))) void demands.put(slot, null)
         else if (signalledAt !== null) local.raise(notification, true)
       }
@@ -133,7 +150,7 @@ export function createAttention(core: Core, channels: Channels): Extension {
     },
     close() {
       stopListening()
-      cancelTimer()
+      disarm()
       local.close()
       remote.close()
       channels.close()
