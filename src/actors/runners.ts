@@ -1,5 +1,5 @@
 import { type Actor, type AnyActorRef, createActor, fromCallback, type InspectionEvent } from 'xstate'
-import { rootMachine } from '../machines/root.js'
+import { rootMachine, type RunnerEvent } from '../machines/root.js'
 import { BideError } from './contract/bide-error.js'
 import type { Clock } from './contract/clock.js'
 import { ROOT_ID } from './step-actor.js'
@@ -8,6 +8,8 @@ import { deferred, type Work } from './work.js'
 const RETRY_MS = 1000
 /** Requests that wait for one session. An engine awaits each of its reports, so only clients can pile them up. */
 const MAX_QUEUED_JOBS = 1000
+/** XState copies the table of children at each spawn and stop, so past this many a runner serves several sessions. */
+const MAX_RUNNERS = 8
 
 /** Reads a session, steps it and commits. It can be run again, since nothing of it acts before its commit. */
 interface Job {
@@ -25,20 +27,33 @@ interface Queue {
 
 const closedError = (): BideError => new BideError('closed', 'The supervisor is closed; open a new one.')
 
-/** The root actor and its runners. A runner exists while its session has work, and does that work in order. */
+/** The root actor and its runners. A runner exists while a session of its has work, and does each one's in order. */
 export class Runners {
   readonly root: Actor<typeof rootMachine>
   readonly #clock: Clock
   readonly #work: Work
   readonly #queues = new Map<string, Queue>()
+  readonly #runners = new Map<string, AnyActorRef>()
   readonly #retries = new Set<() => void>()
   #isClosed = false
 
   constructor(clock: Clock, work: Work, inspect?: (event: InspectionEvent) => void) {
     this.#clock = clock
     this.#work = work
-    const runner = fromCallback<{ type: string }, { id: string }>(({ input, sendBack }) => {
-      void this.#drain(input.id, () => sendBack({ type: 'runner.idle', id: input.id }))
+    const runner = fromCallback<RunnerEvent, { id: string }>(({ input, self, receive, sendBack }) => {
+      let serving = 0
+      const unload = (): void => {
+        if ((serving -= 1) > 0) return
+        this.#runners.delete(input.id)
+        sendBack({ type: 'runner.idle', id: input.id })
+      }
+      const serve = ({ id }: { id: string }): void => {
+        serving += 1
+        void this.#drain(id, unload)
+      }
+      this.#runners.set(input.id, self)
+      receive(serve)
+      serve(input)
     })
     // Runners come and go with every event, so an inspector sees their sessions instead.
     const inspectRoot = (seen: InspectionEvent): void => {
@@ -72,7 +87,7 @@ export class Runners {
       }
       if (queue) return void queue.jobs.push(job)
       this.#queues.set(id, { jobs: [job], failure: null })
-      this.root.send({ type: 'runner.needed', id })
+      this.#load(id)
     })
   }
 
@@ -89,6 +104,13 @@ export class Runners {
     this.#isClosed = true
     for (const wake of this.#retries) wake()
     this.root.send({ type: 'close' })
+  }
+
+  #load(id: string): void {
+    const [oldest] = this.#runners.size >= MAX_RUNNERS ? this.#runners.values() : []
+    const runner = this.#runners.get(id) ?? oldest
+    if (runner) runner.send({ type: 'runner.serve', id } satisfies RunnerEvent)
+    else this.root.send({ type: 'runner.needed', id })
   }
 
   async #drain(id: string, unload: () => void): Promise<void> {

@@ -13,11 +13,14 @@ export type RootEvent =
   | { type: 'runner.needed' | 'runner.idle'; id: string }
   | { type: 'session.threw'; id: string; now: number }
 
+/** Gives a runner one more session to serve. */
+export type RunnerEvent = { type: 'runner.serve'; id: string }
+
 function recentThrows({ throws }: RootContext, id: string, now: number): number[] {
   return (throws[id] ?? []).filter((at) => now - at < RESTART_WINDOW_MS)
 }
 
-/** Supervises one runner for each session that has work. A session that throws is restarted, and harms no other. */
+/** Supervises the runners of the sessions that have work. A session that throws is restarted, and harms no other. */
 export const rootMachine = setup({
   types: {
     context: {} as RootContext,
@@ -25,7 +28,7 @@ export const rootMachine = setup({
     emitted: {} as { type: 'session.giveUp'; id: string },
   },
   // The actors supply the real runner.
-  actors: { runner: fromCallback<{ type: string }, { id: string }>(() => {}) },
+  actors: { runner: fromCallback<RunnerEvent, { id: string }>(() => {}) },
   guards: {
     mayRestart: ({ context, event }) =>
       event.type === 'session.threw' && recentThrows(context, event.id, event.now).length < MAX_RESTARTS,
