@@ -7,6 +7,7 @@ import { keys } from './keys.js'
 import { erase, type Ledger } from './ledger.js'
 import { Listeners } from './listeners.js'
 import { type Persisted, ROOT_ID, type Trace } from './step-actor.js'
+import { withSnapshot } from './with-snapshot.js'
 
 /** For each session or command. */
 const KEPT_STEPS = 500
@@ -53,10 +54,16 @@ export class History {
     this.inspectors = new Listeners(onError)
   }
 
-  add(owner: string, seq: number, at: number, trace: Trace): { writes: Write[]; show: (root: AnyActorRef) => void } {
+  add(
+    owner: string,
+    seq: number,
+    at: number,
+    trace: Trace,
+    snapshotJson = JSON.stringify(trace.snapshot),
+  ): { writes: Write[]; show: (root: AnyActorRef) => void } {
     const { event, machine, snapshot, transitions, rule = null } = trace
-    const step = { owner, seq, at, event, transitions, rule, machine, snapshot }
-    let value = JSON.stringify(step)
+    const step = { owner, seq, at, event, transitions, rule, machine }
+    let value = withSnapshot(step, snapshotJson)
     if (value.length > WHOLE_STEP_CHARS) {
       const cut = {
         event: JSON.parse(cutTexts(event, EVENT_TEXT_CHARS)),
@@ -65,9 +72,11 @@ export class History {
       value = JSON.stringify({ ...step, ...cut })
     }
     const expired = seq > KEPT_STEPS ? [erase(keys.step(owner, seq - KEPT_STEPS))] : []
+    // A thousand commits can be under way, and each would keep every snapshot of its step alive.
+    const inspection = this.inspectors.any ? trace.inspection : []
     const show = (root: AnyActorRef): void => {
       if (this.watchers.any) this.watchers.emit(stepOf(JSON.parse(value) as StoredStep))
-      if (this.inspectors.any) for (const seen of trace.inspection) this.#inspect(seen, root)
+      for (const seen of inspection) this.#inspect(seen, root)
     }
     return { writes: [{ key: keys.step(owner, seq), value }, ...expired], show }
   }

@@ -12,7 +12,9 @@ import { put } from './ledger.js'
 import type { OutboxEntry, Runtime } from './runtime.js'
 import { reindex, type SessionRecord } from './session-record.js'
 import { viewOf } from './session-view.js'
+import type { LiveActor } from './step-actor.js'
 import { type SessionStep, stepSession } from './step-session.js'
+import { withSnapshot } from './with-snapshot.js'
 
 export function settingsOf(runtime: Runtime, { overrides }: SessionContext): Settings {
   return Object.keys(overrides).length === 0 ? runtime.settings : { ...runtime.settings, ...overrides }
@@ -27,6 +29,8 @@ export class SessionChange {
   readonly #rows = new Map<number, Row>()
   readonly #outbox: OutboxEntry[] = []
   readonly #shows: ReturnType<Runtime['history']['add']>['show'][] = []
+  #live: LiveActor | undefined
+  #snapshotJson: string | undefined
 
   constructor(runtime: Runtime, record: SessionRecord) {
     this.#runtime = runtime
@@ -54,7 +58,10 @@ export class SessionChange {
 
   /** Returns the refusal, if the session refuses the event. Throws if its chart throws. */
   apply(event: SessionEvent): Output['refusal'] {
-    const step = stepSession(this.record.snapshot, event, this.#runtime.clock.now(), this.settings)
+    // A step that throws or is refused spoils its actor, so the next one restores the snapshot.
+    const live = this.#live
+    this.#live = undefined
+    const step = stepSession(this.record.snapshot, event, this.#runtime.clock.now(), this.settings, live)
     if (step.out.refusal) return step.out.refusal
     this.#events.push(event)
     this.take(step)
@@ -75,17 +82,19 @@ export class SessionChange {
     }
   }
 
-  take({ snapshot, out, trace }: SessionStep): void {
+  take({ snapshot, out, trace, live }: SessionStep): void {
     const { record } = this
     const { id, updatedAt } = snapshot.context
     const { audit, history, boot } = this.#runtime
     record.snapshot = snapshot
+    this.#live = live
+    this.#snapshotJson = JSON.stringify(snapshot)
     for (const row of out.rows) this.#rows.set(row.seq, row)
     for (const entry of out.audit) this.writes.push(...audit.add(id, updatedAt, entry))
     for (const effect of out.effects) this.#outbox.push({ key: keys.outbox(id, (record.effects += 1)), effect })
     const event = record.boot === boot ? trace.event : { ...trace.event, restarted: true }
     record.boot = boot
-    const { writes, show } = history.add(id, (record.steps += 1), updatedAt, { ...trace, event })
+    const { writes, show } = history.add(id, (record.steps += 1), updatedAt, { ...trace, event }, this.#snapshotJson)
     this.writes.push(...writes)
     this.#shows.push(show)
   }
@@ -101,7 +110,10 @@ export class SessionChange {
     const { ledger, feed, extensions, commits, runners } = this.#runtime
     const view = viewOf(record.snapshot)
     const rows = [...this.#rows.values()].sort((first, second) => first.seq - second.seq)
-    writes.push(...reindex(id, record), put(keys.session(id), record))
+    this.#live = undefined
+    writes.push(...reindex(id, record))
+    const { snapshot, ...rest } = record
+    writes.push({ key: keys.session(id), value: withSnapshot(rest, this.#snapshotJson ?? JSON.stringify(snapshot)) })
     for (const row of rows) writes.push(put(keys.row(id, row.seq), row))
     for (const { key, effect } of this.#outbox) writes.push(put(key, effect))
     const change = this.#shows.length > 0 ? feed.next(id, [...this.#rows.keys()]) : undefined

@@ -25,7 +25,17 @@ export interface Stepped<Context, Emitted> {
   snapshot: Persisted<Context>
   emitted: Emitted[]
   trace: Trace
+  /** The actor as this step left it. The next step of the same commit may go on from it, which saves a restore. */
+  live: LiveActor
 }
+
+/** An actor, and what it has done in its latest step. */
+export interface LiveActor {
+  actor: AnyActorRef
+  log: Pick<Trace, 'transitions' | 'inspection'> & { emitted: unknown[] }
+}
+
+export type Start<Context> = { snapshot: Persisted<Context> } | { input: unknown } | { live: LiveActor }
 
 export const ROOT_ID = 'root'
 
@@ -39,49 +49,60 @@ function assertHealthy(actor: AnyActorRef): void {
   for (const child of Object.values<AnyActorRef | undefined>(snapshot.children ?? {})) if (child) assertHealthy(child)
 }
 
-/**
- * Restores an actor and its children (or starts one from `input`), sends it one event, and returns what came of it.
- * Nothing stays alive and nothing has acted, so a commit that fails leaves no trace. It throws what the chart threw.
- */
-export function stepActor<Context, Emitted = never>(
+function noteInspection({ inspection, transitions }: LiveActor['log'], seen: InspectionEvent): void {
+  const actor = seen.actorRef as AnyActorRef
+  // XState numbers its actors afresh at each restore; a path lets an inspector see one continuous tree.
+  if (seen.type === '@xstate.actor') actor.sessionId = pathOf(actor)
+  inspection.push(seen)
+  if (seen.type !== '@xstate.microstep') return
+  for (const taken of seen._transitions) {
+    const siblings = taken.eventType === '' ? taken.source.always : taken.source.transitions.get(taken.eventType)
+    transitions.push({
+      actor: actor.sessionId,
+      source: taken.source.id,
+      event: taken.eventType,
+      index: siblings?.indexOf(taken) ?? 0,
+      targets: taken.target?.map((target) => target.id) ?? [],
+    })
+  }
+}
+
+function startActor<Context>(
   machine: AnyStateMachine,
   id: string,
   from: { snapshot: Persisted<Context> } | { input: unknown },
-  event: AnyEventObject,
-): Stepped<Context, Emitted> {
-  const emitted: Emitted[] = []
-  const inspection: InspectionEvent[] = []
-  const transitions: Step['transitions'] = []
-  const inspect = (seen: InspectionEvent): void => {
-    const actor = seen.actorRef as AnyActorRef
-    // XState numbers its actors afresh at each restore; a path lets an inspector see one continuous tree.
-    if (seen.type === '@xstate.actor') actor.sessionId = pathOf(actor)
-    inspection.push(seen)
-    if (seen.type !== '@xstate.microstep') return
-    for (const taken of seen._transitions) {
-      const siblings = taken.eventType === '' ? taken.source.always : taken.source.transitions.get(taken.eventType)
-      transitions.push({
-        actor: actor.sessionId,
-        source: taken.source.id,
-        event: taken.eventType,
-        index: siblings?.indexOf(taken) ?? 0,
-        targets: taken.target?.map((target) => target.id) ?? [],
-      })
-    }
-  }
+): LiveActor {
+  const log: LiveActor['log'] = { emitted: [], inspection: [], transitions: [] }
   // XState restores in place, and the committed snapshot must outlive a step that fails.
   const start =
     'snapshot' in from
       ? { snapshot: { ...from.snapshot, context: { ...from.snapshot.context } } as unknown as Snapshot<unknown> }
       : { input: from.input }
-  const actor = createActor(machine, { id, inspect, ...start })
-  actor.on('*', (effect) => emitted.push(effect as Emitted))
+  const actor = createActor(machine, { id, inspect: (seen) => noteInspection(log, seen), ...start })
+  actor.on('*', (effect) => log.emitted.push(effect))
   // Without an observer of errors, XState throws them again from a timer.
   actor.subscribe({ error: () => {} })
   actor.start()
   assertHealthy(actor)
+  return { actor, log }
+}
+
+/**
+ * Restores an actor and its children (or starts one from `input`), sends it one event, and returns what came of it.
+ * Nothing outlives the result and nothing has acted, so a commit that fails leaves no trace. It throws what the chart threw.
+ */
+export function stepActor<Context, Emitted = never>(
+  machine: AnyStateMachine,
+  id: string,
+  from: Start<Context>,
+  event: AnyEventObject,
+): Stepped<Context, Emitted> {
+  const live = 'live' in from ? from.live : startActor(machine, id, from)
+  const { actor, log } = live
   actor.send(event)
   assertHealthy(actor)
   const snapshot = actor.getPersistedSnapshot() as unknown as Persisted<Context>
-  return { snapshot, emitted, trace: { event, machine: machine.id, snapshot, transitions, inspection } }
+  const [transitions, inspection] = [log.transitions.splice(0), log.inspection.splice(0)]
+  const trace = { event, machine: machine.id, snapshot, transitions, inspection }
+  return { snapshot, emitted: log.emitted.splice(0) as Emitted[], trace, live }
 }

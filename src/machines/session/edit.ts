@@ -9,6 +9,9 @@ export type ChartEvent = SessionEvent | ChildEvent
 
 type Edit = ActionFunction<Session, ChartEvent, ChartEvent, undefined, never, never, never, never, never>
 
+/** No action changes these in place, but for adding to the lists of `out`. */
+const SHARED = new Set<string>(['settings', 'verdict', 'out'] satisfies (keyof Session)[])
+
 /** Copies plain data. Texts are shared, so it costs the same however long they are. */
 function copy<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value
@@ -20,18 +23,17 @@ function copy<Value>(value: Value): Value {
 
 /** An action that changes a copy of the context in place, which keeps the chart pure and the rules readable. */
 export function edit(change: (session: Session, event: ChartEvent) => void): Edit {
-  return assign<Session, ChartEvent, undefined, ChartEvent, never>(
-    ({ context: { settings, out, verdict, ...stored }, event }) => {
-      const { rows, effects, audit, refusal } = out
-      const session = Object.assign(copy(stored), {
-        settings,
-        verdict,
-        out: { rows: [...rows], effects: [...effects], audit: [...audit], refusal },
-      })
-      change(session, event)
-      return session
-    },
-  )
+  return assign<Session, ChartEvent, undefined, ChartEvent, never>(({ context, event }) => {
+    const session: Session & Record<string, unknown> = { ...context }
+    for (const key in session) {
+      const value = session[key]
+      if (typeof value === 'object' && value !== null && !SHARED.has(key)) session[key] = copy(value)
+    }
+    const { rows, effects, audit, refusal } = context.out
+    session.out = { rows: [...rows], effects: [...effects], audit: [...audit], refusal }
+    change(session, event)
+    return session
+  })
 }
 
 /** An `edit` for one type of event. */
