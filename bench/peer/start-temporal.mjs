@@ -1,0 +1,97 @@
+import { execFileSync, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync } from 'node:fs'
+import { createServer } from 'node:net'
+import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import { findProgram } from '../../dist/io/engines/process/find-program.js'
+import { scratchFolder } from '../support/scratch-folder.mjs'
+
+const START_WITHIN_MS = 60_000
+/** More calls at once only wait on SQLite's one writer, until they time out. */
+const AT_ONCE = 50
+const NOTICE = `Temporal is not installed, so that comparison is skipped. To include it:
+  micromamba create -y -p /tmp/temporal -c conda-forge temporalio-cli
+  npm install --prefix bench/peer --ignore-scripts
+  PATH=/tmp/temporal/bin:$PATH npm run bench throughput`
+
+const here = (name) => fileURLToPath(new URL(name, import.meta.url))
+
+async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const { port } = server.address()
+  await once(server.close(), 'close')
+  return port
+}
+
+/** On loopback, with no UI, and without the server's call home to check its version. */
+async function startServer(program) {
+  const [folder, port] = [scratchFolder(), await freePort()]
+  const env = { HOME: folder, TEMPORAL_VERSION_CHECK_DISABLED: '1' }
+  const args = ['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', String(port)]
+  args.push('--db-filename', join(folder, 'temporal.db'), '--log-level', 'never')
+  args.push('--dynamic-config-value', 'frontend.enableServerVersionCheck=false')
+  args.push(...(process.env.PRAGMAS?.split(' ') ?? []))
+  const server = spawn(program, args, { env, stdio: ['ignore', 'ignore', 'inherit'] })
+  process.once('exit', () => server.kill('SIGKILL'))
+  const version = /Server ([\d.]+)/.exec(execFileSync(program, ['--version'], { env, encoding: 'utf8' }))?.[1]
+  return { address: `127.0.0.1:${port}`, version, server }
+}
+
+async function connectWhenUp(Connection, address) {
+  for (const giveUpAt = Date.now() + START_WITHIN_MS; ; await delay(250)) {
+    try {
+      return await Connection.connect({ address })
+    } catch (error) {
+      if (Date.now() > giveUpAt) throw error
+    }
+  }
+}
+
+/** Temporal's dev server on its file store, with a worker and `count` held workflows. Undefined if it is not there. */
+export async function startTemporal(count) {
+  const program = findProgram('temporal', process.env)
+  if (!program || !existsSync(here('node_modules/@temporalio/worker'))) return void console.log(NOTICE)
+  const { Client, Connection } = await import('@temporalio/client')
+  const { DefaultLogger, NativeConnection, Runtime, Worker } = await import('@temporalio/worker')
+  Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] })
+  const { address, version, server } = await startServer(program)
+  const connection = await connectWhenUp(Connection, address)
+  const native = await NativeConnection.connect({ address })
+  let onHeld = () => {}
+  const worker = await Worker.create({
+    connection: native,
+    taskQueue: 'holds',
+    workflowsPath: here('hold-workflow.mjs'),
+    maxCachedWorkflows: 2 * count,
+    sinks: { bench: { held: { fn: () => onHeld() } } },
+  })
+  const running = worker.run()
+  const { workflow } = new Client({ connection })
+
+  /** Resolves when every workflow has asked for its timer, which is a little before the server has stored the last. */
+  async function forAll(call) {
+    let left = count
+    const held = new Promise((resolve) => (onHeld = () => --left === 0 && resolve()))
+    const ids = Array.from({ length: count }, (_, index) => `hold-${index}`).values()
+    const callNext = async () => {
+      for (const id of ids) await call(id)
+    }
+    await Promise.race([Promise.all([held, ...Array.from({ length: AT_ONCE }, callNext)]), running])
+  }
+
+  await forAll((workflowId) => workflow.start('hold', { workflowId, taskQueue: 'holds' }))
+  return {
+    name: `Temporal ${version}`,
+    signalAll: (text) => forAll((id) => workflow.getHandle(id).signal('turnEnded', text)),
+    async close() {
+      worker.shutdown()
+      await running
+      await Promise.all([native.close(), connection.close()])
+      server.kill()
+      await once(server, 'exit')
+    },
+  }
+}
