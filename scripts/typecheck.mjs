@@ -1,6 +1,3 @@
-import { existsSync } from 'node:fs'
-import { join } from 'node:path'
-import { root, tool } from './steps.mjs'
+import { tool } from './steps.mjs'
 
-tool('tsc', ['-p', '.', '--noEmit'])
-if (existsSync(join(root, 'inspector/tsconfig.json'))) tool('tsc', ['-p', 'inspector', '--noEmit'])
+for (const project of ['.', 'inspector']) tool('tsc', ['-p', project, '--noEmit'])
