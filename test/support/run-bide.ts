@@ -19,11 +19,15 @@ export interface RunningBide {
   printed(pattern: RegExp): Promise<string>
 }
 
-type Place = Pick<EngineSandbox, 'cwd' | 'data' | 'env'>
+interface Place extends Pick<EngineSandbox, 'cwd' | 'data' | 'env'> {
+  /** Another way to start it, such as an installed copy. */
+  program?: string[]
+}
 
 /** Starts the built `bide` in a sandbox. If it still runs when the test ends, it is killed. */
-export function startBide({ cwd, data, env }: Place, args: string[], input = ''): RunningBide {
-  const child = spawn(process.execPath, [MAIN, ...args], { cwd, env: { BIDE_DATA: data, ...env } })
+export function startBide({ cwd, data, env, program }: Place, args: string[], input = ''): RunningBide {
+  const [file = '', ...first] = program ?? [process.execPath, MAIN]
+  const child = spawn(file, [...first, ...args], { cwd, env: { BIDE_DATA: data, ...env } })
   const output = { stdout: '', stderr: '' }
   const changes = new EventTarget()
   for (const name of ['stdout', 'stderr'] as const) {
