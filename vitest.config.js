@@ -8,5 +8,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 3,
+    // Node loads the built files faster than Vite would transform them again.
+    server: { deps: { external: [/\/dist\/(?:cli|actors)\//, /\/scripts\/generators\//] } },
   },
 })

@@ -1,19 +1,20 @@
-export type { Bide, Supervisor } from './actors/contract/api.js'
-export { BideError, type ErrorCode } from './actors/contract/bide-error.js'
+export type { Supervisor } from './actors/contract/api.js'
+export { BideError } from './actors/contract/bide-error.js'
 export type { Clock } from './actors/contract/clock.js'
 export type {
   Answer,
   Engine,
-  EngineCapabilities,
+  EngineCheck,
   EngineEvent,
   EngineLaunch,
   EngineProcess,
+  Failure,
+  JobStart,
   Report,
-  Request,
+  ToolServer,
 } from './actors/contract/engine.js'
 export type { Gate, Notifier, SecondOpinion } from './actors/contract/hooks.js'
-export type { Settings } from './actors/contract/settings.js'
-export type { BideEvent, Notification, Row, SessionView } from './actors/contract/views.js'
+export type * from './actors/contract/public-types.js'
 export { acpEngine } from './io/engines/acp/acp-engine.js'
 export { geminiEngine } from './io/engines/acp/gemini-engine.js'
 export { opencodeEngine } from './io/engines/acp/opencode-engine.js'

@@ -199,7 +199,7 @@ export const registry: Record<string, Entry> = {
     summary: "List, mark and export Bide's decisions",
     examples: [
       'bide audit --session fix-login',
-      'bide audit mark 12 bad "It was done, not waiting"',
+      'bide audit mark 1 bad "It was done, not waiting"',
       'bide audit export > verdicts.json',
     ],
     load: async () => (await import('./commands/audit.js')).audit,

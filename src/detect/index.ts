@@ -1,5 +1,5 @@
 export { classifyTurn } from './classify-turn.js'
-export { readReply, type GlanceCard, type Reply } from './read-reply.js'
+export type { GlanceCard } from './read-reply.js'
 export type { Decision, Row } from './transcript-row.js'
 export type { TurnKind, TurnReading, WaitCategory } from './turn-reading.js'
 export { foldTranscript } from './fold-transcript.js'

@@ -1,5 +1,5 @@
 export type { ConformanceCheck, ConformanceSubject, ModelMove, ScriptedModel } from './conformance/conformance-types.js'
-export { engineConformance } from './conformance/engine-conformance.js'
+export { type ConformanceSetUp, engineConformance } from './conformance/engine-conformance.js'
 export { ManualClock } from './manual-clock.js'
 export type { Scenario } from './scenario.js'
 export {

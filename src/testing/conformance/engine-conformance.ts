@@ -9,17 +9,17 @@ import { EngineTrial } from './engine-trial.js'
 const SHOWN_EVENTS = 20
 const SHOWN_CHARS = 200
 
-type SetUp = (model: ScriptedModel) => ConformanceSubject | Promise<ConformanceSubject>
+export type ConformanceSetUp = (model: ScriptedModel) => ConformanceSubject | Promise<ConformanceSubject>
 
 /**
  * The checks that every engine must pass, for any test runner. `setUp` is called once for each check, and connects
  * the agent to the scripted model. `timeoutMs` bounds each wait for the engine.
  */
-export function engineConformance(setUp: SetUp, { timeoutMs = 60_000 } = {}): ConformanceCheck[] {
+export function engineConformance(setUp: ConformanceSetUp, { timeoutMs = 60_000 } = {}): ConformanceCheck[] {
   return Object.entries(CONFORMANCE_RULES).map(([name, rule]) => ({ name, run: () => runRule(rule, setUp, timeoutMs) }))
 }
 
-async function runRule(rule: Rule, setUp: SetUp, timeoutMs: number): Promise<'passed' | 'skipped'> {
+async function runRule(rule: Rule, setUp: ConformanceSetUp, timeoutMs: number): Promise<'passed' | 'skipped'> {
   const folder = await mkdtemp(join(tmpdir(), 'bide-conformance-'))
   const trial = new EngineTrial(join(folder, 'session'), timeoutMs)
   let subject: ConformanceSubject | undefined
