@@ -1,0 +1,32 @@
+import { existsSync, readFileSync } from 'node:fs'
+import { basename } from 'node:path'
+import { expect } from 'vitest'
+import { everyCommand } from '../../../scripts/generators/every-command.mjs'
+
+/** Programs that only feed or surround an example. */
+const PLAIN = ['tail', 'echo']
+const { scripts } = JSON.parse(readFileSync('package.json', 'utf8'))
+
+/** Checks one command of an example without running it. Bide's are parsed by the real command line, with no action. */
+export async function checkCommand([program = '', ...args]: string[]): Promise<void> {
+  if (basename(program) === 'bide') return parseBide(args)
+  if (basename(program) === 'node') return checkCommand(args)
+  if (program === 'npm') return checkNpm(args)
+  if (!PLAIN.includes(program)) throw new Error(`Nothing checks an example that runs ${program}.`)
+}
+
+async function parseBide(args: string[]): Promise<void> {
+  const commands = await everyCommand()
+  for (const { command } of commands) if (command.commands.length === 0) command.action(() => {})
+  await commands[0].command.parseAsync(args, { from: 'user' })
+}
+
+async function checkNpm(args: string[]): Promise<void> {
+  const [verb = '', ...rest] = args.filter((word) => word !== '-s' && word !== '--silent')
+  // `npm run test:installs` does these for real.
+  if (verb === 'install' || verb === 'pack') return
+  const [script = '', ...more] = (verb === 'run' ? rest : [verb, ...rest]).filter((word) => word !== '--')
+  expect(Object.keys(scripts)).toContain(script)
+  if (script === 'start' && more.length > 0) await parseBide(more)
+  if (script === 'bench') expect(more.filter((name) => !existsSync(`bench/${name}.bench.mjs`))).toEqual([])
+}

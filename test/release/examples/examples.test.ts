@@ -1,0 +1,125 @@
+import { readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { Ajv } from 'ajv'
+import { expect, test } from 'vitest'
+import { parse as parseYaml } from 'yaml'
+import { JSON_SHAPES, SESSION_ROW } from '../../../scripts/generators/json-shapes.mjs'
+import { parseToolCall } from '../../../src/io/mcp/parse-tool-call.js'
+import { loadSettings } from '../../../src/io/settings/load-settings.js'
+import { engineSandbox } from '../../support/engine-sandbox.js'
+import { jsonLines } from '../../support/run-bide.js'
+import { checkCommand } from './check-command.js'
+import { exampleStage, type ExampleStage } from './example-stage.js'
+import { readManual, type Example } from './read-manual.js'
+import { readShell } from './read-shell.js'
+
+/** The shell examples that are only parsed, and why. Each of these commands has tests of its own. */
+const ONLY_PARSED = {
+  'is run by the installs’ test': /^npm |bide demo/,
+  'does not end by itself, or ends the daemon': /bide (?:serve|log -f|daemon (?:stop|restart))/,
+  'needs an agent CLI': /bide (?:doctor|takeover|(?:run|new) --engine)/,
+  'needs a time-out, a card, a countdown or a process id': /bide (?:keep-waiting|abort|kill|dismiss \S+ long_wait)/,
+}
+
+// The diagrams of docs/charts.md are generated, and have their own test.
+const examples = readManual().flatMap(({ page, examples: all }) => (page === 'docs/charts.md' ? [] : all))
+const written = (...languages: string[]): Example[] => examples.filter(({ language }) => languages.includes(language))
+const scriptOf = ({ language, code }: Example): string =>
+  language === 'console' ? [...code.matchAll(/^\$ (.*)/gm)].map(([, line]) => line).join('\n') : code
+
+const ajv = new Ajv({ strict: false, validateFormats: false })
+ajv.addSchema(JSON.parse(readFileSync('docs/bridge.schema.json', 'utf8')), 'bridge')
+
+function expectType(name: string, value: unknown): void {
+  expect(ajv.validate(`bridge#/definitions/${name}`, value), ajv.errorsText()).toBe(true)
+}
+
+async function checkScript(script: string): Promise<void> {
+  const commands = readShell(script).flatMap((line) => line.commands)
+  expect(commands).not.toEqual([])
+  for (const words of commands) await checkCommand(words)
+}
+
+/** How an example is checked without running it, by its language. */
+const CHECKS: Record<string, (example: Example) => unknown> = {
+  sh: (example) => checkScript(scriptOf(example)),
+  console: (example) => checkScript(scriptOf(example)),
+  json({ page, heading, code }) {
+    if (page === 'docs/agent-tools.md') return parseToolCall(heading, JSON.parse(code))
+    expectType('Notification', JSON.parse(code))
+  },
+  text({ code }) {
+    for (const line of code.trim().split('\n')) {
+      expect(line).toMatch(/^[→←] /)
+      expectType(line.startsWith('→') ? 'ClientMessage' : 'ServerMessage', JSON.parse(line.slice(2)))
+    }
+  },
+  yaml({ code }) {
+    const { jobs }: { jobs?: Record<string, { steps: { run?: string }[] }> } = parseYaml(code)
+    if (jobs)
+      return checkScript(
+        Object.values(jobs)
+          .flatMap(({ steps }) => steps.map(({ run = '' }) => run))
+          .join('\n'),
+      )
+    const file = join(engineSandbox().home, 'config.yaml')
+    writeFileSync(file, code)
+    expect(loadSettings({ env: { BIDE_CONFIG: file } }).stored).toEqual(parseYaml(code))
+  },
+  ini: ({ code }) => checkScript(/^ExecStart=(.*)/m.exec(code)?.[1] ?? ''),
+  xml: ({ code }) => checkScript(/<array>(.*)<\/array>/s.exec(code)?.[1]?.replace(/<.*?>|\n/g, ' ') ?? ''),
+}
+
+test.each(examples.filter(({ language }) => language !== 'js'))('$place fits the real definitions', async (example) => {
+  const check = CHECKS[example.language]
+  if (!check) throw new Error(`Nothing checks an example in "${example.language}".`)
+  await check(example)
+})
+
+test('each program runs, and prints what its comments say', async () => {
+  const stage = await exampleStage()
+  for (const { place, code } of written('js')) {
+    stage.write('example.mjs', code)
+    const { code: exitCode, stdout, stderr } = await stage.shell(`node example.mjs '${stage.url}'`)
+    expect.soft({ exitCode, stderr }, place).toEqual({ exitCode: 0, stderr: '' })
+    const printed = stdout.replace(/\s+/g, ' ')
+    expect.soft(printed.trim(), place).not.toBe('')
+    for (const [, said] of code.matchAll(/^console\.log\(.*\)\s\/\/ (.*)/gm))
+      expect.soft(printed, place).toContain(said)
+  }
+})
+
+test(
+  'each shell example runs, and those of the reference print the JSON that it gives',
+  { timeout: 600_000 },
+  async () => {
+    const stage = await exampleStage()
+    const seen = new Set<string>()
+    for (const example of written('sh', 'console')) {
+      for (const { text, commands } of readShell(scriptOf(example))) {
+        const isOnlyParsed = Object.values(ONLY_PARSED).some((pattern) => pattern.test(text))
+        if (isOnlyParsed || seen.has(text)) continue
+        seen.add(text)
+        await runLine(stage, example, text, commands.find(([program]) => program === 'bide')?.slice(1) ?? [])
+      }
+    }
+    expect(seen.size).toBeGreaterThan(0)
+  },
+)
+
+async function runLine(stage: ExampleStage, { page, place }: Example, text: string, args: string[]): Promise<void> {
+  await stage.prepare(args)
+  const asJson = page === 'docs/commands.md' && !args.includes('--help')
+  const { code, stdout, stderr } = await stage.shell(text, asJson ? '--json' : '')
+  expect.soft(code, `${place}: ${text}\n${stderr}`).toBe(0)
+  if (!asJson) return
+  const shape: string = JSON_SHAPES[args[0]]
+  const common = shape.includes('session row') ? Object.keys(SESSION_ROW).filter((name) => name !== 'host') : []
+  const forms = [...shape.matchAll(/`\{(.*?)\}`/g)].map(([, names = '']) => names.split(', '))
+  const namesAType = /`[A-Z]\w+`|`type`/.test(shape)
+  for (const line of jsonLines(stdout)) {
+    const has = (names: string[]): boolean => names.every((name) => name in line)
+    const fits = has(common) && (forms.length === 0 || namesAType || forms.some(has))
+    expect.soft(fits, `${text} printed ${JSON.stringify(line)}, but the page says: ${shape}`).toBe(true)
+  }
+}
