@@ -6,6 +6,7 @@ import type { Cli } from './cli.js'
 import { noteIfUnwatched } from './daemon/note-if-unwatched.js'
 import { withDaemon } from './daemon/with-daemon.js'
 import { listSessions } from './list-sessions.js'
+import { oneLine } from './text/one-line.js'
 
 /** The sessions that fit, newest first. It wakes none, and says so if some of them are at work with no daemon. */
 export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infinity): Promise<SessionView[]> {
@@ -14,6 +15,8 @@ export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infi
     const sessions: SessionView[] = []
     for await (const session of listSessions(bide, filter)) if (sessions.push(session) >= most) break
     noteIfUnwatched(cli, daemon, sessions)
+    // A daemon that ends with this command has no other chance to say that it set a session's record aside.
+    if (daemon.isOwn) for (const problem of (await bide.status()).problems) cli.note(`bide: ${oneLine(problem, 500)}`)
     return sessions
   })
 }

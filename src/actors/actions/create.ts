@@ -22,9 +22,12 @@ function chooseEngine(
   if (name !== null) throw new BideError('unknown_engine', `There is no engine named "${name}"; choose from ${names}.`)
   const found = ports.engines.find((known) => known.isInstalled?.(env, command) ?? true)
   if (found) return found
+  // An engine with nothing to check, such as acp, has no program of its own to install.
+  const programs = ports.engines.flatMap((known) => (known.check ? known.name : []))
+  const choice = programs.length > 0 ? ` (${programs.join(', ')})` : ''
   throw new BideError(
     'engine_missing',
-    `No coding agent was found on PATH; install one (${names}), then run \`bide doctor\`.`,
+    `No coding agent was found on PATH; install one${choice}, then run \`bide doctor\`.`,
   )
 }
 

@@ -22,7 +22,7 @@ export const doctor: Define = (command, cli) => {
     // The acp engine has no program of its own to check.
     const engines = await Promise.all(
       defaultEngines()
-        .filter(({ name }) => name !== 'acp')
+        .filter((engine) => engine.check)
         .map(checkEngine),
     )
     const settings = await check('settings', checkSettings)

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process'
 
-const TIMEOUT_MS = 30_000
+/** Gemini CLI has taken over half of this to print its version on a busy machine. */
+const TIMEOUT_MS = 60_000
 
 /** Runs a short command, such as `--version`, with no input. It never rejects. */
 export function runProgram(
@@ -13,7 +14,10 @@ export function runProgram(
       program,
       args,
       { env, timeout: TIMEOUT_MS, killSignal: 'SIGKILL' },
-      (error, stdout, stderr) => resolve({ ok: !error, stdout, stderr: stderr || (error?.message ?? '') }),
+      (error, stdout, stderr) => {
+        const cause = error?.killed ? `it gave no answer in ${TIMEOUT_MS / 1000} s` : stderr || (error?.message ?? '')
+        resolve({ ok: !error, stdout, stderr: cause })
+      },
     )
     child.stdin?.end()
   })
