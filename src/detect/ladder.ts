@@ -29,7 +29,7 @@ export interface TurnFacts {
   }
 }
 
-export type LadderOutcome =
+type LadderOutcome =
   | { outcome: 'deliver' | 'failure' | 'question' | 'standing' | 'gate' | 'askCard' | 'archive' | 'probe' | 'finish' }
   | { outcome: 'hold'; hold: HoldKind }
 

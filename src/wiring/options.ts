@@ -21,5 +21,3 @@ export interface SupervisorOptions {
   /** Called before a change of the supervisor's settings takes effect, to keep it. A rejection refuses the change. */
   saveSettings?: (change: { set: Partial<Settings>; unset: string[] }) => void | Promise<void>
 }
-
-export type { Supervisor } from '../actors/contract/api.js'

@@ -9,7 +9,7 @@ export type Entry =
   | { role: 'call'; text: string; name: string; input: unknown }
   | { role: 'result'; text: string }
 
-export interface Conversation {
+interface Conversation {
   system: string
   entries: Entry[]
   /** The names of the tools on offer. */
@@ -32,7 +32,7 @@ export type Action =
   | { mcp: string; server?: string; input?: object }
   | { tool: string; input?: object }
 
-export interface HttpFailure {
+interface HttpFailure {
   fail: number
   message?: string
   headers?: Record<string, string>

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { onTestFinished } from 'vitest'
 
-export interface Post {
+interface Post {
   path: string
   headers: IncomingHttpHeaders
   body: string

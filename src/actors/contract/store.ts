@@ -7,7 +7,7 @@ export interface Write {
   value: string | null
 }
 
-export interface Range {
+interface Range {
   /** Only keys that start with these parts. */
   prefix: Key
   /** Begin just past this key, in the direction of the scan. */

@@ -9,7 +9,7 @@ export interface WaitRule extends Rule {
 
 const ADVERB = optional('still|just|now|currently|only|simply') + optional('still|just|now')
 /** The agent is the subject: it says "I'm", or leaves the subject out. */
-export const I_AM_NOW = `(?:${CLAUSE_START}|${I_AM} )${ADVERB}`
+const I_AM_NOW = `(?:${CLAUSE_START}|${I_AM} )${ADVERB}`
 const I_WILL_NOW = `(?:${CLAUSE_START}will|${I_WILL}|let me|let's|and will) ${ADVERB}`
 export const WAITING_ON = anyOf(
   `${I_AM_NOW}(?:(?:waiting|standing by|holding) ${optional('here|now|only')}(?:on|for|until)|awaiting)`,

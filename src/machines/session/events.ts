@@ -2,7 +2,7 @@ import type { TurnKind } from '../../detect/turn-reading.js'
 import type { Answer, EngineEvent, Json } from '../engine-event.js'
 import type { Card, DeadlineKind, Origin, Permissions, Schedule, WaitCondition } from './parts.js'
 
-export type UserEvent =
+type UserEvent =
   | { type: 'user.send'; id: string; text: string; origin: Origin; permissions?: Permissions }
   | { type: 'user.unsend'; id?: string }
   | { type: 'user.answer'; requestId?: string; answer: Answer }
@@ -21,7 +21,7 @@ export type UserEvent =
   | { type: 'user.handBack' }
 
 /** From the agent's own tools and from other sessions. */
-export type ToolEvent =
+type ToolEvent =
   /** `release` from its lead lets a crew member go. */
   | { type: 'agent.message'; id: string; text: string; senderId: string; sender: string; release?: boolean }
   /** `durationMs` is as the agent asked; the session applies `timeScale`. The result appears in `waitResult`. */
@@ -35,7 +35,7 @@ export type ToolEvent =
   | { type: 'countdown.ran'; callId: string; result: string }
 
 /** From the supervisor itself. */
-export type SystemEvent =
+type SystemEvent =
   | { type: 'card.raised'; card: Omit<Card, 'raisedAt'> }
   | { type: 'card.cleared'; id: string }
   /** Tells the agent something: in mid-turn if `now` and the engine can, else in a turn of its own. */

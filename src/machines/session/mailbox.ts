@@ -43,7 +43,7 @@ export function overSpendCap({ usage, settings }: Session): boolean {
   return settings.maxUnattendedUsd !== null && usage.unattendedUsd > settings.maxUnattendedUsd
 }
 
-export function isReady(letter: Letter): boolean {
+function isReady(letter: Letter): boolean {
   return letter.state === 'pending' && !letter.stuck
 }
 
@@ -87,7 +87,7 @@ export function hand(session: Session, letter: Letter): void {
   session.out.effects.push({ type: 'engine.send', id: letter.id, text: withJobNews(session, letter), attempt })
 }
 
-export function deliver(session: Session, letter: Letter): void {
+function deliver(session: Session, letter: Letter): void {
   hand(session, letter)
   if (letter.from === 'wake') {
     endWait(session)

@@ -1,7 +1,7 @@
 import { durationInWords } from '../../detect/duration-in-words.js'
 import type { SessionContext, SessionSettings } from './context.js'
 
-export const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
+const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
 
 const FROM_BIDE = '[Automatic message from Bide, your supervisor. The user did not write it.]'
 const CARD_FORM = [

@@ -5,7 +5,7 @@ import { describeRequest } from './describe-request.js'
 import { readFlag } from './read-flag.js'
 
 export const HANDSHAKE_ID = 'bide-initialize'
-export const CANCEL_ID = 'bide-interrupt'
+const CANCEL_ID = 'bide-interrupt'
 
 const request = z.object({ request_id: z.string(), request: z.unknown().optional() })
 const response = z.object({
