@@ -14,7 +14,7 @@ async function daemonOn(nats: NatsServer, host: string, room: number, password =
   const { address } = await nats.cable()
   const flags = ['--nats', `nats://me:${password}@${address}`, '--host', host, '--room', `${room}`]
   const serve = async () => {
-    const daemon = await startDaemon(bide, [...flags, '--set', 'timeScale=10'])
+    const daemon = await startDaemon(bide, [...flags, '--set', 'timeScale=4'])
     return { daemon, client: await daemon.connect() }
   }
   return { ...bide, ...(await serve()), serve }

@@ -31,7 +31,7 @@ export function describeSession(session: SessionView, maxChars = 200, now = Date
     (waitCall ? `${left(waitCall.dueAt)}: ${waitCall.reason}` : undefined) ??
     (hold ? `${left(hold.dueAt)}: ${hold.on}` : undefined) ??
     (snoozedUntil ? `snoozed until ${formatTime(snoozedUntil, now)}` : undefined) ??
-    (session.state === 'queued' ? 'queued until a host has room' : undefined) ??
+    (session.state === 'queued' ? `queued until a host has room: ${session.mailbox[0]?.text ?? ''}` : undefined) ??
     (control === 'takeover' ? "in the engine's own terminal" : undefined) ??
     cards.at(-1)?.text ??
     (schedule && session.status === 'resting' ? `wakes at ${formatTime(schedule.nextAt, now)}` : '')

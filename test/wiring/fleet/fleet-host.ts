@@ -9,6 +9,9 @@ import { engineSandbox } from '../../support/engine-sandbox.js'
 import { eventually } from '../../support/eventually.js'
 import type { NatsServer } from '../../support/nats-server.js'
 
+/** For a test that waits for a host to be lost. In the others, a stalled machine must not look like that. */
+export const QUICK_BEAT = { timeScale: 10 }
+
 export type FleetHost = Awaited<ReturnType<typeof fleetHost>>
 
 /** A supervisor in this process, on a cable of its own. Its agents say only what the test tells them to. */
@@ -17,7 +20,7 @@ export async function fleetHost(
   host: string,
   {
     engineName = 'scripted',
-    timeScale = 10,
+    timeScale = 1,
     ...more
   }: Partial<FleetOptions> & { engineName?: string; timeScale?: number } = {},
 ) {
@@ -28,7 +31,6 @@ export async function fleetHost(
   const start: typeof scripted.start = (launch, report) => (launches.push(launch), scripted.start(launch, report))
   const notified: Notification[] = []
   const notify = (notification: Notification): void => void notified.push(notification)
-  // The usual scale brings the heartbeat down to its floor.
   const options = {
     dataDir,
     engines: [{ ...scripted, start }],

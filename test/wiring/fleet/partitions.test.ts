@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest'
 import { eventually } from '../../support/eventually.js'
 import { describeWithNats, startNats } from '../../support/nats-server.js'
-import { acquainted, fleetHost } from './fleet-host.js'
+import { acquainted, fleetHost, QUICK_BEAT } from './fleet-host.js'
 
 describeWithNats('a fleet that comes apart', () => {
   test("a lost host's waits surface with the cause, and go back when it returns", async () => {
     const nats = await startNats()
-    const [a, b] = await Promise.all([fleetHost(nats, 'a'), fleetHost(nats, 'b')])
+    const [a, b] = await Promise.all([fleetHost(nats, 'a', QUICK_BEAT), fleetHost(nats, 'b', QUICK_BEAT)])
     const [held, running, asking] = [await b.start('held'), await b.start('running'), await b.start('asking')]
     await held.agent.emit({ type: 'job.started', job: { id: 'j', description: 'make', kind: 'shell' } })
     await held.agent.reply("Waiting on the build; I'll continue once it completes.")
@@ -42,7 +42,7 @@ describeWithNats('a fleet that comes apart', () => {
 
   test("a report waits out a restart of its lead's host, and arrives once", async () => {
     const nats = await startNats()
-    const [a, b] = await Promise.all([fleetHost(nats, 'a', { timeScale: 1 }), fleetHost(nats, 'b', { timeScale: 1 })])
+    const [a, b] = await Promise.all([fleetHost(nats, 'a'), fleetHost(nats, 'b')])
     const lead = await a.start('lead')
     await lead.agent.reply('The plan is written.')
     await b.sees('lead')
@@ -81,9 +81,9 @@ describeWithNats('a fleet that comes apart', () => {
 
   test('a second host with a name in use stays out until the first is lost', async () => {
     const nats = await startNats()
-    const [a, first] = await Promise.all([fleetHost(nats, 'a'), fleetHost(nats, 'b')])
+    const [a, first] = await Promise.all([fleetHost(nats, 'a', QUICK_BEAT), fleetHost(nats, 'b', QUICK_BEAT)])
     await first.start('of-first')
-    const second = await fleetHost(nats, 'b')
+    const second = await fleetHost(nats, 'b', QUICK_BEAT)
     await second.start('of-second')
     expect((await second.bide.status()).problems).toEqual([
       expect.stringContaining('Another daemon is in the fleet as b'),
@@ -98,7 +98,11 @@ describeWithNats('a fleet that comes apart', () => {
 
   test('a host that is renamed, or stopped with no session, leaves nothing to miss', async () => {
     const nats = await startNats()
-    const [a, b, c] = await Promise.all([fleetHost(nats, 'a'), fleetHost(nats, 'b'), fleetHost(nats, 'c')])
+    const [a, b, c] = await Promise.all([
+      fleetHost(nats, 'a', QUICK_BEAT),
+      fleetHost(nats, 'b', QUICK_BEAT),
+      fleetHost(nats, 'c', QUICK_BEAT),
+    ])
     await acquainted(a, b, c)
     await b.start('build')
     await a.sees('build')

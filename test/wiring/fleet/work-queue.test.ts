@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs'
 import { expect, test } from 'vitest'
 import { eventually } from '../../support/eventually.js'
 import { describeWithNats, startNats } from '../../support/nats-server.js'
-import { acquainted, fleetHost } from './fleet-host.js'
+import { acquainted, fleetHost, QUICK_BEAT } from './fleet-host.js'
 
 describeWithNats('the work queue', () => {
   test('work goes to the host with that engine, and is refused if none could ever run it', async () => {
@@ -46,7 +46,8 @@ describeWithNats('the work queue', () => {
 
   test('a job whose host is cut off after starting it is started nowhere else', async () => {
     const nats = await startNats()
-    const [a, b] = await Promise.all([fleetHost(nats, 'a', { room: 1 }), fleetHost(nats, 'b', { room: 1 })])
+    const options = { room: 1, ...QUICK_BEAT }
+    const [a, b] = await Promise.all([fleetHost(nats, 'a', options), fleetHost(nats, 'b', options)])
     await acquainted(a, b)
     const [busyA, busyB] = [await a.start('busy-a'), await b.start('busy-b')]
     const job = await a.bide.create({ on: 'any', cwd: a.cwd, prompt: 'Go.', name: 'job' })
