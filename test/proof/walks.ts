@@ -93,6 +93,11 @@ export const WALKS: Record<string, Walk> = {
     identity: { capabilities: { ...capabilities, inputDuringTurn: true } },
     tells: (session) => [mail(session), Boolean(session.turn?.cancelAt)],
   },
+  'a message that waits behind a request': {
+    moves: ['permission', 'finished', 'approve', 'read', 'takeover', 'typed', 'badLogin', 'exit'],
+    from: [...FIRST_TURN, 'send'],
+    tells: (session) => [mail(session), Boolean(session.turn), session.control],
+  },
   'schedules, jobs and parking': {
     moves: ['schedule', 'hibernate', 'ownWake', 'jobStart', 'jobEnd', 'finished', 'finalText', 'tick'],
     from: [...FIRST_TURN, 'setLead'],

@@ -52,8 +52,8 @@ export function isBlocked(session: Session, { from }: Letter): boolean {
   return overSpendCap(session) || (from === 'agent' && session.agentDeliveries >= MAX_AGENT_DELIVERIES)
 }
 
-export function hasUnreadUserMessage({ mailbox }: SessionContext): boolean {
-  return mailbox.some(({ from, state, stuck }) => from === 'user' && state !== 'draft' && !stuck)
+export function hasUnreadUserMessage({ mailbox, control }: SessionContext): boolean {
+  return control === 'bide' && mailbox.some(({ from, state, stuck }) => from === 'user' && state !== 'draft' && !stuck)
 }
 
 /** The message that opens the next turn: the user's first, then the others in the order sent. */
@@ -104,7 +104,8 @@ export function prompt(session: Session, from: MessageKind, text: string, nudge?
 }
 
 export function deliverNext(session: Session): void {
-  const letter = nextLetter(session)
+  // A request that outlived its turn does not keep the user's message from opening the next one.
+  const letter = nextLetter(session) ?? session.mailbox.find((held) => held.from === 'user' && isReady(held))
   // A message that the engine was handed as the last turn ended is the next turn already.
   if (!letter || session.mailbox.some(({ from, state }) => from === 'user' && state === 'handed'))
     openTurn(session, 'user')
