@@ -132,10 +132,15 @@ export function spareApplications(
   }
 }
 
-/** A reading can see a process before the engine's report of its call arrives. True if a command got its call. */
+/**
+ * A reading can see a process before the engine's report of its call arrives, and then ties it to no call, or by its
+ * time alone to the one before. True if a command got its call.
+ */
 function tieLateCalls({ session, reading, precisionMs }: Attribution): boolean {
   let hasTied = false
-  for (const command of session.calls.length > 0 ? session.commands.filter(({ callId }) => callId === null) : []) {
+  for (const command of session.calls.length > 0
+    ? session.commands.filter(({ callId, matched }) => callId === null || !matched)
+    : []) {
     const first = session.processes.find(({ commandId }) => commandId === command.id)
     const argv = (first && reading.details(first.pid)?.argv) ?? []
     const call = callsByText(session.calls, argv, command.startedAt, precisionMs).find(({ id }) =>

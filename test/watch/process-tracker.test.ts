@@ -68,6 +68,16 @@ onLinux.each([
     })
   })
 
+  test('a leftover that is seen before its call is reported does not keep the text of the call before', async () => {
+    const world = begin()
+    const session = await world.open()
+    await session.run('true')
+    await session.start(['bash', '-c', 'sleep 109 &'], { detached: true, stdio: 'ignore' })
+    const { startedAt } = await session.commandWith('sleep')
+    world.tracker.callStarted(session.id, { id: 'late', title: 'Shell', command: 'sleep 109 &', from: startedAt })
+    expect(await session.commandWith('sleep')).toMatchObject({ typed: 'sleep 109 &', toolCallId: 'late' })
+  })
+
   test('a command that ignores SIGTERM and forks while it is being stopped is gone afterwards', async () => {
     const world = begin()
     const session = await world.open()
