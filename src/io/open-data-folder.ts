@@ -1,9 +1,10 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs'
+import { closeSync, openSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Store } from '../actors/contract/store.js'
 import { lmdbStore } from './lmdb-store.js'
+import { makeFolder } from './make-folder.js'
 import { noteStoreDescriptors } from './store-descriptors.js'
 
 const { tryLock } = createRequire(import.meta.url)('fs-native-extensions') as { tryLock(fd: number): boolean }
@@ -12,7 +13,7 @@ const { tryLock } = createRequire(import.meta.url)('fs-native-extensions') as { 
 export function openDataFolder(dataDir: string, options?: { durable: boolean }): Store {
   let lock: number | undefined
   try {
-    mkdirSync(join(dataDir, 'store'), { recursive: true, mode: 0o700 })
+    makeFolder(join(dataDir, 'store'))
     const held = (lock = openSync(join(dataDir, 'lock'), 'a', 0o600))
     if (!tryLock(held)) {
       const cure = 'use that one, stop it with `bide daemon stop`, or choose another folder with --data'

@@ -83,3 +83,7 @@ test.runIf(process.platform === 'linux')('a program that Bide starts inherits ne
   expect(list('pipe')).toContain(folder)
   expect(withoutStores(['pipe', 'pipe', 'pipe'], list)).not.toContain(folder)
 })
+
+test.runIf(process.platform === 'linux')('a data folder that can never be made is refused at once', () => {
+  expect(() => openDataFolder('/proc/none/bide')).toThrow(/cannot be written/)
+})

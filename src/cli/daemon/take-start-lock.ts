@@ -1,8 +1,9 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs'
+import { closeSync, openSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { BideError } from '../../actors/contract/bide-error.js'
+import { makeFolder } from '../../io/make-folder.js'
 import { inDataFolder } from './in-data-folder.js'
 
 const START_WITHIN_MS = 120_000
@@ -15,7 +16,7 @@ const POLL_MS = 20
 export async function takeStartLock(dataDir: string): Promise<() => void> {
   const { tryLock }: { tryLock(fd: number): boolean } = createRequire(import.meta.url)('fs-native-extensions')
   const fd = inDataFolder(dataDir, () => {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 })
+    makeFolder(dataDir)
     return openSync(join(dataDir, 'start.lock'), 'a', 0o600)
   })
   const giveUpAt = performance.now() + START_WITHIN_MS

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import { makeFolder } from '../make-folder.js'
 import { hookCommand, type HookSetup, type Undo } from './hook-command.js'
 import { hookTargets } from './hook-targets.js'
 import { addHooks, findHooks, removeHooks } from './merge-hooks.js'
@@ -25,7 +26,7 @@ export function installHooks(file: string, setup: HookSetup): boolean {
     const made: Undo[] = isOurs || !fs.lstatSync(file, { throwIfNoEntry: false }) ? ['file'] : []
     if ((isOurs && undo.has('folder')) || !fs.existsSync(dirname(file))) made.push('folder')
     const after = addHooks(text, setup, made)
-    fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+    makeFolder(dirname(file))
     write(file, after)
     return true
   })

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, realpathSync } from 'node:fs'
+import { existsSync, realpathSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { isMap, isNode, isScalar, type Document, type YAMLMap } from 'yaml'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import { makeFolder } from '../make-folder.js'
 import type { Settings } from '../../actors/contract/settings.js'
 import { readConfigFile } from './read-config-file.js'
 import { replaceFile } from './replace-file.js'
@@ -22,7 +23,7 @@ export function saveSettings(file: string, change: { set: Partial<Settings>; uns
   const text =
     map.items.length > 0 ? document.toString({ lineWidth: 0 }) : comments && `${comments.replace(/^/gm, '#')}\n`
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+    makeFolder(dirname(file))
     // A link into a repository of dotfiles stays a link.
     replaceFile(existsSync(file) ? realpathSync(file) : file, text ?? '')
   } catch (cause) {
