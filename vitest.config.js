@@ -9,6 +9,6 @@ export default defineConfig({
     hookTimeout: 120_000,
     maxWorkers: 3,
     // Node loads the built files faster than Vite would transform them again.
-    server: { deps: { external: [/\/dist\/(?:cli|actors)\//, /\/scripts\/generators\//] } },
+    server: { deps: { external: [/\/dist\/(?:cli|actors|testing)\//, /\/scripts\/generators\//] } },
   },
 })

@@ -1,5 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs'
-import { basename } from 'node:path'
+import { execFileSync } from 'node:child_process'
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { basename, dirname } from 'node:path'
 import { expect } from 'vitest'
 import { everyCommand } from '../../../scripts/generators/every-command.mjs'
 
@@ -12,6 +13,8 @@ export async function checkCommand([program = '', ...args]: string[]): Promise<v
   if (basename(program) === 'bide') return parseBide(args)
   if (basename(program) === 'node') return checkCommand(args)
   if (program === 'npm') return checkNpm(args)
+  if (program === 'npx') return checkVitest(args)
+  if (program === 'nats-server') return checkFlags(program, args)
   if (!PLAIN.includes(program)) throw new Error(`Nothing checks an example that runs ${program}.`)
 }
 
@@ -29,4 +32,16 @@ async function checkNpm(args: string[]): Promise<void> {
   expect(Object.keys(scripts)).toContain(script)
   if (script === 'start' && more.length > 0) await parseBide(more)
   if (script === 'bench') expect(more.filter((name) => !existsSync(`bench/${name}.bench.mjs`))).toEqual([])
+}
+
+function checkVitest([tool, verb, filter = '']: string[]): void {
+  expect([tool, verb]).toEqual(['vitest', 'run'])
+  expect(readdirSync(dirname(filter)).filter((name) => name.startsWith(basename(filter)))).not.toEqual([])
+}
+
+function checkFlags(program: string, args: string[]): void {
+  // Debian puts servers in a folder that is on root's PATH alone.
+  const env = { PATH: `${process.env.PATH}:/usr/sbin` }
+  const help = execFileSync(program, ['--help'], { encoding: 'utf8', env })
+  for (const flag of args.filter((word) => word.startsWith('-'))) expect(help).toContain(flag)
 }

@@ -6,6 +6,7 @@ import { parse as parseYaml } from 'yaml'
 import { JSON_SHAPES, SESSION_ROW } from '../../../scripts/generators/json-shapes.mjs'
 import { parseToolCall } from '../../../src/io/mcp/parse-tool-call.js'
 import { loadSettings } from '../../../src/io/settings/load-settings.js'
+import { simulate } from '../../../dist/testing/index.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
 import { jsonLines } from '../../support/run-bide.js'
 import { checkCommand } from './check-command.js'
@@ -15,7 +16,9 @@ import { readShell } from './read-shell.js'
 
 /** The shell examples that are only parsed, and why. Each of these commands has tests of its own. */
 const ONLY_PARSED = {
-  'is run by the installs’ test': /^npm |bide demo/,
+  'is run by the installs’ test': /bide demo|^npm (?:start|install|pack)/,
+  'is a test or a benchmark': /^(?:\w+=\S+ )*np[mx] /,
+  'needs a fleet': /^nats-server|bide new --on/,
   'does not end by itself, or ends the daemon': /bide (?:serve|log -f|daemon (?:stop|restart))/,
   'needs an agent CLI': /bide (?:doctor|takeover|(?:run|new) --engine)/,
   'needs a time-out, a card, a countdown or a process id': /bide (?:keep-waiting|abort|kill|dismiss \S+ long_wait)/,
@@ -40,7 +43,7 @@ async function checkScript(script: string): Promise<void> {
   for (const words of commands) await checkCommand(words)
 }
 
-/** How an example is checked without running it, by its language. */
+/** How an example is checked without a daemon, by its language. */
 const CHECKS: Record<string, (example: Example) => unknown> = {
   sh: (example) => checkScript(scriptOf(example)),
   console: (example) => checkScript(scriptOf(example)),
@@ -54,7 +57,8 @@ const CHECKS: Record<string, (example: Example) => unknown> = {
       expectType(line.startsWith('→') ? 'ClientMessage' : 'ServerMessage', JSON.parse(line.slice(2)))
     }
   },
-  yaml({ code }) {
+  async yaml({ code }) {
+    if (code.startsWith('- ')) return expect(await simulate(parseYaml(code))).not.toEqual([])
     const { jobs }: { jobs?: Record<string, { steps: { run?: string }[] }> } = parseYaml(code)
     if (jobs)
       return checkScript(
