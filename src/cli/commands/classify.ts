@@ -1,8 +1,9 @@
 import { BideError } from '../../actors/contract/bide-error.js'
 import { classifyTurn } from '../../detect/classify-turn.js'
 import type { TurnReading } from '../../detect/turn-reading.js'
-import { splitLines } from '../../io/transcripts/split-lines.js'
+import { decodeText } from '../../io/settings/decode-text.js'
 import type { Cli } from '../cli.js'
+import { readJsonLines } from '../input/read-json-lines.js'
 import type { Define } from '../registry.js'
 import { oneLine } from '../text/one-line.js'
 
@@ -19,33 +20,13 @@ export const classify: Define = (command, cli) => {
     })
 }
 
-/** A bad line is reported and the rest are still read, so that one slip in a large file costs one verdict. */
 async function classifyLines(cli: Cli): Promise<void> {
-  let number = 0
-  for await (const line of splitLines(process.stdin, MAX_REPLY_BYTES)) {
-    number++
-    if (line === '') continue
-    const reply = line === null ? undefined : parseLine(line)
-    if (reply) {
-      cli.print({ id: reply.id, ...classifyTurn(reply.text) }, '')
-    } else {
-      const fault = line === null ? `is over ${MAX_REPLY_MB} MB` : 'is not JSON like {"id": 1, "text": "Done."}'
-      cli.note(`bide: Line ${number} ${fault}, so it has no verdict.`)
-      process.exitCode = 2
-    }
-  }
-}
-
-/** Checked without zod, which would take longer to load than the rest of the command takes to run. */
-function parseLine(line: string): { id: unknown; text: string } | undefined {
-  try {
-    const value: unknown = JSON.parse(line)
-    if (typeof value !== 'object' || value === null || !('text' in value) || typeof value.text !== 'string')
-      return undefined
-    return { id: 'id' in value ? value.id : undefined, text: value.text }
-  } catch {
-    return undefined
-  }
+  const replies = readJsonLines(cli, {
+    maxLineMb: MAX_REPLY_MB,
+    example: '{"id": 1, "text": "Done."}',
+    read: ({ id, text }) => (typeof text === 'string' ? { id, text } : undefined),
+  })
+  for await (const { id, text } of replies) cli.print({ id, ...classifyTurn(text) }, '')
 }
 
 async function readStdin(): Promise<string> {
@@ -58,7 +39,7 @@ async function readStdin(): Promise<string> {
     }
     chunks.push(chunk)
   }
-  return Buffer.concat(chunks).toString()
+  return decodeText(Buffer.concat(chunks))
 }
 
 function describe({ kind, patternId, category, matched, etaMinutes }: TurnReading, { paint }: Cli): string {

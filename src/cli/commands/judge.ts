@@ -1,11 +1,10 @@
 import { type CommandVerdict, judgeCommand } from '../../detect/command/judge-command.js'
-import { splitLines } from '../../io/transcripts/split-lines.js'
 import type { Cli } from '../cli.js'
+import { readJsonLines } from '../input/read-json-lines.js'
 import { readText } from '../input/read-text.js'
 import type { Define } from '../registry.js'
 
 const MAX_LINE_MB = 16
-const MAX_LINE_BYTES = MAX_LINE_MB * 1024 * 1024
 
 export const judge: Define = (command, cli) => {
   command
@@ -21,32 +20,14 @@ export const judge: Define = (command, cli) => {
     })
 }
 
-/** A bad line is reported and the rest are still read, so that one slip in a large file costs one verdict. */
-async function judgeLines(cli: Cli, cwd: string | undefined): Promise<void> {
-  let number = 0
-  for await (const line of splitLines(process.stdin, MAX_LINE_BYTES)) {
-    number++
-    if (line === '') continue
-    const asked = line === null ? undefined : parseLine(line)
-    if (asked) {
-      cli.print({ id: asked.id, ...judgeCommand(asked.command, asked.cwd ?? cwd) }, '')
-    } else {
-      const fault = line === null ? `is over ${MAX_LINE_MB} MB` : 'is not JSON like {"id": 1, "command": "ls -R"}'
-      cli.note(`bide: Line ${number} ${fault}, so it has no verdict.`)
-      process.exitCode = 2
-    }
-  }
-}
-
-/** Checked without zod, which would take longer to load than the rest of the command takes to run. */
-function parseLine(line: string): { id: unknown; command: string; cwd: string | undefined } | undefined {
-  try {
-    const { id, command, cwd = null }: Record<string, unknown> = JSON.parse(line)
-    if (typeof command !== 'string' || (cwd !== null && typeof cwd !== 'string')) return undefined
-    return { id, command, cwd: cwd ?? undefined }
-  } catch {
-    return undefined
-  }
+async function judgeLines(cli: Cli, usualCwd: string | undefined): Promise<void> {
+  const commands = readJsonLines(cli, {
+    maxLineMb: MAX_LINE_MB,
+    example: '{"id": 1, "command": "ls -R"}',
+    read: ({ id, command, cwd = null }) =>
+      typeof command === 'string' && (cwd === null || typeof cwd === 'string') ? { id, command, cwd } : undefined,
+  })
+  for await (const { id, command, cwd } of commands) cli.print({ id, ...judgeCommand(command, cwd ?? usualCwd) }, '')
 }
 
 function describe({ search, runaway, readOnly, shapes }: CommandVerdict): string {

@@ -13,6 +13,8 @@ import { usageError } from '../usage-error.js'
 
 const MAX_FILE_MB = 64
 const STEP_CHARS = 48
+/** Text from a web page brings no-break spaces, which YAML takes for letters. Those inside a reply are kept. */
+const PASTED_SPACES = /^[ \u00a0-]*(?:\w+:\u00a0)?/gm
 
 const FORMAT = `
 A file is a YAML or JSON list of scenarios. Each has "steps", and optionally "name", "settings" and "reportsTo: true".
@@ -56,7 +58,13 @@ async function readFile(file: string): Promise<unknown> {
     }
     const text = decodeText(Buffer.concat(chunks))
     if (text.trim() === '') throw new Error('it is empty')
-    return parseJson(text) ?? parse(text, { maxAliasCount: -1, merge: true })
+    return (
+      parseJson(text) ??
+      parse(
+        text.replace(PASTED_SPACES, (lead) => lead.replaceAll('\u00a0', ' ')),
+        { maxAliasCount: -1, merge: true },
+      )
+    )
   } catch (error) {
     const why = oneLine(messageOf(error).split('\n')[0] ?? '').replace(/:$/, '')
     throw usageError(

@@ -20,3 +20,9 @@ test('each JSON line gets a verdict under its id, and a bad one is named without
   expect(stderr.match(/Line \d+/g)).toEqual(['Line 3', 'Line 4'])
   expect(code).toBe(2)
 })
+
+test('comments, bare CRs and trailing commas cost no verdict', async () => {
+  const input = '# The replies\r{"id":1,"text":"Which?"},\r// More\r{"id":2,"text":"Done."}\r'
+  const { code, stdout } = await runBide(engineSandbox(), ['classify', '--json', '-'], input)
+  expect({ code, ids: jsonLines(stdout).map(({ id }) => id) }).toEqual({ code: 0, ids: [1, 2] })
+})
