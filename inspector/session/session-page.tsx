@@ -7,14 +7,21 @@ import { Empty } from '../parts/empty.js'
 import { StatusBadge } from '../parts/status-badge.js'
 import { SessionList } from '../sessions/session-list.js'
 import { bide } from '../state/connection.js'
-import { hrefOf } from '../state/route.js'
+import { hrefOf, route } from '../state/route.js'
 import { loaded, sessions } from '../state/sessions.js'
+import { useLoaded } from '../state/use-loaded.js'
 import { Dock } from './dock.js'
 import { SessionFacts } from './session-facts.js'
 import { Transcript } from './transcript.js'
 
 export function SessionPage({ id }: { id: string }): VNode {
   const session = sessions.value.get(id)
+  // An address may hold a name, or the id of a fleet's queued job, which a session with another id replaces.
+  const follow = async (): Promise<void> => {
+    const found = session ? null : await bide().get({ session: id })
+    if (found && found.id !== id && route.peek().id === id) location.replace(hrefOf('session', found.id))
+  }
+  useLoaded(follow, [id, !session])
   return (
     <div class="session-page">
       <SessionList current={id} />

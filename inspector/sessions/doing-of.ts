@@ -4,6 +4,7 @@ import type { SessionView } from 'bide/client'
 /** What a session is doing or waiting on, in one line, and the deadline that belongs to that. */
 export function doingOf(session: SessionView): { text: string; dueAt: number | null } {
   const { inbox, hold, waitCall, countdown, status } = session
+  if (session.state === 'queued') return { text: 'Queued until a host has room', dueAt: null }
   if (countdown?.phase === 'counting') return { text: `Countdown: ${countdown.reason}`, dueAt: countdown.dueAt }
   if (inbox && status === 'surfaced') return { text: `${ABOUT[inbox.reason]}: ${firstWords(inbox.text)}`, dueAt: null }
   if (waitCall) return { text: `Waiting: ${waitCall.reason}`, dueAt: waitCall.dueAt }

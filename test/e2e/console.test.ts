@@ -124,7 +124,7 @@ test('a wait call has its card, and a countdown can be aborted', async () => {
   const id = agent.sessionId
   await agent.emit(...Array.from({ length: 40 }, (_, at): EngineEvent => ({ type: 'text', text: `Step ${at}.` })))
   const page = await openConsole(site.url)
-  await page.getByRole('link', { name: /^reboot/ }).click()
+  await page.goto(new URL('#/session/reboot', site.url).href)
   await page.getByText('Step 39.').waitFor()
   await site.dispatch(id, {
     type: 'wait.called',
