@@ -4,19 +4,17 @@ import { readEta } from './read-eta.js'
 import { readReply } from './read-reply.js'
 import { outline, type Outline, type Span } from './text/outline.js'
 import type { TurnKind, TurnReading, WaitCategory } from './turn-reading.js'
-import { ASKS, INSTRUCTIONS, SOFT_ASKS } from './wording/asks.js'
-import { anyOf, phrase } from './wording/phrase.js'
-import { firstMatch, has, type Match } from './wording/rule.js'
-import { CONSENT, UP_TO_A_PERSON } from './wording/vocabulary.js'
+import { ASKS } from './wording/asks.js'
+import { firstMatch, has, type Match, type WaitRule } from './wording/rule.js'
+import { INSTRUCTIONS, MAY_NEED_A_PERSON, SOFT_ASKS } from './wording/soft-asks.js'
 import { WAIT_HINTS } from './wording/wait-hints.js'
-import { CLEAR_WAITS, POSSIBLE_WAITS, type WaitRule } from './wording/waits.js'
+import { CLEAR_WAITS, POSSIBLE_WAITS } from './wording/waits.js'
 
 const MAX_MATCHED_CHARS = 200
 /** Further from the end than this, only question marks and the rules that count `anywhere` are searched for. */
 const MAX_CLOSELY_READ_CHARS = 20_000
 
 const ASKS_BEFORE_A_HOLD = [...ASKS.filter(({ where }) => where !== 'anywhere'), ...SOFT_ASKS, ...INSTRUCTIONS]
-const MAY_NEED_A_PERSON = phrase(anyOf("(?<!let )you|your|blocked|needs?|can't|cannot|either", UP_TO_A_PERSON, CONSENT))
 
 interface Wait extends Span {
   kind: Exclude<TurnKind, 'question' | 'finished'>

@@ -1,7 +1,7 @@
 import type { Outline, Span } from './text/outline.js'
-import { anyOf, optional, phrase, upTo } from './wording/phrase.js'
+import { anyOf, CLAUSE_END, optional, phrase, upTo } from './wording/phrase.js'
 import { has } from './wording/rule.js'
-import { ENDS, I_WILL, ONCE, UP_TO_A_PERSON } from './wording/vocabulary.js'
+import { CONSENT, ENDS, I_WILL, ONCE, UP_TO_A_PERSON } from './wording/vocabulary.js'
 import { WAITING_ON } from './wording/waits.js'
 
 const MAX_KEEP_ALIVE_CHARS = 500
@@ -23,7 +23,7 @@ const KEEP_ALIVE = new RegExp(
   ).source + `(?: [a-z]+)?[^a-z\\d?]{0,8}(?:${ETA}[^a-z\\d?]{0,8})?$`,
   'g',
 )
-const NAMES_A_PERSON = phrase(anyOf('you', UP_TO_A_PERSON))
+const NAMES_A_PERSON = phrase(anyOf('you', UP_TO_A_PERSON, `${CONSENT}(?:${CLAUSE_END}| (?:from|of|on|to))`))
 
 /** Finds a closing keep-alive: the agent waits on named work, and will go on once that ends. Only an ETA may follow. */
 export function findKeepAlive({ words, unclosedAt }: Outline): Span | undefined {

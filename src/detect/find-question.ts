@@ -1,5 +1,5 @@
 import { sentenceAt, type Outline, type Span } from './text/outline.js'
-import { TO_THE_READER } from './wording/asks.js'
+import { ASKS_ITSELF, NAMES_THE_READER, TO_THE_READER } from './wording/asks.js'
 import { anyOf, optional, phrase, SENTENCE_START } from './wording/phrase.js'
 import { has } from './wording/rule.js'
 
@@ -60,6 +60,7 @@ function judge(text: Outline, { start, end }: Span, waitStart: number): Question
   const isFollowedByList = text.blocks[at]?.end === end && text.blocks[at + 1]?.kind === 'item'
 
   if (kind === 'table' || !IS_WORDED.test(question) || answer.search(GIVES_ANSWER) === 0) return undefined
+  if (start < waitStart && waitStart < Infinity && isSetToAHelper(text, at, question)) return 'doubtful'
   const isToReader = has(question, TO_THE_READER)
   if (kind === 'heading' && answer) return isToReader && isFollowedByList ? 'question-to-reader' : undefined
   if (isToReader) return 'question-to-reader'
@@ -67,4 +68,12 @@ function judge(text: Outline, { start, end }: Span, waitStart: number): Question
     return isFollowedByList && start >= text.closingStart ? 'open-question' : undefined
   }
   return !answer || (start >= text.closingStart && waitStart === Infinity) ? 'open-question' : 'doubtful'
+}
+
+/** Whether the question's own sentence, or the line that opens its list, says that it is being looked into. */
+function isSetToAHelper({ blocks, words }: Outline, at: number, question: string): boolean {
+  if (has(question, NAMES_THE_READER)) return false
+  const opener = blocks[at]?.kind === 'item' ? blocks.slice(0, at).findLast(({ kind }) => kind !== 'item') : undefined
+  const lead = opener ? words.slice(sentenceAt({ words }, opener.end - 1).start, opener.end) : question
+  return has(lead, ASKS_ITSELF)
 }

@@ -1,15 +1,20 @@
 import { ASKS_IN_OTHER_LANGUAGES } from './other-languages.js'
 import { anyOf, CLAUSE_END, CLAUSE_START, optional, phrase, SENTENCE_START, upTo } from './phrase.js'
 import type { Rule } from './rule.js'
-import { CONSENT, DO_THIS, I_WILL, ONCE, PERSON, YOU_WANT } from './vocabulary.js'
+import { CONSENT, ENDS, HELPER, I_WILL, ONCE, PERSON, WATCHER, WORK, YOU_WANT } from './vocabulary.js'
 
-const LET_ME_KNOW = anyOf('let (?:me|us) know|lmk|ping me|give me a shout|holler')
+/** Write it directly after "ping me" and the like: in "the monitor will ping me", nothing is asked of the reader. */
+const NOT_BY_A_MACHINE = `(?<!\\b${anyOf(
+  `(?:it|they|that|which|each|harness|system|${WATCHER}|${WORK})(?: x+)?(?:'ll| will| should)(?: \\w+ and| then| automatically)?`,
+  `${WATCHER}(?: (?:is|are|armed|set|up|running|x+)){0,3} to`,
+)} (?:ping me|tell me|let (?:me|us) know))`
+const LET_ME_KNOW = anyOf('let (?:me|us) know|lmk|ping me|give me a shout|holler') + NOT_BY_A_MACHINE
 const WAITING_FOR = anyOf(
   '(?:wait|waiting|waits|standing by|holding|pause|paused|pausing|blocked) (?:here |now |off )?(?:on|for)',
   'awaiting|awaits?|pending',
 )
-const OBJECT = anyOf('the|an?|it|this|that|these|those|them|your|me|one|which|whether|what|x+')
-const LEAD_IN = optional('now|then|so|just|next|first|and|or|but')
+export const OBJECT = anyOf('the|an?|it|this|that|these|those|them|your|me|one|which|whether|what|x+')
+export const LEAD_IN = optional('now|then|so|just|next|first|and|or|but')
 
 const COURTESY = phrase(
   anyOf(
@@ -19,11 +24,15 @@ const COURTESY = phrase(
     'can help|more details?|if (?:something|anything)',
   ),
 )
-const NOTHING_ASKED = phrase(
+export const NOTHING_ASKED = phrase(
   anyOf(
     `nothing|no (?:\\w+ )?(?:action|input|need|decision|approval)s?|no longer`,
     "(?:don't|do not|won't|doesn't|not) (?:need|have to|waiting|require)",
   ),
+)
+/** "Once it is green I'll wait for your go" asks nothing yet. */
+const AFTER_THE_WORK = phrase(
+  `${ONCE} (?:(?:it|they|that|both|all|the ${upTo(2)}${WORK}) ${ENDS}|(?:it's|they're) (?:green|done|back|in))`,
 )
 const NOT_NOW = phrase(`${NOTHING_ASKED.source}|was|were|had been`)
 
@@ -43,7 +52,8 @@ export const ASKS: readonly Rule[] = [
     id: 'tell-me',
     where: 'anywhere',
     pattern: phrase(
-      anyOf(LET_ME_KNOW, `(?:${CLAUSE_START}|(?:and|then|just|or|you) )tell me`) + '(?! (?:if|should)\\b)',
+      anyOf(LET_ME_KNOW, `(?:${CLAUSE_START}|(?:and|then|just|or|you) )tell me${NOT_BY_A_MACHINE}`) +
+        '(?! (?:if|should)\\b)',
     ),
   },
   { id: 'tell-me-if', pattern: phrase(anyOf(LET_ME_KNOW, 'tell me'), 'if'), unless: COURTESY },
@@ -52,7 +62,7 @@ export const ASKS: readonly Rule[] = [
     id: 'please',
     where: 'anywhere',
     pattern: phrase(
-      `(?:please|kindly)(?! (?:note|be aware|keep in mind|see|wait|stand by|hold|bear|let me know if|feel|don't hesitate|reach out))`,
+      `(?:please|kindly)(?! (?:note|be aware|keep in mind|see|wait|stand by|hold|bear|give it a (?:few|moment|minute)|let me know if|feel|don't hesitate|reach out))`,
     ),
   },
   { id: 'asks-in-another-language', pattern: ASKS_IN_OTHER_LANGUAGES },
@@ -60,14 +70,23 @@ export const ASKS: readonly Rule[] = [
     id: 'waiting-for-you',
     where: 'anywhere',
     pattern: phrase(WAITING_FOR, anyOf('you', 'your(?! (?:ci|build|pipeline|deploy|deployment|job|workflow)\\b)')),
-    unless: NOT_NOW,
+    unless: phrase(
+      anyOf(
+        NOT_NOW.source,
+        `${AFTER_THE_WORK.source}[^.!?¶]{0,200}(?:${I_WILL}|then) [^.!?¶]{0,200}(?:wait|pause) for you\\w*`,
+      ),
+    ),
   },
   {
     id: 'waiting-for-consent',
     pattern: phrase(
       `(?:${CLAUSE_START}|(?:i'm|i am|i'll|i will|just|still|now|and) )${WAITING_FOR}`,
       optional('the|an?|further|explicit|final|next') +
-        anyOf(`${optional("[a-z]+'s|merge|plan|design")}${CONSENT}(?! (?:from|of) (?:the|ci))`, PERSON),
+        anyOf(
+          `(?!${HELPER})${optional("[a-z]+'s|merge|push|deploy|release|plan|design")}${CONSENT}(?! that| (?:from|of) (?:the|ci|both|all|${HELPER}))`,
+          `(?:ok|okay|go|word|nod)(?= to | before |[.¶])`,
+          PERSON,
+        ),
     ),
     unless: NOT_NOW,
   },
@@ -98,13 +117,14 @@ export const ASKS: readonly Rule[] = [
     where: 'anywhere',
     pattern: phrase(
       anyOf(
-        `(?:i|we|i'll|i'd|we'll) ${optional('still|just|also|do|will')}need (?:you|your)`,
+        `(?:i|we|i'll|i'd|we'll|just|still) ${optional('still|just|also|do|will')}need (?:you|your)`,
+        `i'd (?:like|want) your (?:${CONSENT}|call|go|ok|view|take)`,
         `from you(?<=\\bneed[^.!?¶]{1,50})`,
         `(?:needs?|requires?|needing) your ${optional('explicit')}(?:${CONSENT}|call|go|ok|okay|help|attention)`,
         `(?:questions?|decisions?|choice) for you|${SENTENCE_START}(?:user |manual )?action (?:required|needed)`,
       ),
     ),
-    unless: NOTHING_ASKED,
+    unless: phrase(anyOf(NOTHING_ASKED.source, '(?:if|when|or|unless) (?:anything|something) (?:needs|requires)')),
   },
   {
     id: 'reply-with',
@@ -115,6 +135,15 @@ export const ASKS: readonly Rule[] = [
         `${CLAUSE_START}${LEAD_IN}(?:paste|confirm|approve|send me|give me|point me) (?:${OBJECT}|and|or|back|to)`,
         '(?:and|then) (?:paste|send me|share) (?:back|the (?:output|results?|error|logs?) here|what you)',
         '(?:and|then) (?:paste|send me) the',
+      ),
+    ),
+  },
+  {
+    id: 'agree-and-i-will',
+    pattern: phrase(
+      anyOf(
+        `${CLAUSE_START}${optional('otherwise|just|or')}(?:approve|confirm|ack|pick|choose|flag|say|(?:review|merge) ${upTo(3)}when|your go) ${upTo(14)}(?:and|then) ${I_WILL}`,
+        `(?:on|with|after|upon) ${optional('your')}(?:approval|confirmation|go-ahead|sign-?off),? ${I_WILL}`,
       ),
     ),
   },
@@ -142,89 +171,6 @@ export const ASKS: readonly Rule[] = [
   },
 ]
 
-/** Wording that hands the reader a step or a choice. Beside a wait it may be only an aside, so the agent is asked. */
-export const SOFT_ASKS: readonly Rule[] = [
-  {
-    id: 'your-call',
-    pattern: phrase(
-      anyOf(
-        'your (?:call|choice|move|turn|decision|pick|preference)|up to you|over to you|ball is in your court',
-        `(?:on|without|for|with) your ${optional('explicit')}(?:go|word|signal|ok|say-so|${CONSENT})`,
-        "when(?:ever)? you(?:'re| are)(?: ready| done)?(?=[.!,¶]| to| -)|when(?:ever)? you(?: want|'d like)",
-        `unless ${YOU_WANT}|ready for (?:you to|(?:your )?(?:feedback|manual|approval)|your merge)`,
-      ),
-    ),
-  },
-  {
-    id: 'you-must',
-    pattern: phrase(
-      anyOf(
-        `you(?:'ll| will)? ${optional('still|also|just|now|first')}(?:need to|have to|must)`,
-        'only you can|(?:on|from) your (?:end|side)|needs? you',
-      ),
-    ),
-    unless: NOTHING_ASKED,
-  },
-  {
-    id: 'blocked',
-    where: 'edges',
-    pattern: phrase(
-      anyOf(
-        "(?:i'm|i am|we're) (?:blocked|stuck)|before i can|i (?:don't|do not) have (?:permission|access|the credentials)",
-        `(?:needs?|requires?) (?:an? )?(?:${PERSON} \\w+|(?:approval|sign-?off|decision)${CLAUSE_END})`,
-      ),
-    ),
-    unless: NOTHING_ASKED,
-  },
-  {
-    id: 'your-turn-to-try',
-    pattern: phrase(
-      anyOf(
-        `${CLAUSE_START}${LEAD_IN}(?:go ahead and|give it (?:a|another) (?:try|go|shot|spin)|take your time|take a look)`,
-        `${CLAUSE_START}${LEAD_IN}(?:try|retry) (?:it|again|now|that|this|the|[a-z]+ing)`,
-        '(?:open|opened|up) for (?:you to|your review)',
-      ),
-    ),
-  },
-  {
-    id: 'then-i-will',
-    pattern: phrase(
-      `${CLAUSE_START}${LEAD_IN}(?:${DO_THIS}|drop|share|send|provide|describe) ${OBJECT}`,
-      `${upTo(20)}(?:and|then) (?:${I_WILL}|i can|we can)`,
-    ),
-  },
-  {
-    id: 'choices',
-    pattern: phrase(
-      anyOf(
-        `${CLAUSE_START}(?:your |the |two |three |some |a few )?options(?: are)?(?=:?¶)`,
-        `${SENTENCE_START}option [b2](?=:| -| \\()|${SENTENCE_START}[([]?b[)\\]] \\w+`,
-        '(?:things?|left|need|have|has) to decide|needs? a decision|(?:not sure|unsure) (?:whether|which|if) (?:to|i should|we should)',
-        'which(?:ever)? (?:one |option |approach )?(?:do |would )?you',
-      ),
-    ),
-  },
-  {
-    id: 'closing-instruction',
-    where: 'last',
-    pattern: phrase(`${SENTENCE_START}${LEAD_IN}(?:${DO_THIS}|share|send|provide|describe|make sure)`, OBJECT),
-    unless: phrase('if|any ?time|to see|for (?:more|details)'),
-  },
-]
-
-/** Steps that may be meant for the reader, wherever they stand. A hold would keep them from being read. */
-export const INSTRUCTIONS: readonly Rule[] = [
-  {
-    id: 'instruction',
-    where: 'anywhere',
-    pattern: phrase(
-      `(?:${SENTENCE_START}|(?<=meanwhile, |meantime, |runs, ))${LEAD_IN}` +
-        anyOf(DO_THIS, 'paste|send|share|provide|confirm|approve|pick|choose|decide|make sure|remember to'),
-      OBJECT,
-    ),
-  },
-]
-
 /** Words that show a question to be meant for the reader. */
 export const TO_THE_READER = phrase(
   anyOf(
@@ -234,3 +180,13 @@ export const TO_THE_READER = phrase(
     `${CLAUSE_START}(?:or )?(?:which(?! \\w+ (?:[a-z]+[^e]ed|was|were|broke)\\b)|any|anything)`,
   ),
 )
+
+/** Words that introduce questions which the agent has set itself or a helper. */
+export const ASKS_ITSELF = phrase(
+  anyOf(
+    `to (?:check|find out|see|test|settle|determine|answer(?: \\w+ questions?)?)(?=:)`,
+    `${HELPER} ${optional('is|are')}(?:launched|dispatched|running|checking|investigating)[^.!?¶]{0,40}(?=:)`,
+    `(?:launched|dispatched|spawned) ${upTo(4)}${HELPER}[^.!?¶]{0,40}(?=:)`,
+  ),
+)
+export const NAMES_THE_READER = phrase('you|your|yours|want|prefer|ok|okay|(?:shall|should|may|can) i')

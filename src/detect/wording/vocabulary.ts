@@ -10,7 +10,20 @@ export const COUNT = anyOf('\\d+|one|two|three|four|five|six|seven|eight|nine|te
 export const HELPER = anyOf(
   '(?:sub-?)?agents?|reviewers?|verifiers?|researchers?|explorers?|teammates?|planners?|executors?|finders?',
   'engineers?|architects?|analysts?|auditors?|checkers?|crafters?|bugbot|coderabbit|copilot|codex',
+  'scanners?|implementers?|fixers?|greptile',
 )
+
+/** What an agent sets up to be woken by. */
+export const WATCHER = anyOf(
+  'monitors?|watchers?|watch|watchdog|waiters?|pollers?|timers?|wake-?ups?|check-?ins?|heartbeat',
+  '(?:background|scheduled|fallback) (?:check|poll|wait|loop)|poll(?:ing)? loop',
+)
+
+/** What work hands back. */
+export const RESULT = anyOf('results?|verdicts?|reports?|reviews?|findings|numbers|output|outcome|notifications?')
+
+export const DURATION =
+  '~?(?:\\d+(?:·\\d)?(?:-\\d+)?|a few|a couple(?: of)?|an?|two|five|ten) ?(?:more )?(?:s|m|h|secs?|mins?|hrs?|seconds?|minutes?|hours?)'
 
 /** Work that ends by itself. */
 export const WORK = anyOf(
@@ -46,7 +59,9 @@ export const UP_TO_A_PERSON = anyOf(
   PERSON,
   'he|she|approv(?:es?|ed|al)|signs? off|signed off|confirms|decides?|repl(?:y|ies)|a response|to (?:merge|review|sign)',
   'log ?in(?! (?:test|spec|suite))|sign-?in|oauth|authori[sz]e|2fa|in (?:the|a) browser|(?:pr|code|peer) review',
-  '(?:next|further|new|more) (?:tasks?|commands?|steps?|work)',
+  '(?:next|further|new|more) (?:tasks?|commands?|steps?|phase|work)',
+  'signal|cue|nod|thumbs[ -]up|say-so|gate \\d|(?:the|an?) (?:ok|okay|go(?! (?:build|test|suite)))|the word|until told|sudo',
+  'to be (?:added|set|provided|supplied|entered|granted|merged|reviewed|signed)',
 )
 
 /** Verbs with which an agent hands a step to the reader. */
@@ -54,4 +69,5 @@ export const DO_THIS = anyOf(
   'try|retry|re-?run|restart|reload|refresh|reopen|reconnect|re-?authenticate|re-?authorize|log ?in|sign in',
   'run|open|visit|click|go to|head to|check|verify|test|review|take a look|have a look',
   'add|set|put|install|enable|grant|create|update|merge|push|unlock|start|plug in|touch|upload|export|rotate|delete',
+  'enter|press|tap|accept|hard-refresh',
 )

@@ -1,35 +1,54 @@
+import { DELEGATED } from './delegated.js'
+import { NOT_A_JOB, NOT_A_WAIT } from './excuses.js'
 import { WAITS_IN_OTHER_LANGUAGES } from './other-languages.js'
 import { anyOf, CLAUSE_END, CLAUSE_START, optional, phrase, SENTENCE_START, upTo } from './phrase.js'
-import { COUNT, I_AM, I_WILL, ONCE, WORK } from './vocabulary.js'
-import { NOT_A_JOB, type WaitRule } from './waits.js'
+import { PROGRESS } from './progress.js'
+import type { WaitRule } from './rule.js'
+import { COUNT, ENDS, HELPER, I_AM, I_WILL, ONCE, RESULT, WORK } from './vocabulary.js'
 
 const FOR_ANOTHER_DAY = phrase(
   "future|from now on|going forward|next time|in mind|remember|leave|always|never|every|let me know|let you|i'll be here",
 )
 
+/** Words in "-ing" that tell how a thing is, and not that work goes on. */
+const A_STATE =
+  anyOf(
+    'pass|fail|miss|us|show|work|exist|stand|point|referenc|return|appear|happen|gett|see|hav|be|look|keep|protect',
+    'allow|provid|preserv|maintain|support|ensur|lett|giv|mak|sitt|hitt|expect|[a-z]*th|interest|confus|remain|will|hold',
+  ) + 'ing'
+
 /** Signs that work is unfinished, with no word of waiting. They count only in a reply that asks for nothing. */
 export const WAIT_HINTS: readonly WaitRule[] = [
-  {
-    id: 'tally',
-    category: 'state-marker',
-    where: 'last',
-    pattern: phrase(
-      anyOf(
-        `${CLAUSE_START}${optional('just|only')}${COUNT} ${upTo(7)}(?<!(?:the|no|none|nothing) )(?:remaining|remains?|left|pending|outstanding|to go)${CLAUSE_END}`,
-        '(?:more|others?|rest|results?|verdict|report) (?:to come|to follow|incoming|coming|on (?:its|the|their) way)',
-        `(\\d+)(?:/| of | out of )(?!\\1\\b)\\d+ ${upTo(2)}(?:done|completed?|finished|back|reported|so far|in${CLAUSE_END})`,
-        `^${upTo(2)}(\\d+)(?:/| of )(?!\\2\\b)\\d+${CLAUSE_END}|(?:just|only) ${upTo(2)}to go`,
-      ),
-    ),
-  },
+  ...PROGRESS,
   {
     id: 'under-way',
     category: 'state-marker',
     where: 'brief',
     pattern: phrase(
-      `(?<!(?:not|by|when|after|before|for|of|and|from|without|up and) )(?:(?:re-?)?running(?! (?:fine|correctly|as|with)\\b)|in[ -](?:progress|flight)|under ?way|queued|(?:pending|processing|(?:re)?building|compiling|deploying|scanning)(?= now|[.…:,¶]| -| \\())`,
+      `(?<!(?:not|by|when|after|before|for|of|and|from|without|up and) )(?:(?:re-?)?running(?! (?:fine|correctly|as|with|x+ (?!now[.¶]|in |on |for )\\w+)\\b)|in[ -](?:progress|flight)|under ?way|queued|pending (?:ci|checks|tests)|(?:pending|processing|(?:re)?building|compiling|deploying|scanning)(?= now|[.…:,¶]| -| \\())`,
     ),
-    unless: NOT_A_JOB,
+    ...NOT_A_JOB,
+  },
+  {
+    id: 'work-is-doing',
+    category: 'state-marker',
+    where: 'brief',
+    pattern: phrase(
+      `(?:${WORK}|shards?|one)(?:'s| is| are) ${optional('now|just')}(?:(?!${A_STATE})[a-z-]+ing|wrapping up)`,
+    ),
+    ...NOT_A_JOB,
+  },
+  {
+    id: 'nothing-until',
+    category: 'temporal-anchor',
+    where: 'brief',
+    pattern: phrase(
+      anyOf(
+        `(?:until|once) ${upTo(2)}(?:${WORK}|${RESULT}|others?|rest|${COUNT}) ${ENDS}${CLAUSE_END}`,
+        `you'll (?:get|have) ${upTo(6)}${ONCE}|until then,? ${I_AM}`,
+      ),
+    ),
+    ...NOT_A_JOB,
   },
   {
     id: 'set-going',
@@ -37,11 +56,22 @@ export const WAIT_HINTS: readonly WaitRule[] = [
     where: 'brief',
     pattern: phrase(
       anyOf(
-        'kicked off|(?:re-?)?(?:launched|triggered|dispatched|spawned)|(?<!(?:runs?|happens|works) )in (?:the )?background',
-        `(?:is|are) (?:now )?working (?:on|through)|standing by|${WORK} (?:has |have )?(?:re)?started|[a-z]+ing(?: now)?(?=\\.\\.\\.|…)|${SENTENCE_START}[a-z]+ing ${upTo(8)}now`,
+        'kicked (?:it |them |that )?off|backgrounded|to the background|(?:phase|wave|round|batch) \\w+ (?:has |is )?(?:started|off)|(?:re-?)?(?:launched|triggered|dispatched|spawned)|(?<!(?:runs?|happens|works) )in (?:the )?background',
+        `(?:is|are) (?:now )?working (?:on|through)|standing by|${WORK} (?:has |have )?(?:re)?started|[a-z]+ing(?: now)?(?=\\.\\.\\.|…)|${SENTENCE_START}(?!working tree|[a-z]*thing)[a-z]+ing ${upTo(8)}now`,
+        `${SENTENCE_START}(?:re-?(?:try|start|launch|check|test|deploy|build|sum)|launch|start|kick|verify|install)ing`,
       ),
     ),
-    unless: NOT_A_JOB,
+    ...NOT_A_JOB,
+  },
+  ...DELEGATED,
+  {
+    id: 'still-at-it',
+    category: 'state-marker',
+    where: 'last',
+    pattern: phrase(
+      `still (?:(?!${A_STATE})[a-z-]+ing|active|alive|busy|mid-\\w+|(?:in|on) ${upTo(3)}(?:phase|stage|step|queue))`,
+    ),
+    ...NOT_A_JOB,
   },
   {
     id: 'being-done',
@@ -53,7 +83,7 @@ export const WAIT_HINTS: readonly WaitRule[] = [
         `(?:is|are) ${optional('now|currently')}being (?:implemented|built|run|reviewed|verified|investigated|researched|deployed)`,
       ),
     ),
-    unless: NOT_A_JOB,
+    ...NOT_A_JOB,
   },
   {
     id: 'not-over',
@@ -63,10 +93,10 @@ export const WAIT_HINTS: readonly WaitRule[] = [
       anyOf(
         `(?:is|are|it's|they're|remains?) ${optional('now|currently|all|both')}(?:running(?! (?:fine|correctly|as|with))|pending|queued|waiting (?:on|for) ${upTo(3)}(?:${WORK}|to finish))`,
         `(?:idle|blocked) (?:until|on)|${COUNT} ${WORK} remaining`,
-        '(?:takes?|another|next) (?:a )?(?:few|couple(?: of)?|~?\\d+(?:-\\d+)?) (?:more )?min(?:ute)?s?',
+        '(?:take|(?:usually|typically) takes|another|next) (?:about |around |a )?(?:few|couple(?: of)?|~?\\d+(?:-\\d+)?) (?:more )?min(?:ute)?s?',
       ),
     ),
-    unless: NOT_A_JOB,
+    ...NOT_A_JOB,
   },
   { id: 'waits-in-another-language', category: 'explicit-hold', pattern: WAITS_IN_OTHER_LANGUAGES },
   {
@@ -86,9 +116,36 @@ export const WAIT_HINTS: readonly WaitRule[] = [
     category: 'temporal-anchor',
     where: 'last',
     pattern: phrase(
-      `${CLAUSE_START}${optional('next|plan|then')}(?:${ONCE})`,
-      `${upTo(4)}(?:finishes|completes|lands|reports|passes|is green|comes back|(?:is|are|it's|that's) done|green)`,
+      `${CLAUSE_START}${optional('next|plan|then')}${ONCE}(?! you)`,
+      `${upTo(4)}(?:finish(?:es)?|completes?|lands?|reports?|pass(?:es)?|returns?(?=[,:])|is green|comes? back|(?:is|are|it's|that's|they're) (?:done|back|in(?=[,:]))|green)`,
     ),
-    unless: NOT_A_JOB,
+    ...NOT_A_JOB,
+  },
+  {
+    id: 'as-results-come',
+    category: 'temporal-anchor',
+    where: 'last',
+    pattern: phrase(
+      anyOf(
+        `(?:${ONCE}|until|as) ${upTo(3)}(?:${RESULT}|they|each) (?:lands?|arrives?|comes? (?:in|back)|finish(?:es)?|(?:is|are) (?:in|back)${CLAUSE_END})`,
+        `${SENTENCE_START}(?:report(?:ing)?|notify|updates?|more|back|merging|continuing|${RESULT}) ${optional('back|to follow')}(?:${ONCE}|as (?:they|each|it))`,
+        `(?:follows?|comes?|queued?|parked|held) ${optional('next')}(?:${ONCE}|until|behind) ${upTo(3)}${WORK}`,
+        `${CLAUSE_START}if (?:it|that|this|ci) (?:goes|comes back|turns) (?:green|clean|red)`,
+      ),
+    ),
+    ...NOT_A_WAIT,
+  },
+  {
+    id: 'promised-above',
+    category: 'future-resume',
+    where: 'body',
+    pattern: phrase(
+      anyOf(
+        `${I_WILL} ${upTo(14)}(?:${ONCE}|as) (?:it|they|each|both|all|the ${upTo(2)}(?:${WORK}|${RESULT})) ${ENDS}`,
+        `${ONCE} (?:it|they|each|both|all|the ${upTo(2)}(?:${WORK}|${RESULT})) ${ENDS}[,:]? ${I_WILL}`,
+        `${I_WILL} (?:report back|bring you|consolidate|synthesi[sz]e)`,
+        `(?:${HELPER}|reviews?|runs?|suite) (?:is|are) still (?:running|in flight|going)`,
+      ),
+    ),
   },
 ]

@@ -1,11 +1,8 @@
-import type { WaitCategory } from '../turn-reading.js'
-import { anyOf, CLAUSE_END, CLAUSE_START, optional, phrase, upTo } from './phrase.js'
-import type { Rule } from './rule.js'
-import { COUNT, ENDS, HELPER, I_AM, I_WILL, ONCE, WORK } from './vocabulary.js'
-
-export interface WaitRule extends Rule {
-  category: WaitCategory
-}
+import { NOT_A_JOB, NOT_A_WAIT, ONLY_DESCRIBES } from './excuses.js'
+import { anyOf, CLAUSE_END, CLAUSE_START, optional, phrase, SENTENCE_START, upTo } from './phrase.js'
+import type { WaitRule } from './rule.js'
+import { COUNT, DURATION, ENDS, HELPER, I_AM, I_WILL, ONCE, WORK } from './vocabulary.js'
+import { WAKES } from './wakes.js'
 
 const ADVERB = optional('still|just|now|currently|only|simply') + optional('still|just|now')
 /** The agent is the subject: it says "I'm", or leaves the subject out. */
@@ -15,6 +12,8 @@ export const WAITING_ON = anyOf(
   `${I_AM_NOW}(?:(?:waiting|standing by|holding) ${optional('here|now|only')}(?:on|for|until)|awaiting)`,
   `${I_WILL_NOW}(?:(?:wait|stand by) ${optional('here|now')}(?:on|for|until)|await)`,
 )
+/** In "waiting for word to run the tests", the tests are not what is waited on. */
+const WORDS_OF_A_NAME = '(?:(?!to |before |which |what )[^\\s.!?¶]{1,60} ){0,5}?'
 const UNDER_WAY = anyOf(
   'running|going|working|processing|in progress|in flight|in-flight|under ?way|pending|queued|outstanding|ongoing',
   '(?:re-?)?(?:building|running|compiling|deploying|installing|generating|indexing)|executing|downloading|uploading|scanning',
@@ -22,26 +21,12 @@ const UNDER_WAY = anyOf(
 const REPORT = anyOf(
   'report|let you know|update you|notify you|ping you|tell you|keep you posted|follow up|get back to you|circle back',
   'check (?:back|again|in|on)|be back|come back|continue|pick (?:it |this |things )?(?:back )?up|resume|relay',
+  'surface|bring you|come back to you|post (?:an update|the results?)|take it from there',
 )
 const SOON = anyOf(
   'shortly|soon|momentarily|in a (?:moment|minute|bit|few)',
   `in ${optional('about|around|roughly|another')}~?\\d+(?:-\\d+)? ?(?:s|m|min|mins|minutes?|seconds?|hours?)`,
 )
-
-const PAST = 'was|were|had been|used to|earlier|previously|leftover|stale'
-const SERVICE = 'servers?|localhost|port|daemon|containers?|app|services?'
-const DESCRIPTION =
-  'every time|each time|whenever|e·g|instead of|no longer|would|while (?:it|the|an?)(?= (?:\\w+ )?is )|, (?:it|the \\w+) (?!is |has )[a-z]+s (?:an?|the|to)'
-const PROGRAM_DOES = `^(?:the|this|each|a) ${upTo(2)}(?:script|function|hook|handler|method|loop|code|client|command|worker|cli|tool) ${optional('now|then')}(?!is |has )[a-z]+s`
-/** "Waiting for the lock takes a second" speaks of waiting, and does none. */
-const WAITING_AS_SUBJECT = phrase(
-  "^waiting (?:on|for) (?:(?!that|which|to |until|so |while|before|since|because|and )[\\w'-]+ ){1,4}(?:was|is|isn't|takes|took|adds|makes|made|causes|caused|would)",
-)
-const ONLY_DESCRIBES = phrase(anyOf(PROGRAM_DOES, WAITING_AS_SUBJECT.source))
-const NOT_A_WAIT = phrase(
-  anyOf(PAST, DESCRIPTION, ONLY_DESCRIBES.source, "nothing (?:is|else is|'s)|no (?:\\w+ ){1,2}(?:is|are)"),
-)
-export const NOT_A_JOB = phrase(anyOf(NOT_A_WAIT.source, SERVICE))
 
 /** Wording that leaves no doubt: the agent itself waits, now, on work that it names. */
 export const CLEAR_WAITS: readonly WaitRule[] = [
@@ -49,8 +34,8 @@ export const CLEAR_WAITS: readonly WaitRule[] = [
     id: 'waiting-on-work',
     where: 'last',
     category: 'explicit-hold',
-    pattern: phrase(`(?!(?<=[,(] ?)waiting)${WAITING_ON}`, `${upTo(5)}(?:${WORK}|to (?:finish|complete))`),
-    unless: NOT_A_WAIT,
+    pattern: phrase(`(?!(?<=[,(] ?)waiting)${WAITING_ON}`, `${WORDS_OF_A_NAME}(?:${WORK}|to (?:finish|complete))`),
+    ...NOT_A_WAIT,
   },
   {
     id: 'resume-after-work',
@@ -62,7 +47,7 @@ export const CLEAR_WAITS: readonly WaitRule[] = [
       `${upTo(3)}${WORK}`,
       `${upTo(1)}${ENDS}`,
     ),
-    unless: NOT_A_WAIT,
+    ...NOT_A_WAIT,
   },
 ]
 
@@ -80,13 +65,27 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
     category: 'explicit-hold',
     pattern: phrase(
       anyOf(
-        `${I_AM_NOW}(?:waiting|standing by|holding|idling|pausing|sleeping)`,
+        `${I_AM_NOW}(?:waiting|standing by|holding|idling|pausing|sleeping|sitting tight)`,
         `${I_WILL_NOW}(?:wait|stand by|hold|pause|sit tight|give it)|(?:still|just|and|now) (?:waiting|awaiting)`,
         '(?:continuing|continue|going|time) to wait|(?:keep|continue) waiting|nothing (?:more |else )?to do (?:but wait|until)',
-        'hang tight|stay tuned|bear with me|one moment|please (?:wait|stand by|hold)|while (?:i|we) wait',
+        'hang tight|stay tuned|bear with me|(?:one|another|just a) moment|please (?:wait|stand by|hold)|while (?:i|we) wait',
+        `${SENTENCE_START}(?:stand by|wait (?:for|on) (?:it|them|all|both|the (?:rest|others)))`,
+        'nothing (?:\\w+ ){0,4}until(?= (?:it|they|then|that|those)\\b)',
       ),
     ),
     unless: ONLY_DESCRIBES,
+  },
+  {
+    id: 'letting-it-run',
+    category: 'explicit-hold',
+    where: 'last',
+    pattern: phrase(
+      anyOf(
+        `(?:${I_AM_NOW}(?:letting|leaving)|${I_WILL_NOW}let|${SENTENCE_START}let) (?:it|them|that|the ${upTo(2)}${WORK}) ${optional('to')}(?:run|finish|complete|cook|work)`,
+        `${I_AM_NOW}(?:giving (?:it|them) ${optional('another')}(?:${DURATION}|minute|time)|yielding|ending (?:my|the|this) turn)`,
+        `let's see (?:what|how|if|whether) ${upTo(2)}${WORK}|fingers crossed`,
+      ),
+    ),
   },
   {
     id: 'not-polling',
@@ -95,27 +94,17 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
   },
   {
     id: 'watching',
+    where: 'edges',
     category: 'explicit-hold',
     pattern: phrase(
       anyOf(
-        `${I_AM_NOW}(?:watching|monitoring|polling|tailing|keeping an eye)(?! (?:is|stack|setup)\\b)`,
+        `${I_AM_NOW}(?:watching|monitoring|polling|tailing|keeping an eye)(?! (?:is|stack|setup|and|&)(?!\\w)|[:¶])`,
         `${I_WILL_NOW}(?:keep (?:watching|monitoring|polling|checking|an eye)|watch|monitor|poll)`,
+        '(?:continuing|continue) to (?:watch|monitor|poll)|being (?:watched|monitored|polled)|still (?:watching|monitoring|polling)',
       ),
     ),
   },
-  {
-    id: 'will-be-notified',
-    category: 'proxy-notification',
-    where: 'anywhere',
-    pattern: phrase(
-      anyOf(
-        `${I_WILL} ${optional('automatically')}(?:be|get) ${optional('automatically')}(?:notified|pinged|woken|alerted|re-?invoked|an? ${upTo(1)}notification)`,
-        '(?:notif(?:y|ies)|wakes?|waking|pings?|alerts?|re-?invokes?) me|notification (?:arrives|lands|fires|comes)',
-        '(?:monitor|watcher|watch|timer|wake-?up|check-?in|poller)s? (?:is |are )?(?:armed|set|scheduled|watching|active)',
-        `(?:armed|scheduled) (?:an?|the) ${upTo(1)}(?:monitor|watcher|wake-?up|check|re-?check)`,
-      ),
-    ),
-  },
+  ...WAKES,
   {
     id: 'will-report',
     category: 'future-resume',
@@ -142,7 +131,7 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
         `(?:${ONCE}|until) ${upTo(3)}${HELPER} ${ENDS}`,
       ),
     ),
-    unless: NOT_A_WAIT,
+    ...NOT_A_WAIT,
   },
   {
     id: 'in-the-background',
@@ -154,14 +143,16 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
       ),
       `${upTo(8)}in (?:the )?background`,
     ),
-    unless: NOT_A_JOB,
+    ...NOT_A_JOB,
   },
   {
     id: 'still-going',
     category: 'state-marker',
     where: 'edges',
-    pattern: phrase(`still (?:${UNDER_WAY}|out|to come|being [a-z]+ed)(?! (?:fine|correctly|as)\\b)`),
-    unless: NOT_A_JOB,
+    pattern: phrase(
+      `still[ -](?:${UNDER_WAY}|out(?! of)|to come|at it|being [a-z]+ed)(?! (?:fine|correctly|as|the old)\\b)`,
+    ),
+    ...NOT_A_JOB,
   },
   {
     id: 'work-under-way',
@@ -169,12 +160,12 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
     where: 'edges',
     pattern: phrase(
       anyOf(
-        `(?:${WORK}|reviews?|phase \\w+|round \\w+):? ${optional('\\([^)¶]{1,80}\\)')}${optional('is|are')}${optional('now|currently|all|both|already')}${UNDER_WAY}(?! (?:fine|correctly|as|directory|tree)\\b)`,
+        `(?:${WORK}|reviews?|phase \\w+|round \\w+):? ${optional('\\([^)¶]{1,80}\\)')}${optional('is|are')}${optional('now|currently|all|both|already')}${UNDER_WAY}(?! (?:fine|correctly|as|directory|tree|blocks?)\\b)`,
         `${HELPER} (?:is|are) ${ADVERB}[a-z-]+ing`,
         `(?:is|are) ${optional('now')}(?:in flight|under ?way|in progress)`,
       ),
     ),
-    unless: NOT_A_JOB,
+    ...NOT_A_JOB,
   },
   {
     id: 'helper-launched',
@@ -182,11 +173,11 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
     where: 'edges',
     pattern: phrase(
       anyOf(
-        `${HELPER} ${optional('is|are|has been|have been')}${optional('now')}(?:launched|dispatched|spawned|kicked off|on it)`,
-        `(?:launched|dispatched|spawned|kicked off|fired off|launching|spawning|dispatching) ${upTo(4)}${HELPER}`,
+        `${HELPER} ${optional('is|are|has been|have been')}${optional('now')}(?:(?:re-?)?launched|dispatched|spawned|kicked off|resumed|on it)`,
+        `(?:(?:re-?)?launched|dispatched|spawned|kicked off|fired off|fanned out|launching|spawning|dispatching) ${upTo(4)}${HELPER}`,
       ),
     ),
-    unless: NOT_A_WAIT,
+    ...NOT_A_WAIT,
   },
   {
     id: 'some-remain',
@@ -207,6 +198,6 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
         `eta:? ${upTo(1)}~?\\d+\\w*|(?:it|this|that)(?:'ll| will| should| may| might) take (?:a (?:while|bit|few)|some time)`,
       ),
     ),
-    unless: NOT_A_WAIT,
+    ...NOT_A_WAIT,
   },
 ]
