@@ -39,15 +39,16 @@ function inCall(
   mayBeServer = false,
 ): Placement {
   const joins = call && commandOf(session, call)
-  return joins ? { role: 'command', joins } : { role: 'command', call, matched, mayBeServer }
+  // A helper that merely started during the call may have taken it, and would take the real command with it when unmasked.
+  const isTakenInError = matched && joins?.mayBeServer
+  return joins && !isTakenInError ? { role: 'command', joins } : { role: 'command', call, matched, mayBeServer }
 }
 
 /** Codex names the tool call in each command's environment, which leaves nothing to guess. */
 function placeByCallId({ session, details }: Newcomer): Placement | undefined {
   const joins = session.commands.find(({ callId }) => callId !== null && callId === details.callId)
-  if (joins) return { role: 'command', joins }
   const call = session.calls.find(({ id }) => id === details.callId)
-  return call && inCall(session, call, true)
+  return call ? inCall(session, call, true) : joins && { role: 'command', joins }
 }
 
 function isPartOfStartUp({ session, entry, details, precisionMs }: Newcomer): boolean {

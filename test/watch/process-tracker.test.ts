@@ -177,6 +177,20 @@ onLinux('what only /proc can tell', () => {
     await session.commandWith('sh', 'sleep', 'cat')
   })
 
+  test('a helper that starts with the first call does not hide the command that names that call', async () => {
+    const world = begin()
+    const session = await world.open({ namesCommands: true })
+    const call = { id: 'first', title: 'sleep 131', command: 'sleep 131', from: world.tracker.now() }
+    world.tracker.callStarted(session.id, call)
+    await session.start([process.execPath, '-e', READS_INPUT], { detached: true })
+    const env = { PATH: process.env.PATH, BIDE_SESSION: session.id, CODEX_TOOL_CALL_ID: call.id }
+    const pid = await session.start(['sleep', '131'], { detached: true, env, stdio: ['ignore', 'pipe', 'pipe'] })
+    await vi.waitFor(async () => {
+      await world.tracker.refresh()
+      expect(world.tracker.commands(session.id)).toMatchObject([{ typed: 'sleep 131', processes: [{ pid }] }])
+    }, PATIENTLY)
+  })
+
   test('what starts beside a running command is not stopped with it', async () => {
     const world = begin()
     const session = await world.open()
