@@ -54,6 +54,14 @@ test('with the daemon stopped a session can be read and is not woken; the next d
   expect(await bide.run('daemon', 'status', '--json')).toMatchObject({ code: 1, stdout: '{"running":false}\n' })
 })
 
+test('the same `serve --port 0` after a SIGKILL has the same address and token', async () => {
+  const bide = cheapBide()
+  const first = await startDaemon(bide, ['--port', '0'])
+  first.child.kill('SIGKILL')
+  await first.done
+  expect(await startDaemon(bide, ['--port', '0'])).toMatchObject({ url: first.url, token: first.token })
+})
+
 test("a session gets its caller's folder and environment, and never the token", async () => {
   const bide = cheapBide({ ONLY_DAEMON: 'yes' })
   const { token } = await startDaemon(bide, ['--set', 'maxWaitHours=7'])

@@ -21,7 +21,7 @@ export const serve: Define = (command, cli) => {
   command
     .option(
       '--port <port>',
-      '0 picks a free one (default: that of the last start)',
+      '0, the default, picks a free one: that of the last start if it can',
       parseWholeNumber('--port', 0, 65_535),
     )
     .option('--listen <address>', 'the address to listen on (default: 127.0.0.1)')
