@@ -100,6 +100,15 @@ test('timeScale shortens a window, and not the allowance for an engine to wake i
   expect(inMs).toMatchObject({ hold: 30_000, jobEnded: 5000 })
 })
 
+test('under the highest timeScale an engine still has 5 s to say something', async () => {
+  const rig = await scriptedRig({ settings: { timeScale: 10_000 } })
+  const session = await rig.start()
+  await rig.clock.advance(4999)
+  expect((await session.view()).status).toBe('running')
+  await rig.clock.advance(1)
+  expect((await session.view()).inbox?.detail).toBe('stalled')
+})
+
 test('an idle engine is parked with no change of status, and one with a service is not', async () => {
   const rig = await scriptedRig()
   const [idle, serving] = [await rig.start(), await rig.start()]

@@ -6,6 +6,7 @@ export const SELF_WAKE_MS = 5000
 export const DROPPED_SIGNAL_MS = 60_000
 export const PROBE_BACKSTOP_MS = 2 * MINUTE_MS
 export const ENGINE_START_MS = 2 * MINUTE_MS
+export const SHORTEST_STALL_MS = 5000
 export const CANCEL_GRACE_MS = 10_000
 export const RESET_STAGGER_MS = 3000
 

@@ -1,7 +1,7 @@
 import type { MessageKind } from '../../detect/transcript-row.js'
 import type { Turn } from './context.js'
 import { clearItem, surface } from './inbox.js'
-import { DROPPED_SIGNAL_MS, ENGINE_START_MS, MINUTE_MS, OPEN_TOOL_STALL_MS } from './limits.js'
+import { DROPPED_SIGNAL_MS, ENGINE_START_MS, MINUTE_MS, OPEN_TOOL_STALL_MS, SHORTEST_STALL_MS } from './limits.js'
 import { scaled, type Session } from './session.js'
 import { inWords } from './wait.js'
 
@@ -10,7 +10,9 @@ function hasOpenTool({ openTools }: Session): boolean {
 }
 
 function stallWindowMs(session: Session): number {
-  return scaled(session, hasOpenTool(session) ? OPEN_TOOL_STALL_MS : session.settings.waitingPeriodMinutes * MINUTE_MS)
+  const windowMs = hasOpenTool(session) ? OPEN_TOOL_STALL_MS : session.settings.waitingPeriodMinutes * MINUTE_MS
+  // A real engine answers no faster under a high `timeScale`.
+  return Math.max(SHORTEST_STALL_MS, scaled(session, windowMs))
 }
 
 /** Gives the open turn a fresh window of silence, which also takes a stall back. */
