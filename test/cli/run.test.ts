@@ -156,6 +156,12 @@ test("on a lasting daemon a signal ends the session's processes first, and --tim
   expect(late).toMatchObject({ code: 5, stdout: '', stderr: expect.stringContaining('--timeout has passed') })
 })
 
+test('a --timeout shorter than the start of the daemon still leaves a session to resume', async () => {
+  const bide = cheapBide()
+  expect(await bide.run('run', ...AGENT, '--name', 'brief', '--timeout', '0.01s', 'silent')).toMatchObject({ code: 5 })
+  expect(await bide.run('run', '--resume', 'brief', 'say Done.')).toMatchObject({ code: 0, stdout: 'Done.\n' })
+})
+
 test('a run outlives its daemon, and goes on saying that it waits', async () => {
   const bide = cheapBide({ BIDE_TIME_SCALE: '60', BIDE_WAITING_PERIOD_MINUTES: '240' })
   const daemon = await startDaemon(bide)

@@ -5,13 +5,18 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1
 
 export interface Cut {
   signal: AbortSignal
+  /** Called once the session exists, so that a run that times out always leaves one to resume. */
+  startTimeout(): void
   ending?: Extract<Ending, 'interrupted' | 'terminated' | 'timeout'>
 }
 
 /** Turns Ctrl-C, SIGTERM and `--timeout` into one signal, so that a run can end its session's processes first. */
 export function cutShort(timeoutMs: number | undefined): Cut {
   const controller = new AbortController()
-  const cut: Cut = { signal: controller.signal }
+  const cut: Cut = {
+    signal: controller.signal,
+    startTimeout: () => void (timeoutMs !== undefined && timeOutIn(timeoutMs)),
+  }
   let signalledAt = Infinity
   const onSignal = (ending: 'interrupted' | 'terminated') => (): void => {
     // npm passes on a Ctrl-C that the terminal has already sent. A later one is the person's, who will not wait.
@@ -28,6 +33,5 @@ export function cutShort(timeoutMs: number | undefined): Cut {
     cut.ending ??= 'timeout'
     controller.abort()
   }
-  if (timeoutMs !== undefined) timeOutIn(timeoutMs)
   return cut
 }

@@ -42,6 +42,7 @@ export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outc
     if (cut.signal.aborted) return undefined
     const { first, rowsBefore } = await begin(daemon, start, lease.taken)
     lease.session = first.id
+    cut.startTimeout()
     await renewLease()
     feed.follow(first)
     const { timeScale } = (await bide.settings({ session: first.id })).values
