@@ -11,6 +11,8 @@ import { scratchFolder } from '../support/scratch-folder.mjs'
 const START_WITHIN_MS = 60_000
 /** More calls at once only wait on SQLite's one writer, until they time out. */
 const AT_ONCE = 50
+/** Under a backlog the usual ten seconds run out, and Temporal would be charged for doing its work twice. */
+const PATIENCE = '2 minutes'
 const NOTICE = `Temporal is not installed, so that comparison is skipped. To include it:
   micromamba create -y -p /tmp/temporal -c conda-forge temporalio-cli
   npm install --prefix bench/peer --ignore-scripts
@@ -56,7 +58,8 @@ export async function startTemporal(count) {
   if (!program || !existsSync(here('node_modules/@temporalio/worker'))) return void console.log(NOTICE)
   const { Client, Connection } = await import('@temporalio/client')
   const { DefaultLogger, NativeConnection, Runtime, Worker } = await import('@temporalio/worker')
-  Runtime.install({ logger: new DefaultLogger('ERROR'), shutdownSignals: [] })
+  const telemetryOptions = { logging: { filter: 'ERROR' } }
+  Runtime.install({ logger: new DefaultLogger('ERROR'), telemetryOptions, shutdownSignals: [] })
   const { address, version, server } = await startServer(program)
   const connection = await connectWhenUp(Connection, address)
   const native = await NativeConnection.connect({ address })
@@ -65,16 +68,17 @@ export async function startTemporal(count) {
     connection: native,
     taskQueue: 'holds',
     workflowsPath: here('hold-workflow.mjs'),
+    stickyQueueScheduleToStartTimeout: PATIENCE,
     maxCachedWorkflows: 2 * count,
-    sinks: { bench: { held: { fn: () => onHeld() } } },
+    sinks: { bench: { held: { fn: ({ workflowId }) => onHeld(workflowId) } } },
   })
   const running = worker.run()
   const { workflow } = new Client({ connection })
 
   /** Resolves when every workflow has asked for its timer, which is a little before the server has stored the last. */
   async function forAll(call) {
-    let left = count
-    const held = new Promise((resolve) => (onHeld = () => --left === 0 && resolve()))
+    const done = new Set()
+    const held = new Promise((resolve) => (onHeld = (id) => done.add(id).size === count && resolve()))
     const ids = Array.from({ length: count }, (_, index) => `hold-${index}`).values()
     const callNext = async () => {
       for (const id of ids) await call(id)
@@ -82,7 +86,7 @@ export async function startTemporal(count) {
     await Promise.race([Promise.all([held, ...Array.from({ length: AT_ONCE }, callNext)]), running])
   }
 
-  await forAll((workflowId) => workflow.start('hold', { workflowId, taskQueue: 'holds' }))
+  await forAll((workflowId) => workflow.start('hold', { workflowId, taskQueue: 'holds', workflowTaskTimeout: PATIENCE }))
   return {
     name: `Temporal ${version}`,
     signalAll: (text) => forAll((id) => workflow.getHandle(id).signal('turnEnded', text)),
