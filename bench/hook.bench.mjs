@@ -7,6 +7,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { createSupervisor } from '../dist/index.js'
 import { hookCommand } from '../dist/io/attach/hook-command.js'
+import { printMachine, printRatio } from './support/figures.mjs'
 
 const MAX_RATIO = 4
 const ROUNDS = 31
@@ -38,9 +39,7 @@ await supervisor.close()
 rmSync(root, { recursive: true })
 if (items.length !== 1) throw new Error('The hooks did not reach the supervisor.')
 
-const median = (name) => times[name].sort((a, b) => a - b)[ROUNDS >> 1]
-for (const name of Object.keys(cases)) {
-  const ratio = median(name) / median('node -e 0')
-  console.log(`${name.padEnd(16)} ${median(name).toFixed(0).padStart(4)} ms  ${ratio.toFixed(2)}x`)
-  if (ratio > MAX_RATIO) process.exitCode = 1
-}
+printMachine()
+const { 'node -e 0': beside, ...hooks } = times
+for (const [name, ours] of Object.entries(hooks))
+  printRatio(`${name}, beside node -e 0`, { ours, beside, unit: 'ms', atMost: MAX_RATIO })

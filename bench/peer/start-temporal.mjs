@@ -86,7 +86,9 @@ export async function startTemporal(count) {
     await Promise.race([Promise.all([held, ...Array.from({ length: AT_ONCE }, callNext)]), running])
   }
 
-  await forAll((workflowId) => workflow.start('hold', { workflowId, taskQueue: 'holds', workflowTaskTimeout: PATIENCE }))
+  await forAll((workflowId) =>
+    workflow.start('hold', { workflowId, taskQueue: 'holds', workflowTaskTimeout: PATIENCE }),
+  )
   return {
     name: `Temporal ${version}`,
     signalAll: (text) => forAll((id) => workflow.getHandle(id).signal('turnEnded', text)),
