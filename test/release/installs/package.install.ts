@@ -16,6 +16,7 @@ const NOT_FOR_RUN_TIME =
   /claude|codex|gemini|opencode|playwright|puppeteer|chromium|typescript|vite|rolldown|rollup|esbuild|\/node-gyp$/
 
 const shop = workshop()
+const gitUrl = `git+${pathToFileURL(shop.origin).href}`
 let tarball: string
 
 async function succeed(cwd: string, program: string, ...args: string[]): Promise<string> {
@@ -29,6 +30,11 @@ beforeAll(async () => {
   tarball = join(clone, (await shop.npm(clone, 'pack', '--silent')).stdout.trim())
 })
 
+test('a global install from a git URL, which npm cannot do, names the way round', async () => {
+  const prefix = shop.folder('global')
+  await expect(shop.npm(prefix, 'install', '-g', '--prefix', prefix, gitUrl)).rejects.toThrow('npm pack URL')
+})
+
 test('publint and attw find nothing wrong with the packed file', async () => {
   expect(await succeed('.', tool('publint'), 'run', tarball, '--strict')).toContain('All good')
   expect(await succeed('.', tool('attw'), tarball, '--profile', 'esm-only')).toContain('bide/testing')
@@ -37,7 +43,7 @@ test('publint and attw find nothing wrong with the packed file', async () => {
 describe.each([
   // A later npm will run no install script that is not approved, so the native modules must load without theirs.
   { from: 'the packed file, with no install script', source: () => [tarball, '--ignore-scripts'] },
-  { from: 'a git URL', source: () => [`git+${pathToFileURL(shop.origin).href}`] },
+  { from: 'a git URL', source: () => [gitUrl] },
 ])('installed from $from', ({ from, source }) => {
   const project = shop.folder(from)
   const place = () => ({ ...engineSandbox(), program: [join(project, 'node_modules/.bin/bide')] })
