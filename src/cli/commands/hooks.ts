@@ -17,7 +17,9 @@ interface Outcome {
   problem?: string
 }
 
-const PROGRAM = [process.execPath, fileURLToPath(new URL('../main.js', import.meta.url))]
+/** Electron's program acts as Node only when it is told to. */
+const AS_NODE = process.versions['electron'] ? ['env', 'ELECTRON_RUN_AS_NODE=1'] : []
+const PROGRAM = [...AS_NODE, process.execPath, fileURLToPath(new URL('../main.js', import.meta.url))]
 const OUTDATED =
   'They are for another copy of Bide or another data folder, or some are missing. Run bide hooks install.'
 
