@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs'
+import { parse as parseWithComments, type ParseError } from 'jsonc-parser'
 import { parse } from 'yaml'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import { durationInWords } from '../../detect/duration-in-words.js'
@@ -73,12 +74,14 @@ async function readFile(file: string): Promise<unknown> {
   }
 }
 
-/** JSON is YAML too, but its own parser is far quicker on a large file. */
+/** JSON is YAML too, but its own parser is far quicker on a large file, and its comments are not YAML's. */
 function parseJson(text: string): unknown {
   try {
     return JSON.parse(text)
   } catch {
-    return undefined
+    const errors: ParseError[] = []
+    const value: unknown = parseWithComments(text, errors, { allowTrailingComma: true })
+    return errors.length === 0 ? value : undefined
   }
 }
 

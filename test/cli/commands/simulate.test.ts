@@ -2,8 +2,10 @@ import { expect, test } from 'vitest'
 import { engineSandbox } from '../../support/engine-sandbox.js'
 import { jsonLines, runBide } from '../../support/run-bide.js'
 
-test('a scenario that was pasted with no-break spaces plays as a clean one', async () => {
-  const pasted = '- steps:\r\n  - send: Go.\r\n  - reply: Which?\r\n'.replaceAll(' ', '\u00a0')
-  const { stdout, stderr } = await runBide(engineSandbox(), ['simulate', '--json', '-'], pasted)
+test.each([
+  ['YAML with no-break spaces', '- steps:\r\n  - send: Go.\r\n  - reply: Which?\r\n'.replaceAll(' ', '\u00a0')],
+  ['JSON with a comment', '// One question\n[{"steps": [{"send": "Go."}, {"reply": "Which?"},]}]'],
+])('a scenario in %s plays as a clean one', async (_, text) => {
+  const { stdout, stderr } = await runBide(engineSandbox(), ['simulate', '--json', '-'], text)
   expect(jsonLines(stdout), stderr).toMatchObject([{ status: 'running' }, { inbox: 'question' }])
 })
