@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util'
 import type { Bide } from '../../actors/contract/api.js'
 import { MAX_PAGE } from '../../actors/contract/params.js'
 import type { Settings } from '../../actors/contract/settings.js'
@@ -18,14 +19,17 @@ interface Published {
   settings: Settings | undefined
 }
 
-/** Each commit that is caught up on shows the session as it stands now, so together they are one. */
+/**
+ * Each commit that is caught up on shows the session as it stands now, so together they are one. That state can also
+ * be the one of a commit which is on disk and has yet to be published.
+ */
 function joinMissed(commits: Published[]): Published[] {
   const joined: Published[] = []
   for (const commit of commits) {
     const last = joined.at(-1)
-    if (last?.steps.length === 0 && commit.steps.length === 0) {
+    if (last?.steps.length === 0 && (commit.steps.length === 0 || isDeepStrictEqual(last.session, commit.session))) {
       const rows = [...last.rows, ...commit.rows].sort((first, second) => first.seq - second.seq)
-      Object.assign(last, commit, { rows })
+      Object.assign(last, commit, { rows, steps: [] })
     } else joined.push(commit)
   }
   return joined
