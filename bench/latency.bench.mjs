@@ -9,7 +9,7 @@ import { openRig, REPLIES } from './support/open-rig.mjs'
 
 const SESSIONS = 100
 const ROUNDS = 5
-const TURNS = 1000
+const TURNS = 500
 const TOKEN = 'a-token-for-the-benchmark'
 
 async function bareSocket() {

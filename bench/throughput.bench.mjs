@@ -6,7 +6,9 @@ import { openRig, REPLIES } from './support/open-rig.mjs'
 
 const SESSIONS = 1000
 const ROUNDS = 5
-const TURNS = 10
+const TURNS = 5
+/** A round of Temporal's goes to the next so many of its 1,000 workflows, and takes about as long as one of Bide's. */
+const SIGNALS = 200
 
 async function perSecond(count, work) {
   const start = performance.now()
@@ -47,7 +49,7 @@ const temporal = await startTemporal(SESSIONS)
 try {
   const sides = {
     held: () => bideAndBare('held'),
-    ...(temporal && { temporal: () => perSecond(SESSIONS, () => temporal.signalAll(REPLIES.held)) }),
+    ...(temporal && { temporal: () => perSecond(SIGNALS, () => temporal.signal(SIGNALS, REPLIES.held)) }),
   }
   await interleave(1, sides)
   const { held, temporal: beside } = await interleave(ROUNDS, sides)

@@ -35,7 +35,8 @@ async function startServer(program) {
   const args = ['server', 'start-dev', '--headless', '--ip', '127.0.0.1', '--port', String(port)]
   args.push('--db-filename', join(folder, 'temporal.db'), '--log-level', 'never')
   args.push('--dynamic-config-value', 'frontend.enableServerVersionCheck=false')
-  args.push(...(process.env.PRAGMAS?.split(' ') ?? []))
+  // Faster than the default journal, and as durable as Bide's store.
+  args.push('--sqlite-pragma', 'journal_mode=WAL', '--sqlite-pragma', 'synchronous=FULL')
   const server = spawn(program, args, { env, stdio: ['ignore', 'ignore', 'inherit'] })
   process.once('exit', () => server.kill('SIGKILL'))
   const version = /Server ([\d.]+)/.exec(execFileSync(program, ['--version'], { env, encoding: 'utf8' }))?.[1]
@@ -63,6 +64,7 @@ export async function startTemporal(count) {
   const { address, version, server } = await startServer(program)
   const connection = await connectWhenUp(Connection, address)
   const native = await NativeConnection.connect({ address })
+  let taken = 0
   let onHeld = () => {}
   const worker = await Worker.create({
     connection: native,
@@ -75,23 +77,23 @@ export async function startTemporal(count) {
   const running = worker.run()
   const { workflow } = new Client({ connection })
 
-  /** Resolves when every workflow has asked for its timer, which is a little before the server has stored the last. */
-  async function forAll(call) {
+  /** Resolves when the next `many` workflows have asked for their timers, a little before the last is stored. */
+  async function forNext(many, call) {
     const done = new Set()
-    const held = new Promise((resolve) => (onHeld = (id) => done.add(id).size === count && resolve()))
-    const ids = Array.from({ length: count }, (_, index) => `hold-${index}`).values()
+    const held = new Promise((resolve) => (onHeld = (id) => done.add(id).size === many && resolve()))
+    const ids = Array.from({ length: many }, () => `hold-${taken++ % count}`).values()
     const callNext = async () => {
       for (const id of ids) await call(id)
     }
     await Promise.race([Promise.all([held, ...Array.from({ length: AT_ONCE }, callNext)]), running])
   }
 
-  await forAll((workflowId) =>
+  await forNext(count, (workflowId) =>
     workflow.start('hold', { workflowId, taskQueue: 'holds', workflowTaskTimeout: PATIENCE }),
   )
   return {
     name: `Temporal ${version}`,
-    signalAll: (text) => forAll((id) => workflow.getHandle(id).signal('turnEnded', text)),
+    signal: (many, text) => forNext(many, (id) => workflow.getHandle(id).signal('turnEnded', text)),
     async close() {
       worker.shutdown()
       await running
