@@ -10,7 +10,7 @@ export const median = (values) => quantile(values, 0.5)
 /** Three significant digits, which is more than any of these figures repeats to. */
 export const round = (value) => Number(value.toPrecision(3)).toLocaleString('en-US', { maximumFractionDigits: 4 })
 
-export const spread = (values) => `${round(Math.min(...values))} to ${round(Math.max(...values))}`
+const spread = (values) => `${round(Math.min(...values))} to ${round(Math.max(...values))}`
 
 export function printMachine() {
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`
