@@ -1,13 +1,13 @@
 import { ASKS_IN_OTHER_LANGUAGES } from './other-languages.js'
 import { anyOf, CLAUSE_END, CLAUSE_START, optional, phrase, SENTENCE_START, upTo } from './phrase.js'
 import type { Rule } from './rule.js'
-import { CONSENT, ENDS, HELPER, I_WILL, ONCE, PERSON, WATCHER, WORK, YOU_WANT } from './vocabulary.js'
+import { CONSENT, ENDS, HELPER, I_WILL, ONCE, PERSON, WORK, YOU_WANT } from './vocabulary.js'
 
 /** Write it directly after "ping me" and the like: in "the monitor will ping me", nothing is asked of the reader. */
-const NOT_BY_A_MACHINE = `(?<!\\b${anyOf(
-  `(?:it|they|that|which|each|harness|system|${WATCHER}|${WORK})(?: x+)?(?:'ll| will| should)(?: \\w+ and| then| automatically)?`,
-  `${WATCHER}(?: (?:is|are|armed|set|up|running|x+)){0,3} to`,
-)} (?:ping me|tell me|let (?:me|us) know))`
+const NOT_BY_A_MACHINE = `(?<!${anyOf(
+  "(?<!you)(?:'ll| will| should)(?: \\w+ and| then)?",
+  '(?:monitor|watcher|timer|armed) to',
+)} (?:ping me|tell me|let me know))`
 const LET_ME_KNOW = anyOf('let (?:me|us) know|lmk|ping me|give me a shout|holler') + NOT_BY_A_MACHINE
 const WAITING_FOR = anyOf(
   '(?:wait|waiting|waits|standing by|holding|pause|paused|pausing|blocked) (?:here |now |off )?(?:on|for)',

@@ -81,7 +81,7 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
     where: 'last',
     pattern: phrase(
       anyOf(
-        `(?:${I_AM_NOW}(?:letting|leaving)|${I_WILL_NOW}let|${SENTENCE_START}let) (?:it|them|that|the ${upTo(2)}${WORK}) ${optional('to')}(?:run|finish|complete|cook|work)`,
+        `(?:${I_AM_NOW}(?:letting|leaving)|${I_WILL_NOW}let|${SENTENCE_START}let) (?:it|them|that|the \\w+(?: \\w+)?) ${optional('to')}(?:run|finish|complete|cook|work)`,
         `${I_AM_NOW}(?:giving (?:it|them) ${optional('another')}(?:${DURATION}|minute|time)|yielding|ending (?:my|the|this) turn)`,
         `let's see (?:what|how|if|whether) ${upTo(2)}${WORK}|fingers crossed`,
       ),
