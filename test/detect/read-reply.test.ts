@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { readReply } from '../../src/detect/index.js'
+import { readReply } from '../../src/detect/read-reply.js'
 
 test('only what follows the last final marker counts', () => {
   expect(readReply('One.\n[[BIDE_FINAL]]\nTwo.\n[[BIDE_ARCHIVE]]\n[[BIDE_FINAL]]\nThree.\n[[BIDE_HIBERNATE]]')).toEqual(
