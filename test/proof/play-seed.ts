@@ -43,7 +43,7 @@ export async function playSeed(seed: number): Promise<Played> {
 }
 
 /** A breach with its ids and numbers taken out, as these change while a scenario shrinks. */
-export function kindOf(broken: string): string {
+function kindOf(broken: string): string {
   return broken.replaceAll(/\d+/g, '').slice(0, 60)
 }
 
