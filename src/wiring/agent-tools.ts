@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events'
 import { resolve } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Core, Extension } from '../actors/core.js'
@@ -15,6 +16,9 @@ import { TOOL_SOCKET, toolRequest } from '../io/mcp/tool-request.js'
 
 /** By way of the package's root, so that it is the built program also when this file runs from src/. */
 const SHIM = fileURLToPath(new URL('../../dist/io/mcp/shim.js', import.meta.url))
+
+/** An engine gives its model a message along with a tool's result only if it got the message first. None confirms that. */
+const MAIL_HEAD_START_MS = 300
 
 /** The tools that every session's agent gets, served to its engine's shim on a socket of the data folder. */
 export function agentTools(core: Core): Extension {
@@ -64,7 +68,10 @@ async function answer(core: Core, line: unknown, gone: AbortSignal): Promise<str
   const caller = { sessionId, callId: request.callId, gone }
   try {
     if (request.type === 'cancel') return await cancelCall(core, caller)
-    return await runTool(core, caller, parseToolCall(request.tool, request.args))
+    const result = await runTool(core, caller, parseToolCall(request.tool, request.args))
+    const isMailOnItsWay = core.context(sessionId)?.mailbox.some(({ state }) => state === 'handed')
+    if (request.tool === 'wait' && isMailOnItsWay) await delay(MAIL_HEAD_START_MS)
+    return result
   } catch (error) {
     // That is no answer: the connection is about to drop, and the shim then asks the next supervisor.
     if (error instanceof BideError && error.code === 'closed') await new Promise(() => {})

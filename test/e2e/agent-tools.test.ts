@@ -52,3 +52,13 @@ test("Claude Code's wait outlives a killed daemon, and its countdown runs only i
   await expect.poll(transcript, PATIENT).toContain('The command exited with code 0.\\nsecond')
   expect(readFileSync(join(cwd, 'log'), 'utf8')).toBe('second\n')
 })
+
+test('Claude Code reads the message that ends its wait along with the result', async () => {
+  const sandbox = await claudeSandbox(inOrder({ mcp: 'wait', input: { reason: 'news', hours: 2 } }, { say: 'Good.' }))
+  const { cwd, env, model } = sandbox
+  const bide = await (await startDaemon(sandbox)).connect()
+  const { id: session } = await bide.create({ engine: 'claude', prompt: 'Wait.', cwd, env })
+  await expect.poll(() => bide.get({ session }), PATIENT).toMatchObject({ waitCall: { reason: 'news' } })
+  await bide.send({ session, text: 'It is live.' })
+  expect((await model.called(({ afterTool }) => afterTool)).news).toMatch(/Wait ended: message[^]*It is live/)
+})
