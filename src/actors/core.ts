@@ -77,8 +77,8 @@ export interface Extension {
   runCommand?: RunCommand
   /** The MCP server to give a session's engine. */
   toolServer?(session: { id: string; credential: string }): ToolServer
-  /** Job events to apply just before a turn's end is decided. What came before that end is already committed. */
-  beforeTurnEnd?(sessionId: string): Promise<EngineEvent[]>
+  /** Job events and notices to apply just before a turn's end is decided. What came before that end is already committed. */
+  beforeTurnEnd?(sessionId: string): Promise<SessionEvent[]>
   /** Called on Stop with a function that closes the engine. It calls that, and ends all else that the session started. */
   endProcesses?(sessionId: string, closeEngine: () => Promise<void>): Promise<void>
   /** More writes for the transaction of a session's commit. `view` is null when the session is deleted. */

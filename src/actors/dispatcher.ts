@@ -31,15 +31,11 @@ export class Dispatcher {
     given: SessionEvent | ((change: SessionChange) => SessionEvent),
     options?: { persistent: boolean },
   ): Promise<Committed> {
-    const { runners, ledger } = this.#runtime
+    const { runners } = this.#runtime
     const run = async (): Promise<Committed> => {
       const change = SessionChange.of(this.#runtime, id)
       const event = typeof given === 'function' ? given(change) : given
-      if (HAS_RECEIPT.has(event.type) && 'id' in event && event.id !== undefined) {
-        const key = keys.receipt(id, event.id)
-        if (ledger.store.get(key) !== undefined) return change.unchanged()
-        change.writes.push({ key, value: '' })
-      }
+      if (!this.#takeReceipt(change, event)) return change.unchanged()
       const refusal = change.applyOrSetAside(event)
       if (refusal === null) return change.commit()
       if (refusal !== 'setAside') throw new BideError(refusal.code, refusal.message)
@@ -108,8 +104,17 @@ export class Dispatcher {
     const { id } = change.context
     for (const extension of this.#runtime.extensions) {
       const found = await extension.beforeTurnEnd?.(id).catch((error: unknown) => this.#note(id, error))
-      for (const event of found ?? []) change.applyOrSetAside(event)
+      for (const event of found ?? []) if (this.#takeReceipt(change, event)) change.applyOrSetAside(event)
     }
+  }
+
+  /** False for a message that the session has had before. */
+  #takeReceipt(change: SessionChange, event: SessionEvent): boolean {
+    if (!HAS_RECEIPT.has(event.type) || !('id' in event) || event.id === undefined) return true
+    const key = keys.receipt(change.context.id, event.id)
+    if (this.#runtime.ledger.store.get(key) !== undefined) return false
+    change.writes.push({ key, value: '' })
+    return true
   }
 
   #giveUp(id: string, indexedAt: number, why: string): void {

@@ -1,6 +1,6 @@
+import type { SessionEvent } from '../../machines/session/events.js'
 import { messageOf } from '../contract/bide-error.js'
 import type { CommandTracker, LongRunnerLog } from '../contract/command-tracker.js'
-import type { EngineEvent } from '../contract/engine.js'
 import type { CommandView } from '../contract/views.js'
 import type { Committed, Core } from '../core.js'
 import { CommandStopper } from './command-stopper.js'
@@ -89,12 +89,15 @@ export class CommandCoordinator {
     return this.#count(this.#stopper.stop(id))
   }
 
-  async beforeTurnEnd(sessionId: string): Promise<EngineEvent[]> {
+  async beforeTurnEnd(sessionId: string): Promise<SessionEvent[]> {
     if (!this.tracker.sessionIds().includes(sessionId)) return []
     const events = await this.#attempt(async () => {
+      const notices = await this.#stopper.noticesFor(sessionId)
       const brief = await this.tracker.decide(sessionId)
       const session = this.core.context(sessionId)
-      return session ? [...brief.flatMap(wholeJob), ...(await jobEvents(session, this.tracker, 'turnEnd'))] : []
+      return session
+        ? [...notices, ...brief.flatMap(wholeJob), ...(await jobEvents(session, this.tracker, 'turnEnd'))]
+        : []
     })
     return events ?? []
   }

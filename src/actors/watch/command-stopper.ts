@@ -6,6 +6,7 @@ import type { Sweeper } from './sweeper.js'
 import type { WatchActors } from './watch-actors.js'
 
 type Stopped = Results['stopCommand']
+type Notices = ReturnType<WatchActors['wouldTell']>
 
 const MAX_STOPS_PER_MINUTE = 10
 const MAX_PIDS_NAMED = 10
@@ -23,6 +24,7 @@ function describeRemains({ spared, survivorPids }: StopResult): string {
 /** Carries out the stops that watches decide on, each once however often it is asked for. */
 export class CommandStopper {
   readonly #underWay = new Map<string, Promise<Stopped>>()
+  readonly #notices = new Set<{ sessionId: string; ready: Promise<Notices> }>()
   #askedAt: number[] = []
 
   constructor(
@@ -63,6 +65,16 @@ export class CommandStopper {
     await Promise.all(stopping.map(({ context: { command } }) => this.#carryOut(command.id, command.sessionId)))
   }
 
+  /**
+   * What the stops under way will tell a session's agent. The agent can see its command fail and end its turn before a
+   * stop is over, and would count as finished without knowing why. This waits for nothing of the session itself.
+   */
+  async noticesFor(sessionId: string): Promise<Notices> {
+    if (this.core.context(sessionId)?.control === 'attached') return []
+    const own = [...this.#notices].filter((each) => each.sessionId === sessionId)
+    return (await Promise.all(own.map(({ ready }) => ready))).flat().map((notice) => ({ ...notice, when: 'turnEnd' }))
+  }
+
   #carryOut(id: string, sessionId: string): Promise<Stopped> {
     const stop = this.#underWay.get(id) ?? this.#end(id, sessionId).finally(() => this.#underWay.delete(id))
     this.#underWay.set(id, stop)
@@ -70,14 +82,23 @@ export class CommandStopper {
   }
 
   async #end(id: string, sessionId: string): Promise<Stopped> {
-    const { outcome, remains } = await this.tracker.stop(sessionId, id).then(
+    const stopping = this.tracker.stop(sessionId, id).then(
       (result) => ({ outcome: result.outcome, remains: describeRemains(result) }),
       (error) => ({
         outcome: 'failed' as const,
         remains: `The stop failed, as the process table could not be read: ${messageOf(error)}.`,
       }),
     )
-    await this.watches.send(id, { type: 'stop.finished', now: this.core.clock.now(), outcome, remains })
+    const finishing = stopping.then((result) => ({
+      type: 'stop.finished' as const,
+      now: this.core.clock.now(),
+      ...result,
+    }))
+    const notices = { sessionId, ready: finishing.then((event) => this.watches.wouldTell(id, event)) }
+    this.#notices.add(notices)
+    const [event] = await Promise.all([finishing, notices.ready])
+    await this.watches.send(id, event).finally(() => this.#notices.delete(notices))
+    const { outcome, remains } = event
     if (outcome === 'gone') return GONE
     return outcome === 'stopped'
       ? { outcome, text: 'The command and all that it started have ended.' }

@@ -81,6 +81,14 @@ export class WatchActors {
     })
   }
 
+  /** What an event would have the watch tell the agent. Nothing is changed. */
+  wouldTell(id: string, event: CommandWatchEvent): Extract<CommandWatchEffect, { type: 'agent.tell' }>[] {
+    const snapshot = this.get(id)
+    if (!snapshot) return []
+    const { emitted } = stepActor<CommandWatchContext, CommandWatchEffect>(commandWatchMachine, id, { snapshot }, event)
+    return emitted.filter((effect) => effect.type === 'agent.tell')
+  }
+
   #keep(id: string, snapshot: WatchSnapshot): void {
     const release = this.#watches.get(id)?.release
     this.#watches.set(id, { snapshot, release: release ?? (() => {}) })

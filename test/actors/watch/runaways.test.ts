@@ -242,3 +242,26 @@ describe('a second copy', () => {
     expect(stage.table.signalled).toEqual([])
   })
 })
+
+test('an agent that ends its turn while its command is being stopped is told why before it counts as finished', async () => {
+  const stage = await watchStage()
+  const session = await stage.session('quick')
+  await session.run('find / -name secret', BUSY)
+  const [command] = await stage.bide.commands({})
+  const statuses: string[] = []
+  stage.bide.subscribe((change) => change.type === 'session' && void statuses.push(change.session.status))
+  const { signal } = stage.table
+  stage.table.signal = async (...args) => {
+    stage.table.signal = signal
+    void session.report({ type: 'tool.ended', id: 'call-1' }, { type: 'turn.ended', text: 'It failed.' })
+    await expect
+      .poll(async () => JSON.stringify(await stage.bide.transcript({ session: session.id })))
+      .toContain('"done"')
+    await signal(...args)
+  }
+  await stage.bide.stopCommand({ id: command!.id })
+  await stage.bide.settled()
+  expect(session.told()).toEqual([expect.stringContaining('Bide stopped the command')])
+  expect(statuses).toContain('running')
+  expect(statuses.filter((status) => status !== 'running')).toEqual([])
+})
