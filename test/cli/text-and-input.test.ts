@@ -7,10 +7,12 @@ import { parseDuration } from '../../src/cli/input/parse-duration.js'
 import { parseUntil } from '../../src/cli/input/parse-until.js'
 import { splitCommand } from '../../src/cli/input/split-command.js'
 import { registry } from '../../src/cli/registry.js'
+import { statusLabel } from '../../src/cli/text/describe-session.js'
 import { formatTable } from '../../src/cli/text/format-table.js'
 import { jsonLine } from '../../src/cli/text/json-line.js'
 import { createPaint } from '../../src/cli/text/paint.js'
 import { plainText } from '../../src/cli/text/plain-text.js'
+import { KEEP_ALIVE, scriptedRig } from '../support/scripted-rig.js'
 
 test.each([
   ['\x1b[1;31mred\x1b[0m\x1b[2J', 'red'],
@@ -88,4 +90,11 @@ test("every command's help has an example, --json and --data, and its examples u
       registry[command.name()]?.examples.map((line) => line.replace(/"[^"]*"|^.*?(?=bide )| -- .*/g, '')) ?? []
     expect(declared).toEqual(expect.arrayContaining(lines.join(' ').match(/(?<= )--?[a-z][a-z-]*/g) ?? []))
   }
+})
+
+test('an item that stays through a later hold is not shown as the kind of that hold', async () => {
+  const session = await (await scriptedRig()).start()
+  const { inbox } = await session.reply('All done.')
+  const held = await (await (await scriptedRig()).start()).reply(KEEP_ALIVE)
+  expect(statusLabel({ ...held, inbox }, (_, text) => text)).toBe('held: keep_alive, finished in the inbox')
 })

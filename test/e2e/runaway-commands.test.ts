@@ -72,6 +72,7 @@ describe.runIf(process.platform === 'linux').each(['claude', 'acp'] as const)('o
     }, PATIENTLY)
     const listed = jsonLines<CommandView>((await runBide(place, ['ps', '--json'])).stdout)
     expect(listed).toHaveLength(2)
+    expect((await runBide(place, ['inbox'])).stdout).toContain(`$ ${typed}`)
     const { pids } = listed.find(({ id }) => id === runaway.id)!
     expect(listed).toContainEqual(
       expect.objectContaining({ session: runaway.session, command: typed, leftover: false }),

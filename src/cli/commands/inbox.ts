@@ -37,7 +37,9 @@ function format(session: SessionView, paint: Paint): string {
   const hint = (actions: string[]): string => paint('dim', actions.map((action) => `bide ${action}`).join('  ·  '))
   const lines = session.inbox ? [itemText(session), hint(itemActions(session, name))] : []
   for (const card of session.cards) {
-    lines.push(`${paint('yellow', `${card.kind}:`)} ${plainText(card.text)}`, hint(cardActions(card, name)))
+    lines.push(`${paint('yellow', `${card.kind}:`)} ${plainText(card.text)}`)
+    if (card.command) lines.push(indent(`$ ${plainText(card.command)}`))
+    lines.push(hint(cardActions(card, name)))
   }
   const age = paint('dim', `${formatDuration(Date.now() - raisedAt)} ago`)
   return `${paint('bold', oneLine(session.host ? `${session.name}@${session.host}` : session.name))}  ${statusLabel(session, paint)}  ${age}\n${indent(lines.join('\n'))}`

@@ -15,7 +15,10 @@ const ITEM_COLOURS = {
 /** The status, with the reason of the inbox item or the kind of the hold: "surfaced: question". */
 export function statusLabel({ status, inbox, hold, nudge }: SessionView, paint: Paint): string {
   const reason = inbox?.detail === 'plan' ? 'plan' : inbox?.reason
-  const detail = reason ?? hold?.kind ?? (nudge ? `${nudge} of 3` : undefined)
+  const state = hold?.kind ?? (nudge ? `${nudge} of 3` : undefined)
+  // An item stays through turns that the user did not start, and is then not what the status is about.
+  const item = reason && status !== 'surfaced' ? `${reason} in the inbox` : reason
+  const detail = status === 'surfaced' ? item : [state, item].filter(Boolean).join(', ')
   const isIdle = status === 'resting' || status === 'stopped' || status === 'archived'
   const colour: Colour = inbox ? ITEM_COLOURS[inbox.reason] : isIdle ? 'dim' : status === 'running' ? 'cyan' : 'blue'
   return paint(colour, detail ? `${status}: ${detail}` : status)
