@@ -33,11 +33,11 @@ export function markInstalled(folder) {
 const LOCAL_INSTALL = ['--global=false', '--location=project', '--dry-run=false', '--include=dev', '--include=optional']
 
 /** Installs a folder's packages, unless they were installed from the lock file as it stands. */
-export function install(folder, flags = ['--ignore-scripts']) {
+export function install(folder, command = ['ci', '--ignore-scripts']) {
   if (isMarked(folder) && hasEveryPackage(folder)) return
   console.error(`Installing the packages of ${folder}`)
   const quiet = ['--no-audit', '--no-fund', '--loglevel=error']
-  step('npm', ['ci', '--prefix', folder, ...LOCAL_INSTALL, ...quiet, ...flags], { cwd: folder })
+  step('npm', [...command, '--prefix', folder, ...LOCAL_INSTALL, ...quiet], { cwd: folder })
   markInstalled(folder)
 }
 

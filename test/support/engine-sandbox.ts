@@ -40,7 +40,7 @@ export function engineSandbox(...programs: string[]): EngineSandbox {
     if (path) symlinkSync(path, join(bin, name))
   }
   for (const name of programs) {
-    if (!existsSync(join(ENGINE_BIN, name))) throw new Error(`${name} is missing. Run npm ci in test/engines.`)
+    if (!existsSync(join(ENGINE_BIN, name))) throw new Error(`${name} is missing. Run npm test, which installs it.`)
     symlinkSync(join(ENGINE_BIN, name), join(bin, name))
   }
   onTestFinished(async () => {
