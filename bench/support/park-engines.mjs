@@ -1,20 +1,23 @@
 import { existsSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
 import pidtree from 'pidtree'
+import pidusage from 'pidusage'
 import { expect, onTestFinished, test } from 'vitest'
 import { createSupervisor } from '../../dist/index.js'
 import { realEngines } from '../../test/support/real-engines.js'
 import { round } from './figures.mjs'
 import { REPLIES } from './open-rig.mjs'
-import { anonymousMb, processorMs } from './read-process.mjs'
+import { anonymousMb } from './read-process.mjs'
 
-const SETTLE_MS = 10_000
+const SETTLE_MS = 15_000
 const IDLE_MS = 20_000
 /** Ten minutes become a minute, and the shortest time before parking six seconds. */
 const TIME_SCALE = 10
 const PATIENTLY = { timeout: 90_000, interval: 5 }
 
-const sum = (pids, figureOf) => pids.reduce((total, pid) => total + figureOf(pid), 0)
+const sum = (items, figureOf) => items.reduce((total, item) => total + figureOf(item), 0)
+/** Coarser than the scheduler's count, but it keeps the time of threads that have ended. */
+const usedMs = async (pids) => sum(Object.values(await pidusage(pids)), ({ ctime }) => ctime)
 const isThere = (pid) => existsSync(`/proc/${pid}`)
 
 test.for(realEngines)('parking $name', { timeout: 300_000 }, async ({ name, sandbox }) => {
@@ -36,9 +39,9 @@ test.for(realEngines)('parking $name', { timeout: 300_000 }, async ({ name, sand
   await turnMs()
   await delay(SETTLE_MS)
   const pids = await pidtree((await view()).enginePid, { root: true })
-  const beforeMs = sum(pids, processorMs)
+  const beforeMs = await usedMs(pids)
   await delay(IDLE_MS)
-  const [mb, share] = [sum(pids, anonymousMb), (sum(pids, processorMs) - beforeMs) / IDLE_MS]
+  const [mb, share] = [sum(pids, anonymousMb), ((await usedMs(pids)) - beforeMs) / IDLE_MS]
 
   await bide.configure({ session, set: { parkIdleEngineMinutes: 1 } })
   const liveMs = await turnMs()
