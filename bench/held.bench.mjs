@@ -13,8 +13,8 @@ import { scratchFolder } from './support/scratch-folder.mjs'
 
 const MANY = 100_000
 const ROUNDS = 9
-/** V8 tidies its heap for a while after a start. */
-const SETTLE_MS = 45_000
+/** V8 shrinks its heap once, up to two minutes after a start. */
+const SETTLE_MS = 150_000
 const IDLE_MS = 60_000
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url))
