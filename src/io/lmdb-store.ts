@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import { open } from 'lmdb'
 import { BideError } from '../actors/contract/bide-error.js'
 import type { Key, Store } from '../actors/contract/store.js'
@@ -40,6 +41,7 @@ export function lmdbStore(path: string, { durable = true } = {}): Store {
     eventTurnBatching: false,
     noSync: !durable,
   })
+  let turn: Promise<void> | undefined
   let last: Promise<unknown> = Promise.resolve()
   let isClosed = false
   // A read of a closed LMDB throws a second time, from a timer, which would end the host's process.
@@ -71,6 +73,8 @@ export function lmdbStore(path: string, { durable = true } = {}): Store {
       last = done
       try {
         await done
+        // LMDB can settle one commit after another in a single turn of the event loop, and no socket would be read.
+        await (turn ??= nextTurn().then(() => void (turn = undefined)))
       } catch (error) {
         throw await causeOf(error)
       }
