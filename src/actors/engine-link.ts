@@ -25,7 +25,7 @@ export class EngineLink {
   #connection: Connection | undefined
   #lane: Promise<void> = Promise.resolve()
   #queued = 0
-  #endCommitted: Promise<void> = Promise.resolve()
+  #reportsCommitted: Promise<void> = Promise.resolve()
   #isDetached = false
 
   constructor(runtime: Runtime, dispatcher: Dispatcher, id: string, onIdle: () => void) {
@@ -62,14 +62,14 @@ export class EngineLink {
   #inLane(task: () => Promise<void>): Promise<void> {
     this.#queued += 1
     const run = async (): Promise<void> => {
-      await this.#endCommitted
+      await this.#reportsCommitted
       try {
         if (!this.#isDetached) await this.#runtime.work.track(task())
       } catch (error) {
         if (!this.#isDetached) this.#runtime.problem(`The engine of session ${this.#id}: ${messageOf(error)}`)
       }
       // The effect leaves the outbox only after this, so that a crash cannot lose what became of it.
-      await this.#endCommitted
+      await this.#reportsCommitted
       this.#queued -= 1
       this.#releaseIfIdle()
     }
@@ -137,10 +137,10 @@ export class EngineLink {
       running,
       ...(checkpoint !== undefined && { checkpoint }),
     })
-    if (running) return reported
+    if (running) return (this.#reportsCommitted = reported)
     const process = this.#end()
     // No effect may start a new process before the session knows that this one has ended.
-    this.#endCommitted = reported.then(() => {
+    this.#reportsCommitted = reported.then(() => {
       process?.detach()
       this.#releaseIfIdle()
     })
@@ -186,7 +186,7 @@ export class EngineLink {
     } finally {
       await this.#close().finally(() => {
         const ended = this.#dispatcher.dispatch(this.#id, { type: 'processes.ended' }, { persistent: true })
-        this.#endCommitted = ended.then(
+        this.#reportsCommitted = ended.then(
           () => {},
           () => {},
         )

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { openDataFolder } from '../../src/io/open-data-folder.js'
 import { createSupervisor } from '../../src/index.js'
+import { scriptedEngine } from '../../src/testing/index.js'
 import { asksPermission, HOUR, KEEP_ALIVE, MINUTE, scriptedRig } from '../support/scripted-rig.js'
 
 async function editStore(dataDir, key, change) {
@@ -132,4 +133,26 @@ test('more deadlines at one instant than fire at a time all fire, once, and leav
   await rig.clock.advance(30 * MINUTE)
   expect(await rig.bide.status()).toMatchObject({ sessions: { nudged: 250 }, loaded: 0 })
   expect(new Set(views.map(({ id }) => rig.engine.agent(id).received.length))).toEqual(new Set([2]))
+})
+
+test('a message stays in the outbox until the process that got it is on record', async () => {
+  const sent = []
+  const nothing = async () => {}
+  const start = async (_, report) => {
+    rig.disk.isFull = sent.length === 0
+    void report([{ type: 'ready' }], 1)
+    await new Promise(setImmediate)
+    rig.disk.isFull = false
+    return {
+      send: async ({ id }) => void sent.push(id),
+      answer: nothing,
+      interrupt: nothing,
+      close: nothing,
+      detach() {},
+    }
+  }
+  const rig = await scriptedRig({ engines: [{ ...scriptedEngine(), start }] })
+  await rig.start()
+  await rig.restart()
+  expect(sent).toEqual([expect.any(String), sent[0]])
 })
