@@ -9,7 +9,7 @@ import { carriesText, isProgramOf } from './fits-typed-text.js'
 import { programOf } from './program-kinds.js'
 import { readSessions } from './read-sessions.js'
 import { runningCommands, SERVER_START_UP_MS } from './running-commands.js'
-import type { OwnedProcess, SessionProcesses } from './session-processes.js'
+import { type OwnedProcess, type SessionProcesses, unseenSession } from './session-processes.js'
 import type { SessionShelf } from './session-shelf.js'
 import { TableReading } from './table-reading.js'
 
@@ -28,6 +28,8 @@ export class ProcessTracker implements CommandTracker {
   readonly #meter: ReturnType<typeof contentionMeter>
   /** Sessions whose new engine is still being looked up, and which no reading may forget meanwhile. */
   readonly #starting = new Set<StartedEngine>()
+  /** Sessions that are being stopped, which a reading that finds nothing of them may not forget either. */
+  readonly #ending = new Set<string>()
   #reading: TableReading | undefined
   #lastWork: Promise<unknown> = Promise.resolve()
   #nextRefresh: Promise<void> | undefined
@@ -189,9 +191,20 @@ export class ProcessTracker implements CommandTracker {
   }
 
   async stopAll(sessionId: string): Promise<number[]> {
-    if (this.#sessions.get(sessionId)?.attachedTo !== null) return []
-    await this.refresh()
-    return this.#end(() => this.#sessions.get(sessionId)?.processes ?? [])
+    // A crash can lose the record, but what the session left still carries its marker.
+    const session = this.#sessions.get(sessionId) ?? unseenSession(sessionId)
+    if (session.attachedTo !== null) return []
+    this.#sessions.set(sessionId, session)
+    this.#ending.add(sessionId)
+    try {
+      await this.refresh()
+      // A job that was born as the engine ended can be missing from one reading, or show no marker in it.
+      if (session.processes.length === 0) await this.refresh()
+      return await this.#end(() => session.processes)
+    } finally {
+      this.#ending.delete(sessionId)
+      if (session.processes.length === 0) this.#keep(session)
+    }
   }
 
   async #end(members: () => OwnedProcess[]): Promise<number[]> {
@@ -225,7 +238,7 @@ export class ProcessTracker implements CommandTracker {
   /** Stores a session, or forgets it once it has no process. */
   #keep(session: SessionProcesses): void {
     if (session.processes.length > 0) return this.shelf.save(session)
-    if ([...this.#starting].some(({ sessionId }) => sessionId === session.id)) return
+    if (this.#ending.has(session.id) || [...this.#starting].some(({ sessionId }) => sessionId === session.id)) return
     this.#sessions.delete(session.id)
     this.shelf.remove(session.id)
   }

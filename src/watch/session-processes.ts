@@ -53,3 +53,17 @@ export type SessionProcesses = z.infer<typeof sessionProcessesSchema>
 export type ToolCall = z.infer<typeof toolCall>
 export type OwnedProcess = z.infer<typeof ownedProcess>
 export type FoundCommand = z.infer<typeof foundCommand>
+
+/** For a session with no record. Its start-up counts as long past, so that an application of its is known and spared. */
+export function unseenSession(id: string): SessionProcesses {
+  return {
+    id,
+    attachedTo: null,
+    namesCommands: false,
+    toolServer: [],
+    readyAt: 0,
+    calls: [],
+    processes: [],
+    commands: [],
+  }
+}

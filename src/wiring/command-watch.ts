@@ -3,6 +3,8 @@ import { messageOf } from '../actors/contract/bide-error.js'
 import type { ProcessTable } from '../actors/contract/process-table.js'
 import type { CommandWatch, Core } from '../actors/core.js'
 import { CommandCoordinator } from '../actors/watch/command-coordinator.js'
+import { endLeftovers } from '../io/engines/process/end-leftovers.js'
+import { PROCESS_LIMITS } from '../io/engines/process/process-limits.js'
 import { systemClock } from '../io/system-clock.js'
 import { commandWatchMachine } from '../machines/command-watch.js'
 import { longRunnerLog } from '../watch/long-runner-log.js'
@@ -37,6 +39,11 @@ export function commandWatch(core: Core, processTable: ProcessTable = systemTabl
     start: () => coordinator.start(),
     close: () => coordinator.close(),
     beforeTurnEnd: (sessionId) => coordinator.beforeTurnEnd(sessionId),
-    endProcesses: (sessionId, closeEngine) => coordinator.endProcesses(sessionId, closeEngine),
+    endProcesses: (sessionId, closeEngine) =>
+      coordinator.endProcesses(sessionId, async () => {
+        await closeEngine()
+        // An engine that was spawned just before a crash has no checkpoint, so only its files tell of it.
+        await endLeftovers(core.launch(sessionId).folder, systemClock(), PROCESS_LIMITS.graceMs)
+      }),
   }
 }

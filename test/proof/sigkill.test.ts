@@ -5,7 +5,7 @@ import { expect, test, vi } from 'vitest'
 import { watchPromises } from '../../src/testing/index.js'
 import { BideError, type Client, type Row, type SessionView } from '../../src/ui-bridge/client/index.js'
 import { baselineAcpCommand } from '../support/baseline-acp-command.js'
-import { cheapBide, KEEP_ALIVE } from '../support/cheap-bide.js'
+import { cheapBide, KEEP_ALIVE, processesWith } from '../support/cheap-bide.js'
 import { startDaemon } from '../support/start-daemon.js'
 import { Dice } from './dice.js'
 
@@ -148,8 +148,17 @@ test(
     expect((await client.status()).problems).toEqual([])
 
     const agents = (): string[] => bide.processes().filter((line) => /baseline-acp-agent|sleep 3000/.test(line))
-    await vi.waitFor(() => expect(agents()).toHaveLength(WORKERS.length + before.length), PATIENCE)
-    for (const session of [...WORKERS, ...Object.keys(BYSTANDERS)]) await client.stop({ session })
+    const staying = [...WORKERS, ...Object.keys(BYSTANDERS)]
+    const ids = await Promise.all(staying.map(async (session) => (await client.get({ session })).id))
+    const strays = (): string[] => {
+      const extra = agents()
+      for (const line of ids.flatMap((id) => processesWith(`BIDE_SESSION=${id}`)))
+        if (extra.includes(line)) extra.splice(extra.indexOf(line), 1)
+      return extra
+    }
+    await vi.waitFor(() => expect(strays(), 'what the stopped sessions left').toEqual([]), PATIENCE)
+    expect(agents(), agents().join('\n')).toHaveLength(staying.length)
+    for (const session of staying) await client.stop({ session })
     await vi.waitFor(() => expect(agents()).toEqual([]), PATIENCE)
   },
   120_000 + KILLS * 15_000,

@@ -53,7 +53,8 @@ export function cheapBide(variables: Record<string, string> = {}): CheapBide {
   }
 }
 
-function processesWith(variable: string): string[] {
+/** The command lines of the live processes that have this `NAME=value` in their environment. */
+export function processesWith(variable: string): string[] {
   if (process.platform !== 'linux') {
     const rows = execFileSync('ps', ['-xEww', '-o', 'command='], { encoding: 'utf8' }).split('\n')
     return rows.filter((row) => row.split(' ').includes(variable))

@@ -84,7 +84,10 @@ export interface CommandTracker {
   /** Which of these sessions were short of a core since the last call. */
   slowed(sessionIds: readonly string[]): Promise<string[]>
   stop(sessionId: string, commandId: string): Promise<StopResult>
-  /** Ends every process of the session but applications, and returns the ids of those that would not end. */
+  /**
+   * Ends every process of the session but applications, and returns the ids of those that would not end. It looks for
+   * the marked orphans of a session that it has no record of, too.
+   */
   stopAll(sessionId: string): Promise<number[]>
 }
 

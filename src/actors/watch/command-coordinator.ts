@@ -103,9 +103,8 @@ export class CommandCoordinator {
   }
 
   async endProcesses(sessionId: string, closeEngine: () => Promise<void>): Promise<void> {
-    if (!this.tracker.sessionIds().includes(sessionId)) return closeEngine()
     // Once the engine is gone, its children can no longer be told by their parent.
-    await this.#attempt(() => this.tracker.refresh())
+    if (this.tracker.sessionIds().includes(sessionId)) await this.#attempt(() => this.tracker.refresh())
     try {
       await closeEngine()
     } finally {

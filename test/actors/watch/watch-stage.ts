@@ -72,8 +72,9 @@ export async function watchStage(settings: Partial<Settings> = {}) {
       await clock.advance(ms)
       await stage.bide.settled()
     },
-    async restart(): Promise<void> {
+    async restart(meanwhile?: (dataDir: string) => Promise<void>): Promise<void> {
       await stage.bide.close()
+      await meanwhile?.(dataDir)
       stage.bide = await open()
       await stage.bide.settled()
     },
