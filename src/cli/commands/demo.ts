@@ -1,4 +1,5 @@
-import { mkdtemp, rm } from 'node:fs/promises'
+import { rmSync } from 'node:fs'
+import { mkdtemp } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import type { Supervisor } from '../../actors/contract/api.js'
@@ -38,6 +39,7 @@ export const demo: Define = (command, cli) => {
     const dataDir = await mkdtemp(join(tmpdir(), 'bide-demo-'))
     const settings = { timeScale: TIME_SCALE, autoNudgeEnabled: true }
     const bide = await createSupervisor({ dataDir, settings, engines: [demoEngine()], notifier: { notify() {} } })
+    leaveNothing(bide, dataDir)
     say(
       `${paint('bold', 'A tour of Bide.')} The agent is a script, with no model or account; its processes and Bide are real.`,
     )
@@ -56,11 +58,27 @@ export const demo: Define = (command, cli) => {
       }
     } finally {
       await bide.close()
-      await rm(dataDir, { recursive: true, force: true })
     }
     if (cut.ending) process.exitCode = EXIT_CODES[cut.ending]
     else
       say('\nNext: `bide doctor` finds your agents, `bide run "…"` runs one, and `bide serve --open` shows them all.')
+  })
+}
+
+/** The process also exits at once when its reader has gone, and the agent, being detached, would outlive it. */
+function leaveNothing(bide: Supervisor, dataDir: string): void {
+  let agentPid: number | null = null
+  bide.subscribe((event) => {
+    if (event.type === 'session') agentPid = event.session.enginePid
+  })
+  process.once('exit', () => {
+    rmSync(dataDir, { recursive: true, force: true })
+    try {
+      // It is this process's own child, and leads the group that its jobs are in.
+      if (agentPid !== null) process.kill(-agentPid, 'SIGKILL')
+    } catch {
+      // It has just ended.
+    }
   })
 }
 
