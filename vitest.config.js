@@ -8,6 +8,8 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     maxWorkers: 3,
+    // Loading the source again for each file is slow, and no test mocks a module.
+    isolate: false,
     // Node loads the built files faster than Vite would transform them again.
     server: { deps: { external: [/\/dist\/(?:cli|actors|testing)\//, /\/scripts\/generators\//] } },
   },
