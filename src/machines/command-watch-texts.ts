@@ -30,7 +30,8 @@ function findings({ command, measured }: CommandWatchContext): string[] {
   const { cpuShare, fileOpsPerSecond, memoryMb, othersSlow } = measured
   const use = [
     cpuShare !== null && `used ${Math.round(cpuShare * 100)} % of a core`,
-    fileOpsPerSecond !== null && `made ${Math.round(fileOpsPerSecond)} file operations a second`,
+    fileOpsPerSecond !== null &&
+      `made ${Math.round(fileOpsPerSecond)} file operation${Math.round(fileOpsPerSecond) === 1 ? '' : 's'} a second`,
   ].filter(Boolean)
   return [
     command.shapes.length > 0 && `It ${command.shapes.map((shape) => SHAPES[shape].does).join(' and ')}.`,
