@@ -2,7 +2,9 @@ import { mkdtemp, rm } from 'node:fs/promises'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
+import { deferred } from '../../src/actors/work.js'
 import type { Bide, BideEvent, Supervisor } from '../../src/index.js'
+import { openDataFolder } from '../../src/io/open-data-folder.js'
 import { ManualClock, type Scenario, scriptedEngine, simulate, watchPromises } from '../../src/testing/index.js'
 import { openSupervisor } from '../../src/wiring/open-supervisor.js'
 import { REPLIES } from './replies.js'
@@ -46,6 +48,34 @@ async function watchOneWait(falsify: (commit: Commit) => void): Promise<string[]
 
 test('an honest supervisor breaks nothing, also in commits that the checker has to catch up on', async () => {
   expect(await watchOneWait(() => {})).toEqual([])
+})
+
+test('a catch-up that shows a commit which is on disk and not yet published breaks nothing', async () => {
+  const dataDir = await mkdtemp(join(tmpdir(), 'bide-checker-'))
+  const store = openDataFolder(dataDir)
+  const commit = store.commit.bind(store)
+  const engine = scriptedEngine({ onMessage: (agent) => agent.reply(REPLIES.question) })
+  const options = { dataDir, store, clock: new ManualClock(), engines: [engine], extensions: () => [] }
+  const { supervisor: bide } = await openSupervisor(options)
+  onTestFinished(() => bide.close().then(() => rm(dataDir, { recursive: true })))
+  const promises = watchPromises(bide)
+  const { id } = await bide.create()
+  expect(await promises.check()).toEqual([])
+  promises.close()
+
+  const [written, flushed] = [deferred(), deferred()]
+  store.commit = async (writes) => {
+    await commit(writes)
+    if (!writes.some(({ key, value }) => key[0] === 'row' && value?.includes('"reply"'))) return
+    written.resolve()
+    await flushed.promise
+  }
+  await bide.send({ session: id, text: 'Build it.' })
+  await written.promise
+  promises.follow(bide)
+  const checked = promises.check()
+  setImmediate(flushed.resolve)
+  expect(await checked).toEqual([])
 })
 
 test.each<[string, (commit: Commit) => void]>([

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import type { Bide } from '../../actors/contract/api.js'
 import { MAX_PAGE } from '../../actors/contract/params.js'
@@ -8,6 +9,9 @@ import { checkStored } from './check-stored.js'
 import { type BrokenPromise, type Memory, remember } from './commit.js'
 
 const USUAL_MISSED_STEPS = 8
+/** How long a commit that is on disk may take to be published, before its rows count as lost. */
+const PUBLISH_MS = 5000
+const LOOK_EVERY_MS = 20
 
 type SeenStep = Pick<Step, 'seq' | 'at' | 'event'>
 
@@ -78,6 +82,8 @@ export class PromiseWatch {
   /** Checks each commit that was published since the last call. */
   async checkCommits(): Promise<BrokenPromise[]> {
     const current = (this.#settings ??= (await this.#bide.settings()).values)
+    for (let waitedMs = 0; waitedMs < PUBLISH_MS && this.#awaitsRows(); waitedMs += LOOK_EVERY_MS)
+      await delay(LOOK_EVERY_MS)
     const unchecked = [...this.#unchecked].map(([id, commits]) => [id, joinMissed(commits)] as const)
     this.#unchecked.clear()
     const broken: BrokenPromise[] = []
@@ -110,6 +116,16 @@ export class PromiseWatch {
     const broken: BrokenPromise[] = []
     for (const memory of this.#memories.values()) broken.push(...(await checkStored(this.#bide, memory)))
     return broken
+  }
+
+  /** Whether a catch-up shows a session that is ahead of its rows, as it does while a commit has yet to be published. */
+  #awaitsRows(): boolean {
+    return [...this.#unchecked].some(([id, commits]) => {
+      const last = commits.at(-1)
+      const known = this.#memories.get(id)?.view.rowCount ?? 0
+      if (last?.steps.length !== 0 || last.session.rowCount <= known) return false
+      return !commits.some(({ rows }) => rows.some(({ seq }) => seq === last.session.rowCount))
+    })
   }
 
   async #missedSteps({ id, updatedAt }: SessionView, next: Published | undefined): Promise<SeenStep[]> {
