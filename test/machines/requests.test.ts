@@ -88,3 +88,21 @@ test('a stop that keeps the inbox leaves a plan that can still be approved', asy
   expect(await session.view()).toMatchObject({ status: 'running', inbox: null })
   expect(session.heard()[1]).toMatch(/^Approved/)
 })
+
+test('a question that waited behind a permission is signalled when the engine dies', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  await session.emit(asksPermission('a'), asks(question))
+  const { inbox } = await session.emit({ type: 'process.exited', message: 'It crashed.' })
+  expect(inbox).toMatchObject({ reason: 'question', text: 'Which database?' })
+  expect(rig.notified.map(({ about }) => about)).toEqual(['permission', 'question'])
+})
+
+test('a question that was signalled is not signalled again when the engine dies', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  await session.emit(asks(question), asksPermission('a'))
+  const { inbox } = await session.emit({ type: 'process.exited', message: 'It crashed.' })
+  expect(inbox).toMatchObject({ reason: 'question', text: 'Which database?' })
+  expect(rig.notified.map(({ about }) => about)).toEqual(['question'])
+})

@@ -1,5 +1,6 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import type { InboxReason } from '../../detect/transcript-row.js'
+import type { Request } from '../engine-event.js'
 import type { SessionContext } from './context.js'
 import { MAX_CARDS, MAX_ITEM_CHARS } from './limits.js'
 import type { Card, InboxItem, Notification } from './parts.js'
@@ -20,12 +21,16 @@ export interface Surfacing {
   quietly?: boolean
 }
 
+export function reasonOf({ kind }: Request): 'permission' | 'question' {
+  return kind === 'permission' ? 'permission' : 'question'
+}
+
 /** The item that the user sees: the oldest open request, else the session's own. It may be snoozed. */
 export function currentItem({ requests, item }: SessionContext): InboxItem | null {
   const [request] = requests
   if (!request) return item
   return {
-    reason: request.kind === 'permission' ? 'permission' : 'question',
+    reason: reasonOf(request),
     detail: request.kind === 'plan' ? 'plan' : null,
     text: request.text,
     replySeq: null,

@@ -1,6 +1,6 @@
 import type { Answer, Request } from '../engine-event.js'
 import type { OpenRequest } from './context.js'
-import { currentItem, notify, surface } from './inbox.js'
+import { currentItem, notify, questionStands, reasonOf, surface } from './inbox.js'
 import { MAX_OPEN_REQUESTS } from './limits.js'
 import { post } from './mailbox.js'
 import { recordDecision, writeNotice, writeRow } from './record.js'
@@ -90,18 +90,20 @@ export function answerRequest(session: Session, requestId: string | undefined, g
   noteActivity(session)
 }
 
-/** No engine waits for these answers any more, but a person has not seen them, so they stay as one plain item. */
-function keepInInbox(session: Session, requests: OpenRequest[]): void {
+/** No engine waits for these answers any more, but nobody has given them, so they stay as one plain item. */
+function keepInInbox(session: Session, requests: OpenRequest[], shown: OpenRequest | undefined): void {
   const first = requests.find(({ kind }) => kind !== 'permission') ?? requests[0]
   if (!first) return
-  const earlier = session.item?.reason === 'question' ? [session.item.text] : []
+  const earlier = questionStands(session) ? session.item : null
+  const reason = earlier?.reason === 'question' ? 'question' : reasonOf(first)
   surface(session, {
-    reason: first.kind === 'permission' && earlier.length === 0 ? 'permission' : 'question',
+    reason,
     ...(first.kind === 'plan' && { detail: 'plan' }),
-    text: [...earlier, ...requests.map(({ text }) => text)].join('\n\n'),
+    text: [...(earlier ? [earlier] : []), ...requests].map(({ text }) => text).join('\n\n'),
     rule: 'request-outlived-turn',
     summary: 'The request is still unanswered, so it stays in the inbox. A message answers it.',
-    quietly: true,
+    // Only the oldest request has been signalled, and its signal lasts only while the reason is the same.
+    quietly: first === shown && reason === reasonOf(shown),
   })
 }
 
@@ -114,6 +116,6 @@ export function closeRequests(session: Session, requests: OpenRequest[], { keepP
   )
   if (kept.length < requests.length)
     writeNotice(session, 'request', 'The engine no longer waits for an answer to its request.')
-  keepInInbox(session, kept)
+  keepInInbox(session, kept, oldest)
   if (session.requests[0] !== oldest) showOldest(session)
 }
