@@ -101,7 +101,7 @@ export class AuditLog {
     const row = this.#ledger.read<StoredRow>(keys.audit(id))
     if (!row) return undefined
     const mark = this.#ledger.read<Mark>(keys.mark(id))
-    const sessionName = this.#directory.record(row.sessionId)?.snapshot.context.name ?? ''
+    const sessionName = this.#directory.context(row.sessionId)?.name ?? ''
     return { ...row, sessionName, mark: mark ? { verdict: mark.verdict, reason: mark.reason, at: mark.at } : null }
   }
 }

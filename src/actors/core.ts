@@ -1,6 +1,6 @@
 import type { AnyStateMachine } from 'xstate'
 import type { SessionContext } from '../machines/session/context.js'
-import type { SessionEvent } from '../machines/session/events.js'
+import type { Sent, SessionEvent } from '../machines/session/events.js'
 import type { Results } from './contract/api.js'
 import type { Clock } from './contract/clock.js'
 import type { EngineEvent, EngineLaunch, ToolServer } from './contract/engine.js'
@@ -57,7 +57,7 @@ export interface Core {
   /** Counts work in progress, so that `settled` waits for it. */
   track<Result>(work: Promise<Result>): Promise<Result>
   /** Delivers an agent's message to a session that is not on this machine. False if there is none. */
-  deliverElsewhere(session: string, message: Extract<SessionEvent, { type: 'agent.message' }>): Promise<boolean>
+  deliverElsewhere(session: string, message: Sent<'agent.message'>): Promise<boolean>
   /** Records trouble that belongs to no session, for `status`. */
   problem(text: string): void
 }
@@ -86,7 +86,7 @@ export interface Extension {
   /** A session that is not on this machine, by its name or the start of its id. */
   findElsewhere?(session: string): { id: string; reportsTo: string | null } | undefined
   /** Delivers a message to a session that is not on this machine. False if there is none. */
-  deliverElsewhere?(session: string, message: Extract<SessionEvent, { type: 'agent.message' }>): Promise<boolean>
+  deliverElsewhere?(session: string, message: Sent<'agent.message'>): Promise<boolean>
 }
 
 export type CommandWatch = Required<Pick<Extension, 'beforeTurnEnd' | 'endProcesses'>> & Extension

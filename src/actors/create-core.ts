@@ -29,11 +29,11 @@ export function createCore(parts: Parts, dispatcher: Dispatcher, call: Core['cal
     dispatch,
     isAwake: (id) => waker.isAwake(id),
     settings(id) {
-      const context = id === undefined ? undefined : directory.record(id)?.snapshot.context
+      const context = id === undefined ? undefined : directory.context(id)
       return context ? settingsOf(runtime, context) : runtime.settings
     },
     resolve: (session) => directory.resolve(session),
-    context: (id) => directory.record(id)?.snapshot.context,
+    context: (id) => directory.context(id),
     view: (id) => directory.view(id),
     tagged: (tag) => directory.tagged(tag),
     launch: (id) => launchOf(runtime, id),

@@ -1,3 +1,4 @@
+import type { SessionContext } from '../machines/session/context.js'
 import { BideError, messageOf } from './contract/bide-error.js'
 import type { Page, Row, SessionView } from './contract/views.js'
 import type { Tag } from './core.js'
@@ -32,6 +33,10 @@ export class Directory {
     if (record?.snapshot?.context?.id === id && record.engine && Array.isArray(record.tags)) return record
     this.quarantine(id, 'it is not the record of a session')
     return undefined
+  }
+
+  context(id: string): SessionContext | undefined {
+    return this.record(id)?.snapshot.context
   }
 
   view(id: string): SessionView | undefined {

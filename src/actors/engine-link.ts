@@ -1,11 +1,11 @@
 import type { EngineEffect } from '../machines/session/session.js'
 import { messageOf } from './contract/bide-error.js'
 import type { Engine, EngineEvent, EngineLaunch, EngineProcess, Failure, Report } from './contract/engine.js'
+import { type Deferred, deferred } from './deferred.js'
 import type { Dispatcher } from './dispatcher.js'
 import { launchOf } from './launch-of.js'
 import type { Runtime } from './runtime.js'
 import type { SessionRecord } from './session-record.js'
-import { deferred } from './work.js'
 
 /** One process of the engine. */
 interface Connection {
@@ -13,7 +13,7 @@ interface Connection {
   /** Bide has let go of it or it has ended, so what it reports no longer counts. */
   isOver: boolean
   /** Resolved to free a call that the process will never answer. */
-  abandoned: ReturnType<typeof deferred>
+  abandoned: Deferred
 }
 
 /** A session's hold on its engine. Its effects run one at a time, and one that is out of date does nothing. */
@@ -77,7 +77,7 @@ export class EngineLink {
   }
 
   async #perform(effect: EngineEffect): Promise<void> {
-    const context = this.#runtime.directory.record(this.#id)?.snapshot.context
+    const context = this.#runtime.directory.context(this.#id)
     if (!context) return
     switch (effect.type) {
       case 'engine.start':
@@ -109,7 +109,7 @@ export class EngineLink {
   ): Promise<void> {
     const connection: Connection = { isOver: false, abandoned: deferred() }
     this.#connection = connection
-    const name = this.#runtime.directory.record(this.#id)?.snapshot.context.engine
+    const name = this.#runtime.directory.context(this.#id)?.engine
     const engine = this.#runtime.ports.engines.find((known) => known.name === name)
     if (!engine)
       return this.#lose(

@@ -1,4 +1,4 @@
-import { BideError, messageOf } from './contract/bide-error.js'
+import { BideError, closedError, messageOf } from './contract/bide-error.js'
 import type { Key, Store, Write } from './contract/store.js'
 import { keys } from './keys.js'
 import type { Work } from './work.js'
@@ -34,7 +34,7 @@ export class Ledger {
   }
 
   async commit(writes: Write[]): Promise<void> {
-    if (this.#isClosed) throw new BideError('closed', 'The supervisor is closed; open a new one.')
+    if (this.#isClosed) throw closedError()
     const owed = this.#owed.splice(0)
     try {
       await this.#host.work.track(this.store.commit(owed.length > 0 ? [...owed, ...writes] : writes))

@@ -1,4 +1,4 @@
-import type { SessionEvent } from '../machines/session/events.js'
+import type { Sent } from '../machines/session/events.js'
 import type { Effect } from '../machines/session/session.js'
 import { BideError, messageOf } from './contract/bide-error.js'
 import type { Dispatcher } from './dispatcher.js'
@@ -7,7 +7,7 @@ import { launchOf } from './launch-of.js'
 import { erase } from './ledger.js'
 import type { OutboxEntry, Runtime } from './runtime.js'
 
-type AgentMessage = Extract<SessionEvent, { type: 'agent.message' }>
+type AgentMessage = Sent<'agent.message'>
 type Of<Type extends Effect['type']> = Extract<Effect, { type: Type }>
 
 const PERSISTENT = { persistent: true }
@@ -100,7 +100,7 @@ export class Outbox {
   }
 
   async #report(senderId: string, { id, to, text, replySeq }: Of<'report'>): Promise<void> {
-    const sender = this.#runtime.directory.record(senderId)?.snapshot.context.name ?? senderId
+    const sender = this.#runtime.directory.context(senderId)?.name ?? senderId
     const message: AgentMessage = { type: 'agent.message', id, text, senderId, sender }
     try {
       await this.#dispatcher.dispatch(to, message, PERSISTENT)

@@ -1,9 +1,10 @@
 import { type Actor, type AnyActorRef, createActor, fromCallback, type InspectionEvent } from 'xstate'
 import { rootMachine, type RunnerEvent } from '../machines/root.js'
-import { BideError } from './contract/bide-error.js'
+import { BideError, closedError } from './contract/bide-error.js'
 import type { Clock } from './contract/clock.js'
+import { deferred } from './deferred.js'
 import { ROOT_ID } from './step-actor.js'
-import { deferred, type Work } from './work.js'
+import type { Work } from './work.js'
 
 const RETRY_MS = 1000
 /** Requests that wait for one session. An engine awaits each of its reports, so only clients can pile them up. */
@@ -24,8 +25,6 @@ interface Queue {
   /** Set while the first job waits to be tried again. */
   failure: BideError | null
 }
-
-const closedError = (): BideError => new BideError('closed', 'The supervisor is closed; open a new one.')
 
 /** The root actor and its runners. A runner exists while a session of its has work, and does each one's in order. */
 export class Runners {

@@ -3,6 +3,7 @@ import { deadlinesOf } from '../machines/session/deadlines.js'
 import { currentItem } from '../machines/session/inbox.js'
 import type { Deadline, Status } from '../machines/session/parts.js'
 import type { EngineEvent, Json } from './contract/engine.js'
+import { STATUSES } from './contract/params.js'
 import type { Write } from './contract/store.js'
 import type { Tag } from './core.js'
 import { keys } from './keys.js'
@@ -39,17 +40,6 @@ export interface LaunchRecord {
   clientId?: string
 }
 
-const STATUS_OF_STATE: Record<string, Status> = {
-  running: 'running',
-  held: 'held',
-  probing: 'probing',
-  nudged: 'nudged',
-  surfaced: 'surfaced',
-  resting: 'resting',
-  stopped: 'stopped',
-  archived: 'archived',
-}
-
 /** The path of the active state in the chart's `status` region, such as `nudged.second`. */
 export function stateOf({ value }: SessionSnapshot): string {
   const { status } = value as { status: string | Record<string, string> }
@@ -57,9 +47,9 @@ export function stateOf({ value }: SessionSnapshot): string {
 }
 
 export function statusOf(snapshot: SessionSnapshot): Status {
-  const [state = ''] = stateOf(snapshot).split('.')
+  const [state] = stateOf(snapshot).split('.')
   // A session that is stopping is not `stopped` until its processes are gone.
-  return STATUS_OF_STATE[state] ?? (snapshot.context.item ? 'surfaced' : 'running')
+  return STATUSES.find((status) => status === state) ?? (snapshot.context.item ? 'surfaced' : 'running')
 }
 
 export function deadlinesIn(snapshot: SessionSnapshot): Deadline[] {

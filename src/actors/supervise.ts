@@ -5,8 +5,9 @@ import type { Parts } from './actions/parts.js'
 import { readActions } from './actions/read-actions.js'
 import { sessionActions } from './actions/session-actions.js'
 import { settingsActions } from './actions/settings-actions.js'
+import { CommitWaits } from './commit-waits.js'
 import type { Actions, Supervisor } from './contract/api.js'
-import { BideError, messageOf } from './contract/bide-error.js'
+import { messageOf } from './contract/bide-error.js'
 import { type Action, params } from './contract/params.js'
 import type { Core, Extension, Handlers } from './core.js'
 import { createCore } from './create-core.js'
@@ -62,7 +63,6 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
   const outbox = new Outbox(runtime, dispatcher)
   const timer = new DeadlineTimer(runtime, ({ id, dueAt }) => dispatcher.fire(id, dueAt))
   const waker = new Waker(runtime, outbox, timer)
-  const waiting = new Set<(error: BideError) => void>()
   let closing: Promise<void> | undefined
 
   const parts: Parts = {
@@ -72,22 +72,9 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
     problems,
     maker: new SessionMaker(runtime),
     adopted: new Map(),
+    commitWaits: new CommitWaits(runtime),
     dispatch: (id, event) =>
       waker.wake(id)?.then(() => dispatcher.dispatch(id, event)) ?? dispatcher.dispatch(id, event),
-    whenCommitted: (id, isDone) =>
-      new Promise((resolve, reject) => {
-        const check = (): void => {
-          const context = runtime.directory.record(id)?.snapshot.context
-          const view = context && isDone(context) && runtime.directory.view(id)
-          if (!view) return
-          cancel()
-          waiting.delete(reject)
-          resolve(view)
-        }
-        const cancel = runtime.commits.add(({ context }) => context.id === id && check())
-        waiting.add(reject)
-        check()
-      }),
   }
   const settings = settingsActions(parts)
   const handlers: Partial<Handlers> = {
@@ -106,8 +93,7 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
     waker.stop()
     outbox.close()
     runtime.runners.close()
-    for (const reject of waiting)
-      reject(new BideError('closed', 'The supervisor closed first; the next one finishes this.'))
+    parts.commitWaits.close()
     for (const extension of runtime.extensions) {
       await Promise.resolve(extension.close?.()).catch((error: unknown) => runtime.problem(messageOf(error)))
     }

@@ -1,9 +1,14 @@
+import { type Deferred, deferred } from './deferred.js'
+
+/** One piece of work hands over to the next through a few promise callbacks, during which the count is zero. */
+const HAND_OVER_HOPS = 25
+
 /** Counts the work in progress, so that a test or a simulation can wait until there is none. */
 export class Work {
   #count = 0
   #started = 0
   #settling: Promise<void> | undefined
-  #idle: { promise: Promise<void>; resolve: () => void } | undefined
+  #idle: Deferred | undefined
 
   track<Result>(work: Promise<Result>): Promise<Result> {
     this.#count += 1
@@ -28,17 +33,8 @@ export class Work {
     do {
       if (this.#count > 0) await (this.#idle ??= deferred()).promise
       started = this.#started
-      // One piece of work hands over to the next through a few promise callbacks, during which the count is zero.
       for (let hop = 0; hop < HAND_OVER_HOPS; hop += 1) await undefined
     } while (this.#count > 0 || started !== this.#started)
     this.#settling = undefined
   }
-}
-
-const HAND_OVER_HOPS = 25
-
-export function deferred(): { promise: Promise<void>; resolve: () => void } {
-  let resolve = (): void => {}
-  const promise = new Promise<void>((settle) => (resolve = settle))
-  return { promise, resolve }
 }

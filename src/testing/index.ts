@@ -9,6 +9,6 @@ export {
   scriptedEngine,
 } from './scripted-engine.js'
 export { simulate } from './simulate.js'
-export type { SimulatedStep } from './stage.js'
+export type { SimulatedStep } from './simulation/stage.js'
 export type { BrokenPromise } from './promises/commit.js'
 export { type PromiseChecker, watchPromises } from './promises/watch-promises.js'

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { parseSettings } from '../actors/contract/settings.js'
 import { parseScenarios, type Scenario } from './scenario.js'
-import { type SimulatedStep, Stage } from './stage.js'
+import { type SimulatedStep, Stage } from './simulation/stage.js'
 
 /**
  * Plays each scenario on new sessions: the real supervisor and a real store in a temporary folder, on a manual

@@ -1,5 +1,5 @@
 import type { Scenario, ScenarioSession, ScenarioStep } from '../../src/testing/scenario.js'
-import type { Stage } from '../../src/testing/stage.js'
+import type { Stage } from '../../src/testing/simulation/stage.js'
 import type { Dice } from './dice.js'
 import { REPLIES } from './replies.js'
 

@@ -1,5 +1,5 @@
 import type { Results } from '../contract/api.js'
-import { BideError, messageOf } from '../contract/bide-error.js'
+import { BideError, closedError, messageOf } from '../contract/bide-error.js'
 import { type Action, params } from '../contract/params.js'
 import type { Core, Handlers } from '../core.js'
 
@@ -19,7 +19,7 @@ export function checkParams(name: Action, given: unknown): unknown {
 /** The one door to the actions: the argument is checked, and every error that comes out has a code. */
 export function createCall(handlers: () => Partial<Handlers>, isClosed: () => boolean): Core['call'] {
   return async <Name extends Action>(name: Name, given: unknown): Promise<Results[Name]> => {
-    if (isClosed()) throw new BideError('closed', 'The supervisor is closed; open a new one.')
+    if (isClosed()) throw closedError()
     const handle = handlers()[name] as ((checked: unknown) => Results[Name] | Promise<Results[Name]>) | undefined
     if (!handle) throw new BideError('unsupported', `This supervisor was set up without ${name}.`)
     try {

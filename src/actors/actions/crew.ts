@@ -21,7 +21,7 @@ export function resolveLead({ directory, extensions }: Runtime, lead: string, me
         `"${lead}" is this session or reports to it, so it cannot be its lead; choose another.`,
       )
     seen.add(above)
-    above = (directory.record(above)?.snapshot.context ?? elsewhere(above))?.reportsTo ?? null
+    above = (directory.context(above) ?? elsewhere(above))?.reportsTo ?? null
   }
   return leadId
 }

@@ -1,6 +1,6 @@
-import type { SessionContext } from '../../machines/session/context.js'
 import type { SessionEvent } from '../../machines/session/events.js'
-import type { ActorView, SessionView } from '../contract/views.js'
+import type { CommitWaits } from '../commit-waits.js'
+import type { ActorView } from '../contract/views.js'
 import type { Committed } from '../core.js'
 import type { Outbox } from '../outbox.js'
 import type { Runtime } from '../runtime.js'
@@ -14,9 +14,8 @@ export interface Parts {
   maker: SessionMaker
   waker: Waker
   outbox: Outbox
+  commitWaits: CommitWaits
   dispatch(id: string, event: SessionEvent | ((change: SessionChange) => SessionEvent)): Promise<Committed>
   adopted: Map<string, () => ActorView[]>
   problems: string[]
-  /** Resolves with the session once it is committed in a state that passes the test. */
-  whenCommitted(id: string, isDone: (context: SessionContext) => boolean): Promise<SessionView>
 }

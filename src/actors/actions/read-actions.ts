@@ -39,7 +39,7 @@ export function readActions({ runtime, adopted, problems, outbox }: Parts): Part
       const id = directory.resolve(session)
       return {
         rows: directory.rows(id, { ...range, limit }),
-        rowCount: directory.record(id)?.snapshot.context.rows ?? 0,
+        rowCount: directory.context(id)?.rows ?? 0,
       }
     },
     audit({ session, cursor, limit = USUAL_PAGE }) {

@@ -47,13 +47,13 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
   async function stop(session: string, to: 'stopped' | 'archived' | 'suspended'): Promise<SessionView> {
     const id = directory.resolve(session)
     await dispatch(id, { type: 'user.stop', to })
-    return parts.whenCommitted(id, ({ stopping }) => stopping === null)
+    return parts.commitWaits.until(id, ({ stopping }) => stopping === null)
   }
 
   /** With no request open, a verdict goes to an approval card, or as a message to a request that outlived its turn. */
   async function decide({ session, request }: Params<'approve'>, answer: Answer): Promise<SessionView> {
     const id = directory.resolve(session)
-    const { requests = [], cards = [], item, name } = directory.record(id)?.snapshot.context ?? {}
+    const { requests = [], cards = [], item, name } = directory.context(id) ?? {}
     const outlived = item?.reason === 'permission' || item?.detail === 'plan'
     const card = cards.find(
       (one) => one.change && (request === undefined ? requests.length === 0 && !outlived : one.id === request),
@@ -125,7 +125,7 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
     async takeover({ session }) {
       const id = directory.resolve(session)
       const launch = launchOf(runtime, id)
-      const { engine } = directory.record(id)?.snapshot.context ?? {}
+      const { engine } = directory.context(id) ?? {}
       const terminal = runtime.ports.engines.find(({ name }) => name === engine)
       if (!terminal?.terminalCommand)
         throw new BideError(

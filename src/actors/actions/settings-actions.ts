@@ -13,7 +13,7 @@ function without<Values extends object>(values: Values, names: string[]): Partia
 export function settingsActions({ runtime, dispatch }: Parts): Pick<Handlers, 'settings' | 'configure'> {
   const { directory, ports, feed } = runtime
   const valuesOf = (session: string | undefined): Settings => {
-    const context = session === undefined ? undefined : directory.record(directory.resolve(session))?.snapshot.context
+    const context = session === undefined ? undefined : directory.context(directory.resolve(session))
     return context ? settingsOf(runtime, context) : runtime.settings
   }
   return {

@@ -40,3 +40,7 @@ export class BideError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
+
+export function closedError(): BideError {
+  return new BideError('closed', 'The supervisor is closed; open a new one.')
+}

@@ -1,10 +1,8 @@
-import type { SessionContext } from '../../machines/session/context.js'
+import type { WaitEnding } from '../../machines/session/context.js'
 import type { WaitCondition } from '../../machines/session/parts.js'
 import type { Core } from '../core.js'
 import { outcomeOf } from './outcome-of.js'
 import type { Caller, CallOf } from './tool-call.js'
-
-type Ended = NonNullable<SessionContext['waitResult']>['ended']
 
 export async function callWait(core: Core, caller: Caller, call: CallOf<'wait'>): Promise<string> {
   const { callId } = caller
@@ -20,7 +18,7 @@ export async function callWait(core: Core, caller: Caller, call: CallOf<'wait'>)
   return `${ended === 'handed_over' ? 'The wait goes on.' : `Wait ended: ${ended}.`} ${waited} ${advice(ended, until)}`
 }
 
-function advice(ended: Ended, until: WaitCondition | null): string {
+function advice(ended: WaitEnding, until: WaitCondition | null): string {
   switch (ended) {
     case 'elapsed':
       return until ? `The time is up, and ${stateOf(until, false)}.` : 'The time is up.'

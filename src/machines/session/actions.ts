@@ -1,24 +1,27 @@
 import { type AnyActorRef, assign, sendTo } from 'xstate'
 import * as checkIn from './check-in.js'
+import type { WaitEnding } from './context.js'
 import * as countdown from './countdown.js'
 import { type ChartEvent, edit, editFor, editOn } from './edit.js'
 import { abandonProbe, endDroppedTurn, endTurn } from './end-turn.js'
 import * as output from './engine-output.js'
 import { loseProcess, noteExit, noteFailure, retryTurn } from './failure.js'
 import * as inbox from './inbox.js'
+import { forceInterrupt, interrupt } from './interrupt.js'
 import { noteJobEnd, noteJobStart, tellJobEnded } from './jobs.js'
 import * as mailbox from './mailbox.js'
 import * as messages from './messages.js'
 import * as outcomes from './outcomes.js'
+import { park, setParkTimer } from './park.js'
 import { answerRequest, closeRequests, openRequest } from './requests.js'
 import { postWake, setSchedule, skipMissedWakes } from './schedule.js'
 import { refuse, type Session } from './session.js'
-import * as stop from './stop.js'
+import { beginStop, finishStop } from './stop.js'
+import { takeOver } from './take-over.js'
 import * as turn from './turn.js'
+import { raiseBlockedMail, raiseSpendCap } from './unattended.js'
 import * as waitCall from './wait-call.js'
 import * as wait from './wait.js'
-
-type Ending = Parameters<typeof waitCall.endWaitCall>[1]
 
 /** Tells the hold or the probe something, and when. */
 const tell = (child: 'hold' | 'probe', type: 'activity' | 'due'): ReturnType<typeof edit> =>
@@ -30,13 +33,13 @@ const tell = (child: 'hold' | 'probe', type: 'activity' | 'due'): ReturnType<typ
     }),
   )
 
-const endBlockingWait = (ended: Ending): ReturnType<typeof edit> =>
+const endBlockingWait = (ended: WaitEnding): ReturnType<typeof edit> =>
   edit((session) => {
     waitCall.answerWaitCall(session, ended)
     waitCall.endWaitCall(session, ended)
   })
 
-const endDetachedWait = (ended: Ending): ReturnType<typeof edit> =>
+const endDetachedWait = (ended: WaitEnding): ReturnType<typeof edit> =>
   edit((session) => {
     if (ended === 'elapsed' || ended === 'condition') waitCall.wakeFromWaitCall(session, ended)
     waitCall.endWaitCall(session, ended)
@@ -79,7 +82,7 @@ export const actions = {
   judgeFailure: editOn('failed', (session, event) => noteFailure(session, event, event.advice?.resetSlot)),
   judgeExit: editOn('process.exited', (session, event) => noteExit(session, event, event.advice?.resetSlot)),
   abandonProbe: edit(abandonProbe),
-  forceInterrupt: edit(stop.forceInterrupt),
+  forceInterrupt: edit(forceInterrupt),
 
   // What a verdict leads to.
   deliverUnread: editFor('deliver', outcomes.deliverUnread),
@@ -96,7 +99,7 @@ export const actions = {
   archive: editFor('archive', outcomes.archive),
   reportToLead: editFor('finish', outcomes.reportToLead),
   raiseFinished: editFor('finish', outcomes.raiseFinished),
-  raiseSpendCap: edit(mailbox.raiseSpendCap),
+  raiseSpendCap: edit(raiseSpendCap),
   raiseBouncedReport: editOn('report.bounced', outcomes.raiseBouncedReport),
   breakDown: editOn('session.broke', (session, { message }) => outcomes.breakDown(session, message)),
 
@@ -132,7 +135,7 @@ export const actions = {
   handToOpenTurn: edit((session) =>
     mailbox.lettersForOpenTurn(session).forEach((letter) => mailbox.hand(session, letter)),
   ),
-  raiseBlockedMail: edit(mailbox.raiseBlockedMail),
+  raiseBlockedMail: edit(raiseBlockedMail),
   setSchedule: editOn('user.schedule', (session, { schedule }) => setSchedule(session, schedule)),
   postWake: edit(postWake),
   skipMissedWakes: edit(skipMissedWakes),
@@ -156,15 +159,15 @@ export const actions = {
   configure: editOn('user.configure', (session, { overrides = session.overrides, reportsTo = session.reportsTo }) => {
     Object.assign(session, { overrides, reportsTo })
   }),
-  interrupt: edit(stop.interrupt),
-  beginStop: editOn('user.stop', stop.beginStop),
+  interrupt: edit(interrupt),
+  beginStop: editOn('user.stop', beginStop),
   beginStopAgain: editOn('user.stop', (session, event) => {
-    stop.beginStop(session, { ...event, to: session.decision?.outcome === 'archive' ? 'archived' : 'stopped' })
+    beginStop(session, { ...event, to: session.decision?.outcome === 'archive' ? 'archived' : 'stopped' })
   }),
-  finishStop: edit(stop.finishStop),
-  setParkTimer: edit(stop.setParkTimer),
-  park: edit(stop.park),
-  takeOver: edit(stop.takeOver),
+  finishStop: edit(finishStop),
+  setParkTimer: edit(setParkTimer),
+  park: edit(park),
+  takeOver: edit(takeOver),
   takeBackControl: edit((session) => Object.assign(session, { control: 'bide' })),
 
   // The `wait` tool.

@@ -107,6 +107,9 @@ export interface Wait {
   on: string
 }
 
+/** How a call of the `wait` tool returned. */
+export type WaitEnding = 'elapsed' | 'message' | 'condition' | 'stopped' | 'handed_over'
+
 export interface OpenRequest extends Request {
   raisedAt: number
   snoozedUntil: number | null
@@ -157,11 +160,7 @@ export interface SessionContext {
   schedule: Schedule | null
   /** `handOverAt` is when the call must return early; `detached` once no turn blocks on it. */
   waitCall: (WaitCall & { handOverAt: number | null; detached: boolean }) | null
-  waitResult: {
-    callId: string
-    ended: 'elapsed' | 'message' | 'condition' | 'stopped' | 'handed_over'
-    waitedMs: number
-  } | null
+  waitResult: { callId: string; ended: WaitEnding; waitedMs: number } | null
   countdown: Countdown | null
   countdownAnswer: { callId: string; allowed: boolean; text: string } | null
   stopping: 'stopped' | 'archived' | 'resting' | null

@@ -1,6 +1,6 @@
 import { durationInWords } from '../../detect/duration-in-words.js'
+import type { Sent } from './events.js'
 import { raiseCard } from './inbox.js'
-import type { Sent } from './messages.js'
 import { writeNotice } from './record.js'
 import { openRequest } from './requests.js'
 import { scaled, type Session } from './session.js'

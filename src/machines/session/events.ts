@@ -58,3 +58,5 @@ export interface TurnEndAdvice {
 }
 
 export type SessionEvent = (EngineEvent | UserEvent | ToolEvent | SystemEvent) & { advice?: TurnEndAdvice }
+
+export type Sent<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>

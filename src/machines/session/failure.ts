@@ -6,7 +6,7 @@ import { noteJobEnd } from './jobs.js'
 import { finishOriginal } from './judge-probe.js'
 import { factsOf, holdOfKind, judge } from './judge-reply.js'
 import { FARTHEST_RESET_MS, MAX_FAILURES, MINUTE_MS, RESET_STAGGER_MS } from './limits.js'
-import { hand, isWritten, post, takeBackUnread } from './mailbox.js'
+import { hand, isSecret, isWritten, post, takeBackUnread } from './mailbox.js'
 import { fromBide } from './prompts.js'
 import { recordDecision, writeNotice } from './record.js'
 import { closeRequests } from './requests.js'
@@ -79,8 +79,7 @@ export function loseProcess(session: Session): boolean {
   for (const job of session.jobs.filter(({ found }) => !found)) noteJobEnd(session, job.id, 'is gone: its engine ended')
   const unread = session.mailbox.filter(({ state }) => state === 'handed')
   for (const letter of unread) letter.state = 'pending'
-  const isStale = ({ from }: (typeof unread)[number]): boolean => from === 'probe' || from === 'card_request'
-  session.mailbox = session.mailbox.filter((letter) => !isStale(letter))
+  session.mailbox = session.mailbox.filter((letter) => !isSecret(letter))
   return unread.length > 0
 }
 

@@ -2,9 +2,10 @@ import { mayNudge, owesCheckIn } from './check-in.js'
 import type { ChartEvent } from './edit.js'
 import { endsATurn } from './end-turn.js'
 import { currentItem } from './inbox.js'
-import { lettersForOpenTurn, mailIsBlocked, nextLetter, overSpendCap } from './mailbox.js'
+import { lettersForOpenTurn, mailIsBlocked, nextLetter } from './mailbox.js'
+import { parkTimerIsStale } from './park.js'
 import type { Session, Verdict } from './session.js'
-import { parkTimerIsStale } from './stop.js'
+import { overSpendCap } from './unattended.js'
 import { mailForWaitCall } from './wait-call.js'
 
 type Guard = (args: { context: Session; event: ChartEvent }) => boolean

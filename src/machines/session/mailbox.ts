@@ -1,11 +1,11 @@
 import type { MessageKind } from '../../detect/transcript-row.js'
 import type { Letter, SessionContext } from './context.js'
-import { surface } from './inbox.js'
-import { MAX_AGENT_DELIVERIES, MAX_MAILBOX_CHARS, MAX_MAILBOX_MESSAGES } from './limits.js'
+import { MAX_MAILBOX_CHARS, MAX_MAILBOX_MESSAGES } from './limits.js'
 import { endedJobLines, fromBide } from './prompts.js'
 import { writeRow } from './record.js'
 import { nextId, refuse, type Session } from './session.js'
-import { closeTurn, openTurn } from './turn.js'
+import { openTurn } from './turn.js'
+import { isBlocked } from './unattended.js'
 import { endWait } from './wait.js'
 
 type NewLetter = Pick<Letter, 'from' | 'text'> & Partial<Letter>
@@ -13,6 +13,15 @@ type NewLetter = Pick<Letter, 'from' | 'text'> & Partial<Letter>
 /** Somebody wrote it, so it is never dropped. Bide's own messages are made again when they are needed. */
 export function isWritten({ from }: Letter): boolean {
   return from === 'user' || from === 'agent'
+}
+
+/** One of Bide's hidden questions. */
+export function isSecret({ from }: Letter): boolean {
+  return from === 'probe' || from === 'card_request'
+}
+
+export function isPendingWake({ from, state }: Letter): boolean {
+  return from === 'wake' && state === 'pending'
 }
 
 export function post(session: Session, { id, ...given }: NewLetter): Letter {
@@ -39,17 +48,8 @@ export function accept(session: Session, letter: NewLetter): void {
   )
 }
 
-export function overSpendCap({ usage, settings }: Session): boolean {
-  return settings.maxUnattendedUsd !== null && usage.unattendedUsd > settings.maxUnattendedUsd
-}
-
 function isReady(letter: Letter): boolean {
   return letter.state === 'pending' && !letter.stuck
-}
-
-export function isBlocked(session: Session, { from }: Letter): boolean {
-  if (from === 'user' || from === 'check_in') return false
-  return overSpendCap(session) || (from === 'agent' && session.agentDeliveries >= MAX_AGENT_DELIVERIES)
 }
 
 export function hasUnreadUserMessage({ mailbox, control }: SessionContext): boolean {
@@ -71,8 +71,9 @@ export function lettersForOpenTurn(session: Session): Letter[] {
 }
 
 /** A job's end that the agent was never told of rides on the next message. */
-function withJobNews(session: Session, { text, from }: Letter): string {
-  if (from === 'probe' || from === 'card_request') return text
+function withJobNews(session: Session, letter: Letter): string {
+  const { text, from } = letter
+  if (isSecret(letter)) return text
   const untold = session.endedJobs.filter(({ told }) => !told)
   for (const job of untold) job.told = true
   const rides = untold.length > 0 && !session.capabilities.wakesItself && ['user', 'agent', 'wake'].includes(from)
@@ -123,7 +124,7 @@ export function noteRead(session: Session, id: string): void {
   if (!letter) return
   session.mailbox = session.mailbox.filter((other) => other !== letter)
   const { from, text, nudge, sender, release } = letter
-  const hidden = from === 'probe' || from === 'card_request'
+  const hidden = isSecret(letter)
   writeRow(session, { kind: 'message', id, from, text, hidden, ...(nudge && { nudge }), ...(sender && { sender }) })
   if (release) session.reportsTo = null
   const { turn } = session
@@ -131,14 +132,6 @@ export function noteRead(session: Session, id: string): void {
   turn.byUser ||= from === 'user'
   turn.released ||= release === true
   if (turn.openedBy === 'engine' && hidden) turn.openedBy = 'probe'
-}
-
-export function raiseSpendCap(session: Session): void {
-  const { usage, settings } = session
-  const text =
-    `It has cost $${usage.unattendedUsd.toFixed(2)} since your last message, which is past maxUnattendedUsd ` +
-    `($${settings.maxUnattendedUsd}), so it gets no more automatic turns; send it a message to go on.`
-  raiseBlock(session, 'spend_cap', text)
 }
 
 export function mailIsBlocked(session: Session): boolean {
@@ -149,16 +142,7 @@ export function mailIsBlocked(session: Session): boolean {
   )
 }
 
-export function raiseBlockedMail(session: Session): void {
-  if (overSpendCap(session)) return raiseSpendCap(session)
-  const text = `Other agents have sent it ${MAX_AGENT_DELIVERIES} messages in a row, so the rest wait; send it a message to let them through.`
-  raiseBlock(session, 'agent_chatter', text)
-}
-
-function raiseBlock(session: Session, detail: string, text: string): void {
-  session.blockNoted = true
-  closeTurn(session)
-  session.hold = null
-  endWait(session)
-  surface(session, { reason: 'error', detail, text, rule: detail.replace('_', '-'), summary: text })
+/** A wake that has not been handed over is of no use once its schedule or its session has ended. */
+export function dropPendingWakes(session: Session): void {
+  session.mailbox = session.mailbox.filter((letter) => !isPendingWake(letter))
 }

@@ -1,4 +1,4 @@
-import type { SessionEvent } from './events.js'
+import type { Sent } from './events.js'
 import { clearItem } from './inbox.js'
 import { accept, isWritten } from './mailbox.js'
 import { agentPrompt, fromBide } from './prompts.js'
@@ -7,8 +7,6 @@ import { answerRequest } from './requests.js'
 import { nextId, refuse, type Session } from './session.js'
 import { openTurn, restartStall } from './turn.js'
 import { endWait } from './wait.js'
-
-export type Sent<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>
 
 /** A word from the user ends the wait, and starts every bound on unattended work afresh. */
 function hearFromUser(session: Session): void {

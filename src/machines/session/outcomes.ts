@@ -2,13 +2,14 @@ import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import { keepStandingQuestion, raiseCard, surface } from './inbox.js'
 import { settleJobEnd } from './jobs.js'
 import { MAX_LINE_CHARS, MAX_MAILBOX_CHARS, PROBE_BACKSTOP_MS, PROBE_PAUSE_MS } from './limits.js'
-import { deliverNext, prompt } from './mailbox.js'
+import { deliverNext, dropPendingWakes, prompt } from './mailbox.js'
 import { CARD_PROMPT, PROBE_PROMPT } from './prompts.js'
 import { recordDecision, writeNotice } from './record.js'
 import { type Judged, nextId, scaled, type Session, type Verdict } from './session.js'
 import { currentWait, endWait, startHold } from './wait.js'
 
-/** What each outcome of the `deciding` state does. */
+// What each outcome of the `deciding` state does.
+
 type On<Outcome extends Verdict['outcome']> = Verdict & { outcome: Outcome }
 
 const REPORT_CHARS = MAX_MAILBOX_CHARS / 4
@@ -114,8 +115,7 @@ export function hold(session: Session, verdict: On<'hold'>): void {
 
 export function archive(session: Session, verdict: Verdict): void {
   endWait(session)
-  if (!session.item)
-    session.mailbox = session.mailbox.filter(({ from, state }) => from !== 'wake' || state !== 'pending')
+  if (!session.item) dropPendingWakes(session)
   record(session, verdict, 'archive', 'The agent said that the session has no further use.')
 }
 

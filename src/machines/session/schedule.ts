@@ -1,5 +1,5 @@
 import { Cron } from 'croner'
-import { post } from './mailbox.js'
+import { dropPendingWakes, isPendingWake, post } from './mailbox.js'
 import type { Schedule } from './parts.js'
 import { wakePrompt } from './prompts.js'
 import { writeNotice } from './record.js'
@@ -18,7 +18,7 @@ function nextWakeAt(session: Session, { everyMs, cron, timeZone, nextAt }: Sched
 export function setSchedule(session: Session, given: Omit<Schedule, 'nextAt'> | null): void {
   if (!given) {
     session.schedule = null
-    session.mailbox = session.mailbox.filter(({ from, state }) => from !== 'wake' || state !== 'pending')
+    dropPendingWakes(session)
     return writeNotice(session, 'schedule', 'The schedule was removed.')
   }
   const nextAt = nextWakeAt(session, { ...given, nextAt: session.now })
@@ -37,7 +37,7 @@ export function skipMissedWakes(session: Session): void {
 
 export function postWake(session: Session): void {
   const { schedule, mailbox, settings } = session
-  if (schedule && !mailbox.some(({ from, state }) => from === 'wake' && state === 'pending')) {
+  if (schedule && !mailbox.some(isPendingWake)) {
     post(session, { from: 'wake', text: wakePrompt(schedule.prompt, settings), origin: 'remote' })
   }
   skipMissedWakes(session)

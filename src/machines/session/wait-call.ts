@@ -1,17 +1,16 @@
 import { cutEnd } from '../../detect/cut-text.js'
-import type { Letter, SessionContext } from './context.js'
+import type { Letter, WaitEnding } from './context.js'
+import type { Sent } from './events.js'
 import { MAX_LINE_CHARS } from './limits.js'
-import { isBlocked, post } from './mailbox.js'
-import type { Sent } from './messages.js'
+import { post } from './mailbox.js'
 import { fromBide } from './prompts.js'
 import { writeNotice } from './record.js'
 import { refuse, scaled, type Session } from './session.js'
 import { restartStall } from './turn.js'
+import { isBlocked } from './unattended.js'
 import { inWords, noteWork } from './wait.js'
 
-type Ending = NonNullable<SessionContext['waitResult']>['ended']
-
-const HOW: Record<Ending, string> = {
+const HOW: Record<WaitEnding, string> = {
   elapsed: 'Its time has passed.',
   condition: 'Its condition was met.',
   message: 'A message arrived.',
@@ -40,7 +39,7 @@ export function mailForWaitCall(session: Session): Letter[] {
   return session.mailbox.filter((letter) => isNews(letter) && !isBlocked(session, letter))
 }
 
-export function answerWaitCall(session: Session, ended: Ending): void {
+export function answerWaitCall(session: Session, ended: WaitEnding): void {
   const { waitCall, now, settings } = session
   if (!waitCall) return
   session.waitResult = { callId: waitCall.callId, ended, waitedMs: (now - waitCall.startedAt) * settings.timeScale }
@@ -49,16 +48,16 @@ export function answerWaitCall(session: Session, ended: Ending): void {
   if (!session.hold) restartStall(session)
 }
 
-function endingText(session: Session, ended: Ending): string {
+function endingText(session: Session, ended: WaitEnding): string {
   const { reason, startedAt } = session.waitCall ?? { reason: '', startedAt: session.now }
   return `The wait for "${reason}" ended after ${inWords(session, session.now - startedAt)}. ${HOW[ended]}`
 }
 
-export function wakeFromWaitCall(session: Session, ended: Ending): void {
+export function wakeFromWaitCall(session: Session, ended: WaitEnding): void {
   post(session, { from: 'continue', text: fromBide(`${endingText(session, ended)} Go on.`), urgent: true })
 }
 
-export function endWaitCall(session: Session, ended: Ending): void {
+export function endWaitCall(session: Session, ended: WaitEnding): void {
   writeNotice(session, 'wait', endingText(session, ended))
   session.waitCall = null
 }

@@ -1,5 +1,5 @@
 import type { Notification, Row } from '../../actors/contract/views.js'
-import type { StageEngine } from '../stage-engine.js'
+import type { StageEngine } from '../simulation/stage-engine.js'
 import type { Memory } from './commit.js'
 
 /** These return to a question that has been signalled already. */

@@ -1,4 +1,4 @@
-import { BideError, messageOf } from '../actors/contract/bide-error.js'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type {
   CardKind,
   HoldKind,
@@ -7,12 +7,12 @@ import type {
   Notification,
   SessionView,
   Status,
-} from '../actors/contract/views.js'
-import type { SessionContext } from '../machines/session/context.js'
-import { Playhouse, type Run } from './playhouse.js'
+} from '../../actors/contract/views.js'
+import type { SessionContext } from '../../machines/session/context.js'
+import { RestartingHost, type Run } from './restarting-host.js'
 import { scenarioAction } from './scenario-action.js'
 import { scenarioEvents } from './scenario-events.js'
-import { durationMs, type Scenario, type ScenarioSession, type ScenarioStep } from './scenario.js'
+import { durationMs, type Scenario, type ScenarioSession, type ScenarioStep } from '../scenario.js'
 import { StageEngine } from './stage-engine.js'
 
 /** A session after one step of a scenario, and what happened during that step. */
@@ -46,7 +46,7 @@ const idOf = (index: number): string => `session-${String(index).padStart(3, '0'
 export class Stage {
   /** How many events the sessions have committed. */
   committed = 0
-  readonly #house: Playhouse
+  readonly #host: RestartingHost
   readonly #engines = new Map<string, StageEngine>()
   /** `reportsTo` puts a lead in front of the scenario's own sessions. */
   readonly #first: number
@@ -61,7 +61,7 @@ export class Stage {
     this.#first = reportsTo ? 1 : 0
     for (const [index, session] of sessions.entries())
       this.#engines.set(idOf(index), new StageEngine(idOf(index), session))
-    this.#house = new Playhouse({
+    this.#host = new RestartingHost({
       dataDir,
       settings,
       engines: this.#engines,
@@ -75,7 +75,7 @@ export class Stage {
     const own = scenario.sessions ?? [{}]
     const sessions = scenario.reportsTo ? [{}, ...own.map((one) => ({ ...one, lead: (one.lead ?? -1) + 1 }))] : own
     const stage = new Stage(dataDir, scenario, sessions)
-    const { supervisor, core } = await stage.#house.up()
+    const { supervisor, core } = await stage.#host.up()
     for (const [index, { attached, lead, permissions }] of sessions.entries()) {
       const engine = stage.#engine(idOf(index)).name
       if (attached) await core.createAttached({ engine, cwd: dataDir, conversationId: engine })
@@ -87,22 +87,22 @@ export class Stage {
           ...(lead !== undefined && { reportsTo: idOf(lead) }),
         })
       }
-      await stage.#house.check({ thorough: false })
+      await stage.#host.check({ thorough: false })
     }
     return stage
   }
 
   /** `isLast` also reads everything back from the store, as each restart does. */
   async play(step: ScenarioStep, { isLast = false } = {}): Promise<Omit<SimulatedStep, 'scenario' | 'step'>> {
-    const house = this.#house
+    const host = this.#host
     this.#during = nothingYet()
     this.#id = idOf(this.#first + (step.session ?? 0))
-    await this.#act(step, await house.up())
+    await this.#act(step, await host.up())
     const broken: string[] = []
     if (!step.together || isLast) {
-      const run = await house.settle()
+      const run = await host.settle()
       for (const retry of this.#retries.splice(0)) retry(run)
-      broken.push(...(await house.check({ thorough: isLast || step.restart !== undefined })))
+      broken.push(...(await host.check({ thorough: isLast || step.restart !== undefined })))
     }
     const { status, inbox, hold, nudge, cards } = (await this.peek(step.session ?? 0)).view
     return {
@@ -110,7 +110,7 @@ export class Stage {
       inbox: inbox?.reason ?? null,
       detail: inbox?.detail ?? null,
       hold: hold?.kind ?? null,
-      dueIn: hold && (hold.dueAt - house.clock.now()) / 1000,
+      dueIn: hold && (hold.dueAt - host.clock.now()) / 1000,
       nudge,
       cards: [...new Set(cards.map(({ kind }) => kind))].sort(),
       ...this.#during,
@@ -121,14 +121,14 @@ export class Stage {
   /** A session as it stands, for whoever makes up the next step. */
   async peek(index: number): Promise<{ view: SessionView; engine: StageEngine; now: number; diskIsFull: boolean }> {
     const id = idOf(this.#first + index)
-    const { core, faults } = await this.#house.up()
+    const { core, faults } = await this.#host.up()
     const view = core.view(id)
     if (!view) throw new BideError('internal', `The simulated session ${id} is gone; report this as a bug.`)
     return { view, engine: this.#engine(id), now: core.clock.now(), diskIsFull: faults.diskIsFull }
   }
 
   close(): Promise<void> {
-    return this.#house.down()
+    return this.#host.down()
   }
 
   #engine(id: string): StageEngine {
@@ -141,7 +141,7 @@ export class Stage {
     supervisor.subscribe((event) => {
       if (event.type !== 'session') return
       for (const row of event.rows) {
-        if (row.kind === 'decision' && row.rule === 'session-threw') this.#house.effects.note(row.summary)
+        if (row.kind === 'decision' && row.rule === 'session-threw') this.#host.effects.note(row.summary)
         if (event.session.id !== this.#id) continue
         if (row.kind === 'message') this.#during.received.push(row.from)
         if (row.kind === 'decision') this.#during.rule = row.rule
@@ -157,18 +157,18 @@ export class Stage {
   }
 
   async #act(step: ScenarioStep, run: Run): Promise<void> {
-    const house = this.#house
+    const host = this.#host
     const id = `step-${(this.#steps += 1)}`
     if (step.restart !== undefined || step.offline) {
       const context = run.core.context(this.#id)
-      await house.down()
-      if (step.restart !== undefined) await house.clock.advance(durationMs(step.restart))
+      await host.down()
+      if (step.restart !== undefined) await host.clock.advance(durationMs(step.restart))
       else if (context) this.#emit(step, context, id, undefined)
-      return void (await house.up(step))
+      return void (await host.up(step))
     }
     run.faults.arm(step)
-    if (step.advance) return house.clock.advance(durationMs(step.advance))
-    if (step.sleep) return house.clock.sleep(durationMs(step.sleep))
+    if (step.advance) return host.clock.advance(durationMs(step.advance))
+    if (step.sleep) return host.clock.sleep(durationMs(step.sleep))
     if (step.disk) return void (run.faults.diskIsFull = step.disk === 'full')
     if (step.send !== undefined) return this.#send(run, this.#id, id, step.send)
     const action = scenarioAction(step, run, this.#id, id)
@@ -182,7 +182,7 @@ export class Stage {
     if (step.engine === 'deaf') return engine.deafen()
     if (step.engine === 'listen') return engine.listen()
     if (step.reply !== undefined) this.#gateIsReady = step.gate === 'ready'
-    const events = scenarioEvents(step, context, id, this.#house.clock.now())
+    const events = scenarioEvents(step, context, id, this.#host.clock.now())
     // A scenario knows nothing of parking, so its engine can speak even while it is closed.
     if (engine.agent.isRunning) void engine.agent.emit(...events)
     else void run?.core.report(context.id, events)
@@ -190,7 +190,7 @@ export class Stage {
 
   #send(run: Run, session: string, id: string, text: string): void {
     const sent = run.supervisor.send({ session, text, clientId: id }).then(({ delivery }) => {
-      if (delivery !== 'answer' && delivery !== 'repeat') this.#house.effects.acknowledged(session, id)
+      if (delivery !== 'answer' && delivery !== 'repeat') this.#host.effects.acknowledged(session, id)
     })
     sent.catch(() => run.faults.isDead && this.#retries.push((next) => this.#send(next, session, id, text)))
     this.#follow(sent, run)
@@ -202,7 +202,7 @@ export class Stage {
     action.catch((error: unknown) => {
       during.refused = true
       const isExpected = error instanceof BideError && error.code !== 'internal'
-      if (!isExpected && !faults.isDead) this.#house.effects.note(`Bide failed: ${messageOf(error)}`)
+      if (!isExpected && !faults.isDead) this.#host.effects.note(`Bide failed: ${messageOf(error)}`)
     })
   }
 }

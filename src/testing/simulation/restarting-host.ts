@@ -1,14 +1,14 @@
-import { parseSettings } from '../actors/contract/settings.js'
-import type { Notification } from '../actors/contract/views.js'
-import type { Supervision } from '../actors/supervise.js'
-import { openDataFolder } from '../io/open-data-folder.js'
-import { openSupervisor } from '../wiring/open-supervisor.js'
+import { parseSettings } from '../../actors/contract/settings.js'
+import type { Notification } from '../../actors/contract/views.js'
+import type { Supervision } from '../../actors/supervise.js'
+import { openDataFolder } from '../../io/open-data-folder.js'
+import { openSupervisor } from '../../wiring/open-supervisor.js'
 import { Faults } from './faults.js'
-import { ManualClock } from './manual-clock.js'
-import type { BrokenPromise } from './promises/commit.js'
-import { EffectLog } from './promises/effect-log.js'
-import { PromiseWatch } from './promises/promise-watch.js'
-import type { ScenarioStep } from './scenario.js'
+import { ManualClock } from '../manual-clock.js'
+import type { BrokenPromise } from '../promises/commit.js'
+import { EffectLog } from '../promises/effect-log.js'
+import { PromiseWatch } from '../promises/promise-watch.js'
+import type { ScenarioStep } from '../scenario.js'
 import type { StageEngine } from './stage-engine.js'
 
 /** How long a failed commit waits before it is tried again. */
@@ -18,7 +18,7 @@ export interface Run extends Supervision {
   faults: Faults
 }
 
-interface Production {
+interface HostOptions {
   dataDir: string
   settings: Record<string, unknown>
   /** By the ids that their sessions are to get, in order. */
@@ -29,17 +29,17 @@ interface Production {
 }
 
 /** Runs one real supervisor after another on a folder, with faults in its ports, and watches the promises. */
-export class Playhouse {
+export class RestartingHost {
   readonly clock = new ManualClock()
   readonly effects = new EffectLog()
-  readonly #production: Production
+  readonly #options: HostOptions
   readonly #ids: string[]
   #run: Run | undefined
   #watch: PromiseWatch | undefined
 
-  constructor(production: Production) {
-    this.#production = production
-    this.#ids = [...production.engines.keys()]
+  constructor(options: HostOptions) {
+    this.#options = options
+    this.#ids = [...options.engines.keys()]
   }
 
   /** The supervisor that is up, which is started if the last one was closed or has crashed. */
@@ -75,7 +75,7 @@ export class Playhouse {
     if (!faults.isFailing) effects.struck()
     if (!faults.diskIsFull && faults.failedAt + RETRY_MS <= clock.now()) {
       broken.push(...watch.checkOverdue(clock.now()))
-      for (const [id, engine] of this.#production.engines) {
+      for (const [id, engine] of this.#options.engines) {
         const memory = watch.memories.get(id)
         if (memory) effects.checkAtRest(memory, engine)
         if (memory && thorough) effects.checkDemands(memory)
@@ -86,7 +86,7 @@ export class Playhouse {
   }
 
   async #start(step: ScenarioStep): Promise<Run> {
-    const { dataDir, settings, engines, gate, onNotification, onStart } = this.#production
+    const { dataDir, settings, engines, gate, onNotification, onStart } = this.#options
     const { clock, effects } = this
     const faults = new Faults(
       () => clock.now(),

@@ -1,5 +1,5 @@
-import type { Supervision } from '../actors/supervise.js'
-import { durationMs, type ScenarioStep } from './scenario.js'
+import type { Supervision } from '../../actors/supervise.js'
+import { durationMs, type ScenarioStep } from '../scenario.js'
 
 const ACTION_OF = {
   keep_waiting: 'keepWaiting',

@@ -1,7 +1,7 @@
-import type { Engine, EngineProcess } from '../actors/contract/engine.js'
+import type { Engine, EngineProcess } from '../../actors/contract/engine.js'
 import type { Faults } from './faults.js'
-import { durationMs, type ScenarioSession } from './scenario.js'
-import { type ScriptedAgent, type ScriptedEngine, scriptedEngine } from './scripted-engine.js'
+import { durationMs, type ScenarioSession } from '../scenario.js'
+import { type ScriptedAgent, type ScriptedEngine, scriptedEngine } from '../scripted-engine.js'
 
 type Input = (process: EngineProcess) => unknown
 

@@ -1,7 +1,7 @@
-import type { EngineEvent, Failure } from '../actors/contract/engine.js'
-import type { SessionContext } from '../machines/session/context.js'
-import { liveJobs } from '../machines/session/jobs.js'
-import { durationMs, type ScenarioStep } from './scenario.js'
+import type { EngineEvent, Failure } from '../../actors/contract/engine.js'
+import type { SessionContext } from '../../machines/session/context.js'
+import { liveJobs } from '../../machines/session/jobs.js'
+import { durationMs, type ScenarioStep } from '../scenario.js'
 
 const FAILURES: Record<NonNullable<ScenarioStep['fail']>, string> = {
   connection: 'The connection to the model was lost.',

@@ -1,5 +1,5 @@
-import type { Store, Write } from '../actors/contract/store.js'
-import type { ScenarioStep } from './scenario.js'
+import type { Store, Write } from '../../actors/contract/store.js'
+import type { ScenarioStep } from '../scenario.js'
 
 /** The crashes and store failures of one supervisor's life. */
 export class Faults {
