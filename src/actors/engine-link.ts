@@ -45,6 +45,11 @@ export class EngineLink {
     )
   }
 
+  /** Ends the process that an earlier supervisor may have started and never got to record. */
+  endStrays(): Promise<void> {
+    return this.#inLane(async () => this.#engine()?.endStrays?.(launchOf(this.#runtime, this.#id)))
+  }
+
   perform(effect: EngineEffect): Promise<void> {
     if (effect.type === 'engine.close' || effect.type === 'engine.stop') this.#connection?.abandoned.resolve()
     return this.#inLane(() => this.#perform(effect))
@@ -99,6 +104,11 @@ export class EngineLink {
     }
   }
 
+  #engine(): Engine | undefined {
+    const name = this.#runtime.directory.context(this.#id)?.engine
+    return this.#runtime.ports.engines.find((known) => known.name === name)
+  }
+
   async #start(): Promise<void> {
     if (!this.#connection) await this.#connect('other', (engine, launch, report) => engine.start(launch, report))
   }
@@ -109,14 +119,15 @@ export class EngineLink {
   ): Promise<void> {
     const connection: Connection = { isOver: false, abandoned: deferred() }
     this.#connection = connection
-    const name = this.#runtime.directory.context(this.#id)?.engine
-    const engine = this.#runtime.ports.engines.find((known) => known.name === name)
-    if (!engine)
+    const engine = this.#engine()
+    if (!engine) {
+      const name = this.#runtime.directory.context(this.#id)?.engine
       return this.#lose(
         connection,
         'missing',
         `This supervisor has no engine named ${name}; add it, or start a new session.`,
       )
+    }
     try {
       const report: Report = (events, checkpoint) => this.#report(connection, events, checkpoint)
       connection.process = await open(engine, launchOf(this.#runtime, this.#id), report)
@@ -176,7 +187,7 @@ export class EngineLink {
     const process = this.#end()
     if (!process) return
     await process.close()
-    void this.#dispatcher.report(this.#id, [], { running: false })
+    this.#reportsCommitted = this.#dispatcher.report(this.#id, [], { running: false })
   }
 
   async #stop(isAttached: boolean): Promise<void> {

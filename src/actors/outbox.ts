@@ -47,6 +47,8 @@ export class Outbox {
     })
     // All is queued before anything is awaited, so that older effects run before any that the reading causes.
     const pickedUp = record.engine.running ? this.#link(id).pickUp(record) : undefined
+    const mayHaveStarted = left.some(({ effect }) => effect.type === 'engine.start' || effect.type === 'engine.send')
+    if (!pickedUp && mayHaveStarted) void this.#link(id).endStrays()
     this.run(id, left, { isRepeat: true })
     await Promise.all([record.backlog.length > 0 && this.#dispatcher.report(id, []), pickedUp])
   }

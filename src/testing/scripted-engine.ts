@@ -140,5 +140,6 @@ export function scriptedEngine({
     agent,
     start: async ({ sessionId }, report) => agent(sessionId).start(report),
     attach: ({ sessionId }, checkpoint, report) => agent(sessionId).attach(checkpoint, report),
+    endStrays: async ({ sessionId }) => void (agent(sessionId).isRunning = false),
   }
 }

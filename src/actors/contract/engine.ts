@@ -90,6 +90,11 @@ export interface Engine {
    * If it has died, report that output and then `process.exited`. Without this method, a restart resumes the engine.
    */
   attach?(launch: EngineLaunch, checkpoint: Json, report: Report): Promise<EngineProcess>
+  /**
+   * Ends any process of the session that still runs. Bide calls it after a crash that may have come between a `start`
+   * and the commit of its first report, when it has no checkpoint to attach to.
+   */
+  endStrays?(launch: EngineLaunch): Promise<void>
   /** Whether the program is there. It starts nothing. The first engine that is there is the default. */
   isInstalled?(env: Record<string, string>, command?: string[]): boolean
   /** For `bide doctor`. It may run the program, but never calls the model. */

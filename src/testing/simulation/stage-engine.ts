@@ -68,6 +68,7 @@ export class StageEngine {
       name: this.name,
       capabilities: scripted.capabilities,
       terminalCommand: () => [this.name],
+      endStrays: async (launch) => faults.effect(() => scripted.endStrays?.(launch)),
       start: async (launch, report) => {
         if (!faults.survives()) throw new Error('the supervisor is dead')
         for (const ids of [this.given, this.#certain]) ids.clear()

@@ -49,12 +49,14 @@ export function processEngine<State>(
 ): Engine & Required<Pick<Engine, 'attach' | 'isInstalled'>> {
   const { name, title, capabilities, translator } = options
   const host = { title, clock: systemClock(), limits: { ...PROCESS_LIMITS, ...options.limits } }
+  const endStrays = ({ folder }: EngineLaunch): Promise<void> => endLeftovers(folder, host.clock, host.limits.graceMs)
   return {
     name,
     capabilities,
+    endStrays,
 
     async start(launch, report) {
-      await endLeftovers(launch.folder, host.clock, host.limits.graceMs)
+      await endStrays(launch)
       const previous = translator.schema.safeParse(checkpointSchema.safeParse(launch.previous).data?.state).data
       const state = translator.initial(launch, previous)
       const runId = nanoid(10)
@@ -72,7 +74,7 @@ export function processEngine<State>(
       const record = checkpointSchema.safeParse(checkpoint).data
       const state = translator.schema.safeParse(record?.state)
       if (!record || !state.success) {
-        await endLeftovers(launch.folder, host.clock, host.limits.graceMs)
+        await endStrays(launch)
         return neverStarted(report, `Bide could not read its record of the ${title} process, and ended it.`)
       }
       const running = new DetachedProcess(new Conversation(translator, state.data, record, launch), { ...host, report })

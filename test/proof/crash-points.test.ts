@@ -1,0 +1,18 @@
+import { expect, test } from 'vitest'
+import { type Scenario, simulate } from '../../src/testing/index.js'
+
+const MOMENTS = Array.from({ length: 14 }, (_, index) => index + 1)
+
+/** Races that are too rare for a short random run to meet. The last step crashes at each of its moments in turn. */
+const RACES: Record<string, Scenario['steps']> = {
+  'a stop that meets the restart of a dead engine': [
+    { send: 'Go on.', together: true },
+    { engine: 'exit', together: true },
+    { user: 'stop' },
+  ],
+}
+
+test.each(Object.entries(RACES))('the promises hold through a crash at any moment of %s', async (_, steps) => {
+  const scenarios = MOMENTS.map((crashAt) => ({ steps: steps.with(-1, { ...steps.at(-1), crashAt }) }))
+  expect((await simulate(scenarios)).filter(({ broken }) => broken)).toEqual([])
+})
