@@ -44,17 +44,27 @@ function* checkHours(commit: Commit, { wait }: Memory): Iterable<string> {
   else if (after.status === 'held') yield 'A wait is held past its limit.'
 }
 
+/**
+ * A wake ends the wait as it is delivered, which no row shows until the agent has read it. By then a second one can be
+ * waiting behind it, but not once the session is held.
+ */
+function mayWake(commit: Commit, memory: Memory): boolean {
+  const hasFired = saw(commit, 'due.schedule')
+  const may = hasFired || memory.wake !== 'none'
+  const wasRead = commit.rows.some((row) => row.kind === 'message' && row.from === 'wake')
+  if (hasFired) memory.wake = 'due'
+  else if (wasRead) memory.wake = 'read'
+  if (memory.wake === 'read' && commit.after.status === 'held') memory.wake = 'none'
+  return may
+}
+
 /** P3: nothing loops. */
 export function* checkLimits(commit: Commit, memory: Memory): Iterable<string> {
   const { before, after, rows } = commit
   const isAnotherWait = before.waiting !== null && before.waiting.since !== after.waiting?.since
-  // A wake ends the wait as it is delivered, which no row shows until the agent has read it.
-  memory.wakeIsDue ||= saw(commit, 'due.schedule')
   const isDismissed = saw(commit, 'user.dismiss') && after.status !== 'held'
-  const mayEnd = memory.wakeIsDue || saw(commit, ...USER_ENDS_WAIT) || rows.some(endsWait) || isDismissed
+  const mayEnd = mayWake(commit, memory) || saw(commit, ...USER_ENDS_WAIT) || rows.some(endsWait) || isDismissed
   if (isAnotherWait && !mayEnd) yield 'A wait and its counts were forgotten, although nothing ended it.'
-  if (rows.some((row) => row.kind === 'message' && row.from === 'wake'))
-    memory.wakeIsDue = after.schedule !== null && after.schedule.nextAt !== before.schedule?.nextAt
   if (mayEnd && (isAnotherWait || !after.waiting || saw(commit, ...USER_ENDS_WAIT))) memory.wait = freshTally()
 
   const hasWorked = saw(commit, 'tool.started', 'wait.called')

@@ -38,7 +38,8 @@ export interface Memory {
   owesQuestion: boolean
   /** Bide has put a hidden question since the user last wrote. */
   askedInSecret: boolean
-  wakeIsDue: boolean
+  /** What has become of the last scheduled wake. */
+  wake: 'due' | 'read' | 'none'
   wait: WaitTally
 }
 
@@ -57,7 +58,7 @@ export function remember(view: SessionView): Memory {
     messages: new Map(),
     owesQuestion: view.requests.length === 0 && showsQuestion(view),
     askedInSecret: view.rowCount > 0,
-    wakeIsDue: view.schedule !== null,
+    wake: view.schedule ? 'due' : 'none',
     wait: freshTally(),
   }
 }

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { type Scenario, simulate } from '../../src/testing/index.js'
+import { REPLIES } from './replies.js'
 
 const MOMENTS = Array.from({ length: 14 }, (_, index) => index + 1)
 
@@ -9,6 +10,15 @@ const RACES: Record<string, Scenario['steps']> = {
     { send: 'Go on.', together: true },
     { engine: 'exit', together: true },
     { user: 'stop' },
+  ],
+  'a wake that waits behind an unread one, and then behind a probe': [
+    { schedule: '1h' },
+    { engine: 'deaf' },
+    { advance: '150m' },
+    { engine: 'listen' },
+    { reply: REPLIES.waiting },
+    { advance: '2s' },
+    { reply: REPLIES.keepAlive },
   ],
 }
 
