@@ -1,3 +1,5 @@
+import { statfs } from 'node:fs/promises'
+import { constants } from 'node:os'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { open } from 'lmdb'
 import { BideError } from '../actors/contract/bide-error.js'
@@ -5,6 +7,7 @@ import type { Key, Store } from '../actors/contract/store.js'
 
 /** LMDB takes keys of 1,978 bytes, and a character can be three. */
 const MAX_KEY_CHARS = 600
+const FULL_BELOW_BYTES = 1024 * 1024
 /** Sorts after every number and every text. */
 const LAST = Buffer.from([0xff])
 
@@ -29,6 +32,13 @@ async function causeOf(error: unknown): Promise<unknown> {
         (cause: unknown) => cause,
       )
     : error
+}
+
+/** LMDB takes a write that was cut short for EIO, which reads like a broken disk. A full one is the usual reason. */
+async function explain(cause: unknown, path: string): Promise<unknown> {
+  const isShortWrite = cause instanceof Error && 'code' in cause && cause.code === constants.errno.EIO
+  const room = isShortWrite ? await statfs(path).catch(() => {}) : undefined
+  return room && room.bavail * room.bsize < FULL_BELOW_BYTES ? new Error('No space left on device', { cause }) : cause
 }
 
 /** `durable: false` skips the flush to disk, for a store that is thrown away afterwards. */
@@ -76,7 +86,7 @@ export function lmdbStore(path: string, { durable = true } = {}): Store {
         // LMDB can settle one commit after another in a single turn of the event loop, and no socket would be read.
         await (turn ??= nextTurn().then(() => void (turn = undefined)))
       } catch (error) {
-        throw await causeOf(error)
+        throw await explain(await causeOf(error), path)
       }
     },
     async close() {

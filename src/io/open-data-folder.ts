@@ -1,13 +1,17 @@
-import { closeSync, openSync } from 'node:fs'
+import { closeSync, existsSync, openSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Store } from '../actors/contract/store.js'
+import { findStoreDamage } from './find-store-damage.js'
 import { lmdbStore } from './lmdb-store.js'
 import { makeFolder } from './make-folder.js'
 import { noteStoreDescriptors } from './store-descriptors.js'
 
 const { tryLock } = createRequire(import.meta.url)('fs-native-extensions') as { tryLock(fd: number): boolean }
+
+/** More than LMDB's table of readers needs. */
+const READER_TABLE_BYTES = 16 * 1024
 
 /** Opens the store of a data folder under a kernel lock, which a SIGKILL frees. LMDB alone would let two write. */
 export function openDataFolder(dataDir: string, options?: { durable: boolean }): Store {
@@ -19,7 +23,7 @@ export function openDataFolder(dataDir: string, options?: { durable: boolean }):
       const cure = 'use that one, stop it with `bide daemon stop`, or choose another folder with --data'
       throw new BideError('data_locked', `Another supervisor holds ${dataDir}; ${cure}.`)
     }
-    const store = lmdbStore(join(dataDir, 'store'), options)
+    const store = openStore(join(dataDir, 'store'), options)
     const forget = noteStoreDescriptors(join(dataDir, 'store', 'data.mdb'))
     const release = (): void => {
       forget()
@@ -29,12 +33,6 @@ export function openDataFolder(dataDir: string, options?: { durable: boolean }):
   } catch (cause) {
     if (lock !== undefined) closeSync(lock)
     if (cause instanceof BideError) throw cause
-    if (/MDB_(INVALID|CORRUPTED|VERSION_MISMATCH)/.test(messageOf(cause))) {
-      const cure = 'restore it from a backup, or move it away to start afresh'
-      throw new BideError('data_unwritable', `${join(dataDir, 'store')} is damaged (${messageOf(cause)}); ${cure}.`, {
-        cause,
-      })
-    }
     const cure = 'check its permissions and the free space, or choose another folder with --data'
     throw new BideError(
       'data_unwritable',
@@ -42,4 +40,25 @@ export function openDataFolder(dataDir: string, options?: { durable: boolean }):
       { cause },
     )
   }
+}
+
+function openStore(folder: string, options?: { durable: boolean }): Store {
+  const [data, readers] = [join(folder, 'data.mdb'), join(folder, 'lock.mdb')]
+  const missing = [data, readers].filter((file) => !existsSync(file))
+  const damage = missing.includes(data) ? undefined : findStoreDamage(data)
+  if (damage) throw damaged(folder, `data.mdb ${damage}`)
+  try {
+    // LMDB would make it sparse and then map it, which on a full disk ends the process with SIGBUS.
+    if (missing.includes(readers)) writeFileSync(readers, Buffer.alloc(READER_TABLE_BYTES), { mode: 0o600 })
+    return lmdbStore(folder, options)
+  } catch (cause) {
+    // A file that was only half made would be taken for a damaged one at the next start.
+    for (const file of missing) rmSync(file, { force: true })
+    throw /MDB_(INVALID|CORRUPTED|VERSION_MISMATCH)/.test(messageOf(cause)) ? damaged(folder, messageOf(cause)) : cause
+  }
+}
+
+function damaged(folder: string, how: string): BideError {
+  const cure = 'restore it from a backup, or move it away to start afresh'
+  return new BideError('data_damaged', `${folder} is damaged (${how}), and was left as it is; ${cure}.`)
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process'
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { openDataFolder } from '../../src/io/open-data-folder.js'
@@ -45,25 +45,25 @@ test('a commit with a bad key writes nothing, and a read does not see a commit b
   expect([store.get(['a']), store.get(['b'])]).toEqual([undefined, '2'])
 })
 
-test('a commit that finds no space rejects, and the process and the store go on', () => {
+/** Runs a script, in which `open()` opens the folder, where no file can grow past so many blocks. */
+function runWithFileLimit(blocks: number, folder: string, body: string): string {
   const script = `
     import { openDataFolder } from ${JSON.stringify(new URL('../../dist/io/open-data-folder.js', import.meta.url).href)}
     process.on('SIGXFSZ', () => {})
-    const store = openDataFolder(process.argv[1])
+    const open = () => openDataFolder(process.argv[1])
+    ${body}`
+  const node = [process.execPath, '--input-type=module', '-e', script, folder]
+  const limited = ['-c', `ulimit -f ${blocks}; exec "$@"`, 'sh', ...node]
+  return execFileSync('/bin/sh', limited, { encoding: 'utf8', stdio: 'pipe' })
+}
+
+test('a commit that finds no space rejects, and the process and the store go on', () => {
+  const body = `
+    const store = open()
     const outcome = (value) => store.commit([{ key: ['k'], value }]).then(() => 'kept', () => 'refused')
     console.log(await outcome('small'), await outcome('x'.repeat(8e6)), store.get(['k']), await outcome('next'))
     await store.close()`
-  const limited = [
-    '-c',
-    'ulimit -f 2000; exec "$@"',
-    'sh',
-    process.execPath,
-    '--input-type=module',
-    '-e',
-    script,
-    tempFolder(),
-  ]
-  expect(execFileSync('/bin/sh', limited, { encoding: 'utf8', stdio: 'pipe' })).toBe('kept refused small kept\n')
+  expect(runWithFileLimit(2000, tempFolder(), body)).toBe('kept refused small kept\n')
 })
 
 test('a store file that is no store is refused untouched, with the cure', () => {
@@ -73,6 +73,53 @@ test('a store file that is no store is refused untouched, with the cure', () => 
   writeFileSync(join(folder, 'store/data.mdb'), damaged)
   expect(() => openDataFolder(folder)).toThrow(/is damaged.*backup/)
   expect(readFileSync(join(folder, 'store/data.mdb')).equals(damaged)).toBe(true)
+})
+
+/** The file of a store with branch, leaf and overflow pages. */
+async function storeFile(): Promise<{ folder: string; file: string; whole: Buffer }> {
+  const folder = tempFolder()
+  const store = openDataFolder(folder, { durable: false })
+  await store.commit(Array.from({ length: 300 }, (_, at) => ({ key: ['row', at], value: 'x'.repeat(500) })))
+  await store.commit([{ key: ['long'], value: 'x'.repeat(200_000) }])
+  await store.close()
+  const file = join(folder, 'store/data.mdb')
+  return { folder, file, whole: readFileSync(file) }
+}
+
+test.each<[string, (whole: Buffer) => Buffer]>([
+  ['is empty', () => Buffer.alloc(0)],
+  ['is cut short', (whole) => whole.subarray(0, 1000)],
+  ['is cut short', (whole) => whole.subarray(0, whole.length / 4)],
+  ['is cut short', (whole) => whole.subarray(0, -100_000)],
+  ['is overwritten', (whole) => whole.fill(0, whole.length / 4)],
+  ['is overwritten', (whole) => whole.fill('other data', 200)],
+  ['is overwritten', (whole) => whole.fill('other data', 65_536, 131_072)],
+])('a store file that %s is refused untouched, with the cure (%#)', async (how, damage) => {
+  const { folder, file, whole } = await storeFile()
+  const damaged = damage(whole)
+  writeFileSync(file, damaged)
+  const message = expect.stringMatching(new RegExp(`data.mdb ${how}.*backup`))
+  expect(() => openDataFolder(folder)).toThrow(expect.objectContaining({ code: 'data_damaged', message }))
+  expect(readFileSync(file).equals(damaged)).toBe(true)
+})
+
+test('a store file that ends before pages which LMDB counted but never wrote is whole', async () => {
+  const { folder, file, whole } = await storeFile()
+  const [pageBytesAt, lastPageAt] = [48, 144]
+  for (const at of [lastPageAt, whole.readUInt32LE(pageBytesAt) + lastPageAt])
+    whole.writeBigUInt64LE(whole.readBigUInt64LE(at) + 3n, at)
+  writeFileSync(file, whole)
+  const again = openDataFolder(folder)
+  onTestFinished(() => again.close())
+  expect(again.count(['row'])).toBe(300)
+})
+
+test('a store that finds no room as it is made leaves no half file behind', () => {
+  const folder = tempFolder()
+  expect(runWithFileLimit(8, folder, 'try { open() } catch (error) { console.log(error.code) }')).toBe(
+    'data_unwritable\n',
+  )
+  expect(readdirSync(join(folder, 'store'))).toEqual([])
 })
 
 test.runIf(process.platform === 'linux')('a program that Bide starts inherits neither the store nor its lock', () => {

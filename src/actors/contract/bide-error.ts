@@ -18,6 +18,7 @@ export type ErrorCode =
   | 'store_failed'
   | 'data_unwritable'
   | 'data_locked'
+  | 'data_damaged'
   | 'data_too_new'
   | 'closed'
   | 'unauthorized'
