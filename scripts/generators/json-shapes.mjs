@@ -52,7 +52,7 @@ export const JSON_SHAPES = {
     '`{name, ok, text}` for each check. That of an engine adds `installed`, and where known `version`, `loggedIn` and `problem`.',
   hooks: '`{engine, file, state, changed}` for each agent, and where they apply `trusted` and `problem`.',
   daemon:
-    '`{running}`, with `pid` and `url` if it runs. `status` adds its version and counts, and `logs` prints each `{line}`.',
+    '`{running}`, with `pid` and `url` if it runs. `status` adds its version and counts, `clear` prints `{cleared}`, and `logs` prints each `{line}`.',
   config:
     '`{name, value, source, description}` for each setting. `get` prints the bare value, `set` and `unset` print `{name, value}`, and `path` prints `{path}`.',
   replay:

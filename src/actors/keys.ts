@@ -23,4 +23,6 @@ export const keys = {
   mark: (number: number): Key => ['mark', number],
   setAside: (id: string, at: number): Key => ['setAside', id, at],
   damaged: (key: Key): Key => ['damaged', ...key],
+  /** What the user is told of a damaged record, until they clear it. */
+  warning: (key: Key): Key => ['warning', ...key],
 }

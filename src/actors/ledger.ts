@@ -3,6 +3,8 @@ import type { Key, Store, Write } from './contract/store.js'
 import { keys } from './keys.js'
 import type { Work } from './work.js'
 
+const MAX_WARNINGS = 20
+
 interface LedgerHost {
   store: Store
   work: Work
@@ -22,7 +24,8 @@ export function erase(key: Key): Write {
 export class Ledger {
   readonly #host: LedgerHost
   #owed: Write[] = []
-  #isHealthy = true
+  /** Of the last commit. */
+  #failure: BideError | undefined
   #isClosed = false
 
   constructor(host: LedgerHost) {
@@ -38,18 +41,19 @@ export class Ledger {
     const owed = this.#owed.splice(0)
     try {
       await this.#host.work.track(this.store.commit(owed.length > 0 ? [...owed, ...writes] : writes))
-      this.#setHealth(true)
+      this.#setFailure(undefined)
     } catch (cause) {
       this.#owed.unshift(...owed)
-      this.#setHealth(false)
       const message = `Bide could not write to its data folder (${messageOf(cause)}); free some disk space, then try again.`
-      throw new BideError('store_failed', message, { cause })
+      const failure = new BideError('store_failed', message, { cause })
+      this.#setFailure(failure)
+      throw failure
     }
   }
 
   /** Commits writes that nobody waits for. If that fails, they go with the next commit. */
   commitSoon(writes: Write[]): void {
-    const isScheduled = this.#owed.length > 0 && this.#isHealthy
+    const isScheduled = this.#owed.length > 0 && !this.#failure
     for (const write of writes) this.#owed.push(write)
     if (isScheduled) return
     const flush = Promise.resolve().then(() => this.flush())
@@ -84,8 +88,22 @@ export class Ledger {
   setAside(key: Key, why: string): void {
     const value = this.store.get(key)
     if (value === undefined) return
-    this.#host.problem(`The record ${key.join('/')} could not be read (${why}), and was set aside under damaged/.`)
-    this.commitSoon([{ key: keys.damaged(key), value }, erase(key)])
+    const text = `The record ${key.join('/')} is damaged (${why}), and was set aside; \`bide daemon clear\` clears this warning.`
+    this.#host.problem(text)
+    this.commitSoon([{ key: keys.damaged(key), value }, { key: keys.warning(key), value: text }, erase(key)])
+  }
+
+  /** What is wrong with the store: that it cannot be written, and the damage that the user has not cleared. */
+  warnings(): string[] {
+    const damage = Array.from(this.store.scan({ prefix: keys.warning([]), limit: MAX_WARNINGS }), ({ value }) => value)
+    const more = this.store.count(keys.warning([])) - damage.length
+    if (more > 0) damage.push(`${more} more records are damaged.`)
+    return this.#failure ? [this.#failure.message, ...damage] : damage
+  }
+
+  async clearWarnings(): Promise<void> {
+    await this.flush()
+    await this.commit(this.erasing(keys.warning([])))
   }
 
   /** The last part of the last key under a prefix, or 0. */
@@ -98,9 +116,9 @@ export class Ledger {
     return Array.from(this.store.scan({ prefix }), ({ key }) => erase(key))
   }
 
-  #setHealth(isHealthy: boolean): void {
-    if (isHealthy === this.#isHealthy) return
-    this.#isHealthy = isHealthy
-    this.#host.onHealth(isHealthy)
+  #setFailure(failure: BideError | undefined): void {
+    const hasChanged = !failure !== !this.#failure
+    this.#failure = failure
+    if (hasChanged) this.#host.onHealth(!failure)
   }
 }

@@ -88,6 +88,29 @@ test.each([
   expect(rig.core.store.get(['damaged', 'session', damaged.id])).toBeDefined()
 })
 
+test('the warning of a damaged record lasts through a restart until it is cleared, and the record is kept', async () => {
+  const rig = await scriptedRig()
+  const { id } = await rig.start()
+  await rig.restart(0, () => editStore(rig.dataDir, ['session', id], () => '{'))
+  await rig.restart()
+  expect((await rig.bide.status()).problems).toEqual([expect.stringContaining(`session/${id} is damaged`)])
+  await rig.bide.clearProblems()
+  await rig.restart()
+  expect((await rig.bide.status()).problems).toEqual([])
+  expect(rig.core.store.get(['damaged', 'session', id])).toBe('{')
+})
+
+test('a full disk is among the problems until a commit succeeds', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  rig.disk.isFull = true
+  await expect(session.send('More.')).rejects.toMatchObject({ code: 'store_failed' })
+  expect((await rig.bide.status()).problems).toEqual([expect.stringContaining('No space left')])
+  rig.disk.isFull = false
+  await session.send('More.')
+  expect((await rig.bide.status()).problems).toEqual([])
+})
+
 test('a hold whose actor was lost in a restore surfaces, instead of never ending', async () => {
   const rig = await scriptedRig()
   const session = await rig.start()

@@ -51,7 +51,6 @@ export function readActions({ runtime, adopted, problems, outbox }: Parts): Part
     replayAudit: ({ cursor, limit = USUAL_PAGE }) => audit.replay(limit, cursor),
     status() {
       const counts = STATUSES.map((status) => [status, ledger.store.count(['tag', `status:${status}`])])
-      const damaged = ledger.store.count(['damaged'])
       return {
         now: clock.now(),
         startedAt: runtime.startedAt,
@@ -59,11 +58,13 @@ export function readActions({ runtime, adopted, problems, outbox }: Parts): Part
         inbox: ledger.store.count(['tag', 'inbox']),
         loaded: runners.loaded,
         engines: outbox.engines,
-        problems: [
-          ...(damaged > 0 ? [`The store holds ${damaged} damaged record(s) that were set aside.`] : []),
-          ...problems,
-        ],
+        problems: [...new Set([...ledger.warnings(), ...problems])],
       }
+    },
+    async clearProblems() {
+      await ledger.clearWarnings()
+      problems.length = 0
+      return null
     },
     engines: ({ env = ports.defaults.env }) =>
       ports.engines.map((engine) => ({ name: engine.name, installed: engine.isInstalled?.(env) ?? true })),

@@ -72,6 +72,8 @@ export interface Results {
     problems: string[]
     hosts?: { name: string; lost: boolean; seenAt: number }[]
   }
+  /** Empties the `problems` of `status`, but for those that still go on. A damaged record stays set aside. */
+  clearProblems: null
   engines: { name: string; installed: boolean }[]
   /** The real machines' definitions, as XState's `toJSON` gives them, by chart id. */
   charts: Record<string, Json>

@@ -106,6 +106,7 @@ export const params = {
   fullCheckCost: nothing,
   focus: z.strictObject({ client: line(128), focused: z.boolean() }),
   status: nothing,
+  clearProblems: nothing,
   engines: z.strictObject({ env: env.optional() }),
   charts: nothing,
   actors: z.strictObject({ owner: line(200).optional().describe('A session or a command. By default the root.') }),

@@ -32,6 +32,15 @@ export const daemon: Define = (command, cli) => {
     .description('replace it with this version, on the same address; the agents go on')
     .action(() => restart(cli))
   command
+    .command('clear')
+    .description('clear the problems that `status` lists, once you have read them')
+    .action(() =>
+      withDaemon(cli, 'read', async (bide) => {
+        await bide.clearProblems()
+        cli.print({ cleared: true }, 'The problems are cleared. `bide daemon logs` still has them.')
+      }),
+    )
+  command
     .command('logs')
     .description('print its log')
     .option('-f, --follow', 'go on printing')

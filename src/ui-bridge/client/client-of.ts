@@ -24,6 +24,7 @@ const READING: string[] = [
   'commands',
   'fullCheckCost',
   'status',
+  'clearProblems',
   'engines',
   'charts',
   'actors',
