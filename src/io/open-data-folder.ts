@@ -1,5 +1,4 @@
 import { closeSync, existsSync, openSync, rmSync, writeFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Store } from '../actors/contract/store.js'
@@ -7,8 +6,7 @@ import { findStoreDamage } from './find-store-damage.js'
 import { lmdbStore } from './lmdb-store.js'
 import { makeFolder } from './make-folder.js'
 import { noteStoreDescriptors } from './store-descriptors.js'
-
-const { tryLock } = createRequire(import.meta.url)('fs-native-extensions') as { tryLock(fd: number): boolean }
+import { tryLock } from './try-lock.js'
 
 /** More than LMDB's table of readers needs. */
 const READER_TABLE_BYTES = 16 * 1024

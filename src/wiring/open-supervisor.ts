@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { join, resolve } from 'node:path'
 import type { Supervisor } from '../actors/contract/api.js'
@@ -14,6 +13,7 @@ import { httpSecondOpinion } from '../io/second-opinion.js'
 import { systemClock } from '../io/system-clock.js'
 import { defaultEngines } from './default-engines.js'
 import { defaultExtensions } from './default-extensions.js'
+import { isFolder } from './is-folder.js'
 import type { SupervisorOptions } from './options.js'
 
 export interface InternalOptions extends SupervisorOptions {
@@ -29,11 +29,7 @@ export interface InternalOptions extends SupervisorOptions {
 
 function findFolder(path: string): string {
   const folder = resolve(path)
-  try {
-    if (statSync(folder).isDirectory()) return folder
-  } catch {
-    // Whatever is wrong with the path, no agent can work there.
-  }
+  if (isFolder(folder)) return folder
   throw new BideError('no_such_folder', `There is no folder ${folder}; create it, or choose another with --cwd.`)
 }
 

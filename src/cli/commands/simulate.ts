@@ -1,21 +1,13 @@
-import { createReadStream } from 'node:fs'
-import { parse as parseWithComments, type ParseError } from 'jsonc-parser'
-import { parse } from 'yaml'
-import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import { durationInWords } from '../../detect/duration-in-words.js'
-import { decodeText } from '../../io/settings/decode-text.js'
 import { parseScenarios, type ScenarioStep } from '../../testing/scenario.js'
 import { simulate as play } from '../../testing/simulate.js'
 import type { SimulatedStep } from '../../testing/simulation/stage.js'
+import { readScenarioFile } from '../input/read-scenario-file.js'
 import type { Define } from '../registry.js'
 import { formatTable } from '../text/format-table.js'
 import { oneLine } from '../text/one-line.js'
-import { usageError } from '../usage-error.js'
 
-const MAX_FILE_MB = 64
 const STEP_CHARS = 48
-/** Text from a web page brings no-break spaces, which YAML takes for letters. Those inside a reply are kept. */
-const PASTED_SPACES = /^[ \u00a0-]*(?:\w+:\u00a0)?/gm
 
 const FORMAT = `
 A file is a YAML or JSON list of scenarios. Each has "steps", and optionally "name", "settings" and "reportsTo: true".
@@ -32,7 +24,7 @@ export const simulate: Define = (command, cli) => {
     .argument('<file>', 'the scenarios, or - to read them from stdin')
     .addHelpText('after', FORMAT)
     .action(async (file: string) => {
-      const scenarios = parseScenarios(await readFile(file))
+      const scenarios = parseScenarios(await readScenarioFile(file))
       const lines = await play(scenarios)
       if (lines.some(({ broken }) => broken)) process.exitCode = 1
       if (cli.json) return lines.forEach((line) => cli.print(line, ''))
@@ -45,44 +37,6 @@ export const simulate: Define = (command, cli) => {
         )
       }
     })
-}
-
-async function readFile(file: string): Promise<unknown> {
-  const name = file === '-' ? 'The input' : file
-  const chunks: Buffer[] = []
-  let bytes = 0
-  try {
-    for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
-      if ((bytes += chunk.length) > MAX_FILE_MB * 2 ** 20)
-        throw new BideError('too_large', `it is over ${MAX_FILE_MB} MB`)
-      chunks.push(chunk)
-    }
-    const text = decodeText(Buffer.concat(chunks))
-    if (text.trim() === '') throw new Error('it is empty')
-    return (
-      parseJson(text) ??
-      parse(
-        text.replace(PASTED_SPACES, (lead) => lead.replaceAll('\u00a0', ' ')),
-        { maxAliasCount: -1, merge: true },
-      )
-    )
-  } catch (error) {
-    const why = oneLine(messageOf(error).split('\n')[0] ?? '').replace(/:$/, '')
-    throw usageError(
-      `${name} cannot be read (${why}); give a YAML or JSON list of scenarios, as \`bide simulate --help\` shows.`,
-    )
-  }
-}
-
-/** JSON is YAML too, but its own parser is far quicker on a large file, and its comments are not YAML's. */
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    const errors: ParseError[] = []
-    const value: unknown = parseWithComments(text, errors, { allowTrailingComma: true })
-    return errors.length === 0 ? value : undefined
-  }
 }
 
 function describeStep({ expect, ...step }: ScenarioStep): string {

@@ -1,9 +1,9 @@
 import { closeSync, openSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { BideError } from '../../actors/contract/bide-error.js'
 import { makeFolder } from '../../io/make-folder.js'
+import { tryLock } from '../../io/try-lock.js'
 import { inDataFolder } from './in-data-folder.js'
 
 const START_WITHIN_MS = 120_000
@@ -14,7 +14,6 @@ const POLL_MS = 20
  * at once would load ten supervisors. The kernel releases it if its holder dies.
  */
 export async function takeStartLock(dataDir: string): Promise<() => void> {
-  const { tryLock }: { tryLock(fd: number): boolean } = createRequire(import.meta.url)('fs-native-extensions')
   const fd = inDataFolder(dataDir, () => {
     makeFolder(dataDir)
     return openSync(join(dataDir, 'start.lock'), 'a', 0o600)

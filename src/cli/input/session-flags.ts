@@ -1,9 +1,9 @@
-import { statSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { Option, type Command } from 'commander'
 import { BideError } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import type { Permissions } from '../../actors/contract/views.js'
+import { isFolder } from '../../wiring/is-folder.js'
 import type { Cli } from '../cli.js'
 import { readToken } from '../daemon/address-file.js'
 import { ownSettings } from '../daemon/own-settings.js'
@@ -72,12 +72,4 @@ export async function sessionParams(
     Object.entries(callersEnvironment()).filter(([, value]) => !token || !value.includes(token)),
   )
   return { prompt, engine, command, args: cli.passedOn, cwd, env, name, model, permissions, reportsTo, settings }
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory()
-  } catch {
-    return false
-  }
 }

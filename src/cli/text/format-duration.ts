@@ -5,7 +5,7 @@ const UNITS = [
   ['s', 1],
 ] as const
 
-/** The two largest units, as in "1h 5m". */
+/** The two largest units, as in "1h 5m": short enough for a column, and as a flag takes it. For prose see `durationInWords`. */
 export function formatDuration(ms: number): string {
   let seconds = Math.max(0, Math.round(ms / 1000))
   const parts = UNITS.map(([unit, size]) => {

@@ -1,8 +1,8 @@
-import { statSync } from 'node:fs'
 import type { Params } from '../../actors/contract/params.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import { findProgram } from '../../io/engines/process/find-program.js'
 import { AT_WORK } from '../../io/nats/copies.js'
+import { isFolder } from '../is-folder.js'
 import type { Member } from './member.js'
 
 type Needs = Pick<Params<'create'>, 'engine' | 'command' | 'cwd'>
@@ -34,12 +34,4 @@ export async function startHere(member: Member, { env, on, ...params }: Params<'
   // Its lead may have been made a moment ago, on another host.
   if (lead !== undefined && !member.core.context(lead)) await member.shown(lead, Boolean)
   return member.core.call('create', params)
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return statSync(path).isDirectory()
-  } catch {
-    return false
-  }
 }
