@@ -21,6 +21,10 @@ const JSON_OUTPUT = `## JSON output
 
 With \`--json\`, stdout holds one JSON value a line and nothing else. A later release may add fields. A type with a capital,
 such as \`Row\`, is defined in [the bridge's schema](bridge.schema.json), and its times are in milliseconds since the epoch.
+
+An error goes to stderr as one line, \`{"type":"error","code":"unknown_session","message":"…"}\`. Its \`code\` is a stable
+\`ErrorCode\`, and the exit code is the same as without the flag. Notes and progress for a person may come before it.
+
 Several commands print a *session row*:`
 
 export async function commandsPage() {

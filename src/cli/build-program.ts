@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module'
 import type { Command, ErrorOptions, ParseOptionsResult } from 'commander'
+import { asksForJson } from './asks-for-json.js'
 import { createCli } from './cli.js'
 import { registry, type Entry } from './registry.js'
 import { usageError } from './usage-error.js'
@@ -47,6 +48,12 @@ function excessOf(command: Command): string {
   return `The argument '${extra}' is one too many; ${cure} \`${pathOf(command)} --help\`.`
 }
 
+/** An unset shell variable must not turn a script loose on the usual folder's sessions. */
+function parseDataFolder(text: string): string {
+  if (text === '') throw usageError('--data is empty; give a folder, or leave the flag out for the usual one.')
+  return text
+}
+
 function pathOf(command: Command): string {
   return command.parent ? `${pathOf(command.parent)} ${command.name()}` : command.name()
 }
@@ -56,8 +63,12 @@ export async function buildProgram(args: string[], wanted: (name: string) => boo
   const program = new BideCommand('bide')
     .description('A supervisor for coding agents that tells done from waiting from needs-you.')
     .option('--json', 'print one JSON value a line, and nothing else on stdout')
-    .option('--data <dir>', 'the data folder (or BIDE_DATA)')
-    .version(readVersion(), '-V, --version', 'print the version')
+    .option('--data <dir>', 'the data folder (or BIDE_DATA)', parseDataFolder)
+    .version(
+      asksForJson(args) ? JSON.stringify({ version: readVersion() }) : readVersion(),
+      '-V, --version',
+      'print the version',
+    )
     .helpOption('-h, --help', 'show this help')
     .helpCommand('help [command]', 'show the help of a command')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })

@@ -20,11 +20,25 @@ test.each<[string[], number, RegExp]>([
   [['run', '--set', 'maxWaitHours=1', 'x'], 2, /maxWaitHours is 1 in --set; it must be from 6 to 168/],
   [['run', '--engine', 'claude', 'x'], 1, /not (installed|found).*install/i],
   [['run', ...AGENT, 'x', '--', '--locked'], 1, /log ?in|logged in/i],
+  [['ls', '--data', ''], 2, /--data is empty; /],
   [['send', 'nobody', 'x'], 2, /nobody.*`bide ls`/],
 ])('%j gets one sentence and its exit code, and leaves no process', async (args, code, sentence) => {
   const bide = cheapBide()
   expectRefusal(await bide.run(...args), code, sentence)
   expect(bide.processes()).toEqual([])
+})
+
+test.each<[string[], string]>([
+  [['why', 'nobody', '--json'], 'unknown_session'],
+  [['--json', 'ls', '--bogus'], 'invalid_argument'],
+])('%j gives a script the code %s on stderr, and nothing on stdout', async (args, code) => {
+  const result = await cheapBide().run(...args)
+  expect(result).toMatchObject({ code: 2, stdout: '' })
+  expect(JSON.parse(result.stderr)).toEqual({ type: 'error', code, message: expect.stringContaining('`bide ls') })
+})
+
+test('the version is JSON under --json', async () => {
+  expect(await cheapBide().json('--version')).toEqual([{ version: expect.stringMatching(/^\d+\.\d+/) }])
 })
 
 test('an unknown variable and a broken config file are named', async () => {

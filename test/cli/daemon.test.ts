@@ -20,7 +20,7 @@ test('two daemons started at once leave one', async () => {
   expect(lost).toMatchObject({
     code: 1,
     stdout: '',
-    stderr: expect.stringMatching(/^bide: A daemon .* already serves .*\n$/),
+    stderr: expect.stringMatching(/^\{.*"data_locked".*A daemon .* already serves .*\n$/),
   })
   const [winner] = both.filter(({ child }) => child.exitCode === null)
   expect(await bide.json('serve', '--open')).toEqual([JSON.parse((await winner?.printed(/^\{/)) ?? '')])

@@ -19,7 +19,7 @@ export const classify: Define = (command, cli) => {
 }
 
 async function classifyLines(cli: Cli): Promise<void> {
-  const replies = readJsonLines(cli, {
+  const replies = readJsonLines({
     maxLineMb: REPLY_LIMIT.maxMb,
     example: '{"id": 1, "text": "Done."}',
     read: ({ id, text }) => (typeof text === 'string' ? { id, text } : undefined),

@@ -21,7 +21,7 @@ export const judge: Define = (command, cli) => {
 }
 
 async function judgeLines(cli: Cli, usualCwd: string | undefined): Promise<void> {
-  const commands = readJsonLines(cli, {
+  const commands = readJsonLines({
     maxLineMb: MAX_LINE_MB,
     example: '{"id": 1, "command": "ls -R"}',
     read: ({ id, command, cwd = null }) =>

@@ -1,5 +1,6 @@
 import { splitLines } from '../../io/transcripts/split-lines.js'
-import type { Cli } from '../cli.js'
+import { reportFailure } from '../report-failure.js'
+import { usageError } from '../usage-error.js'
 
 const BLANK_OR_COMMENT = /^(?:$|#|\/\/)/
 
@@ -11,11 +12,10 @@ export interface JsonLineForm<Value> {
 }
 
 /** The values on stdin, one a line. A bad line is reported and the rest are read, so that one slip costs one verdict. */
-export async function* readJsonLines<Value>(cli: Cli, form: JsonLineForm<Value>): AsyncGenerator<Value> {
+export async function* readJsonLines<Value>(form: JsonLineForm<Value>): AsyncGenerator<Value> {
   let number = 0
   const refuse = (fault: string): void => {
-    cli.note(`bide: Line ${number} ${fault}, so it has no verdict.`)
-    process.exitCode = 2
+    process.exitCode = reportFailure(usageError(`Line ${number} ${fault}, so it has no verdict.`), true)
   }
   for await (const read of splitLines(process.stdin, form.maxLineMb * 2 ** 20)) {
     // A JSON string cannot hold a bare CR, so one can only end a line.
