@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { readAddress, readToken } from '../../src/cli/daemon/address-file.js'
 import { keepToken, publishAddress } from '../../src/cli/daemon/publish-address.js'
+import { readStandingPlan } from '../../src/cli/daemon/standing-plan.js'
 import { createSupervisor } from '../../src/index.js'
 import { connect } from '../../src/ui-bridge/client/index.js'
 import { serveBridge } from '../../src/ui-bridge/server/serve-bridge.js'
@@ -60,6 +61,22 @@ test('the same `serve --port 0` after a SIGKILL has the same address and token',
   first.child.kill('SIGKILL')
   await first.done
   expect(await startDaemon(bide, ['--port', '0'])).toMatchObject({ url: first.url, token: first.token })
+})
+
+test('a daemon that is started after a crash has the flags of the last, until it is stopped on purpose', async () => {
+  const bide = cheapBide()
+  const first = await startDaemon(bide, ['--listen', 'localhost', '--set', 'maxWaitHours=7'])
+  await (await first.connect()).create({ name: 's', engine: 'acp', command: ['true'], cwd: bide.cwd, env: bide.env })
+  first.child.kill('SIGKILL')
+  await first.done
+  expect(await bide.json('config', 'get', '--session', 's', 'maxWaitHours')).toEqual([7])
+  expect(bide.processes()).toEqual([])
+
+  expect((await bide.run('daemon', 'start')).stderr).toMatch(/had crashed.*listening on localhost/)
+  expect(readAddress(bide.data)).toMatchObject({ listen: 'localhost', port: +new URL(first.url).port })
+  expect(await bide.json('config', 'get', 'maxWaitHours')).toEqual([7])
+  await bide.json('daemon', 'stop')
+  expect(readStandingPlan(bide.data)).toEqual({ overrides: {} })
 })
 
 test("a session gets its caller's folder and environment, and never the token", async () => {

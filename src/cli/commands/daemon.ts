@@ -5,9 +5,10 @@ import { dialDaemon } from '../daemon/dial-daemon.js'
 import { printLog } from '../daemon/print-log.js'
 import { reachDaemon } from '../daemon/reach-daemon.js'
 import { spawnDaemon } from '../daemon/spawn-daemon.js'
+import { forgetStandingPlan, readStandingPlan } from '../daemon/standing-plan.js'
 import { stopDaemon } from '../daemon/stop-daemon.js'
-import { takeStartLock } from '../daemon/take-start-lock.js'
 import { withDaemon } from '../daemon/with-daemon.js'
+import { withStartLock } from '../daemon/with-start-lock.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import type { Define } from '../registry.js'
 import { formatDuration } from '../text/format-duration.js'
@@ -78,9 +79,9 @@ async function status(cli: Cli): Promise<void> {
 async function stop(cli: Cli, all: boolean): Promise<void> {
   let running = await dialDaemon(cli.dataDir, { anyVersion: true })
   // Agents outlive a daemon, so with none running there may still be some to end.
-  if (all && existsSync(cli.dataDir))
-    running ??= await reachDaemon(cli.dataDir, () => ({ transient: true, overrides: {} }))
+  if (all && existsSync(cli.dataDir)) running ??= await reachDaemon(cli.dataDir)
   const pid = running ? await stopDaemon(running, all) : null
+  forgetStandingPlan(cli.dataDir)
   const agents = all ? "The sessions' processes are ended." : 'Its agents go on, and the next daemon picks them up.'
   cli.print({ running: false, pid }, running ? `The daemon has stopped. ${agents}` : 'No daemon is running.')
 }
@@ -88,21 +89,13 @@ async function stop(cli: Cli, all: boolean): Promise<void> {
 async function restart(cli: Cli): Promise<void> {
   // A mistake in the settings must show while the old daemon still runs.
   const { overrides } = (await import('../../io/settings/load-settings.js')).loadSettings()
-  const release = await takeStartLock(cli.dataDir)
-  try {
+  await withStartLock(cli.dataDir, async () => {
+    const old = readStandingPlan(cli.dataDir)
     const running = await dialDaemon(cli.dataDir, { anyVersion: true })
-    const old = running?.address()
     if (running) await stopDaemon(running)
-    const plan = {
-      transient: false,
-      listen: old?.listen,
-      fleet: old?.fleet,
-      overrides: { ...old?.overrides, ...overrides },
-    }
+    const plan = { ...old, transient: false, overrides: { ...old.overrides, ...overrides } }
     const started = await spawnDaemon(cli.dataDir, plan)
     await started.leave()
     printRunning(cli, started.address())
-  } finally {
-    release()
-  }
+  })
 }

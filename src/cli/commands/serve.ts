@@ -3,7 +3,7 @@ import { loadSettings } from '../../io/settings/load-settings.js'
 import { dialDaemon } from '../daemon/dial-daemon.js'
 import { showConsole } from '../daemon/show-console.js'
 import { stopDaemon } from '../daemon/stop-daemon.js'
-import { takeStartLock } from '../daemon/take-start-lock.js'
+import { withStartLock } from '../daemon/with-start-lock.js'
 import { addFleetFlags, fleetOptions, type FleetFlags } from '../input/fleet-flags.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import { setOption } from '../input/set-option.js'
@@ -32,8 +32,7 @@ export const serve: Define = (command, cli) => {
     if (listen?.trim() === '') throw usageError('--listen is empty; give an address, or leave it out for 127.0.0.1.')
     const { overrides } = loadSettings({ flags: set })
     const fleet = fleetOptions(flags)
-    const release = await takeStartLock(cli.dataDir)
-    try {
+    await withStartLock(cli.dataDir, async () => {
       const running = await dialDaemon(cli.dataDir)
       if (running && !running.address().transient) {
         await running.leave()
@@ -53,8 +52,6 @@ export const serve: Define = (command, cli) => {
       if (listen && !/^(?:127\.|::1$|localhost$)/.test(listen)) {
         cli.note(`It listens on ${listen} without TLS, and the token can run commands as you; see docs/bridge.md.`)
       }
-    } finally {
-      release()
-    }
+    })
   })
 }

@@ -14,6 +14,7 @@ import { COMMAND_CLIENT, type DaemonMethods } from './daemon-methods.js'
 import { listenOnPort } from './listen-on-port.js'
 import { openForDaemon } from './open-for-daemon.js'
 import { keepToken, publishAddress } from './publish-address.js'
+import { forgetStandingPlan, keepStandingPlan, readStandingPlan } from './standing-plan.js'
 import { Tenancy } from './tenancy.js'
 
 const CONSOLE_DIR = fileURLToPath(new URL('../../console/', import.meta.url))
@@ -75,6 +76,7 @@ class Host {
       process.on('uncaughtExceptionMonitor', (error) => this.#log(`crashed: ${error.stack}`))
       if (!transient) await this.#wake()
       await this.#opened.fleet?.join((text) => this.#tell(text))
+      if (!transient) keepStandingPlan(this.#dataDir, this.#plan)
       const address = this.#publish(bridge)
       this.#log(`Bide ${options.version} serves ${bridge.url}${transient ? ' until its last client has gone' : ''}`)
       if (starter) this.#tenancy.enter(starter)
@@ -99,11 +101,7 @@ class Host {
     return {
       'daemon.keep': async (params) => {
         const { session } = argument.parse(params)
-        if (session !== undefined && this.#tenancy.isLeased((await bide.get({ session })).id)) return null
-        this.#plan.transient = false
-        await this.#wake()
-        if (this.#bridge) this.#publish(this.#bridge)
-        this.#log('stays until it is stopped')
+        if (session === undefined || !this.#tenancy.isLeased((await bide.get({ session })).id)) await this.#stay()
         return null
       },
       'daemon.lease': async (params, peer) => {
@@ -124,6 +122,14 @@ class Host {
         return { exiting: process.pid }
       },
     }
+  }
+
+  async #stay(): Promise<void> {
+    this.#plan.transient = false
+    await this.#wake()
+    keepStandingPlan(this.#dataDir, { ...readStandingPlan(this.#dataDir), overrides: this.#plan.overrides })
+    if (this.#bridge) this.#publish(this.#bridge)
+    this.#log('stays until it is stopped')
   }
 
   #wake(): Promise<void> {
@@ -159,6 +165,7 @@ class Host {
     this.#stopping = true
     // The request that led here is answered first.
     setImmediate(async () => {
+      if (!this.#plan.transient) forgetStandingPlan(this.#dataDir)
       await this.#bridge?.close()
       // No later daemon may come to send a run's last notification.
       if (this.#plan.transient) await Promise.race([this.#opened.supervisor.settled(), delay(LAST_NOTIFICATION_MS)])

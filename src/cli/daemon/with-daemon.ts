@@ -1,6 +1,8 @@
 import type { Client } from '../../ui-bridge/client/client-of.js'
 import type { Cli } from '../cli.js'
-import type { Daemon } from './dial-daemon.js'
+import { readAddress } from './address-file.js'
+import { dialDaemon, type Daemon } from './dial-daemon.js'
+import { makeLasting } from './make-lasting.js'
 import { ownSettings } from './own-settings.js'
 import { reachDaemon } from './reach-daemon.js'
 
@@ -17,24 +19,22 @@ export async function withDaemon<Result>(
   need: Need,
   use: (bide: Client, daemon: Daemon) => Promise<Result>,
 ): Promise<Result> {
-  // It starts transient in every case, so that a mistyped session leaves no daemon.
-  const daemon = await reachDaemon(cli.dataDir, async () => ({
-    transient: true,
-    overrides: need === 'read' ? {} : await ownSettings(),
-  }))
+  const daemon = await (need === 'read' ? reachDaemon(cli.dataDir) : reachToWake(cli))
   try {
-    if (need === 'wake') await keep(cli, daemon)
+    if (need === 'wake') await makeLasting(cli, daemon)
     const result = await use(daemon.bide, daemon)
-    if (need !== 'read' && need !== 'wake') await keep(cli, daemon, need === 'wake-after' ? undefined : need.wake)
+    if (need === 'wake-after') await makeLasting(cli, daemon)
+    else if (typeof need === 'object') await makeLasting(cli, daemon, need.wake)
     return result
   } finally {
     await daemon.leave()
   }
 }
 
-async function keep(cli: Cli, daemon: Daemon, session?: string): Promise<void> {
-  if (!daemon.address().transient) return
-  await daemon.ask('daemon.keep', { session })
-  const { transient, pid } = daemon.address()
-  if (!transient) cli.note(cli.paintNote('dim', `Started the daemon (pid ${pid}); \`bide daemon stop\` ends it.`))
+/** Unless it replaces one that crashed, a new daemon is transient at first, so that a mistyped session leaves none. */
+async function reachToWake(cli: Cli): Promise<Daemon> {
+  const lasting = readAddress(cli.dataDir)?.transient === false ? await dialDaemon(cli.dataDir) : undefined
+  return (
+    lasting ?? (await (await import('./revive-daemon.js')).reviveDaemon(cli)) ?? reachDaemon(cli.dataDir, ownSettings)
+  )
 }

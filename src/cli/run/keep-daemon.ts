@@ -25,7 +25,7 @@ export function keepDaemon(
   async function replace(): Promise<void> {
     giveBack()
     // This second connection holds a transient daemon open until the run's own is back.
-    borrowed = await reachDaemon(cli.dataDir, () => ({ transient: true, overrides: {} }))
+    borrowed = await reachDaemon(cli.dataDir)
     if (isCancelled || daemon.bide.connection !== 'reconnecting') giveBack()
     else timer = setTimeout(() => replace().catch(fail), 5 * GRACE_MS)
   }

@@ -28,7 +28,7 @@ const VERDICTS = { allow: 'Approved. Go ahead.', deny: 'Not approved.', ask: und
 
 /** Runs one session to the end of the run, and cleans up. There is no outcome if it was cut short before it began. */
 export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outcome | undefined> {
-  const daemon = await reachDaemon(cli.dataDir, () => ({ transient: true, overrides: {} }))
+  const daemon = await reachDaemon(cli.dataDir)
   const { bide } = daemon
   const feed = new SessionFeed(bide)
   const lease: { taken: boolean; session?: string } = { taken: daemon.address().transient }
