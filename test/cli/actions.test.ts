@@ -49,6 +49,10 @@ test('a message waits for the turn and can be taken back; a session is then put 
     { delivery: 'repeat' },
   ])
   expect((await bide.run('unsend', 's')).stdout).toBe('later\n')
+  await bide.json('unsend', 's', 'once')
+  await bide.json('send', 's', 'or never')
+  const [, id = ''] = /^Not yet read \((\w{12})\): or never$/m.exec((await bide.run('log', 's')).stdout) ?? []
+  expect(await bide.json('unsend', 's', id)).toMatchObject([{ text: 'or never' }])
   await bide.json('interrupt', 's')
   await until({ status: 'resting' })
   expect(await bide.json('schedule', 's', '--every', '2h', 'Look')).toMatchObject([

@@ -200,3 +200,17 @@ test('with no daemon, a question has reached the webhook by the time that the ru
   expect((await bide.run('run', ...AGENT, 'say Postgres or SQLite?')).code).toBe(3)
   expect(webhook.posts).toMatchObject([{ body: expect.stringContaining('Postgres or SQLite?') }])
 })
+
+test('with no daemon, a lead that gets the report of a run is not left unwatched', async () => {
+  const bide = cheapBide()
+  await bide.run('run', ...AGENT, '--name', 'lead', 'say Done.')
+  expect(await bide.run('run', ...AGENT, '--reports-to', 'lead', 'say It is built.')).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining('stays for another session'),
+  })
+  await expect
+    .poll(() => bide.json('inbox'), SLOWLY)
+    .toMatchObject([{ name: 'lead', text: expect.stringContaining('built') }])
+  expect((await bide.run('log', 'lead')).stdout).toMatch(/peer +say-it-is-built: It is built\./)
+  expect((await bide.run('why', 'say-it-is-built')).stdout).toMatch(/^Lead +lead$/m)
+})

@@ -10,8 +10,8 @@ import { readRows } from '../read-rows.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { SessionFeed } from '../session-feed.js'
+import { describeUnread } from '../text/describe-unread.js'
 import { formatEntry } from '../text/format-entry.js'
-import { oneLine } from '../text/one-line.js'
 
 interface Flags {
   follow?: boolean
@@ -37,9 +37,7 @@ export const log: Define = (command, cli) => {
 
         const rows = await rowsAfter(bide, session, Math.max(0, session.rowCount - count))
         print(rows)
-        for (const { state, text } of cli.json ? [] : session.mailbox) {
-          cli.print(null, cli.paint('dim', `${state === 'draft' ? 'Draft' : 'Not yet read'}: ${oneLine(text)}`))
-        }
+        if (!cli.json) for (const message of session.mailbox) cli.print(null, cli.paint('dim', describeUnread(message)))
         if (feed) await printNewRows(bide, feed, rows.at(-1)?.seq ?? session.rowCount, cli.json, print)
       }),
     )

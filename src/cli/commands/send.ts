@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto'
 import { Option } from 'commander'
 import type { Results } from '../../actors/contract/api.js'
 import type { Origin } from '../../actors/contract/views.js'
@@ -24,7 +25,9 @@ export const send: Define = (command, cli) => {
     )
     .action(async (session: string, argument: string, flags: { clientId?: string; origin?: Origin }) => {
       const text = await readText(argument, 'message')
-      const receipt = await withDaemon(cli, { wake: session }, (bide) => bide.send({ session, text, ...flags }))
+      // It need be unique only in this session, and a person may have to type it for `bide unsend`.
+      const { clientId = randomBytes(6).toString('hex'), origin } = flags
+      const receipt = await withDaemon(cli, { wake: session }, (bide) => bide.send({ session, text, clientId, origin }))
       cli.print({ ...receipt, session: receipt.session.id }, RECEIPTS[receipt.delivery])
     })
 }

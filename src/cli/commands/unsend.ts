@@ -6,10 +6,13 @@ import { plainText } from '../text/plain-text.js'
 export const unsend: Define = (command, cli) => {
   command
     .argument(...SESSION_ARGUMENT)
-    .argument('[message]', "a message's id; that of a draft discards it (default: the newest pending one)")
+    .argument(
+      '[message]',
+      "a message's id, as `bide log` shows it; that of a draft discards it (default: the newest pending one)",
+    )
     .action(async (session: string, message: string | undefined) => {
       const taken = await withDaemon(cli, 'read', (bide) => bide.unsend({ session, message }))
-      if (!cli.json) cli.note(`Message ${taken.id} will not be sent. It said:`)
+      if (!cli.json) cli.note('It will not be sent. It said:')
       cli.print(taken, plainText(taken.text))
     })
 }

@@ -1,3 +1,4 @@
+import type { Bide } from '../../actors/contract/api.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import { noteIfUnwatched } from '../daemon/note-if-unwatched.js'
 import { withDaemon } from '../daemon/with-daemon.js'
@@ -5,6 +6,7 @@ import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { sessionRow } from '../session-row.js'
 import { statusLabel } from '../text/describe-session.js'
+import { describeUnread } from '../text/describe-unread.js'
 import { formatDuration } from '../text/format-duration.js'
 import { formatTable } from '../text/format-table.js'
 import { formatDeadline, formatTime } from '../text/format-time.js'
@@ -12,15 +14,15 @@ import { oneLine } from '../text/one-line.js'
 
 export const why: Define = (command, cli) => {
   command.argument(...SESSION_ARGUMENT).action(async (name: string) => {
-    const session = await withDaemon(cli, 'read', async (bide, daemon) => {
+    const { session, lead } = await withDaemon(cli, 'read', async (bide, daemon) => {
       const view = await bide.get({ session: name })
       noteIfUnwatched(cli, daemon, [view])
-      return view
+      return { session: view, lead: view.reportsTo && (await nameOfLead(bide, view.reportsTo)) }
     })
     const { state, decision, waiting, jobs } = session
     const next = session.next.map((each) => ({ ...each, dueAt: new Date(each.dueAt).toISOString() }))
     cli.print({ ...sessionRow(session), state, rule: decision?.rule ?? null, decision, waiting, jobs, next }, () => {
-      const rows = facts(session).flatMap(([label, lines]) =>
+      const rows = facts(session, lead).flatMap(([label, lines]) =>
         lines.map((line, at) => [cli.paint('dim', at === 0 ? label : ''), oneLine(line, 400)]),
       )
       return `${cli.paint('bold', oneLine(session.name))} is ${statusLabel(session, cli.paint)}\n${formatTable(rows)}`
@@ -28,13 +30,23 @@ export const why: Define = (command, cli) => {
   })
 }
 
-function facts(session: SessionView): [label: string, lines: string[]][] {
+async function nameOfLead(bide: Bide, id: string): Promise<string> {
+  const lead = await bide.get({ session: id }).catch(() => undefined)
+  if (lead && lead.status !== 'stopped' && lead.status !== 'archived') return lead.name
+  return `${lead?.name ?? id}, which is ${lead?.status ?? 'gone'}, so its replies come to you`
+}
+
+/** What happens next to a session that has no deadline. */
+function whenIdle({ status, requests }: SessionView): string {
+  if (requests.length > 0) return 'Nothing, until you answer it.'
+  return status === 'surfaced' ? 'Nothing, until you answer or dismiss it.' : 'Nothing, until it gets a message.'
+}
+
+function facts(session: SessionView, lead: string | null): [label: string, lines: string[]][] {
   const { decision, inbox, waiting, jobs, next, mailbox, cards, costUsd, automaticCostUsd } = session
   const age = (since: number): string => formatDuration(Date.now() - since)
   const checkIns = waiting && `${waiting.nudges} of 3 nudges, ${waiting.inboxCheckIns} of 3 inbox check-ins`
   const pattern = [decision?.category, decision?.patternId].filter(Boolean).join(', ')
-  const idle =
-    session.status === 'surfaced' ? 'Nothing, until you answer or dismiss it.' : 'Nothing, until it gets a message.'
   return [
     [session.status === 'running' ? 'Before' : 'Because', decision ? [decision.summary] : []],
     ['Rule', decision ? [`${decision.rule}, at ${formatTime(decision.at)}`] : []],
@@ -43,11 +55,15 @@ function facts(session: SessionView): [label: string, lines: string[]][] {
     ['Cards', cards.map(({ kind, text }) => `${kind}: ${text}`)],
     ['Waiting', waiting ? [`${age(waiting.since)} so far, on ${waiting.on}; ${checkIns}`] : []],
     ['Jobs', jobs.map((job) => `${job.description} (${job.service ? 'service' : job.kind}, ${age(job.startedAt)})`)],
-    ['Mailbox', mailbox.map(({ state, text }) => `${state}: ${text}`)],
+    ['Mailbox', mailbox.map(describeUnread)],
+    ['Lead', lead ? [lead] : []],
     [
       'Cost',
       costUsd ? [`$${costUsd.toFixed(2)}, of which $${(automaticCostUsd ?? 0).toFixed(2)} in automatic turns`] : [],
     ],
-    ['Next', next.length > 0 ? next.map(({ dueAt, text }) => `${formatDeadline(dueAt)}: ${text}`) : [idle]],
+    [
+      'Next',
+      next.length > 0 ? next.map(({ dueAt, text }) => `${formatDeadline(dueAt)}: ${text}`) : [whenIdle(session)],
+    ],
   ]
 }

@@ -4,6 +4,7 @@ import { z } from 'zod'
 import type { Bide } from '../../actors/contract/api.js'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
+import type { Committed } from '../../actors/core.js'
 import type { Peer } from '../../ui-bridge/server/bridge-options.js'
 import type { Bridge } from '../../ui-bridge/server/serve-bridge.js'
 import { readVersion } from '../read-version.js'
@@ -19,7 +20,8 @@ import { Tenancy } from './tenancy.js'
 
 const CONSOLE_DIR = fileURLToPath(new URL('../../console/', import.meta.url))
 
-const LAST_NOTIFICATION_MS = 5000
+/** How long a transient daemon waits for a run's last notification or report to go out. No later one may come. */
+const LAST_EFFECTS_MS = 5000
 
 const argument = z.object({ session: z.string().optional(), all: z.boolean().optional() })
 
@@ -53,6 +55,7 @@ class Host {
   })
   #bridge: Bridge | undefined
   #waking: Promise<void> | undefined
+  #staying: Promise<void> | undefined
   #stopping = false
 
   constructor(dataDir: string, plan: DaemonPlan, opened: Opened) {
@@ -74,7 +77,8 @@ class Host {
     try {
       for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => this.#stop(signal))
       process.on('uncaughtExceptionMonitor', (error) => this.#log(`crashed: ${error.stack}`))
-      if (!transient) await this.#wake()
+      if (transient) this.#opened.core.onCommit((committed) => this.#stayIfSetToWork(committed))
+      else await this.#wake()
       await this.#opened.fleet?.join((text) => this.#tell(text))
       if (!transient) keepStandingPlan(this.#dataDir, this.#plan)
       const address = this.#publish(bridge)
@@ -124,6 +128,13 @@ class Host {
     }
   }
 
+  /** An agent's report or message has started a turn that no run follows, and nobody else would watch it. */
+  #stayIfSetToWork({ events, context }: Committed): void {
+    if (!this.#plan.transient || this.#stopping || this.#tenancy.isLeased(context.id)) return
+    if (!events.some(({ type }) => type === 'agent.message')) return
+    this.#staying = this.#stay().catch((error: unknown) => this.#log(`could not stay: ${messageOf(error)}`))
+  }
+
   async #stay(): Promise<void> {
     this.#plan.transient = false
     await this.#wake()
@@ -148,6 +159,8 @@ class Host {
     await this.#bide
       .stop({ session, keepInbox: true })
       .catch((error: unknown) => this.#log(`could not end the processes of ${session}: ${messageOf(error)}`))
+    if (this.#opened.core.context(session)?.reportsTo) await this.#lastEffects()
+    await this.#staying
   }
 
   /** Inbox items are kept, so that stopping hides no question. A session that Bide only watches is not its to end. */
@@ -160,6 +173,10 @@ class Host {
     await Promise.all(ids.map((session) => this.#bide.stop({ session, keepInbox: true })))
   }
 
+  #lastEffects(): Promise<void> {
+    return Promise.race([this.#opened.supervisor.settled(), delay(LAST_EFFECTS_MS)])
+  }
+
   #stop(reason: string): void {
     if (this.#stopping) return
     this.#stopping = true
@@ -167,8 +184,7 @@ class Host {
     setImmediate(async () => {
       if (!this.#plan.transient) forgetStandingPlan(this.#dataDir)
       await this.#bridge?.close()
-      // No later daemon may come to send a run's last notification.
-      if (this.#plan.transient) await Promise.race([this.#opened.supervisor.settled(), delay(LAST_NOTIFICATION_MS)])
+      if (this.#plan.transient) await this.#lastEffects()
       await this.#bide.close()
       this.#log(`stopped: ${reason}`)
       process.exit()

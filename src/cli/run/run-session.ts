@@ -30,8 +30,9 @@ const VERDICTS = { allow: 'Approved. Go ahead.', deny: 'Not approved.', ask: und
 export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outcome | undefined> {
   const daemon = await reachDaemon(cli.dataDir)
   const { bide } = daemon
+  const found = daemon.address()
   const feed = new SessionFeed(bide)
-  const lease: { taken: boolean; session?: string } = { taken: daemon.address().transient }
+  const lease: { taken: boolean; session?: string } = { taken: found.transient }
   const renewLease = async (): Promise<void> => {
     lease.taken ||= daemon.address().transient
     if (lease.taken && lease.session) await daemon.ask('daemon.lease', { session: lease.session })
@@ -66,6 +67,10 @@ export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outc
     if (lease.taken && bide.connection === 'reconnecting') await renewLease().catch(() => {})
     stopKeeping()
     await daemon.leave({ leased: lease.taken })
+    const left = daemon.address()
+    if (found.transient && !left.transient && left.pid === found.pid) {
+      cli.note(`The daemon (pid ${left.pid}) stays for another session; \`bide daemon stop\` ends it.`)
+    }
   }
 }
 

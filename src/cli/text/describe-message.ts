@@ -15,10 +15,10 @@ const LABELS: Record<MessageKind, string> = {
 }
 
 /** Tells the agent who is writing. For a person the label does that. */
-const PREAMBLE = /^\[Automatic message [^\]\n]*\]\s*/
+const PREAMBLE = /^\[(?:Automatic message|Message from the agent) [^\]\n]*\]\s*/
 
 /** A message to the agent, with who or what it comes from: "Automatic check-in 2 of 3: …". */
 export function describeMessage({ from, sender, nudge, text }: Extract<Row, { kind: 'message' }>): string {
-  const words = from === 'user' || from === 'agent' ? text : text.replace(PREAMBLE, '')
+  const words = from === 'user' ? text : text.replace(PREAMBLE, '')
   return `${sender ?? LABELS[from]}${nudge ? ` ${nudge} of 3` : ''}: ${words}`
 }
