@@ -214,3 +214,14 @@ test('with no daemon, a lead that gets the report of a run is not left unwatched
   expect((await bide.run('log', 'lead')).stdout).toMatch(/peer +say-it-is-built: It is built\./)
   expect((await bide.run('why', 'say-it-is-built')).stdout).toMatch(/^Lead +lead$/m)
 })
+
+test('--resume after an error starts the engine with the new variables, and with those that are not given again', async () => {
+  const bide = cheapBide()
+  const { token } = await startDaemon(bide)
+  const given = (env: object) => ({ ...bide, env: { ...bide.env, ...env } })
+  const first = given({ KEY: 'expired', KEPT: 'yes' })
+  expect(await runBide(first, ['run', ...AGENT, '--name', 'k', 'fail -32603 no disk'])).toMatchObject({ code: 1 })
+  const again = ['run', '--resume', 'k', 'run echo "$KEY $KEPT $AUTH" > seen\nsay Done.']
+  expect(await runBide(given({ KEY: 'rotated', AUTH: token }), again)).toMatchObject({ code: 0 })
+  expect(readFileSync(join(bide.cwd, 'seen'), 'utf8')).toBe('rotated yes \n')
+})

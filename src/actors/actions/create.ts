@@ -8,7 +8,7 @@ import { resolveLead } from './crew.js'
 import type { Parts } from './parts.js'
 
 /** These say whose session a process belongs to, or give a right that an agent must not have. */
-const NEVER_INHERITED = new Set(['BIDE_TOKEN', 'BIDE_SESSION', 'BIDE_CREDENTIAL'])
+export const NEVER_INHERITED = new Set(['BIDE_TOKEN', 'BIDE_SESSION', 'BIDE_CREDENTIAL'])
 
 function chooseEngine(
   { ports, settings }: Runtime,

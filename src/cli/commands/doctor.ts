@@ -19,11 +19,12 @@ interface Finding extends Partial<EngineCheck> {
 
 export const doctor: Define = (command, cli) => {
   command.action(async () => {
+    const env = callersEnvironment(cli.dataDir)
     // The acp engine has no program of its own to check.
     const engines = await Promise.all(
       defaultEngines()
         .filter((engine) => engine.check)
-        .map(checkEngine),
+        .map((engine) => checkEngine(engine, env)),
     )
     const settings = await check('settings', checkSettings)
     const setUp = [
@@ -43,8 +44,7 @@ export const doctor: Define = (command, cli) => {
   })
 }
 
-async function checkEngine(engine: Engine): Promise<Finding> {
-  const env = callersEnvironment()
+async function checkEngine(engine: Engine, env: Record<string, string>): Promise<Finding> {
   const found: EngineCheck = (await engine.check?.(env)) ?? { installed: engine.isInstalled?.(env) ?? true }
   const { installed, version, loggedIn, problem } = found
   const login = loggedIn === undefined ? 'its login shows on first use' : loggedIn ? 'logged in' : undefined

@@ -2,16 +2,18 @@ import { writeFileSync } from 'node:fs'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Cli } from '../cli.js'
 import { ownSettings } from '../daemon/own-settings.js'
+import { callersEnvironment } from '../input/callers-environment.js'
 import { openOutput } from '../input/open-output.js'
 import { parseDuration } from '../input/parse-duration.js'
 import { addSessionFlags, readPrompt, sessionParams, type SessionFlags } from '../input/session-flags.js'
 import type { Define } from '../registry.js'
 import { exitCodeOf } from '../report-failure.js'
+import type { Start } from '../run/begin-run.js'
 import { cutShort } from '../run/cut-short.js'
 import { describeOutcome } from '../run/describe-outcome.js'
 import { EXIT_CODES } from '../run/ending-of.js'
 import { formatSummary } from '../run/format-summary.js'
-import { runSession, type Start } from '../run/run-session.js'
+import { runSession } from '../run/run-session.js'
 import { plainText } from '../text/plain-text.js'
 
 interface Flags extends SessionFlags {
@@ -41,9 +43,9 @@ export const run: Define = (command, cli) => {
       const start = await startOf(await readPrompt(command, cli), flags, cli)
       const summary = flags.summary === undefined ? undefined : openOutput(flags.summary, '--summary')
       const cut = cutShort(flags.timeout)
-      const outcome = await runSession(cli, start, cut).catch((error: unknown) => {
-        if (exitCodeOf(error) === 1)
-          cli.print({ type: 'result', id: null, reason: 'error', text: messageOf(error) }, '')
+      let id: string | null = null
+      const outcome = await runSession(cli, start, cut, (begun) => (id = begun)).catch((error: unknown) => {
+        if (exitCodeOf(error) === 1) cli.print({ type: 'result', id, reason: 'error', text: messageOf(error) }, '')
         throw error
       })
       process.exitCode = EXIT_CODES[outcome?.ending ?? cut.ending ?? 'error']
@@ -68,5 +70,5 @@ async function startOf(prompt: string | undefined, flags: Flags, cli: Cli): Prom
   if (flags.engine ?? flags.command ?? flags.cwd ?? flags.name ?? flags.model ?? flags.reportsTo ?? cli.passedOn[0]) {
     cli.note('A resumed session keeps the engine, arguments, model, folder, name and lead that it began with.')
   }
-  return { resume, prompt, permissions, settings: await ownSettings(flags.set) }
+  return { resume, prompt, permissions, env: callersEnvironment(cli.dataDir), settings: await ownSettings(flags.set) }
 }

@@ -12,6 +12,8 @@ export interface DaemonMethods {
   'daemon.lease': { params: { session: string }; result: null }
   /** `create` and `daemon.lease` in one step, so that no instant is left in which the caller's death leaks an agent. */
   'daemon.createLeased': { params: Params<'create'>; result: Results['create'] }
+  /** Gives a session, named by its id, these variables from its engine's next start. */
+  'daemon.renewEnvironment': { params: { session: string; env: Record<string, string> }; result: null }
   /** Ends the caller's leases. If that makes the daemon exit, the result has its pid. */
   'daemon.leave': { params: object; result: { exiting: number | null } }
   /** This one must stay as it is in every version, because it is the cure for a mismatch. */

@@ -7,6 +7,7 @@ import type { Params } from '../../actors/contract/params.js'
 import type { Committed } from '../../actors/core.js'
 import type { Peer } from '../../ui-bridge/server/bridge-options.js'
 import type { Bridge } from '../../ui-bridge/server/serve-bridge.js'
+import { renewEnvironment } from '../../wiring/renew-environment.js'
 import { readVersion } from '../read-version.js'
 import { oneLine } from '../text/one-line.js'
 import { readAddress, type Address, type DaemonPlan } from './address-file.js'
@@ -24,6 +25,7 @@ const CONSOLE_DIR = fileURLToPath(new URL('../../console/', import.meta.url))
 const LAST_EFFECTS_MS = 5000
 
 const argument = z.object({ session: z.string().optional(), all: z.boolean().optional() })
+const renewal = z.object({ session: z.string().regex(/^[\w-]{1,100}$/), env: z.record(z.string(), z.string()) })
 
 type Opened = Awaited<ReturnType<typeof openForDaemon>>
 type Methods = {
@@ -116,6 +118,11 @@ class Host {
       },
       // `create` checks its own argument.
       'daemon.createLeased': (params, peer) => this.#tenancy.lease(peer, bide.create(params as Params<'create'>)),
+      'daemon.renewEnvironment': async (params) => {
+        const { session, env } = renewal.parse(params)
+        await renewEnvironment(this.#opened.core, session, env)
+        return null
+      },
       'daemon.leave': async (_, peer) => {
         await this.#tenancy.leave(peer)
         return { exiting: this.#stopping ? process.pid : null }

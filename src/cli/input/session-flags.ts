@@ -5,7 +5,6 @@ import type { Params } from '../../actors/contract/params.js'
 import type { Permissions } from '../../actors/contract/views.js'
 import { isFolder } from '../../wiring/is-folder.js'
 import type { Cli } from '../cli.js'
-import { readToken } from '../daemon/address-file.js'
 import { ownSettings } from '../daemon/own-settings.js'
 import { usageError } from '../usage-error.js'
 import { callersEnvironment } from './callers-environment.js'
@@ -66,10 +65,6 @@ export async function sessionParams(
   const command =
     flags.command === undefined ? undefined : (await import('./split-command.js')).splitCommand(flags.command)
   const settings = await ownSettings(flags.set)
-  // A script that also talks to the bridge may hold its token in a variable of any name.
-  const token = readToken(cli.dataDir)
-  const env = Object.fromEntries(
-    Object.entries(callersEnvironment()).filter(([, value]) => !token || !value.includes(token)),
-  )
+  const env = callersEnvironment(cli.dataDir)
   return { prompt, engine, command, args: cli.passedOn, cwd, env, name, model, permissions, reportsTo, settings }
 }

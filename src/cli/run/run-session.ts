@@ -1,20 +1,14 @@
-import { randomUUID } from 'node:crypto'
-import type { Params } from '../../actors/contract/params.js'
-import type { Permissions, SessionView } from '../../actors/contract/views.js'
+import type { SessionView } from '../../actors/contract/views.js'
 import type { Cli } from '../cli.js'
-import type { Daemon } from '../daemon/dial-daemon.js'
 import { reachDaemon } from '../daemon/reach-daemon.js'
 import { SessionFeed } from '../session-feed.js'
+import { beginRun, type Start } from './begin-run.js'
 import type { Cut } from './cut-short.js'
 import type { Ending } from './ending-of.js'
 import { finalText } from './final-text.js'
 import { followRun } from './follow-run.js'
 import { keepDaemon } from './keep-daemon.js'
 import { Progress } from './progress.js'
-
-export type Start =
-  | { create: Params<'create'> }
-  | { resume: string; prompt?: string; permissions?: Permissions; settings: Record<string, unknown> }
 
 export interface Outcome {
   ending: Ending
@@ -24,10 +18,13 @@ export interface Outcome {
   goesOn: boolean
 }
 
-const VERDICTS = { allow: 'Approved. Go ahead.', deny: 'Not approved.', ask: undefined }
-
 /** Runs one session to the end of the run, and cleans up. There is no outcome if it was cut short before it began. */
-export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outcome | undefined> {
+export async function runSession(
+  cli: Cli,
+  start: Start,
+  cut: Cut,
+  onBegun: (id: string) => void,
+): Promise<Outcome | undefined> {
   const daemon = await reachDaemon(cli.dataDir)
   const { bide } = daemon
   const found = daemon.address()
@@ -41,8 +38,9 @@ export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outc
   let progress: Progress | undefined
   try {
     if (cut.signal.aborted) return undefined
-    const { first, rowsBefore } = await begin(daemon, start, lease.taken)
+    const { first, rowsBefore } = await beginRun(daemon, start, lease.taken)
     lease.session = first.id
+    onBegun(first.id)
     cut.startTimeout()
     await renewLease()
     feed.follow(first)
@@ -72,26 +70,4 @@ export async function runSession(cli: Cli, start: Start, cut: Cut): Promise<Outc
       cli.note(`The daemon (pid ${left.pid}) stays for another session; \`bide daemon stop\` ends it.`)
     }
   }
-}
-
-async function begin(
-  daemon: Daemon,
-  start: Start,
-  leased: boolean,
-): Promise<{ first: SessionView; rowsBefore: number }> {
-  const { bide } = daemon
-  if ('create' in start) {
-    const params = { ...start.create, clientId: randomUUID() }
-    return { first: await (leased ? daemon.ask('daemon.createLeased', params) : bide.create(params)), rowsBefore: 0 }
-  }
-  const { resume, prompt, permissions, settings } = start
-  const { id: session } = await bide.get({ session: resume })
-  if (leased) await daemon.ask('daemon.lease', { session })
-  if (Object.keys(settings).length > 0) await bide.configure({ session, set: settings })
-  const before = await bide.get({ session })
-  // A permission whose turn has ended is answered by a message, which also carries the new policy.
-  const hasOutlived = before.inbox?.reason === 'permission' && before.requests.length === 0
-  const text = prompt ?? (hasOutlived ? VERDICTS[permissions ?? 'ask'] : undefined)
-  if (text === undefined) return { first: before, rowsBefore: 0 }
-  return { first: (await bide.send({ session, text, permissions })).session, rowsBefore: before.rowCount }
 }
