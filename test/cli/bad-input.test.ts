@@ -21,6 +21,7 @@ test.each<[string[], number, RegExp]>([
   [['run', '--engine', 'claude', 'x'], 1, /not (installed|found).*install/i],
   [['run', ...AGENT, 'x', '--', '--locked'], 1, /log ?in|logged in/i],
   [['ls', '--data', ''], 2, /--data is empty; /],
+  [['takeover', 'any'], 2, /needs a terminal; .*`bide send`/],
   [['send', 'nobody', 'x'], 2, /nobody.*`bide ls`/],
 ])('%j gets one sentence and its exit code, and leaves no process', async (args, code, sentence) => {
   const bide = cheapBide()

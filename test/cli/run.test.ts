@@ -1,9 +1,8 @@
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
-import { join, resolve } from 'node:path'
-import { expect, onTestFinished, test } from 'vitest'
+import { join } from 'node:path'
+import { expect, test } from 'vitest'
 import { AGENT, cheapBide, KEEP_ALIVE } from '../support/cheap-bide.js'
+import { HAS_TERMINAL, onTerminal } from '../support/on-terminal.js'
 import { jsonLines, runBide } from '../support/run-bide.js'
 import { startDaemon } from '../support/start-daemon.js'
 import { webhookServer } from '../support/webhook-server.js'
@@ -101,37 +100,20 @@ test('a permission that nobody gave is given by --resume --permissions, and so i
   expect(readdirSync(bide.cwd)).toEqual(['a', 'b'])
 })
 
-// The `script` of macOS takes other arguments.
-test.runIf(process.platform === 'linux')(
-  'on a terminal a run asks the person, and Ctrl-D leaves the question',
-  async () => {
-    const { cwd, data, env } = cheapBide({ NO_COLOR: '1' })
-    const words = [
-      process.execPath,
-      resolve('dist/cli/main.js'),
-      '--data',
-      data,
-      'run',
-      ...AGENT,
-      'ask touch a\nsay Which?',
-    ]
-    const line = words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(' ')
-    const terminal = spawn('/usr/bin/script', ['-qec', line, '/dev/null'], { cwd, env })
-    onTestFinished(() => void terminal.kill())
-    let screen = ''
-    terminal.stdout.on('data', (text) => (screen += text))
-    for (const [prompt, keys] of [
-      [/Allow it/, 'y\r'],
-      [/Which\?[^]*Your answer/, 'say Sure?\r'],
-      [/\nSure\?[^]*Your answer/, '\x04'],
-    ] as const) {
-      await expect.poll(() => screen, SLOWLY).toMatch(prompt)
-      terminal.stdin.write(keys)
-    }
-    expect(await once(terminal, 'exit')).toEqual([3, null])
-    expect(readdirSync(cwd)).toEqual(['a'])
-  },
-)
+test.runIf(HAS_TERMINAL)('on a terminal a run asks the person, and Ctrl-D leaves the question', async () => {
+  const bide = cheapBide()
+  const terminal = onTerminal(bide, ['run', ...AGENT, 'ask touch a\nsay Which?'])
+  for (const [prompt, keys] of [
+    [/Allow it/, 'y\r'],
+    [/Which\?[^]*Your answer/, 'say Sure?\r'],
+    [/\nSure\?[^]*Your answer/, '\x04'],
+  ] as const) {
+    await expect.poll(terminal.screen, SLOWLY).toMatch(prompt)
+    terminal.type(keys)
+  }
+  expect(await terminal.exitCode).toBe(3)
+  expect(readdirSync(bide.cwd)).toEqual(['a'])
+})
 
 test('a run that is killed leaves no engine, job or daemon', async () => {
   const bide = cheapBide()

@@ -1,10 +1,14 @@
 import { spawn } from 'node:child_process'
 import { constants } from 'node:os'
+import type { Results } from '../../actors/contract/api.js'
 import { BideError } from '../../actors/contract/bide-error.js'
+import { makeLasting } from '../daemon/make-lasting.js'
 import { withDaemon } from '../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
+import { sessionRow } from '../session-row.js'
 import { oneLine } from '../text/one-line.js'
+import { usageError } from '../usage-error.js'
 
 /** The terminal sends these to the engine itself. */
 const FROM_THE_KEYBOARD = ['SIGINT', 'SIGQUIT'] as const
@@ -17,17 +21,27 @@ export const takeover: Define = (command, cli) => {
     .action(async (name: string, flags: { handBack?: boolean }) => {
       const handBack = async (session: string): Promise<void> => {
         // On a new connection: the daemon may have been restarted or stopped since.
-        const view = await withDaemon(cli, 'read', (bide) => bide.handBack({ session }))
-        cli.print({ id: view.id, control: view.control }, `${oneLine(view.name)} is back with Bide.`)
+        const view = await withDaemon(cli, 'read', async (bide, daemon) => {
+          const back = await bide.handBack({ session })
+          // A message that came meanwhile has started a turn.
+          if (back.status === 'running') await makeLasting(cli, daemon, back.id)
+          return back
+        })
+        cli.print(sessionRow(view), `${oneLine(view.name)} is back with Bide.`)
       }
       if (flags.handBack) return handBack(name)
+      // Under --json stdout is the script's, so the engine draws on stderr.
+      const screen = cli.json ? process.stderr : process.stdout
+      if (!process.stdin.isTTY || !screen.isTTY) {
+        throw usageError("A takeover opens the agent's own UI, which needs a terminal; from a script, use `bide send`.")
+      }
       const taken = await withDaemon(cli, 'read', async (bide) => {
         const { id } = await bide.get({ session: name })
         return { id, ...(await bide.takeover({ session: id })) }
       })
       const stopListening = new AbortController()
       try {
-        process.exitCode = await runOnTerminal(taken, stopListening.signal)
+        process.exitCode = await runOnTerminal(taken, screen, stopListening.signal)
       } finally {
         await handBack(taken.id).finally(() => stopListening.abort())
       }
@@ -35,15 +49,19 @@ export const takeover: Define = (command, cli) => {
 }
 
 /** Resolves with the program's exit code. Until `done` aborts, no signal that can be caught ends Bide's own process. */
-function runOnTerminal({ command, cwd }: { command: string[]; cwd: string }, done: AbortSignal): Promise<number> {
+function runOnTerminal(
+  { command, cwd }: Results['takeover'],
+  screen: NodeJS.WriteStream,
+  done: AbortSignal,
+): Promise<number> {
   const [program = '', ...args] = command
-  const child = spawn(program, args, { cwd, stdio: 'inherit' })
   const listen = (signal: NodeJS.Signals, listener: () => void): void => {
     process.on(signal, listener)
     done.addEventListener('abort', () => process.off(signal, listener))
   }
   for (const signal of FROM_THE_KEYBOARD) listen(signal, () => {})
   for (const signal of PASSED_ON) listen(signal, () => child.kill(signal))
+  const child = spawn(program, args, { cwd, stdio: ['inherit', screen, 'inherit'] })
   return new Promise((resolve, reject) => {
     child.on('exit', (code, signal) => resolve(signal ? 128 + constants.signals[signal] : (code ?? 1)))
     child.on('error', ({ message }) => {
