@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { readAddress, readToken } from '../../src/cli/daemon/address-file.js'
 import { keepToken, publishAddress } from '../../src/cli/daemon/publish-address.js'
@@ -94,6 +94,13 @@ test("a session gets its caller's folder and environment, and never the token", 
   const [restarted] = await bide.json('daemon', 'restart')
   expect(restarted).toMatchObject({ url, pid: expect.toSatisfy((next) => next !== pid) })
   expect(await bide.json('config', 'get', 'maxWaitHours')).toEqual([7])
+})
+
+test('a daemon in the background holds no pipe or lock of the script that started it', async () => {
+  const bide = cheapBide()
+  const program = ['/bin/bash', '-c', 'exec "$@" 200>&1', '-', process.execPath, resolve('dist/cli/main.js')]
+  // This ends only once nobody has its stdout open.
+  expect(await runBide({ ...bide, program }, ['daemon', 'start'])).toMatchObject({ code: 0 })
 })
 
 test("serve takes over from a run's transient daemon, and the run goes on", async () => {

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process'
-import { closeSync, openSync } from 'node:fs'
+import { closeSync, openSync, readdirSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { BideError, type ErrorCode } from '../../actors/contract/bide-error.js'
 import { findConfigFile } from '../../io/settings/places.js'
@@ -12,18 +12,22 @@ import { inDataFolder } from './in-data-folder.js'
 export type StartReport = { failure?: { code: ErrorCode; message: string } }
 
 const MAIN = fileURLToPath(new URL('../main.js', import.meta.url))
+/** The three standard ones, and the channel to the starter. */
+const OWN_DESCRIPTORS = 4
 const START_WITHIN_MS = 100_000
 
 /** Starts a daemon in the background and connects to it. The caller holds the start lock. */
 export async function spawnDaemon(dataDir: string, plan: DaemonPlan): Promise<Daemon> {
   const log = inDataFolder(dataDir, () => openSync(logFileIn(dataDir), 'a', 0o600))
+  const nothing = openSync('/dev/null', 'r')
   const child = spawn(process.execPath, [MAIN, 'daemon-process', dataDir], {
     cwd: '/',
     env: daemonEnvironment(),
     detached: true,
-    stdio: ['ignore', log, log, 'ipc'],
+    stdio: ['ignore', log, log, 'ipc', ...inPlaceOfInherited(nothing)],
   })
   closeSync(log)
+  closeSync(nothing)
   const failed = (cause: string): BideError =>
     new BideError('unreachable', `The daemon ${cause}; \`bide daemon logs\` may say why.`)
   let timer: NodeJS.Timeout | undefined
@@ -45,6 +49,16 @@ export async function spawnDaemon(dataDir: string, plan: DaemonPlan): Promise<Da
     if (child.connected) child.disconnect()
     child.unref()
   }
+}
+
+/**
+ * The rest of a `stdio`. Node hands on a high descriptor that it inherited, so a script's `exec 200>lock` or `>(tee log)`
+ * would stay open for as long as the daemon and its agents run.
+ */
+function inPlaceOfInherited(nothing: number): (number | 'ignore')[] {
+  const open = new Set(readdirSync('/dev/fd').map(Number))
+  const all = Array.from({ length: Math.max(...open) + 1 }, (_, fd) => (open.has(fd) ? nothing : 'ignore'))
+  return all.slice(OWN_DESCRIPTORS)
 }
 
 function daemonEnvironment(): NodeJS.ProcessEnv {
