@@ -3,6 +3,8 @@ import { join } from 'node:path'
 import type { Params } from '../actors/contract/params.js'
 import type { SessionView } from '../actors/contract/views.js'
 import type { Cli } from './cli.js'
+import { readAddress } from './daemon/address-file.js'
+import { isAlive } from './daemon/is-alive.js'
 import { noteIfUnwatched } from './daemon/note-if-unwatched.js'
 import { withDaemon } from './daemon/with-daemon.js'
 import { listSessions } from './list-sessions.js'
@@ -11,12 +13,20 @@ import { oneLine } from './text/one-line.js'
 /** The sessions that fit, newest first. It wakes none, and says so if some of them are at work with no daemon. */
 export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infinity): Promise<SessionView[]> {
   if (!existsSync(join(cli.dataDir, 'store'))) return []
+  if (!isAlive(readAddress(cli.dataDir)?.pid)) {
+    const stored = await (await import('./read-stored-sessions.js')).readStoredSessions(cli.dataDir, filter, most)
+    if (stored) {
+      noteIfUnwatched(cli, stored)
+      return stored
+    }
+  }
   return withDaemon(cli, 'read', async (bide, daemon) => {
     const sessions: SessionView[] = []
     for await (const session of listSessions(bide, filter)) if (sessions.push(session) >= most) break
-    noteIfUnwatched(cli, daemon, sessions)
+    if (!daemon.isOwn) return sessions
+    noteIfUnwatched(cli, sessions)
     // A daemon that ends with this command has no other chance to say that it set a session's record aside.
-    if (daemon.isOwn) for (const problem of (await bide.status()).problems) cli.note(`bide: ${oneLine(problem, 500)}`)
+    for (const problem of (await bide.status()).problems) cli.note(`bide: ${oneLine(problem, 500)}`)
     return sessions
   })
 }

@@ -30,7 +30,7 @@ export const log: Define = (command, cli) => {
         const feed = follow ? new SessionFeed(bide) : undefined
         const session = await bide.get({ session: name })
         feed?.follow(session)
-        noteIfUnwatched(cli, daemon, [session])
+        if (daemon.isOwn) noteIfUnwatched(cli, [session])
         const { values } = await bide.settings({ session: session.id })
         const print = (rows: Row[]): void =>
           foldTranscript(rows, values).forEach((entry) => printEntry(cli, entry, all))

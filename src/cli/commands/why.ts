@@ -16,7 +16,7 @@ export const why: Define = (command, cli) => {
   command.argument(...SESSION_ARGUMENT).action(async (name: string) => {
     const { session, lead } = await withDaemon(cli, 'read', async (bide, daemon) => {
       const view = await bide.get({ session: name })
-      noteIfUnwatched(cli, daemon, [view])
+      if (daemon.isOwn) noteIfUnwatched(cli, [view])
       return { session: view, lead: view.reportsTo && (await nameOfLead(bide, view.reportsTo)) }
     })
     const { state, decision, waiting, jobs } = session

@@ -1,0 +1,42 @@
+import type { Params } from '../actors/contract/params.js'
+import type { Store } from '../actors/contract/store.js'
+import type { SessionView } from '../actors/contract/views.js'
+import { Directory } from '../actors/directory.js'
+import { checkFormat } from '../actors/format.js'
+import { Ledger } from '../actors/ledger.js'
+import { Work } from '../actors/work.js'
+import { openDataFolder } from '../io/open-data-folder.js'
+import { withStartLock } from './daemon/with-start-lock.js'
+
+/**
+ * Reads the sessions in this process, which is several times quicker than starting a daemon to ask. Undefined if the
+ * folder is held or anything in it is amiss, since a daemon deals with that and has the words for it.
+ */
+export function readStoredSessions(
+  dataDir: string,
+  filter: Params<'list'>,
+  most: number,
+): Promise<SessionView[] | undefined> {
+  // Without the lock, a daemon that started at this instant would find the folder held.
+  const read = withStartLock(dataDir, async () => {
+    const store = openDataFolder(dataDir)
+    try {
+      await checkFormat(store, dataDir)
+      return listWhole(store, filter, most)
+    } finally {
+      await store.close()
+    }
+  })
+  return read.catch(() => undefined)
+}
+
+function listWhole(store: Store, { inbox, status }: Params<'list'>, most: number): SessionView[] | undefined {
+  if (store.count(['damaged']) > 0) return undefined
+  // The ledger reports damage before it writes to set it aside.
+  const problem = (text: string): never => {
+    throw new Error(text)
+  }
+  const directory = new Directory(new Ledger({ store, work: new Work(), problem, onHealth() {} }))
+  const tag = inbox ? 'inbox' : status ? (`status:${status}` as const) : 'all'
+  return directory.page(tag, Math.min(most, store.count(['tag', tag])) || 1).items
+}
