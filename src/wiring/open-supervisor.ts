@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises'
+import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { Supervisor } from '../actors/contract/api.js'
 import { BideError } from '../actors/contract/bide-error.js'
@@ -28,9 +29,10 @@ export interface InternalOptions extends SupervisorOptions {
 }
 
 function findFolder(path: string): string {
-  const folder = resolve(path)
+  // No shell has seen a path that was typed into a UI.
+  const folder = resolve(path.replace(/^~(?=\/|$)/, () => homedir()))
   if (isFolder(folder)) return folder
-  throw new BideError('no_such_folder', `There is no folder ${folder}; create it, or choose another with --cwd.`)
+  throw new BideError('no_such_folder', `There is no folder ${folder}; create it, or choose another.`)
 }
 
 function configuredOpinion(settings: Settings): SecondOpinion | undefined {
