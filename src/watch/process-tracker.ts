@@ -107,13 +107,8 @@ export class ProcessTracker implements CommandTracker {
     if (open) Object.assign(open, { command, title })
     else session.calls.push({ ...call, command, title, to: null })
     if (session.calls.length > MAX_CALLS) {
-      session.calls.splice(
-        Math.max(
-          0,
-          session.calls.findIndex(({ to }) => to !== null),
-        ),
-        1,
-      )
+      const oldestEnded = session.calls.findIndex(({ to }) => to !== null)
+      session.calls.splice(Math.max(0, oldestEnded), 1)
     }
     this.#keep(session)
   }
@@ -136,6 +131,11 @@ export class ProcessTracker implements CommandTracker {
       this.#reading = reading
       for (const session of changed) this.#keep(session)
     }))
+  }
+
+  async refreshAndStore(): Promise<void> {
+    await this.refresh()
+    await this.shelf.written()
   }
 
   async decide(sessionId: string): Promise<RunningCommand[]> {
@@ -209,6 +209,8 @@ export class ProcessTracker implements CommandTracker {
 
   async #end(members: () => OwnedProcess[]): Promise<number[]> {
     const findTargets = (): Promise<Targets> => this.refresh().then(() => this.#targets(members()))
+    // A signal makes orphans, and one that has dropped its marker is then known by the record alone.
+    await this.shelf.written()
     const first = await this.#targets(members())
     return first.processes.length > 0 ? pidsOf(await endProcesses(this.table, findTargets, first)) : []
   }

@@ -5,6 +5,8 @@ export interface SessionShelf {
   load(): SessionProcesses[]
   save(session: SessionProcesses): void
   remove(sessionId: string): void
+  /** Resolves once every write so far is on disk, or has failed. */
+  written(): Promise<void>
 }
 
 const PREFIX = 'processes'
@@ -17,13 +19,19 @@ function parse(text: string): SessionProcesses | undefined {
   }
 }
 
-/** Keeps each session's processes in the store. `inBackground` gets each write, as nobody waits for one. */
+/** Keeps each session's processes in the store. `inBackground` gets each write, to report its failure. */
 export function sessionShelf(
   store: Store,
   inBackground: (write: Promise<void>) => void,
   problem: (text: string) => void,
 ): SessionShelf {
   const stored = new Set<string>()
+  let lastWrite = Promise.resolve()
+  const write = (sessionId: string, value: string | null): void => {
+    const commit = store.commit([{ key: [PREFIX, sessionId], value }])
+    inBackground(commit)
+    lastWrite = commit.catch(() => {})
+  }
   return {
     load: () =>
       [...store.scan({ prefix: [PREFIX] })].flatMap(({ key, value }) => {
@@ -34,10 +42,11 @@ export function sessionShelf(
       }),
     save(session) {
       stored.add(session.id)
-      inBackground(store.commit([{ key: [PREFIX, session.id], value: JSON.stringify(session) }]))
+      write(session.id, JSON.stringify(session))
     },
     remove(sessionId) {
-      if (stored.delete(sessionId)) inBackground(store.commit([{ key: [PREFIX, sessionId], value: null }]))
+      if (stored.delete(sessionId)) write(sessionId, null)
     },
+    written: () => lastWrite,
   }
 }

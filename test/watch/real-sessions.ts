@@ -53,6 +53,7 @@ export function realSessions(realTable: ProcessTable) {
     load: (): SessionProcesses[] => [...saved.values()].map((text) => JSON.parse(text)),
     save: (session: SessionProcesses) => void saved.set(session.id, JSON.stringify(session)),
     remove: (id: string) => void saved.delete(id),
+    written: async () => {},
   }
   const world = {
     folder,

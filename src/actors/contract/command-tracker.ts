@@ -72,6 +72,8 @@ export interface CommandTracker {
   callEnded(sessionId: string, at: number, callId?: string): boolean
   /** Reads the table once for all sessions. If it rejects, nothing is taken to have ended. */
   refresh(): Promise<void>
+  /** As `refresh`, and resolves only once what it found would outlive a crash. */
+  refreshAndStore(): Promise<void>
   /** Gives undecided commands the time to show what they are, then refreshes. Returns those that ended meanwhile. */
   decide(sessionId: string): Promise<RunningCommand[]>
   /** A look at known ids alone: whether any of these commands has lost all of them. */

@@ -104,7 +104,7 @@ export class CommandCoordinator {
 
   async endProcesses(sessionId: string, closeEngine: () => Promise<void>): Promise<void> {
     // Once the engine is gone, its children can no longer be told by their parent.
-    if (this.tracker.sessionIds().includes(sessionId)) await this.#attempt(() => this.tracker.refresh())
+    if (this.tracker.sessionIds().includes(sessionId)) await this.#attempt(() => this.tracker.refreshAndStore())
     try {
       await closeEngine()
     } finally {

@@ -20,8 +20,6 @@ function isHelper({ name, argv }: CommandProcess): boolean {
 /** The commands of one session that started a program which another had been running for `afterMs`, one pair each. */
 export function findCopies(commands: readonly RunningCommand[], afterMs: number): Copies[] {
   const oldestFirst = commands.toSorted((one, other) => one.startedAt - other.startedAt)
-  const [oldest, newest] = [oldestFirst[0], oldestFirst.at(-1)]
-  if (oldest === newest) return []
   const firsts = new Map<string, Copies['first']>()
   const copies: Copies[] = []
   for (const command of oldestFirst) {

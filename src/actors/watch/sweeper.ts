@@ -142,10 +142,12 @@ export class Sweeper {
   }
 
   async #noticeCopies(bySession: readonly RunningCommand[][]): Promise<void> {
-    const afterMs = LONG_MS / this.core.settings().timeScale
+    const copies = bySession.flatMap((commands) =>
+      commands.length > 1 ? findCopies(commands, LONG_MS / this.core.settings(commands[0]?.sessionId).timeScale) : [],
+    )
     const seenBefore = this.#copiesSeen
     this.#copiesSeen = new Set()
-    for (const { first, second, program } of bySession.flatMap((commands) => findCopies(commands, afterMs))) {
+    for (const { first, second, program } of copies) {
       const pair = `${first.process.pid} ${second.process.pid}`
       this.#copiesSeen.add(pair)
       const isTold = this.watches.get(first.command.id)?.context.toldCopies.includes(second.command.id)

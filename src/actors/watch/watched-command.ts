@@ -1,16 +1,11 @@
 import { judgeCommand } from '../../detect/command/judge-command.js'
 import { runsCommand } from '../../detect/command/runs-command.js'
+import { cutEnd } from '../../detect/cut-text.js'
 import type { WatchedCommand } from '../../machines/command-watch-types.js'
 import type { RunningCommand } from '../contract/command-tracker.js'
 import type { Core } from '../core.js'
 
 const MAX_SHOWN_CHARACTERS = 600
-
-/** The text as a card shows it. A cut never splits a character, and always ends with `…`. */
-function shownCommand(text: string): string {
-  if (text.length <= MAX_SHOWN_CHARACTERS) return text
-  return `${text.slice(0, MAX_SHOWN_CHARACTERS - 1).replace(/[\ud800-\udbff]$/, '')}…`
-}
 
 /** Judges a command once, for its watch. `startedAt` is on the supervisor's clock. */
 export function watchedCommand(core: Core, running: RunningCommand, startedAt: number): WatchedCommand {
@@ -24,7 +19,7 @@ export function watchedCommand(core: Core, running: RunningCommand, startedAt: n
     id,
     sessionId,
     sessionName: session?.name ?? sessionId,
-    text: shownCommand(text),
+    text: cutEnd(text, MAX_SHOWN_CHARACTERS),
     typed: typed !== null,
     search,
     readOnly,

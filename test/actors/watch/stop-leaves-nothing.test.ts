@@ -74,3 +74,20 @@ test('Stop ends a job that was born as its engine ended, and that the next readi
   await stage.bide.stop({ session: session.id })
   expect(jobs.map((pid) => table.processes.has(pid))).toEqual([false])
 })
+
+test('Stop stores a job that dropped its marker before it ends the engine', async () => {
+  const stage = await watchStage()
+  const { table } = stage
+  const session = await stage.session('unmarked')
+  await session.report({ type: 'turn.ended' })
+  const job = table.add({ parentPid: session.engine.pid, argv: ['sleep', '3000'], marker: null })
+  const end = table.end.bind(table)
+  let storedAtFirstEnd: number[] | undefined
+  table.end = (pid) => {
+    storedAtFirstEnd ??= stage.storedPids(session.id)
+    end(pid)
+  }
+  await stage.bide.stop({ session: session.id })
+  expect(storedAtFirstEnd).toContain(job.pid)
+  expect(table.processes.has(job.pid)).toBe(false)
+})

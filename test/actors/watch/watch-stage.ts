@@ -4,6 +4,8 @@ import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import type { Engine, EngineEvent, EngineProcess, Report } from '../../../src/actors/contract/engine.js'
 import type { Settings } from '../../../src/actors/contract/settings.js'
+import type { Store } from '../../../src/actors/contract/store.js'
+import type { Core } from '../../../src/actors/core.js'
 import type { LongRunnerRow } from '../../../src/machines/command-watch-types.js'
 import { ManualClock } from '../../../src/testing/manual-clock.js'
 import { commandWatch } from '../../../src/wiring/command-watch.js'
@@ -57,10 +59,15 @@ export async function watchStage(settings: Partial<Settings> = {}) {
   const clock = new ManualClock()
   const table = new MadeUpTable(clock)
   const agents = new Map<string, Agent>()
+  let store: Store
+  const extensions = (core: Core) => {
+    store = core.store
+    return [commandWatch(core, table)]
+  }
   const open = async () => {
     const engines = [handDrivenEngine(table, agents)]
     const options = { dataDir, clock, engines, settings: { waitingPeriodMinutes: 240, ...settings } }
-    return (await openSupervisor({ ...options, extensions: (core) => [commandWatch(core, table)] })).supervisor
+    return (await openSupervisor({ ...options, extensions })).supervisor
   }
   let calls = 0
   const stage = {
@@ -77,6 +84,11 @@ export async function watchStage(settings: Partial<Settings> = {}) {
       await meanwhile?.(dataDir)
       stage.bide = await open()
       await stage.bide.settled()
+    },
+    /** The processes that a supervisor started now would know to be the session's. */
+    storedPids(sessionId: string): number[] {
+      const { processes = [] } = JSON.parse(store.get(['processes', sessionId]) ?? '{}')
+      return processes.map(({ pid }: { pid: number }) => pid)
     },
     record(): LongRunnerRow[] {
       const file = join(dataDir, 'long-runners.jsonl')
