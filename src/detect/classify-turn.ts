@@ -1,12 +1,15 @@
-import { findKeepAlive } from './find-keep-alive.js'
+import { findKeepAlive, KEEP_ALIVE } from './find-keep-alive.js'
 import { findQuestion } from './find-question.js'
 import { readEta } from './read-eta.js'
-import { readReply } from './read-reply.js'
+import { cardAsksForAction } from './ladder.js'
+import { readReply, type Reply } from './read-reply.js'
 import { outline, type Outline, type Span } from './text/outline.js'
 import type { TurnKind, TurnReading, WaitCategory } from './turn-reading.js'
 import { ASKS } from './wording/asks.js'
+import { HAND_OVERS } from './wording/hand-overs.js'
+import { NEEDS } from './wording/needs.js'
 import { firstMatch, has, type Match, type WaitRule } from './wording/rule.js'
-import { INSTRUCTIONS, MAY_NEED_A_PERSON, SOFT_ASKS } from './wording/soft-asks.js'
+import { INSTRUCTIONS, MAY_NEED_A_PERSON, OBSTACLE, SOFT_ASKS } from './wording/soft-asks.js'
 import { WAIT_HINTS } from './wording/wait-hints.js'
 import { CLEAR_WAITS, POSSIBLE_WAITS } from './wording/waits.js'
 
@@ -14,7 +17,8 @@ const MAX_MATCHED_CHARS = 200
 /** Further from the end than this, only question marks and the rules that count `anywhere` are searched for. */
 const MAX_CLOSELY_READ_CHARS = 20_000
 
-const ASKS_BEFORE_A_HOLD = [...ASKS.filter(({ where }) => where !== 'anywhere'), ...SOFT_ASKS, ...INSTRUCTIONS]
+const REQUESTS = [...ASKS, ...HAND_OVERS, ...NEEDS]
+const ASKS_BEFORE_A_HOLD = [...REQUESTS.filter(({ where }) => where !== 'anywhere'), ...SOFT_ASKS]
 
 interface Wait extends Span {
   kind: Exclude<TurnKind, 'question' | 'finished'>
@@ -28,12 +32,28 @@ interface Wait extends Span {
  * into `maybe_waiting`, on which the agent is asked.
  */
 export function classifyTurn(text: string): TurnReading {
-  const { prose, card } = readReply(text)
-  const reading = classifyProse(prose)
-  if (!card || reading.kind === 'question') return reading
-  // A card whose action asks for nothing is held, so a question must not hide in its summary.
-  const summary = classifyProse(card.summary)
-  return summary.patternId === 'closing-question' ? summary : reading
+  return classifyReply(readReply(text))
+}
+
+/** `classifyTurn` for a reply that is already taken apart. */
+export function classifyReply(reply: Reply): TurnReading {
+  const reading = reply.prose === KEEP_ALIVE ? readBareKeepAlive() : classifyProse(reply.prose)
+  return reading.kind === 'question' ? reading : (questionOnCard(reply) ?? reading)
+}
+
+let bareKeepAlive: TurnReading | undefined
+
+/** By far the commonest reply of a session that waits, so the rules read it only once. */
+function readBareKeepAlive(): TurnReading {
+  return { ...(bareKeepAlive ??= classifyProse(KEEP_ALIVE)) }
+}
+
+/** A card that asks for an action calls the user anyway. Any other can be held, so no request may hide in it. */
+function questionOnCard(reply: Reply): TurnReading | undefined {
+  if (!reply.card) return undefined
+  const readings = [reply.card.summary, reply.card.action].map(classifyProse)
+  const callsAnyway = cardAsksForAction(reply)
+  return readings.find(({ kind, patternId }) => (callsAnyway ? patternId === 'closing-question' : kind === 'question'))
 }
 
 function classifyProse(prose: string): TurnReading {
@@ -42,7 +62,7 @@ function classifyProse(prose: string): TurnReading {
 
   const question = findQuestion(reply, wait?.start ?? Infinity)
   if (question && question.id !== 'doubtful') return asking(reply, { ...question, rule: question })
-  const ask = firstMatch(ASKS, reply) ?? (wait ? undefined : firstMatch(SOFT_ASKS, reply))
+  const ask = firstMatch(REQUESTS, reply) ?? (wait ? findStepForReader(reply) : firstMatch(SOFT_ASKS, reply))
   if (ask) return asking(reply, ask)
 
   if (!wait) {
@@ -52,11 +72,23 @@ function classifyProse(prose: string): TurnReading {
   if (wait.kind === 'maybe_waiting') return waiting(reply, wait)
 
   // Before a hold, the whole reply is searched as its closing is. A probe would not help after a keep-alive: the agent
-  // would repeat it. But a step in a list is as likely the agent's own plan.
+  // would repeat it.
   const whole = { ...reply, closingStart: Math.max(0, reply.words.length - MAX_CLOSELY_READ_CHARS) }
-  const aside = firstMatch(ASKS_BEFORE_A_HOLD, whole)
-  if (aside && wait.kind === 'keep_alive' && !isListedStep(reply, aside)) return asking(reply, aside)
-  return waiting(reply, aside || question ? { ...wait, kind: 'maybe_waiting' } : wait)
+  const aside = firstMatch(ASKS_BEFORE_A_HOLD, whole) ?? findStepForReader(whole)
+  if (aside && wait.kind === 'keep_alive') return asking(reply, aside)
+  const isInDoubt =
+    aside ||
+    question ||
+    has(reply.words.slice(whole.closingStart), OBSTACLE) ||
+    firstMatch(INSTRUCTIONS, { ...reply, closingStart: 0 })
+  return waiting(reply, isInDoubt ? { ...wait, kind: 'maybe_waiting' } : wait)
+}
+
+/** An instruction in a paragraph. One in a list, or in a chain of arrows, is as likely the agent's own plan. */
+function findStepForReader(reply: Outline): Match | undefined {
+  const step = firstMatch(INSTRUCTIONS, reply)
+  if (!step || reply.words.slice(Math.max(0, step.start - 2), step.end).includes('→')) return undefined
+  return reply.blocks.findLast(({ start }) => start <= step.start)?.kind === 'paragraph' ? step : undefined
 }
 
 function findWait(reply: Outline): Wait | undefined {
@@ -73,10 +105,6 @@ function findWait(reply: Outline): Wait | undefined {
 
 function outsideCode(reply: Outline): Outline {
   return { ...reply, words: reply.words.slice(0, reply.unclosedAt) }
-}
-
-function isListedStep({ blocks }: Outline, { rule, start }: Match): boolean {
-  return INSTRUCTIONS.includes(rule) && blocks.findLast((block) => block.start <= start)?.kind !== 'paragraph'
 }
 
 function asking(reply: Outline, match: Span & { rule: { id: string } }): TurnReading {

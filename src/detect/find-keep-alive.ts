@@ -4,6 +4,9 @@ import { has } from './wording/rule.js'
 import { CONSENT, ENDS, I_WILL, ONCE, UP_TO_A_PERSON } from './wording/vocabulary.js'
 import { WAITING_ON } from './wording/waits.js'
 
+/** The sentence as every agent is told to write it. */
+export const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
+
 const MAX_KEEP_ALIVE_CHARS = 500
 
 const GO_ON = anyOf(
@@ -15,7 +18,7 @@ const ETA = '(?:eta|about|around|roughly|approx|expected|estimated|should take|~
 /** The standing sentence counts after any text, since a reply in another language may have no break before it. */
 const OPENING = anyOf(WAITING_ON, 'waiting on(?= a background process to finish)')
 
-const KEEP_ALIVE = new RegExp(
+const PARAPHRASE = new RegExp(
   phrase(
     `${OPENING}\\b${BREAK}\\b(?:${I_WILL}|will) ${optional('then|automatically')}${GO_ON}`,
     `${upTo(5)}${ONCE}`,
@@ -28,8 +31,8 @@ const NAMES_A_PERSON = phrase(anyOf('you', UP_TO_A_PERSON, `${CONSENT}(?:${CLAUS
 /** Finds a closing keep-alive: the agent waits on named work, and will go on once that ends. Only an ETA may follow. */
 export function findKeepAlive({ words, unclosedAt }: Outline): Span | undefined {
   if (unclosedAt < words.length) return undefined
-  KEEP_ALIVE.lastIndex = Math.max(0, words.length - MAX_KEEP_ALIVE_CHARS)
-  const match = KEEP_ALIVE.exec(words)
+  PARAPHRASE.lastIndex = Math.max(0, words.length - MAX_KEEP_ALIVE_CHARS)
+  const match = PARAPHRASE.exec(words)
   if (!match || has(match[0], NAMES_A_PERSON)) return undefined
   return { start: match.index, end: words.length }
 }

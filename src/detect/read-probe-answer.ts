@@ -1,4 +1,4 @@
-import { classifyTurn } from './classify-turn.js'
+import { classifyReply, classifyTurn } from './classify-turn.js'
 import { readReply } from './read-reply.js'
 import type { TurnReading } from './turn-reading.js'
 
@@ -15,6 +15,8 @@ const MAX_CARD_LINE_CHARS = 500
 /** Room for the keep-alive and a sentence about the wait. More than that is a real answer. */
 const MAX_KEEP_ALIVE_CHARS = 320
 
+/** The probe numbers its three answers. */
+const NUMBER_OF_THE_CHOICE = /^[1-3][.)]\s+/
 const IGNORE = /^[\s*_`"'“‘]*(?:ignore|not\s+waiting)[\s*_`"'”’.!]*$/i
 /** An agent may copy an answer with the marks in which the probe offered it. */
 const QUOTED = /^[`"“]([^`"“”]+)[`"”]$/
@@ -22,10 +24,12 @@ const CARD = /^([*_`"“]{0,3})card[*_`]{0,3}\s*[:：]([^\n]+)$/i
 
 /** Reads the answer to a probe. An answer that says more than one of the three short forms is never hidden. */
 export function readProbeAnswer(text: string): ProbeAnswer {
-  const { prose } = readReply(text)
+  const reply = readReply(text)
+  const prose = reply.prose.replace(NUMBER_OF_THE_CHOICE, '')
   if (IGNORE.test(prose)) return { kind: 'ignore' }
   const line = readCardLine(prose)
-  const reading = classifyTurn(line ?? QUOTED.exec(prose)?.[1] ?? text)
+  const inner = line ?? QUOTED.exec(prose)?.[1]
+  const reading = inner === undefined ? classifyReply(reply) : classifyTurn(inner)
   if (reading.kind === 'question') return { kind: 'question', reading }
   if (line) return { kind: 'card', line }
   const isOnlyKeepAlive = reading.kind === 'keep_alive' && prose.length <= MAX_KEEP_ALIVE_CHARS

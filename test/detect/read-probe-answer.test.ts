@@ -6,6 +6,8 @@ test.each([
   ['ignore', 'ignore'],
   ['**Ignore.**', 'ignore'],
   ['`ignore`', 'ignore'],
+  ['3. ignore', 'ignore'],
+  ['2) card: 2.1 is out', 'card'],
   ['[[BIDE_FINAL]]\nnot  waiting', 'ignore'],
   ['ignore\n\nThe disk is full.', 'other'],
   ['Not waiting. Shall I tag it?', 'question'],

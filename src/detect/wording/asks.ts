@@ -9,7 +9,7 @@ const NOT_BY_A_MACHINE = `(?<!${anyOf(
   '(?:monitor|watcher|timer|armed) to',
 )} (?:ping me|tell me|let me know))`
 const LET_ME_KNOW = anyOf('let (?:me|us) know|lmk|ping me|give me a shout|holler') + NOT_BY_A_MACHINE
-const WAITING_FOR = anyOf(
+export const WAITING_FOR = anyOf(
   '(?:wait|waiting|waits|standing by|holding|pause|paused|pausing|blocked) (?:here |now |off )?(?:on|for)',
   'awaiting|awaits?|pending',
 )
@@ -26,7 +26,7 @@ const COURTESY = phrase(
 )
 export const NOTHING_ASKED = phrase(
   anyOf(
-    `nothing|no (?:\\w+ )?(?:action|input|need|decision|approval)s?|no longer`,
+    `(?<!do )nothing(?! ${upTo(3)}(?:(?:i|we) can do|but|except)\\b)|no (?:\\w+ )?(?:action|input|need|decision|approval)s?|no longer`,
     "(?:don't|do not|won't|doesn't|not) (?:need|have to|waiting|require)",
   ),
 )
@@ -70,25 +70,21 @@ export const ASKS: readonly Rule[] = [
     id: 'waiting-for-you',
     where: 'anywhere',
     pattern: phrase(WAITING_FOR, anyOf('you', 'your(?! (?:ci|build|pipeline|deploy|deployment|job|workflow)\\b)')),
-    unless: phrase(
-      anyOf(
-        NOT_NOW.source,
-        `${AFTER_THE_WORK.source}[^.!?¶]{0,200}(?:${I_WILL}|then) [^.!?¶]{0,200}(?:wait|pause) for you\\w*`,
-      ),
-    ),
+    unless: phrase(`${AFTER_THE_WORK.source}[^.!?¶]{0,200}(?:${I_WILL}|then) [^.!?¶]{0,200}(?:wait|pause) for you\\w*`),
+    unlessInClause: NOT_NOW,
   },
   {
     id: 'waiting-for-consent',
     pattern: phrase(
-      `(?:${CLAUSE_START}|(?:i'm|i am|i'll|i will|just|still|now|and) )${WAITING_FOR}`,
+      `(?:${CLAUSE_START}|(?:i'm|i am|i'll|i will|going to|just|still|now|and) )${WAITING_FOR}`,
       optional('the|an?|further|explicit|final|next') +
         anyOf(
           `(?!${HELPER})${optional("[a-z]+'s|merge|push|deploy|release|plan|design")}${CONSENT}(?! that| (?:from|of) (?:the|ci|both|all|${HELPER}))`,
-          `(?:ok|okay|go|word|nod)(?= to | before |[.¶])`,
+          `(?:ok|okay|go|word|nod|thumbs[ -]up|yes)(?= to | before |[.¶])`,
           PERSON,
         ),
     ),
-    unless: NOT_NOW,
+    unlessInClause: NOT_NOW,
   },
   {
     id: 'once-you',
@@ -118,21 +114,23 @@ export const ASKS: readonly Rule[] = [
     pattern: phrase(
       anyOf(
         `(?:i|we|i'll|i'd|we'll|just|still) ${optional('still|just|also|do|will')}need (?:you|your)`,
-        `i'd (?:like|want) your (?:${CONSENT}|call|go|ok|view|take)`,
+        `i'd (?:like|want|appreciate|welcome|value|love) (?:your ${upTo(1)}(?:${CONSENT}|call|go|ok|view|take|thoughts|opinion|eyes)|an? (?:steer|pointer|second opinion|${CONSENT}))`,
         `from you(?<=\\bneed[^.!?¶]{1,50})`,
         `(?:needs?|requires?|needing) your ${optional('explicit')}(?:${CONSENT}|call|go|ok|okay|help|attention)`,
         `(?:questions?|decisions?|choice) for you|${SENTENCE_START}(?:user |manual )?action (?:required|needed)`,
       ),
     ),
-    unless: phrase(anyOf(NOTHING_ASKED.source, '(?:if|when|or|unless) (?:anything|something) (?:needs|requires)')),
+    unlessInClause: phrase(
+      anyOf(NOTHING_ASKED.source, '(?:if|when|or|unless) (?:anything|something) (?:needs|requires)'),
+    ),
   },
   {
     id: 'reply-with',
     pattern: phrase(
       anyOf(
-        `${CLAUSE_START}${LEAD_IN}(?:(?:reply|respond|answer) (?:with|yes|x+)|(?:say|type) (?:x+|yes|go))`,
+        `${CLAUSE_START}${LEAD_IN}(?:(?:reply|respond|answer) (?:with|yes|x+|[1a](?=,| or))|(?:say|type) (?:x+|yes|go))`,
         `${CLAUSE_START}${LEAD_IN}(?:select|choose|pick)(?= (?:one|an? (?:option|number)|which|x+|[ab1])\\b|:)`,
-        `${CLAUSE_START}${LEAD_IN}(?:paste|confirm|approve|send me|give me|point me) (?:${OBJECT}|and|or|back|to)`,
+        `${CLAUSE_START}${LEAD_IN}${optional('feel free to')}(?:paste|confirm|approve|send me|send over|give me|point me) (?:${OBJECT}|and|or|back|to)`,
         '(?:and|then) (?:paste|send me|share) (?:back|the (?:output|results?|error|logs?) here|what you)',
         '(?:and|then) (?:paste|send me) the',
       ),
@@ -164,7 +162,7 @@ export const ASKS: readonly Rule[] = [
     where: 'edges',
     pattern: phrase(
       anyOf(
-        "(?:i|we) (?:can't|cannot|can not|won't|am unable to) (?:proceed|continue|go (?:on|further|ahead))(?! until (?:it|they|the))",
+        "(?:(?:i|we) (?:can't|cannot|can not|won't)|(?:i'm|i am) (?:unable|not able) to) (?:proceed|continue|go (?:on|further|ahead))(?! until (?:it|they|the))",
         `i ${optional('still|just')}need (?:to know|${upTo(3)}(?:${CONSENT}|access|token|details|information))`,
       ),
     ),

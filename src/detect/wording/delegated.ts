@@ -26,7 +26,7 @@ export const DELEGATED: readonly WaitRule[] = [
     pattern: phrase(
       anyOf(
         `${ANY_HELPER} ${upTo(5)}(?:is|are) ${optional('now|all|both')}(?:working|busy|on (?:it|them)|making progress|off and running)`,
-        `(?:${ANY_HELPER}|round \\w+) (?:(?:is|are) (?:out|off)(?:${CLAUSE_END}| with)|should (?:now )?be (?:[a-z]+ing|on))|actively working`,
+        `(?:${ANY_HELPER}|(?:round|wave) \\w+) (?:(?:is|are) (?:out|off)(?:${CLAUSE_END}| with)|should (?:now )?be (?:[a-z]+ing|on))|actively working`,
         `(?:${HELPER}|they|each) ?(?:will|'ll|should) (?:report|come back|message|send me)`,
       ),
     ),
@@ -38,6 +38,7 @@ export const DELEGATED: readonly WaitRule[] = [
     pattern: phrase(
       anyOf(
         `while ${anyOf('it|that|this|they|those|these', `the ${upTo(2)}${WORK}`)} (?:runs?|finish(?:es)?|works?|go(?:es)?|builds?|completes?|cooks?|churns?)(?=[,.¶]| -)`,
+        `background ${WORK} ${optional('x+')}is (?:live|active)|ci (?:has )?picked (?:it )?up`,
         `(?:${WORK}|${WATCHER}) ${optional('x+')}(?:continues?|keeps? (?:going|running))(?: in the background| to run|${CLAUSE_END})`,
       ),
     ),

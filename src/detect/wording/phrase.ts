@@ -23,10 +23,10 @@ export function phrase(...parts: string[]): RegExp {
 }
 
 /** The start of a sentence, a line or a list item. Write it directly before the next part. */
-export const SENTENCE_START = '(?<=^|[.!?] |[¶\\n。]|[^\\x00-\\xff] )'
+export const SENTENCE_START = '(?<![^¶\\n。\\x20]|[^.!?\\u0100-\\uffff]\\x20)'
 
 /** As `SENTENCE_START`, and also after a comma, colon, dash or bracket. */
-export const CLAUSE_START = '(?<=^|[.!?:;,] |[¶\\n。(-]|- |[^\\x00-\\xff] )'
+export const CLAUSE_START = '(?<![^¶\\n。(\\x20-]|[^.!?:;,\\u0100-\\uffff-]\\x20)'
 
 /** The end of a clause. Write it directly after the last part. */
 export const CLAUSE_END = '(?=[.!?:;,¶\\n)…]| -| \\(|$)'

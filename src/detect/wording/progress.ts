@@ -1,5 +1,5 @@
 import { NOT_A_JOB, NOT_A_WAIT } from './excuses.js'
-import { anyOf, CLAUSE_END, CLAUSE_START, optional, phrase, upTo } from './phrase.js'
+import { anyOf, CLAUSE_END, CLAUSE_START, optional, phrase, SENTENCE_START, upTo } from './phrase.js'
 import type { WaitRule } from './rule.js'
 import { COUNT, DURATION, HELPER, RESULT, WORK } from './vocabulary.js'
 
@@ -57,9 +57,45 @@ export const PROGRESS: readonly WaitRule[] = [
     category: 'state-marker',
     where: 'brief',
     pattern: phrase(
-      `(?:is|are|it's) ${optional('about|now')}(?:part-?way|mid-?way|half-?way|in the queue|on (?:the|its) last)|almost (?:there|done)`,
+      `(?:is|are|it's) ${optional('about|now')}(?:part-?way|mid-?way|half-?way|in the queue|on (?:the|its) last)|(?:almost|nearly) (?:there|done)|${CLAUSE_START}(?:part|mid|half)-?way through`,
     ),
     ...NOT_A_JOB,
+  },
+  {
+    id: 'progress-figure',
+    category: 'state-marker',
+    where: 'brief',
+    pattern: phrase(
+      anyOf(
+        `${WORK} (?:is|are) ${optional('now|currently')}(?:at|on) ${optional('step|epoch|batch|stage|about')}~?\\d[\\d,]*k?(?= ?(?:%|/|of ))`,
+        `${WORK} is ${optional('now|currently')}(?:at|in|on) the ${upTo(2)}(?:stage|step|phase)|it's (?:at|in|on) the ${upTo(2)}(?:stage|step|phase)`,
+        `(?:\\d[\\d,·]*k?%? ${upTo(2)}|no (?:failures|errors) |healthy )so far${CLAUSE_END}|queue position|(?:in|of) the queue${CLAUSE_END}(?<=\\b(?:still|next|\\d\\w*) [^.¶]{1,30})`,
+      ),
+    ),
+    ...NOT_A_JOB,
+  },
+  {
+    id: 'no-news',
+    category: 'state-marker',
+    where: 'brief',
+    pattern: phrase(
+      anyOf(
+        '(?:nothing new|no (?:change|news|new output|output|update)s?) (?:since|in|from) the (?:last|previous|job|run)',
+        `same (?:state|status) as before|(?:progress|heartbeat) (?:ping|tick|event|update)|${SENTENCE_START}poll #?\\d+`,
+      ),
+    ),
+  },
+  {
+    id: 'result-is-due',
+    category: 'temporal-anchor',
+    where: 'last',
+    pattern: phrase(
+      anyOf(
+        `${RESULT} (?:will|should) (?:arrive|land|follow|come (?:in|back|through))|${RESULT} comes? later|any (?:minute|moment|second)(?: now)?${CLAUSE_END}`,
+        `(?:should be|usually [a-z]+s|typically [a-z]+s) ${upTo(3)}(?:within|in) ${optional('about|\\d+ to')}(?:\\d+(?:-\\d+)?|a few) (?:min(?:ute)?s|hours)`,
+      ),
+    ),
+    ...NOT_A_WAIT,
   },
   {
     id: 'time-left',
@@ -69,6 +105,7 @@ export const PROGRESS: readonly WaitRule[] = [
         `${DURATION} (?:remaining|left|to go)|${CLAUSE_START}${optional('revised|new')}eta|expect(?:ed|ing)? ${upTo(3)}(?!a)${DURATION}`,
         `should (?:finish|land|wrap up|report back|be (?:done|back|finished))|(?:finishes|ends|lands) in ${optional('about|around')}(?:a few|a couple of|another) (?:minutes|hours)`,
         `(?:will|'ll|should|may|might) take (?:a (?:while|moment|bit|minute)|longer|some time|another)`,
+        `expect(?:ing)? (?:its|their|the|an?) ${upTo(2)}${RESULT} (?:soon|shortly|any)`,
       ),
     ),
     ...NOT_A_WAIT,

@@ -32,7 +32,7 @@ export const WORK = anyOf(
   'deploy(?:ment)?s?|rollouts?|releases?|migrations?|install(?:ation)?s?|downloads?|uploads?|backups?|imports?|exports?',
   'bench(?:mark)?s?|evals?|scans?|compil(?:e|ation)|training|indexing|sync|e2e|sweeps?|batch(?:es)?|backfill|restore',
   'process(?:es)?|commands?|scripts?|monitors?|watchers?|timers?|notifications?|workers?|hooks?|phases?|waves?',
-  'research|explorations?|analysis|verification|investigation|audits?|measurements?',
+  'research|explorations?|analysis|verification|investigation|audits?|measurements?|crawl',
 )
 
 /** What work does when it is over. */

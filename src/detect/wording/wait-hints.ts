@@ -17,6 +17,9 @@ const A_STATE =
     'allow|provid|preserv|maintain|support|ensur|lett|giv|mak|sitt|hitt|expect|[a-z]*th|interest|confus|remain|will|hold',
   ) + 'ing'
 
+/** Words of one who tells why or how well a thing happens, and not that it has yet to end. */
+const EXPLAINS = 'because|as (?:expected|intended|designed)|correctly|properly|fine|again|instead'
+
 /** Signs that work is unfinished, with no word of waiting. They count only in a reply that asks for nothing. */
 export const WAIT_HINTS: readonly WaitRule[] = [
   ...PROGRESS,
@@ -25,7 +28,7 @@ export const WAIT_HINTS: readonly WaitRule[] = [
     category: 'state-marker',
     where: 'brief',
     pattern: phrase(
-      `(?<!(?:not|by|when|after|before|for|of|and|from|without|up and) )(?:(?:re-?)?running(?! (?:fine|correctly|as|with|x+ (?!now[.¶]|in |on |for )\\w+)\\b)|in[ -](?:progress|flight)|under ?way|queued|pending (?:ci|checks|tests)|(?:pending|processing|(?:re)?building|compiling|deploying|scanning)(?= now|[.…:,¶]| -| \\())`,
+      `(?<!(?:not|by|when|after|before|for|of|and|from|without|up and) )(?:(?<!long-)(?:re-?)?running(?! (?:fine|correctly|as|with|x+ (?!now[.¶]|in |on |for )\\w+)\\b)|in (?:progress|flight)|in[-_](?:progress|flight)(?! [a-z])|under ?way|queued|pending (?:ci|checks|tests)|(?:pending|processing|(?:re)?building|compiling|deploying|scanning)(?= now|[.…:,¶]| -| \\())`,
     ),
     ...NOT_A_JOB,
   },
@@ -37,6 +40,17 @@ export const WAIT_HINTS: readonly WaitRule[] = [
       `(?:${WORK}|shards?|one)(?:'s| is| are) ${optional('now|just')}(?:(?!${A_STATE})[a-z-]+ing|wrapping up)`,
     ),
     ...NOT_A_JOB,
+  },
+  {
+    id: 'something-is-doing',
+    category: 'state-marker',
+    where: 'brief',
+    pattern: phrase(
+      `${SENTENCE_START}(?:[^\\s.!?¶,;:]{1,40} ){1,4}?(?<!that |which )(?:is|are)`,
+      optional('now|currently') + anyOf(`(?!${A_STATE}|being)[a-z-]{2,}ing`, 'being [a-z]+(?:ed|lt)'),
+    ),
+    unless: phrase(anyOf(NOT_A_JOB.unless.source, EXPLAINS)),
+    unlessInClause: NOT_A_JOB.unlessInClause,
   },
   {
     id: 'nothing-until',
@@ -93,7 +107,7 @@ export const WAIT_HINTS: readonly WaitRule[] = [
       anyOf(
         `(?:is|are|it's|they're|remains?) ${optional('now|currently|all|both')}(?:running(?! (?:fine|correctly|as|with))|pending|queued|waiting (?:on|for) ${upTo(3)}(?:${WORK}|to finish))`,
         `(?:idle|blocked) (?:until|on)|${COUNT} ${WORK} remaining`,
-        '(?:take|(?:usually|typically) takes|another|next) (?:about |around |a )?(?:few|couple(?: of)?|~?\\d+(?:-\\d+)?) (?:more )?min(?:ute)?s?',
+        '(?:take|(?:usually|typically) takes|another|next) (?:about |around |a )?(?:few|couple(?: of)?|five|ten|~?\\d+(?:-\\d+)?) (?:more )?min(?:ute)?s?',
       ),
     ),
     ...NOT_A_JOB,
@@ -105,7 +119,7 @@ export const WAIT_HINTS: readonly WaitRule[] = [
     where: 'last',
     pattern: phrase(
       anyOf(
-        `${I_WILL}|${CLAUSE_START}${optional('now|then')}(?:let me|will) \\w+`,
+        `${I_WILL}|before i can|${CLAUSE_START}${optional('now|then')}(?:let me|will) \\w+`,
         `${I_AM} now [a-z]+ing|${SENTENCE_START}now (?!using|working|passing|showing)[a-z]+ing`,
       ),
     ),

@@ -81,9 +81,9 @@ export const POSSIBLE_WAITS: readonly WaitRule[] = [
     where: 'last',
     pattern: phrase(
       anyOf(
-        `(?:${I_AM_NOW}(?:letting|leaving)|${I_WILL_NOW}let|${SENTENCE_START}let) (?:it|them|that|the \\w+(?: \\w+)?) ${optional('to')}(?:run|finish|complete|cook|work)`,
-        `${I_AM_NOW}(?:giving (?:it|them) ${optional('another')}(?:${DURATION}|minute|time)|yielding|ending (?:my|the|this) turn)`,
-        `let's see (?:what|how|if|whether) ${upTo(2)}${WORK}|fingers crossed`,
+        `(?:${I_AM_NOW}(?:letting|leaving)|${I_WILL_NOW}let|${SENTENCE_START}let) (?:it|them|that|the \\w+(?: \\w+)?) ${optional('to')}(?:run|finish|complete|cook|work|do (?:its|their) thing)`,
+        `${I_AM_NOW}(?:giv(?:e|ing) (?:it|them|the \\w+(?: \\w+)?) ${optional('another')}(?:${DURATION}|minute|time)|(?:parked|idling) (?:on|until)|yielding|ending (?:my|the|this) turn)`,
+        `let's see (?:what|how|if|whether) ${upTo(2)}${WORK}|see how (?:it|this|that) goes|fingers crossed|on the lookout for`,
       ),
     ),
   },

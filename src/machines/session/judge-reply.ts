@@ -1,7 +1,7 @@
-import { classifyTurn } from '../../detect/classify-turn.js'
+import { classifyReply } from '../../detect/classify-turn.js'
 import { cutEnd } from '../../detect/cut-text.js'
 import { isBareAcknowledgement } from '../../detect/is-bare-acknowledgement.js'
-import { cardAsksForAction, climbLadder, type TurnFacts } from '../../detect/ladder.js'
+import { climbLadder, type TurnFacts } from '../../detect/ladder.js'
 import { readReply, type Reply } from '../../detect/read-reply.js'
 import type { HoldKind } from '../../detect/transcript-row.js'
 import type { TurnReading } from '../../detect/turn-reading.js'
@@ -23,13 +23,10 @@ function windowMinutesFor(etaMinutes: number): number {
   return within(Math.ceil(etaMinutes + within(etaMinutes / 5, 3, 20)), 5, 240)
 }
 
-function readingOf({ text, opinion }: EndedTurn, reply: Reply): TurnReading {
-  const reading = classifyTurn(text)
-  if (reading.kind === 'question') return reading
-  // A card that asks for nothing could be held, so a question in its summary must be seen.
-  const summary = reply.card && !cardAsksForAction(reply) ? classifyTurn(reply.card.summary) : undefined
-  if (summary?.kind === 'question') return summary
-  if (reading.kind === 'keep_alive' || opinion === null || opinion === reading.kind) return reading
+function readingOf({ opinion }: EndedTurn, reply: Reply): TurnReading {
+  const reading = classifyReply(reply)
+  const isBeyondOpinion = reading.kind === 'question' || reading.kind === 'keep_alive'
+  if (isBeyondOpinion || opinion === null || opinion === reading.kind) return reading
   return { ...reading, kind: opinion, patternId: 'second-opinion' }
 }
 

@@ -1,7 +1,6 @@
 import { durationInWords } from '../../detect/duration-in-words.js'
+import { KEEP_ALIVE } from '../../detect/find-keep-alive.js'
 import type { SessionContext, SessionSettings } from './context.js'
-
-const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
 
 const FROM_BIDE = '[Automatic message from Bide, your supervisor. The user did not write it.]'
 const CARD_FORM = [
