@@ -5,7 +5,7 @@ import type { SessionView } from '../actors/contract/views.js'
 import type { Cli } from './cli.js'
 import { readAddress } from './daemon/address-file.js'
 import { isAlive } from './daemon/is-alive.js'
-import { noteIfUnwatched } from './daemon/note-if-unwatched.js'
+import { noteIfUnwatched, noteUnwatched } from './daemon/unwatched.js'
 import { withDaemon } from './daemon/with-daemon.js'
 import { listSessions } from './list-sessions.js'
 import { oneLine } from './text/one-line.js'
@@ -15,18 +15,20 @@ export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infi
   if (!existsSync(join(cli.dataDir, 'store'))) return []
   if (!isAlive(readAddress(cli.dataDir)?.pid)) {
     const stored = await (await import('./read-stored-sessions.js')).readStoredSessions(cli.dataDir, filter, most)
-    if (stored) {
-      noteIfUnwatched(cli, stored)
-      return stored
-    }
+    if (stored?.hasWork) noteUnwatched(cli)
+    if (stored) return stored.sessions
   }
   return withDaemon(cli, 'read', async (bide, daemon) => {
     const sessions: SessionView[] = []
     for await (const session of listSessions(bide, filter)) if (sessions.push(session) >= most) break
-    if (!daemon.isOwn) return sessions
-    noteIfUnwatched(cli, sessions)
-    // A daemon that ends with this command has no other chance to say that it set a session's record aside.
-    for (const problem of (await bide.status()).problems) cli.note(`bide: ${oneLine(problem, 500)}`)
+    await noteIfUnwatched(cli, daemon)
+    // A lost record or a dead webhook needs the user too, and a daemon that ends with this command has no other chance.
+    if (filter.inbox || daemon.isOwn) noteProblems(cli, (await bide.status()).problems)
     return sessions
   })
+}
+
+function noteProblems(cli: Cli, problems: string[]): void {
+  for (const problem of problems) cli.note(`${cli.paintNote('red', 'Problem:')} ${oneLine(problem, 500)}`)
+  if (problems.length > 0) cli.note(cli.paintNote('dim', '`bide daemon clear` takes this away.'))
 }

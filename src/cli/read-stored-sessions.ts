@@ -6,17 +6,20 @@ import { checkFormat } from '../actors/format.js'
 import { Ledger } from '../actors/ledger.js'
 import { Work } from '../actors/work.js'
 import { openDataFolder } from '../io/open-data-folder.js'
+import { AT_WORK_TAGS } from './daemon/unwatched.js'
 import { withStartLock } from './daemon/with-start-lock.js'
+
+interface Stored {
+  sessions: SessionView[]
+  /** Some session is at work, whether or not it fits the filter. */
+  hasWork: boolean
+}
 
 /**
  * Reads the sessions in this process, which is several times quicker than starting a daemon to ask. Undefined if the
  * folder is held or anything in it is amiss, since a daemon deals with that and has the words for it.
  */
-export function readStoredSessions(
-  dataDir: string,
-  filter: Params<'list'>,
-  most: number,
-): Promise<SessionView[] | undefined> {
+export function readStoredSessions(dataDir: string, filter: Params<'list'>, most: number): Promise<Stored | undefined> {
   // Without the lock, a daemon that started at this instant would find the folder held.
   const read = withStartLock(dataDir, async () => {
     const store = openDataFolder(dataDir)
@@ -30,7 +33,7 @@ export function readStoredSessions(
   return read.catch(() => undefined)
 }
 
-function listWhole(store: Store, { inbox, status }: Params<'list'>, most: number): SessionView[] | undefined {
+function listWhole(store: Store, { inbox, status }: Params<'list'>, most: number): Stored | undefined {
   if (store.count(['damaged']) > 0) return undefined
   // The ledger reports damage before it writes to set it aside.
   const problem = (text: string): never => {
@@ -38,5 +41,6 @@ function listWhole(store: Store, { inbox, status }: Params<'list'>, most: number
   }
   const directory = new Directory(new Ledger({ store, work: new Work(), problem, onHealth() {} }))
   const tag = inbox ? 'inbox' : status ? (`status:${status}` as const) : 'all'
-  return directory.page(tag, Math.min(most, store.count(['tag', tag])) || 1).items
+  const { items } = directory.page(tag, Math.min(most, store.count(['tag', tag])))
+  return { sessions: items, hasWork: AT_WORK_TAGS.some((each) => store.count(['tag', each]) > 0) }
 }

@@ -44,7 +44,12 @@ test('with the daemon stopped a session can be read and is not woken; the next d
   writeFileSync(join(bide.cwd, 'go'), '')
   expect(await bide.ls()).toEqual(before)
   expect(readAddress(bide.data)?.pid, 'no daemon is started for a list').toBe(first.pid)
-  expect((await bide.run('log', 'build')).stdout).toContain('Auto-waited')
+  const unwatched = expect.stringContaining('No daemon watches')
+  expect(await bide.run('inbox')).toMatchObject({ stdout: '', stderr: unwatched })
+  expect(await bide.run('log', 'build')).toMatchObject({
+    stdout: expect.stringContaining('Auto-waited'),
+    stderr: unwatched,
+  })
   expect(bide.processes()).toEqual([expect.stringContaining('baseline-acp-agent')])
   expect(existsSync(join(bide.cwd, 'woken'))).toBe(false)
 

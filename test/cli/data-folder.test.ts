@@ -66,6 +66,7 @@ test('a damaged record is reported, and the other sessions are still listed', as
   expect(stdout).not.toContain(damaged?.id)
   expect(stderr).toContain('damaged')
   await bide.json('daemon', 'start')
+  expect((await bide.run('inbox')).stderr).toMatch(/Problem:.*damaged/)
   expect((await bide.run('daemon', 'status')).stdout).toMatch(/Problem:.*damaged.*bide daemon clear/)
   await bide.json('daemon', 'clear')
   expect((await bide.run('daemon', 'status')).stdout).not.toContain('Problem')

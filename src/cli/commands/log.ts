@@ -3,7 +3,7 @@ import type { Row, SessionView } from '../../actors/contract/views.js'
 import { foldTranscript } from '../../detect/fold-transcript.js'
 import type { TranscriptEntry } from '../../detect/transcript-entry.js'
 import type { Cli } from '../cli.js'
-import { noteIfUnwatched } from '../daemon/note-if-unwatched.js'
+import { noteIfUnwatched } from '../daemon/unwatched.js'
 import { withDaemon } from '../daemon/with-daemon.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import { readRows } from '../read-rows.js'
@@ -30,7 +30,7 @@ export const log: Define = (command, cli) => {
         const feed = follow ? new SessionFeed(bide) : undefined
         const session = await bide.get({ session: name })
         feed?.follow(session)
-        if (daemon.isOwn) noteIfUnwatched(cli, [session])
+        await noteIfUnwatched(cli, daemon, session.id)
         const { values } = await bide.settings({ session: session.id })
         const print = (rows: Row[]): void =>
           foldTranscript(rows, values).forEach((entry) => printEntry(cli, entry, all))

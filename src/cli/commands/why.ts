@@ -1,6 +1,6 @@
 import type { Bide } from '../../actors/contract/api.js'
 import type { SessionView } from '../../actors/contract/views.js'
-import { noteIfUnwatched } from '../daemon/note-if-unwatched.js'
+import { noteIfUnwatched } from '../daemon/unwatched.js'
 import { withDaemon } from '../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
@@ -16,7 +16,7 @@ export const why: Define = (command, cli) => {
   command.argument(...SESSION_ARGUMENT).action(async (name: string) => {
     const { session, lead } = await withDaemon(cli, 'read', async (bide, daemon) => {
       const view = await bide.get({ session: name })
-      if (daemon.isOwn) noteIfUnwatched(cli, [view])
+      await noteIfUnwatched(cli, daemon, view.id)
       return { session: view, lead: view.reportsTo && (await nameOfLead(bide, view.reportsTo)) }
     })
     const { state, decision, waiting, jobs } = session

@@ -14,6 +14,8 @@ export interface DaemonMethods {
   'daemon.createLeased': { params: Params<'create'>; result: Results['create'] }
   /** Gives a session, named by its id, these variables from its engine's next start. */
   'daemon.renewEnvironment': { params: { session: string; env: Record<string, string> }; result: null }
+  /** Whether this session, named by its id, or with none any session, is at work and has not been taken up. */
+  'daemon.hasUnwatched': { params: { session?: string }; result: boolean }
   /** Ends the caller's leases. If that makes the daemon exit, the result has its pid. */
   'daemon.leave': { params: object; result: { exiting: number | null } }
   /** This one must stay as it is in every version, because it is the cure for a mismatch. */

@@ -18,6 +18,7 @@ import { openForDaemon } from './open-for-daemon.js'
 import { keepToken, publishAddress } from './publish-address.js'
 import { forgetStandingPlan, keepStandingPlan, readStandingPlan } from './standing-plan.js'
 import { Tenancy } from './tenancy.js'
+import { AT_WORK_TAGS } from './unwatched.js'
 
 const CONSOLE_DIR = fileURLToPath(new URL('../../console/', import.meta.url))
 
@@ -123,6 +124,12 @@ class Host {
         await renewEnvironment(this.#opened.core, session, env)
         return null
       },
+      'daemon.hasUnwatched': async (params) => {
+        const { core } = this.#opened
+        const { session } = argument.parse(params)
+        const atWork = AT_WORK_TAGS.flatMap((tag) => [...core.tagged(tag)])
+        return atWork.some((id) => (session ?? id) === id && !core.isAwake(id))
+      },
       'daemon.leave': async (_, peer) => {
         await this.#tenancy.leave(peer)
         return { exiting: this.#stopping ? process.pid : null }
@@ -173,7 +180,7 @@ class Host {
   /** Inbox items are kept, so that stopping hides no question. A session that Bide only watches is not its to end. */
   async #stopSessions(): Promise<void> {
     const { core } = this.#opened
-    const tags = ['live', 'status:running', 'status:held', 'status:probing', 'status:nudged'] as const
+    const tags = ['live', ...AT_WORK_TAGS] as const
     const ids = [...new Set(tags.flatMap((tag) => [...core.tagged(tag)]))].filter(
       (id) => core.view(id)?.control === 'bide',
     )
