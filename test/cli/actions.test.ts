@@ -53,7 +53,7 @@ test('a message waits for the turn and can be taken back; a session is then put 
   await bide.json('send', 's', 'or never')
   const [, id = ''] = /^Not yet read \((\w{12})\): or never$/m.exec((await bide.run('log', 's')).stdout) ?? []
   expect(await bide.json('unsend', 's', id)).toMatchObject([{ text: 'or never' }])
-  await bide.json('interrupt', 's')
+  expect((await bide.run('interrupt', 's')).stdout).toBe('s is running (its turn is being cancelled)\n')
   await until({ status: 'resting' })
   expect(await bide.json('schedule', 's', '--every', '2h', 'Look')).toMatchObject([
     { schedule: { everyMs: 7_200_000, prompt: 'Look' } },

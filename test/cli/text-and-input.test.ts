@@ -8,6 +8,8 @@ import { parseUntil } from '../../src/cli/input/parse-until.js'
 import { splitCommand } from '../../src/cli/input/split-command.js'
 import { registry } from '../../src/cli/registry.js'
 import { statusLabel } from '../../src/cli/text/describe-session.js'
+import { describeToolCall } from '../../src/cli/text/describe-tool-call.js'
+import { formatInboxEntry } from '../../src/cli/text/format-inbox-entry.js'
 import { formatTable } from '../../src/cli/text/format-table.js'
 import { jsonLine } from '../../src/cli/text/json-line.js'
 import { createPaint } from '../../src/cli/text/paint.js'
@@ -97,4 +99,18 @@ test('an item that stays through a later hold is not shown as the kind of that h
   const { inbox } = await session.reply('All done.')
   const held = await (await (await scriptedRig()).start()).reply(KEEP_ALIVE)
   expect(statusLabel({ ...held, inbox }, (_, text) => text)).toBe('held: keep_alive, finished in the inbox')
+})
+
+test('the inbox offers an attached session no command that it would refuse', async () => {
+  const view = await (await (await scriptedRig()).start({ name: 's' })).reply('Which one?')
+  const paint = createPaint({})
+  expect(formatInboxEntry(view, paint)).toContain('bide send s')
+  expect(formatInboxEntry({ ...view, control: 'attached' }, paint)).toMatch(
+    /Which one\?\n.* own terminal\.\n +bide log s +· +bide dismiss s$/,
+  )
+})
+
+test('a tool call with no arguments is named once', () => {
+  expect(describeToolCall({ name: 'wait', summary: 'wait' })).toBe('wait')
+  expect(describeToolCall({ name: 'Bash', summary: 'ls' })).toBe('Bash: ls')
 })

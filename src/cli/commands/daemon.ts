@@ -67,10 +67,10 @@ async function status(cli: Cli): Promise<void> {
     ...(transient ? ['It was started for a run, and exits with the last one.'] : []),
     `Data: ${cli.dataDir}`,
     `Sessions: ${counts.join(', ') || 'none'}; ${figures.inbox} in the inbox`,
-    ...(figures.hosts ?? []).map(
-      ({ name, lost, seenAt }) =>
-        `Host ${name}: ${name === fleet?.host ? 'this one' : lost ? `${cli.paint('red', 'lost')}, last seen ${formatDuration(now - seenAt)} ago` : 'in the fleet'}`,
-    ),
+    ...(figures.hosts ?? []).map(({ name, lost, seenAt }) => {
+      const absence = `${cli.paint('red', 'lost')}, last seen ${formatDuration(now - seenAt)} ago`
+      return `Host ${name}: ${name === fleet?.host ? 'this one' : lost ? absence : 'in the fleet'}`
+    }),
     ...figures.problems.map((problem) => `${cli.paint('red', 'Problem:')} ${oneLine(problem, 500)}`),
   ]
   cli.print({ running: true, pid, url, version: running.version, transient, ...figures }, lines.join('\n'))

@@ -1,18 +1,8 @@
-import type { Card, SessionView } from '../../actors/contract/views.js'
+import type { SessionView } from '../../actors/contract/views.js'
 import { readSessions } from '../read-sessions.js'
 import type { Define } from '../registry.js'
 import { sessionRow } from '../session-row.js'
-import { statusLabel } from '../text/describe-session.js'
-import { formatDuration } from '../text/format-duration.js'
-import { formatRequest } from '../text/format-request.js'
-import { indent } from '../text/indent.js'
-import { nameInCommand } from '../text/name-in-command.js'
-import { oneLine } from '../text/one-line.js'
-import type { Paint } from '../text/paint.js'
-import { plainText } from '../text/plain-text.js'
-
-/** Of a finished report only the end is shown. What must be answered is always shown whole. */
-const REPORT_LINES = 8
+import { formatInboxEntry } from '../text/format-inbox-entry.js'
 
 export const inbox: Define = (command, cli) => {
   command.action(async () => {
@@ -21,7 +11,7 @@ export const inbox: Define = (command, cli) => {
     for (const session of sessions.sort((a, b) => urgency(b) - urgency(a))) {
       const { requests, cards: cardDetails } = session
       const row = { ...sessionRow(session), text: session.inbox?.text ?? null, requests, cardDetails }
-      cli.print(row, () => `${format(session, cli.paint)}\n`)
+      cli.print(row, () => `${formatInboxEntry(session, cli.paint)}\n`)
     }
   })
 }
@@ -29,38 +19,4 @@ export const inbox: Define = (command, cli) => {
 function urgency({ inbox: item, cards }: SessionView): number {
   if (cards.some(({ kind }) => kind === 'approval')) return 2
   return !item ? 0 : item.reason === 'finished' || item.reason === 'wait_timeout' ? 1 : 2
-}
-
-function format(session: SessionView, paint: Paint): string {
-  const name = nameInCommand(session)
-  const raisedAt = session.inbox?.raisedAt ?? session.cards[0]?.raisedAt ?? session.updatedAt
-  const hint = (actions: string[]): string => paint('dim', actions.map((action) => `bide ${action}`).join('  ·  '))
-  const lines = session.inbox ? [itemText(session), hint(itemActions(session, name))] : []
-  for (const card of session.cards) {
-    lines.push(`${paint('yellow', `${card.kind}:`)} ${plainText(card.text)}`)
-    if (card.command) lines.push(indent(`$ ${plainText(card.command)}`))
-    lines.push(hint(cardActions(card, name)))
-  }
-  const age = paint('dim', `${formatDuration(Date.now() - raisedAt)} ago`)
-  return `${paint('bold', oneLine(session.host ? `${session.name}@${session.host}` : session.name))}  ${statusLabel(session, paint)}  ${age}\n${indent(lines.join('\n'))}`
-}
-
-function itemText({ requests: [request, ...queued], inbox: item }: SessionView): string {
-  if (request) return formatRequest(request) + (queued.length > 0 ? `\n(and ${queued.length} more after this one)` : '')
-  const lines = plainText(item?.text ?? '').split('\n')
-  const isLong = item?.reason === 'finished' && lines.length > REPORT_LINES
-  return (isLong ? ['…', ...lines.slice(-REPORT_LINES)] : lines).join('\n')
-}
-
-function itemActions({ requests: [request], inbox: item }: SessionView, name: string): string[] {
-  if (item?.detail === 'host_lost' || item?.detail === 'not_started') return [`dismiss ${name}`]
-  if (request?.kind === 'question') return [`send ${name} "…"`]
-  if (item?.reason === 'permission' || item?.detail === 'plan') return [`approve ${name}`, `deny ${name}`]
-  if (item?.reason === 'wait_timeout') return [`keep-waiting ${name}`, `check-in ${name}`, `dismiss ${name}`]
-  return [`send ${name} "…"`, `log ${name}`, `dismiss ${name}`]
-}
-
-function cardActions({ id, kind }: Card, name: string): string[] {
-  if (kind === 'approval') return [`approve ${name} --request ${id}`, `deny ${name} --request ${id}`]
-  return [...(kind === 'runaway' ? [`kill ${id}`] : []), `dismiss ${name} ${id}`]
 }

@@ -43,7 +43,8 @@ function whenIdle({ status, requests }: SessionView): string {
 }
 
 function facts(session: SessionView, lead: string | null): [label: string, lines: string[]][] {
-  const { decision, inbox, waiting, jobs, next, mailbox, cards, costUsd, automaticCostUsd } = session
+  const { decision, inbox, waiting, jobs, next, mailbox, cards, waitCall, countdown, costUsd, automaticCostUsd } =
+    session
   const age = (since: number): string => formatDuration(Date.now() - since)
   const checkIns = waiting && `${waiting.nudges} of 3 nudges, ${waiting.inboxCheckIns} of 3 inbox check-ins`
   const pattern = [decision?.category, decision?.patternId].filter(Boolean).join(', ')
@@ -54,6 +55,8 @@ function facts(session: SessionView, lead: string | null): [label: string, lines
     ['Inbox', inbox ? [inbox.text] : []],
     ['Cards', cards.map(({ kind, text }) => `${kind}: ${text}`)],
     ['Waiting', waiting ? [`${age(waiting.since)} so far, on ${waiting.on}; ${checkIns}`] : []],
+    ['Paused', waitCall ? [`${age(waitCall.startedAt)} so far: ${waitCall.reason}`] : []],
+    ['Countdown', countdown ? [`${countdown.reason} (${countdown.phase}): ${countdown.command}`] : []],
     ['Jobs', jobs.map((job) => `${job.description} (${job.service ? 'service' : job.kind}, ${age(job.startedAt)})`)],
     ['Mailbox', mailbox.map(describeUnread)],
     ['Lead', lead ? [lead] : []],

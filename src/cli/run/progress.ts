@@ -4,6 +4,7 @@ import type { Cli } from '../cli.js'
 import type { Update } from '../session-feed.js'
 import { describeMessage } from '../text/describe-message.js'
 import { describeSession } from '../text/describe-session.js'
+import { describeToolCall } from '../text/describe-tool-call.js'
 import { formatDuration } from '../text/format-duration.js'
 import { formatTime } from '../text/format-time.js'
 import { oneLine } from '../text/one-line.js'
@@ -13,6 +14,8 @@ import { endingOf } from './ending-of.js'
 /** Well under the ten minutes of silence after which build servers kill a job. */
 const HEARTBEAT_MS = 60_000
 const LINE_CHARS = 160
+/** A notice ends on its cure. */
+const NOTICE_CHARS = 2000
 
 /** Tells the person on stderr what a run's session is doing, and under `--json` prints each change of status. */
 export class Progress {
@@ -59,7 +62,7 @@ export class Progress {
       this.#said = readReply(row.text).prose
     } else if (row.kind === 'tool') {
       this.#tellSaid()
-      this.#tell('tool', 'dim', `${row.name}: ${row.summary}`)
+      this.#tell('tool', 'dim', describeToolCall(row))
     } else if (row.kind === 'decision') {
       this.#showDecision(row)
     } else if (row.kind === 'message' && row.from !== 'user' && !row.hidden) {
@@ -67,7 +70,7 @@ export class Progress {
     } else if (row.kind === 'answer' && row.by === 'policy') {
       this.#tell(row.allowed ? 'allowed' : 'denied', 'yellow', 'by --permissions')
     } else if (row.kind === 'notice' && row.text !== this.#session.inbox?.text) {
-      this.#tell('note', 'dim', row.text)
+      this.#tell('note', 'dim', row.text, NOTICE_CHARS)
     }
   }
 
@@ -92,10 +95,10 @@ export class Progress {
     this.#tell('waiting', 'dim', `${this.#session.status} for ${since}${about && `; ${about}`}`)
   }
 
-  #tell(label: string, colour: Colour, text: string): void {
+  #tell(label: string, colour: Colour, text: string, maxChars = LINE_CHARS): void {
     const paint = this.#cli.paintNote
     this.#cli.note(
-      `${paint('dim', formatTime(Date.now()))} ${paint(colour, label.padEnd(8))}${oneLine(text, LINE_CHARS)}`,
+      `${paint('dim', formatTime(Date.now()))} ${paint(colour, label.padEnd(8))}${oneLine(text, maxChars)}`,
     )
     this.#heartbeat?.refresh()
   }

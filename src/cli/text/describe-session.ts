@@ -30,6 +30,7 @@ export function describeSession(session: SessionView, maxChars = 200, now = Date
   const left = (dueAt: number): string => `${formatDuration(dueAt - now)} left`
   const text =
     inbox?.text ??
+    (session.next.some(({ kind }) => kind === 'cancel') ? 'its turn is being cancelled' : undefined) ??
     (countdown?.dueAt ? `${left(countdown.dueAt)}, then runs ${countdown.command}` : undefined) ??
     (waitCall ? `${left(waitCall.dueAt)}: ${waitCall.reason}` : undefined) ??
     (hold ? `${left(hold.dueAt)}: ${hold.on}` : undefined) ??

@@ -2,6 +2,7 @@ import type { Row } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
 import type { ReplyEntry, RowEntry, TranscriptEntry } from '../../detect/transcript-entry.js'
 import { describeMessage } from './describe-message.js'
+import { describeToolCall } from './describe-tool-call.js'
 import { formatTime } from './format-time.js'
 import { indent } from './indent.js'
 import { oneLine } from './one-line.js'
@@ -56,7 +57,7 @@ function rowLine({ row, onTag }: RowEntry, paint: Paint, whole: boolean): Line |
     case 'tool': {
       const state = row.state === 'failed' ? paint('red', ' (failed)') : ''
       const output = whole && row.output ? `\n${paint('dim', plainText(row.output).trimEnd())}` : ''
-      return ['tool', 'dim', paint('dim', brief(`${row.name}: ${row.summary}`)) + state + output]
+      return ['tool', 'dim', paint('dim', brief(describeToolCall(row))) + state + output]
     }
     case 'request':
       return ['asks', 'yellow', `${paint('yellow', `${row.request}:`)} ${plainText(row.text)}`]
