@@ -56,6 +56,28 @@ test('a subscriber that was away misses nothing and sees nothing twice', async (
   expect(states).toEqual(['reconnecting', 'open'])
 })
 
+test('a subscriber that missed more than the backlog allows still catches up', async () => {
+  const { supervisor, client, serve, bridge } = await openBridge()
+  const { values } = await supervisor.settings()
+  const big: BideEvent = { type: 'settings', settings: { ...values, notifyCommand: 'x'.repeat(2 ** 23) } }
+  const missed: BideEvent[] = [big, big, { type: 'removed', seq: 1, id: 'last' }]
+  const subscribe: Bide['subscribe'] = (listener) => (queueMicrotask(() => missed.forEach(listener)), () => {})
+  await bridge.close()
+  await serve({ port: bridge.port, bide: { ...supervisor, subscribe }, maxBacklogBytes: 2 ** 10 })
+  const remote = await client()
+  const outcome = await new Promise((resolve) => {
+    remote.onConnection(resolve)
+    remote.subscribe(({ type }) => type === 'removed' && resolve('caught up'), { after: 0 })
+  })
+  expect(outcome).toBe('caught up')
+})
+
+test('a subscription whose number is no number of a commit starts from a snapshot', async () => {
+  const remote = await (await openBridge()).client()
+  const first = await new Promise((resolve) => remote.subscribe(resolve, { after: Number.NaN }))
+  expect(first).toMatchObject({ type: 'snapshot' })
+})
+
 test('a send whose answer was lost takes effect once, and an approval is not repeated', async () => {
   const { supervisor, bridge, serve, client, agent } = await openBridge()
   const { id: session } = await supervisor.create(agent)

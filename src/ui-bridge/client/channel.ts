@@ -110,6 +110,11 @@ export class Channel {
     if (message.type === 'result') this.#requests.take(message.id)?.resolve(message.result)
     if (message.type === 'error') {
       this.#requests.take(message.id)?.reject(new BideError(message.error.code, message.error.message))
+      // A subscription has no way to reject, so one whose `after` is refused starts from a snapshot.
+      if (stream?.type === 'subscribe' && stream.after !== undefined) {
+        stream.after = undefined
+        this.#start(message.id, stream)
+      }
     }
     if (message.type === 'step' && stream?.type === 'watchSteps') stream.listener(message.step)
     if (message.type === 'event' && stream?.type === 'subscribe') {

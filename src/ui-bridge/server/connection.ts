@@ -2,13 +2,12 @@ import type { WebSocket } from 'ws'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import { params, type Action } from '../../actors/contract/params.js'
 import { MAX_SUBSCRIPTIONS, PROTOCOL_VERSION, type RequestId, type ServerMessage } from '../protocol.js'
+import { Backlog } from './backlog.js'
 import type { BridgeOptions, Counts, Peer } from './bridge-options.js'
 import type { ClientMessage } from './client-message.js'
 import { isToken } from './is-token.js'
 import { readMessage } from './read-message.js'
 
-/** More than the longest line of an engine, so that only a client that has stopped reading reaches it. */
-const MAX_BACKLOG_BYTES = 32 * 1024 * 1024
 /** Past this, a client's further requests are left unread until some are answered. */
 const MAX_OPEN_REQUESTS = 256
 const HELLO_WITHIN_MS = 10_000
@@ -23,6 +22,7 @@ export class Connection {
   readonly #socket: WebSocket
   readonly #options: BridgeOptions
   readonly #counts: Counts
+  readonly #backlog: Backlog
   readonly #gone = new AbortController()
   readonly #peer: Peer = { gone: this.#gone.signal }
   readonly #cancels = new Map<RequestId, () => void>()
@@ -34,6 +34,7 @@ export class Connection {
     this.#socket = socket
     this.#options = options
     this.#counts = counts
+    this.#backlog = new Backlog(socket, options.maxBacklogBytes)
     socket.on('message', (frame: Buffer) => this.#receive(frame))
     // After a broken frame, ws itself closes the socket with the code that says why.
     socket.on('error', () => counts.errors++)
@@ -122,6 +123,7 @@ export class Connection {
     if (this.#cancels.size >= MAX_SUBSCRIPTIONS) {
       throw new BideError('limit_reached', `A connection may have ${MAX_SUBSCRIPTIONS} subscriptions; cancel one.`)
     }
+    if (message.type === 'subscribe') this.#backlog.excuseThisTick()
     const cancel =
       message.type === 'subscribe'
         ? bide.subscribe((event) => this.#send({ type: 'event', id, event }), { after: message.after })
@@ -139,9 +141,7 @@ export class Connection {
   #send(message: ServerMessage): void {
     const socket = this.#socket
     if (socket.readyState !== socket.OPEN) return
-    if (socket.bufferedAmount <= (this.#options.maxBacklogBytes ?? MAX_BACKLOG_BYTES)) {
-      return socket.send(JSON.stringify(message))
-    }
+    if (!this.#backlog.isOverLimit()) return socket.send(JSON.stringify(message))
     this.#counts.dropped++
     socket.terminate()
   }
