@@ -4,7 +4,7 @@ import { Empty } from '../parts/empty.js'
 import { MessageBox } from '../parts/message-box.js'
 import { Time } from '../parts/time.js'
 import { VirtualList } from '../parts/virtual-list.js'
-import { counted, firstWords, folderName } from '../parts/words.js'
+import { counted, folderName } from '../parts/words.js'
 import { hrefOf } from '../state/route.js'
 import { loaded, sessions } from '../state/sessions.js'
 import { NeedActions } from './need-actions.js'
@@ -12,6 +12,7 @@ import { NeedLabel } from './need-label.js'
 import { NeedText } from './need-text.js'
 import type { Need } from './needs-of.js'
 import { needs } from './needs.js'
+import { previewOf } from './preview-of.js'
 
 const keyOf = (need: Need): string => need.key
 
@@ -66,7 +67,6 @@ function Entry({ need, isOpen, onOpen }: { need: Need; isOpen: boolean; onOpen: 
   useLayoutEffect(() => {
     if (isOpen && document.activeElement === document.body) head.current?.focus({ preventScroll: true })
   }, [isOpen])
-  const text = need.kind === 'item' ? need.item.text : need.kind === 'card' ? need.card.text : need.countdown.reason
   return (
     <article class={`need is-${need.level}${isOpen ? ' is-open' : ''}`} aria-label={session.name}>
       <button class="need-head" ref={head} aria-expanded={isOpen} onClick={onOpen}>
@@ -82,7 +82,7 @@ function Entry({ need, isOpen, onOpen }: { need: Need; isOpen: boolean; onOpen: 
             <Time at={need.at} as="ago" />
           )}
         </span>
-        {!isOpen && <span class="need-preview clip">{firstWords(text)}</span>}
+        {!isOpen && <span class="need-preview clip">{lineOf(need)}</span>}
       </button>
       {isOpen && (
         <div class="need-body">
@@ -97,6 +97,11 @@ function Entry({ need, isOpen, onOpen }: { need: Need; isOpen: boolean; onOpen: 
       )}
     </article>
   )
+}
+
+function lineOf(need: Need): string {
+  if (need.kind === 'countdown') return need.countdown.reason
+  return need.kind === 'card' ? previewOf(need.card.kind, need.card.text) : previewOf(need.item.reason, need.item.text)
 }
 
 function AllClear(): VNode {

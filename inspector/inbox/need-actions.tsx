@@ -1,3 +1,4 @@
+import type { InboxItem, SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
 import { Action } from '../parts/action.js'
 import { bide } from '../state/connection.js'
@@ -28,11 +29,7 @@ export function NeedActions(props: { need: Need; hasKeys?: boolean; children?: C
         <p class="faint">This session is in its own terminal, so answer it there.</p>
       )}
       <div class="actions">
-        {choicesFor(need).map(({ label, run, tone, shortcut }) => (
-          <Action key={label} run={run} tone={tone} shortcut={hasKeys ? shortcut : undefined}>
-            {label}
-          </Action>
-        ))}
+        <Buttons choices={choicesFor(need)} hasKeys={hasKeys} />
         {need.kind === 'item' && (
           <select aria-label="Snooze" aria-keyshortcuts="Z" onChange={(event) => snooze(event.currentTarget)}>
             <option value="" hidden>
@@ -52,33 +49,68 @@ export function NeedActions(props: { need: Need; hasKeys?: boolean; children?: C
   )
 }
 
+/** A snooze hides an item from the inbox, but it can still be answered in its session. */
+export function SnoozedActions({ session }: { session: SessionView }): VNode {
+  return <Buttons choices={requestChoices(session) ?? [dismiss(session.id)]} hasKeys />
+}
+
+function Buttons({ choices, hasKeys }: { choices: Choice[]; hasKeys?: boolean }): VNode {
+  return (
+    <>
+      {choices.map(({ label, run, tone, shortcut }) => (
+        <Action key={label} run={run} tone={tone} shortcut={hasKeys ? shortcut : undefined}>
+          {label}
+        </Action>
+      ))}
+    </>
+  )
+}
+
 function choicesFor(need: Need): Choice[] {
   const session = need.session.id
-  // A request is always named, so that a click can never approve one that arrived after the page was drawn.
-  const verdicts = (request: string): Choice[] => [
-    { label: 'Approve', tone: 'primary', shortcut: 'Shift+A', run: () => bide().approve({ session, request }) },
-    { label: 'Deny', shortcut: 'Shift+D', run: () => bide().deny({ session, request }) },
-  ]
-  const dismiss = (card?: string): Choice => ({
-    label: 'Dismiss',
-    shortcut: 'E',
-    run: () => bide().dismiss({ session, card }),
-  })
+  if (need.kind === 'item') return requestChoices(need.session) ?? itemChoices(need.session, need.item)
   if (need.kind === 'countdown') return [{ label: 'Abort', tone: 'danger', run: () => bide().abort({ session }) }]
-  if (need.kind === 'card') {
-    const { id, kind } = need.card
-    if (kind === 'approval') return verdicts(id)
-    if (kind !== 'runaway') return [dismiss(id)]
-    const stop = async (): Promise<void> => note((await bide().stopCommand({ id })).text)
-    return [{ label: 'Stop command', tone: 'danger', run: stop }, dismiss(id)]
+  const { id, kind } = need.card
+  if (kind === 'approval') return verdictsOn(session, id)
+  if (kind !== 'runaway') return [dismiss(session, id)]
+  const stop = async (): Promise<void> => note((await bide().stopCommand({ id })).text)
+  return [{ label: 'Stop command', tone: 'danger', run: stop }, dismiss(session, id)]
+}
+
+function requestChoices({ id, control, requests: [request] }: SessionView): Choice[] | undefined {
+  return request && (request.kind === 'question' || control !== 'bide' ? [] : verdictsOn(id, request.id))
+}
+
+function itemChoices({ id: session, control }: SessionView, { reason, detail }: InboxItem): Choice[] {
+  const isOurs = control === 'bide'
+  if (isOurs && (reason === 'permission' || detail === 'plan')) {
+    // The request has outlived its turn, so it has no id to name, and a message answers it.
+    const say = (text: string) => () => bide().send({ session, text })
+    return [...verdicts(say('Approved. Go ahead.'), say('Not approved.')), dismiss(session)]
   }
-  const [request] = need.session.requests
-  const isOurs = need.session.control === 'bide'
-  if (request) return request.kind === 'question' || !isOurs ? [] : verdicts(request.id)
-  if (need.item.reason !== 'wait_timeout') return [dismiss()]
+  if (reason !== 'wait_timeout') return [dismiss(session)]
   return [
     { label: 'Keep waiting', shortcut: 'W', run: () => bide().keepWaiting({ session }) },
     ...(isOurs ? [{ label: 'Check in', shortcut: 'C', run: () => bide().checkIn({ session }) }] : []),
-    dismiss(),
+    dismiss(session),
   ]
+}
+
+/** A request is always named, so that a click can never approve one that arrived after the page was drawn. */
+function verdictsOn(session: string, request: string): Choice[] {
+  return verdicts(
+    () => bide().approve({ session, request }),
+    () => bide().deny({ session, request }),
+  )
+}
+
+function verdicts(approve: Choice['run'], deny: Choice['run']): Choice[] {
+  return [
+    { label: 'Approve', tone: 'primary', shortcut: 'Shift+A', run: approve },
+    { label: 'Deny', shortcut: 'Shift+D', run: deny },
+  ]
+}
+
+function dismiss(session: string, card?: string): Choice {
+  return { label: 'Dismiss', shortcut: 'E', run: () => bide().dismiss({ session, card }) }
 }

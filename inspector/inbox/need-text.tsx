@@ -1,4 +1,5 @@
 import type { VNode } from 'preact'
+import { useLayoutEffect, useRef } from 'preact/hooks'
 import { Markdown } from '../parts/markdown.js'
 import { Time } from '../parts/time.js'
 import { Verbatim } from '../parts/verbatim.js'
@@ -30,19 +31,37 @@ export function NeedText({ need }: { need: Need }): VNode {
       </>
     )
   }
-  const [request, ...later] = need.session.requests
-  if (!request) return <Markdown text={need.item.text} />
+  const { reason, detail, text } = need.item
+  if (need.session.requests.length > 0) return <Requests session={need.session} />
+  if (reason === 'permission') return <Verbatim text={text} />
+  return <LongText text={text} fromEnd={reason === 'question' && detail !== 'plan'} />
+}
+
+/** The oldest open request, which is the one to answer. */
+export function Requests({ session }: { session: SessionView }): VNode {
+  const [request, ...later] = session.requests
   return (
     <>
-      <RequestText session={need.session} request={request} />
+      {request && <RequestText session={session} request={request} />}
       {later.length > 0 && <p class="faint">{counted(later.length, 'more request')} after this one.</p>}
     </>
   )
 }
 
+/** It scrolls in its own box, so that the actions stay in sight. A question stands at the end of its reply. */
+function LongText({ text, fromEnd = false }: { text: string; fromEnd?: boolean }): VNode {
+  const box = useRef<HTMLDivElement>(null)
+  useLayoutEffect(() => void box.current?.scrollTo(0, fromEnd ? box.current.scrollHeight : 0), [text, fromEnd])
+  return (
+    <div class="long-text" ref={box} role="group" aria-label="Its text" tabIndex={0}>
+      <Markdown text={text} />
+    </div>
+  )
+}
+
 function RequestText({ session, request }: { session: SessionView; request: Request }): VNode {
   if (request.questions?.length) return <QuestionForm key={request.id} session={session} request={request} />
-  if (request.kind !== 'permission') return <Markdown text={request.text} />
+  if (request.kind !== 'permission') return <LongText text={request.text} />
   return (
     <>
       <p>The agent asks to use {request.tool ? <code>{request.tool}</code> : 'a tool'}:</p>

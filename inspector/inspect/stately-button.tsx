@@ -21,7 +21,7 @@ export function StatelyButton(): VNode {
     stopSending.value?.()
     stopSending.value = null
   }
-  if (stopSending.value) return <Action run={stop}>Stop sending to Stately</Action>
+  if (stopSending.value) return <button onClick={stop}>Stop sending to Stately</button>
   return (
     <>
       <button class="quiet" onClick={() => setAsking(true)}>

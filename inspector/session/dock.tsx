@@ -1,8 +1,8 @@
 import type { MailboxMessage, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
-import { NeedActions } from '../inbox/need-actions.js'
+import { NeedActions, SnoozedActions } from '../inbox/need-actions.js'
 import { NeedLabel } from '../inbox/need-label.js'
-import { NeedText } from '../inbox/need-text.js'
+import { NeedText, Requests } from '../inbox/need-text.js'
 import { needsOf } from '../inbox/needs-of.js'
 import { needs } from '../inbox/needs.js'
 import { Action } from '../parts/action.js'
@@ -106,9 +106,12 @@ function Waiting({ session }: { session: SessionView }): VNode {
       )}
       {snoozedUntil !== null && (
         <section class="card" aria-label="Snoozed">
+          <span class="chip">Snoozed</span>
           <span class="grow">
-            Its inbox item is snoozed for <Time at={snoozedUntil} as="left" />.
+            It returns to the inbox in <Time at={snoozedUntil} as="left" />.
           </span>
+          <Requests session={session} />
+          <SnoozedActions session={session} />
         </section>
       )}
     </>

@@ -1,4 +1,5 @@
-import { ABOUT, counted, firstWords, spaced } from '../parts/words.js'
+import { previewOf } from '../inbox/preview-of.js'
+import { ABOUT, counted, spaced } from '../parts/words.js'
 import type { SessionView } from 'bide/client'
 
 /** What a session is doing or waiting on, in one line, and the deadline that belongs to that. */
@@ -6,7 +7,8 @@ export function doingOf(session: SessionView): { text: string; dueAt: number | n
   const { inbox, hold, waitCall, countdown, status } = session
   if (session.state === 'queued') return { text: 'Queued until a host has room', dueAt: null }
   if (countdown?.phase === 'counting') return { text: `Countdown: ${countdown.reason}`, dueAt: countdown.dueAt }
-  if (inbox && status === 'surfaced') return { text: `${ABOUT[inbox.reason]}: ${firstWords(inbox.text)}`, dueAt: null }
+  if (inbox && status === 'surfaced')
+    return { text: `${ABOUT[inbox.reason]}: ${previewOf(inbox.reason, inbox.text)}`, dueAt: null }
   if (waitCall) return { text: `Waiting: ${waitCall.reason}`, dueAt: waitCall.dueAt }
   if (hold) return { text: `Waiting on ${hold.on || spaced(hold.kind)}`, dueAt: hold.dueAt }
   if (session.snoozedUntil !== null) return { text: 'Snoozed', dueAt: session.snoozedUntil }

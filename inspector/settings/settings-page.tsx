@@ -1,7 +1,6 @@
 import type { Json } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { Action } from '../parts/action.js'
 import { bide } from '../state/connection.js'
 import { settings } from '../state/daemon.js'
 import { hrefOf } from '../state/route.js'
@@ -78,7 +77,7 @@ function BrowserNotifications(): VNode {
           <p class="faint">The tab's title shows it in any case.</p>
         </div>
         {permission === 'default' ? (
-          <Action run={async () => setPermission(await Notification.requestPermission())}>Allow notifications</Action>
+          <button onClick={() => void Notification.requestPermission().then(setPermission)}>Allow notifications</button>
         ) : (
           <span class="chip">{permission === 'granted' ? 'allowed' : 'blocked by the browser'}</span>
         )}

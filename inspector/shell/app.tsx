@@ -9,28 +9,19 @@ import { NewSession } from '../sessions/new-session.js'
 import { SessionList } from '../sessions/session-list.js'
 import { Welcome } from '../sessions/welcome.js'
 import { SettingsPage } from '../settings/settings-page.js'
-import { connection, refusal } from '../state/connection.js'
+import { connection } from '../state/connection.js'
 import { route } from '../state/route.js'
 import { loaded, sessions } from '../state/sessions.js'
 import { messageOf, toast } from '../state/toast.js'
 import { Banners } from './banners.js'
 import { dialog } from './dialog.js'
 import { KeyHelp } from './key-help.js'
+import { SignedOut } from './signed-out.js'
 import { TopBar } from './top-bar.js'
 
 export function App(): VNode {
   const close = (): void => void (dialog.value = null)
-  if (connection.value === 'refused') {
-    return (
-      <main class="welcome">
-        <h1>This tab is not signed in</h1>
-        {refusal.value && <p class="callout">{refusal.value}</p>}
-        <p>
-          Run <code>bide open</code>, or open the address that <code>bide serve</code> printed.
-        </p>
-      </main>
-    )
-  }
+  if (connection.value === 'refused') return <SignedOut />
   return (
     <>
       <TopBar />

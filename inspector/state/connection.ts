@@ -1,11 +1,12 @@
 import { signal } from '@preact/signals'
 import { BideError, connect, type BideEvent, type Client } from 'bide/client'
+import { remembered } from './remembered.js'
 
 const RETRY_MS = 2000
 
 export const connection = signal<'connecting' | 'open' | 'reconnecting' | 'refused'>('connecting')
 /** Why the daemon turned this tab away. */
-export const refusal = signal<string | null>(null)
+export const refusal = signal<BideError | null>(null)
 
 const listeners = new Set<(event: BideEvent) => void>()
 let client: Client | undefined
@@ -23,22 +24,27 @@ export function onEvent(listener: (event: BideEvent) => void): () => void {
 
 export function openConnection(token: string | null): void {
   if (!token) return refuse()
-  connect({ url: location.origin + location.pathname, token }).then(follow, (error: unknown) => {
-    if (error instanceof BideError && ['unauthorized', 'version_mismatch'].includes(error.code)) return refuse(error)
-    // The client reconnects by itself only once it has been connected.
-    connection.value = 'reconnecting'
-    setTimeout(() => openConnection(token), RETRY_MS)
-  })
+  connect({ url: location.origin + location.pathname, token }).then(
+    (opened) => follow(opened, token),
+    (error: unknown) => {
+      if (error instanceof BideError && ['unauthorized', 'version_mismatch'].includes(error.code)) return refuse(error)
+      // The client reconnects by itself only once it has been connected.
+      connection.value = 'reconnecting'
+      setTimeout(() => openConnection(token), RETRY_MS)
+    },
+  )
 }
 
-function follow(opened: Client): void {
+function follow(opened: Client, token: string): void {
+  // Only now, so that a stale link does not sign this browser out.
+  remembered.set('token', token)
   client = opened
   opened.onConnection((state, error) => (state === 'closed' ? refuse(error) : (connection.value = state)))
   opened.subscribe((event) => listeners.forEach((listener) => listener(event)))
   connection.value = 'open'
 }
 
-function refuse(error?: Error): void {
-  refusal.value = error?.message ?? null
+function refuse(error?: BideError): void {
+  refusal.value = error ?? null
   connection.value = 'refused'
 }

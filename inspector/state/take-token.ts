@@ -8,7 +8,6 @@ export function takeToken(): string | null {
   addEventListener('hashchange', () => tokenInAddress() !== null && location.reload())
   const token = tokenInAddress()
   if (token === null) return remembered.get('token')
-  remembered.set('token', token)
   history.replaceState(null, '', location.pathname)
   return token
 }

@@ -1,6 +1,8 @@
 import { signal } from '@preact/signals'
+import { connection } from './connection.js'
 
 const NOTE_MS = 5000
+const AWAY = 'Bide is not connected, so nothing was done. Try again once it is back.'
 
 /** The outcome of the last action. An error stays until it is closed or replaced. */
 export const toast = signal<{ kind: 'note' | 'error'; text: string } | null>(null)
@@ -15,9 +17,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }
 
-/** Runs something that the user asked for, and says why if it fails. Resolves with whether it worked. */
+/** Runs something that the user asked of the daemon, and says why if it fails. Resolves with whether it worked. */
 export async function attempt(work: () => unknown): Promise<boolean> {
   try {
+    // The client would keep the request for later, when a Dismiss could hit a question that the user has not seen.
+    if (connection.peek() !== 'open') throw new Error(AWAY)
     if (toast.peek()?.kind === 'error') toast.value = null
     await work()
     return true

@@ -47,7 +47,7 @@ test("HTML, script links and images in an agent's text stay text, in every view"
   await page.getByText('echo \\u{202e}ab').waitFor()
 })
 
-test('the token leaves the address bar, a reload stays signed in, and a wrong one says what to do', async () => {
+test('the token leaves the address bar, a reload stays signed in, and a wrong one says what to do and is not kept', async () => {
   const site = await scriptedSite()
   const page = await openConsole(site.url)
   await page.getByText('No sessions yet').waitFor()
@@ -57,6 +57,8 @@ test('the token leaves the address bar, a reload stays signed in, and a wrong on
   await page.goto(`${site.url}-wrong`)
   await page.getByText('This tab is not signed in').waitFor()
   expect(page.url()).not.toContain('token')
+  await page.reload()
+  await page.getByText('No sessions yet').waitFor()
 })
 
 test('5,000 sessions and 50,000 rows stay out of the page, and the first screen does not wait for them', async () => {

@@ -68,6 +68,81 @@ test('the second half of a double click does not approve the next request', asyn
   expect(agent.answers.map(({ answer }) => answer.allowed)).toEqual([true, false])
 })
 
+test('the rest of a reply whose item has left does not act on the next item', async () => {
+  const site = await scriptedSite()
+  await (await site.start('first')).reply('Which branch?')
+  await site.clock.advance(1000)
+  const next = await site.start('next')
+  await next.emit(asks({ id: '1', kind: 'permission', text: 'rm -r *' }))
+  const page = await openConsole(site.url)
+  await page.getByRole('article', { name: 'next' }).getByText('rm -r *').waitFor()
+  await page.keyboard.press('r')
+  await page.keyboard.type('Main. ')
+  await site.supervisor.dismiss({ session: 'first' })
+  await openItem(page, 'next').waitFor()
+  await page.keyboard.press('Shift+A')
+  await page.getByText('has left the page').waitFor()
+  await page.keyboard.press('Escape')
+  await page.keyboard.press('Shift+D')
+  await page.getByText('Nothing needs you').waitFor()
+  await site.supervisor.settled()
+  expect(next.answers.map(({ answer }) => answer.allowed)).toEqual([false])
+})
+
+test('the question at the end of a long reply is in sight, with the field for its answer', async () => {
+  const site = await scriptedSite()
+  await (await site.start('report')).reply(`${'A paragraph of the report.\n\n'.repeat(60)}Shall I merge it?`)
+  const page = await openConsole(site.url)
+  await page.getByRole('link', { name: /Question: Shall I merge it/ }).waitFor()
+  const isInSight = (element: Element): boolean => {
+    const { x, y, height } = element.getBoundingClientRect()
+    return document.elementFromPoint(x + 10, y + height / 2) === element
+  }
+  for (const part of [page.getByText('Shall I merge it?', { exact: true }), page.getByLabel('Message to report')]) {
+    await expect.poll(() => part.evaluate(isInSight), PATIENCE).toBe(true)
+  }
+})
+
+test('a snoozed request, and a plan that outlived its turn, can still be approved', async () => {
+  const site = await scriptedSite()
+  const agent = await site.start('later')
+  await agent.emit(asks({ id: '1', kind: 'permission', text: 'make deploy' }))
+  const page = await openConsole(site.url)
+  await page.getByLabel('Snooze').selectOption('1 day')
+  await page.getByRole('link', { name: /^later.*Snoozed/ }).click()
+  await page.getByRole('region', { name: 'Snoozed' }).getByRole('button', { name: 'Approve' }).click()
+  await expect.poll(() => agent.answers, PATIENCE).toMatchObject([{ answer: { allowed: true } }])
+
+  await agent.emit(asks({ id: '2', kind: 'plan', text: '1. Read' }), { type: 'request.closed', id: '2' })
+  await agent.reply('That is my plan.')
+  await button(page, 'Dismiss').waitFor()
+  await button(page, 'Approve').click()
+  await expect.poll(() => agent.received.at(-1)?.text, PATIENCE).toBe('Approved. Go ahead.')
+})
+
+test('while the daemon is away the title says so and no action is kept for later; then focus is told again', async () => {
+  const site = await scriptedSite()
+  const agent = await site.start('build')
+  await agent.reply('All tests pass.')
+  const page = await openConsole(site.url)
+  await openItem(page, 'build').waitFor()
+  await site.restart(0, async () => {
+    await expect.poll(() => page.title(), PATIENCE).toBe('(1) Not connected · Bide')
+    await button(page, 'Dismiss').click()
+    await page.getByText('nothing was done').waitFor()
+  })
+  await page.getByText('Reconnecting to Bide').waitFor({ state: 'detached' })
+  // The daemon answers this only after it has had the page's report of focus.
+  await button(page, 'Dismiss').click()
+  await page.getByText('Nothing needs you').waitFor()
+  await agent.emit({ type: 'turn.started' })
+  await agent.reply('Which branch?')
+  await site.supervisor.settled()
+  await page.getByRole('link', { name: 'Open session' }).click()
+  await page.getByRole('group', { name: 'Transcript' }).getByText('Which branch?').waitFor()
+  expect(await page.title()).toBe('(1) Bide')
+})
+
 test('a timed-out wait can be kept, checked in on and snoozed', async () => {
   const site = await scriptedSite()
   const agent = await site.start('slow')

@@ -23,7 +23,7 @@ export interface ScriptedSite {
   dispatch: Core['dispatch']
   /** Starts a session, and gives its agent in the middle of the first turn. */
   start(name: string, more?: Params<'create'>): Promise<ScriptedAgent>
-  restart(downMs?: number): Promise<void>
+  restart(downMs?: number, whileDown?: () => Promise<void>): Promise<void>
 }
 
 /** The built console on a real supervisor, store and bridge, with a manual clock and agents that the test plays. */
@@ -54,9 +54,10 @@ export async function scriptedSite(options: ScriptedEngineOptions = {}): Promise
       await running.supervisor.settled()
       return engine.agent(id)
     },
-    async restart(downMs = 0) {
+    async restart(downMs = 0, whileDown) {
       await running.close()
       await clock.advance(downMs)
+      await whileDown?.()
       running = await open(running.bridge.port)
       await running.supervisor.settled()
     },
