@@ -98,7 +98,7 @@ test('a send whose answer was lost takes effect once, and an approval is not rep
   await serve({ port: bridge.port })
 
   expect(await approving).toBe('unreachable')
-  expect(await sending).toMatchObject({ delivery: 'repeat' })
+  expect(await sending).toMatchObject({ delivery: 'repeat', id: expect.stringMatching(/^[0-9a-z]{16}$/) })
   await expect.poll(async () => (await remote.get({ session })).status, SLOWLY).toBe('surfaced')
   expect((await remote.transcript({ session })).rows.filter(({ kind }) => kind === 'message')).toHaveLength(1)
 })

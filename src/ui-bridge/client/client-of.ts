@@ -51,7 +51,7 @@ export function clientOf(channel: Channel, welcome: Welcome): Client {
   }
 }
 
-/** `randomUUID` is missing from a page that is served over plain HTTP from another machine. */
+/** Short, because a person may have to type it for `bide unsend`. */
 function newClientId(): string {
-  return crypto.getRandomValues(new Uint32Array(4)).join('-')
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => (byte % 36).toString(36)).join('')
 }
