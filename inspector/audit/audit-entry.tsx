@@ -78,7 +78,7 @@ function Matched({ text, words }: { text: string; words: string }): VNode {
   const found = pattern ? new RegExp(pattern, 'iu').exec(text) : null
   return (
     <>
-      {found ? text.slice(0, found.index) : `${text} … `}
+      {found ? text.slice(0, found.index) : `${text.replace(/…$/, '')} … `}
       <mark>{found?.[0] ?? words}</mark>
       {found && text.slice(found.index + found[0].length)}
     </>

@@ -9,11 +9,13 @@ import { hrefOf } from '../state/route.js'
 import { sessions } from '../state/sessions.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { AuditEntry } from './audit-entry.js'
+import { ReplayDialog } from './replay-dialog.js'
 
 const PAGE = 50
 
 export function AuditPage({ sessionId }: { sessionId: string | null }): VNode {
   const [cursors, setCursors] = useState<string[]>([])
+  const [isReplaying, setReplaying] = useState(false)
   const query = { session: sessionId ?? undefined, cursor: cursors.at(-1), limit: PAGE }
   const { value: page, error, reload } = useLoaded(() => bide().audit(query), [query.cursor])
   const save = async (): Promise<void> =>
@@ -26,9 +28,13 @@ export function AuditPage({ sessionId }: { sessionId: string | null }): VNode {
     await bide().markAudit({ id, verdict, reason })
     reload()
   }
+  const turnTo = (to: string[]): void => {
+    setCursors(to)
+    document.querySelector('main')?.scrollTo(0, 0)
+  }
   const next = page?.next
   return (
-    <div class="page" key={query.cursor}>
+    <div class="page">
       <header class="page-head">
         <div class="grow">
           <h1>Audit{sessionId && ` of ${sessions.value.get(sessionId)?.name ?? sessionId}`}</h1>
@@ -38,8 +44,10 @@ export function AuditPage({ sessionId }: { sessionId: string | null }): VNode {
           </p>
         </div>
         <Action run={reload}>Refresh</Action>
+        <button onClick={() => setReplaying(true)}>Replay…</button>
         <Action run={save}>Export marks</Action>
       </header>
+      {isReplaying && <ReplayDialog onClose={() => setReplaying(false)} />}
       {error && <p class="problem">{error}</p>}
       {page && (
         <dl class="totals">
@@ -63,8 +71,8 @@ export function AuditPage({ sessionId }: { sessionId: string | null }): VNode {
         </ol>
       )}
       <div class="actions">
-        {cursors.length > 0 && <button onClick={() => setCursors(cursors.slice(0, -1))}>← Newer</button>}
-        {next && <button onClick={() => setCursors([...cursors, next])}>Older →</button>}
+        {cursors.length > 0 && <button onClick={() => turnTo(cursors.slice(0, -1))}>← Newer</button>}
+        {next && <button onClick={() => turnTo([...cursors, next])}>Older →</button>}
       </div>
     </div>
   )

@@ -34,6 +34,8 @@ const SPACING = {
 }
 
 const elk = new ELK({ workerUrl })
+/** Every session has the same chart, and placing it is slow. */
+const placings = new Map<string, ElkNode>()
 
 /** Places a chart's states and arrows, in a worker. Every box is in the coordinates of the whole drawing. */
 export async function layOut(chart: Chart): Promise<Layout> {
@@ -47,7 +49,7 @@ export async function layOut(chart: Chart): Promise<Layout> {
       labels: chart.arrows.length <= MAX_LABELLED_ARROWS ? [label] : [],
     }
   })
-  const placed: ElkNode = await elk.layout({
+  const placed = await place({
     id: 'drawing',
     layoutOptions: {
       ...SPACING,
@@ -79,6 +81,13 @@ export async function layOut(chart: Chart): Promise<Layout> {
       return { arrow, points, labelBox: labels[0] ? boxOf(labels[0]) : null }
     }),
   }
+}
+
+async function place(graph: ElkNode): Promise<ElkNode> {
+  const key = JSON.stringify(graph)
+  const placed = placings.get(key) ?? (await elk.layout(graph))
+  placings.set(key, placed)
+  return placed
 }
 
 function nodeOf({ id, key, invokes, children }: ChartState): ElkNode {

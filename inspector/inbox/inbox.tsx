@@ -63,9 +63,9 @@ export function Inbox(): VNode {
 function Entry({ need, isOpen, onOpen }: { need: Need; isOpen: boolean; onOpen: () => void }): VNode {
   const { session } = need
   const head = useRef<HTMLButtonElement>(null)
-  // The button that had the focus left with its item, so the keyboard goes on from here.
+  // The keyboard goes on from here, whether the focus left with an item or stayed on one that has closed.
   useLayoutEffect(() => {
-    if (isOpen && document.activeElement === document.body) head.current?.focus({ preventScroll: true })
+    if (isOpen && document.activeElement?.matches('body, .need-head')) head.current?.focus({ preventScroll: true })
   }, [isOpen])
   return (
     <article class={`need is-${need.level}${isOpen ? ' is-open' : ''}`} aria-label={session.name}>

@@ -26,7 +26,7 @@ export function NeedText({ need }: { need: Need }): VNode {
     return (
       <>
         <p class="plain">{text}</p>
-        {command && !text.includes(command) && <Verbatim text={command} />}
+        {command && <Verbatim text={command} />}
         {change && <Verbatim text={`${change.name}: ${JSON.stringify(change.value)}`} />}
       </>
     )

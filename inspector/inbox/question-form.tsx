@@ -36,7 +36,9 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
               <input
                 type={question.multiple ? 'checkbox' : 'radio'}
                 name={`${formId}-${at}`}
-                checked={!!picked.get(question.id)?.includes(label) && (question.multiple || !typed.get(question.id))}
+                checked={
+                  !!picked.get(question.id)?.includes(label) && (question.multiple || !typed.get(question.id)?.trim())
+                }
                 aria-keyshortcuts={isOnly && place < KEYED_CHOICES ? String(place + 1) : undefined}
                 onChange={(event) => pick(question, label, event.currentTarget.checked)}
               />
@@ -61,7 +63,7 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
         <Action
           tone="primary"
           shortcut="Shift+A"
-          disabled={Object.values(answers).includes('')}
+          barredBy={Object.values(answers).includes('') && 'Each question needs an answer.'}
           run={() => bide().answer({ session: session.id, request: request.id, answers })}
         >
           Answer

@@ -1,4 +1,4 @@
-import type { ActorView } from 'bide/client'
+import type { ActorView, Json } from 'bide/client'
 import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { asObject, asText } from '../parts/json.js'
@@ -13,15 +13,18 @@ interface Branch {
   path: string
   name: string
   state: string
+  /** The session that runs it, if it is a command watch. */
+  under?: string
 }
 
 const keyOf = ({ path }: Branch): string => path
 const pathOf = ({ id }: ActorView): string => id.split('/').slice(1).join('/')
+const commandOf = ({ context }: ActorView): Record<string, Json> => asObject(asObject(context).command)
 
 /** A command watch goes by its command. */
-function nameOf({ context, machine }: ActorView): string {
-  const command = asText(asObject(asObject(context).command).text)
-  return command ? `$ ${command}` : machine
+function nameOf(actor: ActorView): string {
+  const command = asText(commandOf(actor).text)
+  return command ? `$ ${command}` : actor.machine
 }
 
 /** `shown` are the actors of the chosen owner at the chosen step, which take the place of its live ones. */
@@ -38,10 +41,16 @@ export function ActorTree({ current, shown }: { current: string; shown: readonly
       const path = pathOf(actor)
       const [owner = '', ...below] = path.split('/')
       const name = below.at(-1) ?? all.get(owner)?.name ?? nameOf(actor)
-      const branch = { path, name, state: statePath(actor.value) }
+      const under = asText(commandOf(actor).sessionId)
+      const branch = { path, name, state: statePath(actor.value), ...(owners.has(under) && under && { under }) }
       owners.set(owner, below.length === 0 ? [branch] : [...(owners.get(owner) ?? []), branch])
     }
-    return [...owners.values()].flat()
+    const groups = new Map<string, Branch[]>()
+    for (const [owner, own] of owners) {
+      const group = own[0]?.under ?? owner
+      groups.set(group, [...(groups.get(group) ?? []), ...own])
+    }
+    return [...groups.values()].flat()
   }, [live, shown, all])
   return (
     <nav class="actor-tree pane" aria-label="Actors">
@@ -55,13 +64,15 @@ export function ActorTree({ current, shown }: { current: string; shown: readonly
         rowPx={28}
         reveal={live.length > 0 ? current : null}
       >
-        {({ path, name, state }) => (
+        {({ path, name, state, under }) => (
           <a
-            class={`branch depth-${path ? Math.min(path.split('/').length, 2) : 0}`}
+            class={`branch depth-${under || path.includes('/') ? 2 : path ? 1 : 0}`}
             href={hrefOf('inspect', path || 'root')}
             aria-current={path === current ? 'page' : undefined}
           >
-            <span class="clip grow">{name}</span>
+            <span class="clip grow" title={name}>
+              {name}
+            </span>
             <span class={`status is-${state.split('.')[0]}`} title={state}>
               {state.split('.')[0]}
             </span>

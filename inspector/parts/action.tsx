@@ -10,11 +10,12 @@ interface Props {
   shortcut?: string
   label?: string
   pressed?: boolean
-  disabled?: boolean
+  /** Disables it, and says why. */
+  barredBy?: string | false
 }
 
 /** A button that runs one action at a time, and reports its failure. */
-export function Action({ run, children, tone, shortcut, label, pressed, disabled }: Props): VNode {
+export function Action({ run, children, tone, shortcut, label, pressed, barredBy }: Props): VNode {
   const [isBusy, setBusy] = useState(false)
   const onClick = async (event: MouseEvent): Promise<void> => {
     // The second half of a double click would land on the next item's button, which nobody has read.
@@ -28,7 +29,8 @@ export function Action({ run, children, tone, shortcut, label, pressed, disabled
       type="button"
       class={tone}
       onClick={onClick}
-      disabled={disabled}
+      disabled={!!barredBy}
+      title={barredBy || undefined}
       aria-busy={isBusy}
       aria-label={label}
       aria-pressed={pressed}

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { daemonTime, tick } from '../state/daemon.js'
-import { clockSpan, roughSpan } from './words.js'
+import { exactSpan, roughSpan } from './words.js'
 
 const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })
 const TODAY = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' })
@@ -22,5 +22,5 @@ function byClock(date: Date): string {
 
 function moving(at: number, as: 'left' | 'ago'): string {
   void tick.value
-  return as === 'left' ? clockSpan(at - daemonTime()) : `${roughSpan(daemonTime() - at)} ago`
+  return as === 'left' ? exactSpan(at - daemonTime()) : `${roughSpan(daemonTime() - at)} ago`
 }

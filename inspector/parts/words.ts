@@ -40,13 +40,14 @@ export function folderName(path: string): string {
   return path.split(/[\\/]/).findLast(Boolean) ?? path
 }
 
-/** "4:05", "1:04:05" or "2d 3h". */
-export function clockSpan(ms: number): string {
+/** "40s", "4m 05s", "1h 04m" or "2d 3h". As "17:41" it would be taken for a time of day. */
+export function exactSpan(ms: number): string {
   const seconds = Math.max(0, Math.ceil(ms / 1000))
   const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60]
-  if (hours >= 48) return `${Math.floor(hours / 24)}d ${hours % 24}h`
   const two = (part: number): string => String(part).padStart(2, '0')
-  return `${hours > 0 ? `${hours}:${two(minutes)}` : minutes}:${two(seconds % 60)}`
+  if (hours >= 48) return `${Math.floor(hours / 24)}d ${hours % 24}h`
+  if (hours > 0) return `${hours}h ${two(minutes)}m`
+  return minutes > 0 ? `${minutes}m ${two(seconds % 60)}s` : `${seconds}s`
 }
 
 /** "40s", "12m", "3h" or "2d". */

@@ -56,7 +56,7 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
           who=""
           at={row.at}
           line={row.state === 'done' ? row.name : `${row.name} (${row.state})`}
-          rest={row.summary}
+          rest={row.summary === row.name ? '' : row.summary}
           isCode
         >
           <Verbatim text={row.summary} />

@@ -2,13 +2,13 @@ import type { SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { Fact } from '../parts/fact.js'
 import { Time } from '../parts/time.js'
-import { dollars, roughSpan } from '../parts/words.js'
+import { dollars, exactSpan, firstWords } from '../parts/words.js'
 import { hrefOf } from '../state/route.js'
 import { sessions } from '../state/sessions.js'
 import { Commands } from './commands.js'
 
 /** Why the session is where it is, what comes next, and what it runs. */
-export function SessionFacts({ session }: { session: SessionView }): VNode {
+export function SessionFacts({ session, onSchedule }: { session: SessionView; onSchedule: () => void }): VNode {
   const { decision, waiting, next, jobs, schedule, reportsTo, costUsd, automaticCostUsd } = session
   const limits = limitsOf(session)
   return (
@@ -53,6 +53,21 @@ export function SessionFacts({ session }: { session: SessionView }): VNode {
         </section>
       )}
       <Commands session={session} />
+      {session.control !== 'attached' && (
+        <section>
+          <h2>Schedule</h2>
+          {schedule && (
+            <dl class="facts">
+              <Fact name="Every" value={schedule.everyMs !== null && exactSpan(schedule.everyMs)} />
+              <Fact name="Cron" value={schedule.cron && `${schedule.cron} (${schedule.timeZone})`} />
+              <Fact name="Prompt" value={firstWords(schedule.prompt)} />
+            </dl>
+          )}
+          <p>
+            <button onClick={onSchedule}>{schedule ? 'Change the schedule…' : 'Wake on a schedule…'}</button>
+          </p>
+        </section>
+      )}
       <section>
         <h2>Session</h2>
         <dl class="facts">
@@ -63,7 +78,6 @@ export function SessionFacts({ session }: { session: SessionView }): VNode {
           <Fact name="Cost" value={costUsd !== null && dollars(costUsd)} />
           <Fact name="Automatic" value={!!automaticCostUsd && dollars(automaticCostUsd)} />
           <Fact name="Tokens" value={session.tokens > 0 && session.tokens.toLocaleString('en')} />
-          <Fact name="Wakes" value={schedule && (schedule.cron ?? `every ${roughSpan(schedule.everyMs ?? 0)}`)} />
           <Fact name="Reports to" value={reportsTo && (sessions.value.get(reportsTo)?.name ?? reportsTo)} />
           <Fact name="Id" value={session.id} />
         </dl>

@@ -11,6 +11,7 @@ import { hrefOf, route } from '../state/route.js'
 import { loaded, sessions } from '../state/sessions.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { Dock } from './dock.js'
+import { ScheduleDialog } from './schedule-dialog.js'
 import { SessionFacts } from './session-facts.js'
 import { Transcript } from './transcript.js'
 
@@ -41,6 +42,7 @@ export function SessionPage({ id }: { id: string }): VNode {
 function OneSession({ session }: { session: SessionView }): VNode {
   const [showsFacts, setShowsFacts] = useState(false)
   const [isDeleting, setDeleting] = useState(false)
+  const [isScheduling, setScheduling] = useState(false)
   const { status, control } = session
   const on = { session: session.id }
   const isEnded = status === 'stopped' || status === 'archived'
@@ -64,7 +66,14 @@ function OneSession({ session }: { session: SessionView }): VNode {
           {control === 'bide' && (status === 'running' || status === 'nudged') && (
             <Action run={() => bide().interrupt(on)}>Interrupt</Action>
           )}
-          {status !== 'archived' && <Action run={() => bide().archive(on)}>Archive</Action>}
+          {status !== 'archived' && (
+            <Action
+              barredBy={isAtWork(session) && 'It is still at work; stop it first.'}
+              run={() => bide().archive(on)}
+            >
+              Archive
+            </Action>
+          )}
           {isEnded ? (
             <button class="danger" onClick={() => setDeleting(true)}>
               Delete…
@@ -80,7 +89,8 @@ function OneSession({ session }: { session: SessionView }): VNode {
         <Transcript session={session} />
         <Dock session={session} />
       </div>
-      <SessionFacts session={session} />
+      <SessionFacts session={session} onSchedule={() => setScheduling(true)} />
+      {isScheduling && <ScheduleDialog session={session} onClose={() => setScheduling(false)} />}
       {isDeleting && (
         <Dialog title={`Delete ${session.name}?`} onClose={() => setDeleting(false)}>
           <p>Its transcript and history are deleted for good. Its rows in the audit stay.</p>
@@ -91,4 +101,10 @@ function OneSession({ session }: { session: SessionView }): VNode {
       )}
     </div>
   )
+}
+
+/** Archiving also ends a turn and its jobs, which the word does not say, so such a session is stopped first. */
+function isAtWork({ status, state, jobs }: SessionView): boolean {
+  const isIdle = status === 'resting' || status === 'stopped' || state === 'surfaced.idle'
+  return !isIdle || jobs.length > 0
 }

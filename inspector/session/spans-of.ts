@@ -8,13 +8,14 @@ export interface Span {
   seq: number
 }
 
-const AFTER: Record<Decision['outcome'], Status> = {
+/** After `continue`, the message that follows says whether the turn is a check-in. */
+const AFTER: Record<Decision['outcome'], Status | undefined> = {
   hold: 'held',
   probe: 'probing',
   surface: 'surfaced',
   rest: 'resting',
   archive: 'archived',
-  continue: 'running',
+  continue: undefined,
 }
 
 /** The statuses that a transcript records. Some actions write no row, so the last span is the session's own word. */

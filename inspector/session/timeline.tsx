@@ -8,6 +8,8 @@ import { spansOf } from './spans-of.js'
 
 /** More than this would each be thinner than a pointer. */
 const MAX_SPANS = 100
+/** Less would be listed as "0s". */
+const MIN_LISTED_MS = 500
 const ENDED = new Set(['resting', 'stopped', 'archived'])
 
 /** Where the time went. A click on a stretch goes to its rows. */
@@ -20,7 +22,7 @@ export function Timeline(props: { session: SessionView; rows: readonly Row[]; on
     return { ...span, ms: Math.max(0, until - span.from) }
   })
   const totals = new Map<string, number>()
-  for (const { status, ms } of timed) if (ms > 0) totals.set(status, (totals.get(status) ?? 0) + ms)
+  for (const { status, ms } of timed) totals.set(status, (totals.get(status) ?? 0) + ms)
   return (
     <div class="timeline" role="group" aria-label="Timeline">
       <div class="strip" aria-hidden="true">
@@ -35,11 +37,13 @@ export function Timeline(props: { session: SessionView; rows: readonly Row[]; on
         ))}
       </div>
       <div class="legend">
-        {[...totals].map(([status, ms]) => (
-          <span key={status} class={`status is-${status}`}>
-            {status} <span class="faint">{roughSpan(ms)}</span>
-          </span>
-        ))}
+        {[...totals]
+          .filter(([, ms]) => ms >= MIN_LISTED_MS)
+          .map(([status, ms]) => (
+            <span key={status} class={`status is-${status}`}>
+              {status} <span class="faint">{roughSpan(ms)}</span>
+            </span>
+          ))}
         <span class="grow" />
         {spans[0] && (
           <span class="faint">

@@ -1,5 +1,5 @@
 import { previewOf } from '../inbox/preview-of.js'
-import { ABOUT, counted, spaced } from '../parts/words.js'
+import { ABOUT, counted, firstWords, spaced } from '../parts/words.js'
 import type { SessionView } from 'bide/client'
 
 /** What a session is doing or waiting on, in one line, and the deadline that belongs to that. */
@@ -7,6 +7,7 @@ export function doingOf(session: SessionView): { text: string; dueAt: number | n
   const { inbox, hold, waitCall, countdown, status } = session
   if (session.state === 'queued') return { text: 'Queued until a host has room', dueAt: null }
   if (countdown?.phase === 'counting') return { text: `Countdown: ${countdown.reason}`, dueAt: countdown.dueAt }
+  if (inbox?.detail === 'plan' && status === 'surfaced') return { text: `Plan: ${firstWords(inbox.text)}`, dueAt: null }
   if (inbox && status === 'surfaced')
     return { text: `${ABOUT[inbox.reason]}: ${previewOf(inbox.reason, inbox.text)}`, dueAt: null }
   if (waitCall) return { text: `Waiting: ${waitCall.reason}`, dueAt: waitCall.dueAt }

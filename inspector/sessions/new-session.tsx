@@ -3,13 +3,15 @@ import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { Action } from '../parts/action.js'
 import { Dialog } from '../parts/dialog.js'
+import { WithCode } from '../parts/with-code.js'
 import { bide } from '../state/connection.js'
-import { engines, health, settings } from '../state/daemon.js'
+import { health, settings } from '../state/daemon.js'
 import { draftOf } from '../state/drafts.js'
 import { hrefOf } from '../state/route.js'
 import { sessions } from '../state/sessions.js'
 import { messageOf } from '../state/toast.js'
-import { startTour } from './start-tour.js'
+import { startTour } from './tour.js'
+import { useEngines } from './use-engines.js'
 
 const PERMISSIONS = [
   ['ask', 'Ask me'],
@@ -22,8 +24,8 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
   const prompt = draftOf('')
   const [clientId] = useState(nanoid)
   const [error, setError] = useState('')
-  const offered = engines.value?.filter(({ name }) => name !== 'demo' && name !== 'acp') ?? []
-  const usual = settings.value?.defaultEngine ?? offered.find(({ installed }) => installed)?.name
+  const offered = useEngines()
+  const usual = settings.value?.defaultEngine ?? offered?.find(({ installed }) => installed)?.name
   const hosts = health.value?.hosts?.filter(({ lost }) => !lost) ?? []
   const folders = [...new Set([...sessions.peek().values()].map(({ cwd }) => cwd))].slice(0, SUGGESTED_FOLDERS)
 
@@ -85,8 +87,8 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
         <label>
           Engine
           <select name="engine">
-            {usual === undefined && <option value="">None found</option>}
-            {offered.map(({ name, installed }) => (
+            {(!offered || usual === undefined) && <option value="">{offered ? 'None found' : 'Looking…'}</option>}
+            {offered?.map(({ name, installed }) => (
               <option key={name} value={name} selected={name === usual} disabled={!installed && hosts.length === 0}>
                 {installed ? name : `${name} (not installed)`}
               </option>
@@ -118,13 +120,15 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
           </label>
         )}
         <p class="problem wide" role="alert">
-          {error}
+          <WithCode text={error} />
         </p>
         <div class="actions wide">
-          <button class="primary">Start</button>
+          <button class="primary">
+            Start <kbd aria-hidden="true">Ctrl+Enter</kbd>
+          </button>
           <span class="grow" />
           <Action tone="quiet" run={tour}>
-            Play the demo sessions instead
+            Start the tour instead
           </Action>
         </div>
       </form>

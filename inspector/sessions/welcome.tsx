@@ -1,12 +1,12 @@
 import type { VNode } from 'preact'
 import { Action } from '../parts/action.js'
 import { dialog } from '../shell/dialog.js'
-import { engines } from '../state/daemon.js'
-import { startTour } from './start-tour.js'
+import { startTour, TOUR_SPEED } from './tour.js'
+import { useEngines } from './use-engines.js'
 
 /** The whole page while there is no session. */
 export function Welcome(): VNode {
-  const hasNoEngine = engines.value?.every(({ name, installed }) => !installed || name === 'demo' || name === 'acp')
+  const hasNoEngine = useEngines()?.every(({ installed }) => !installed)
   return (
     <div class="welcome">
       <h1>No sessions yet</h1>
@@ -29,8 +29,8 @@ export function Welcome(): VNode {
         </button>
       </div>
       <p class="faint">
-        The tour plays six scripted demo sessions, with time running 120 times as fast: a wait, a probe, check-ins, a
-        question, a permission and a runaway command. It calls no model and costs nothing.
+        The tour plays six scripted demo sessions, with time running {TOUR_SPEED} times as fast: a wait, a probe,
+        check-ins, a question, a permission and a runaway command. It calls no model and costs nothing.
       </p>
     </div>
   )

@@ -2,6 +2,7 @@ import type { Json } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { asList } from '../parts/json.js'
+import { WithCode } from '../parts/with-code.js'
 import { spaced } from '../parts/words.js'
 import { messageOf } from '../state/toast.js'
 import type { Field } from './fields-of.js'
@@ -34,7 +35,7 @@ export function SettingRow({ field, value, isChanged, save }: Props): VNode {
           <span role="status">{outcome?.error === null && ' · saved'}</span>
         </p>
         <p class="problem" role="alert">
-          {outcome?.error}
+          <WithCode text={outcome?.error ?? ''} />
         </p>
       </div>
       {isChanged && (

@@ -4,6 +4,7 @@ import { AuditPage } from '../audit/audit-page.js'
 import { Inbox } from '../inbox/inbox.js'
 import { InspectorPage } from '../inspect/inspector-page.js'
 import { Empty } from '../parts/empty.js'
+import { WithCode } from '../parts/with-code.js'
 import { SessionPage } from '../session/session-page.js'
 import { NewSession } from '../sessions/new-session.js'
 import { SessionList } from '../sessions/session-list.js'
@@ -67,7 +68,9 @@ function Toast(): VNode {
     <section aria-label="Outcome" aria-live="assertive">
       {shown && (
         <div class={`toast is-${shown.kind}`}>
-          <span class="grow">{shown.text}</span>
+          <span class="grow">
+            <WithCode text={shown.text} />
+          </span>
           <button class="quiet" onClick={() => (toast.value = null)}>
             Close
           </button>

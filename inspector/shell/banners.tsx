@@ -1,18 +1,40 @@
+import { signal } from '@preact/signals'
 import type { VNode } from 'preact'
+import { Action } from '../parts/action.js'
 import { Time } from '../parts/time.js'
+import { WithCode } from '../parts/with-code.js'
 import { counted } from '../parts/words.js'
-import { connection } from '../state/connection.js'
-import { health } from '../state/daemon.js'
+import { endTour, TOUR_SPEED, tourSessions } from '../sessions/tour.js'
+import { bide, connection } from '../state/connection.js'
+import { health, readHealth } from '../state/daemon.js'
+
+/** The inspector's parts are fetched when first needed, under names that an upgrade of the daemon changes. */
+const lacksPart = signal(false)
+addEventListener('vite:preloadError', () => (lacksPart.value = true))
 
 /** Whatever makes the page below less than the whole truth. */
 export function Banners(): VNode {
   const { hosts = [], problems = [] } = health.value ?? {}
   return (
-    <section aria-label="Connection" aria-live="polite">
+    <section aria-label="Notices" aria-live="polite">
       {connection.value === 'reconnecting' && (
         <p class="banner">
           <strong>Reconnecting to Bide…</strong> Your agents go on, and this page will catch up. If the daemon was
           stopped, start it with <code>bide serve</code>.
+        </p>
+      )}
+      {lacksPart.value && (
+        <p class="banner actions">
+          <span class="grow">
+            A part of this page could not be loaded. Bide may have been upgraded since it opened.
+          </span>
+          <button onClick={() => location.reload()}>Reload</button>
+        </p>
+      )}
+      {tourSessions.value.length > 0 && (
+        <p class="banner actions is-news">
+          <span class="grow">The demo sessions are scripted, and their time runs {TOUR_SPEED} times as fast.</span>
+          <Action run={endTour}>End the tour</Action>
         </p>
       )}
       {hosts
@@ -28,9 +50,12 @@ export function Banners(): VNode {
           <summary>Bide reports {counted(problems.length, 'problem')}</summary>
           <ul tabIndex={0}>
             {problems.map((problem, at) => (
-              <li key={at}>{problem}</li>
+              <li key={at}>
+                <WithCode text={problem} />
+              </li>
             ))}
           </ul>
+          <Action run={() => bide().clearProblems().then(readHealth)}>Clear</Action>
         </details>
       )}
     </section>

@@ -7,7 +7,6 @@ const TICK_MS = 1000
 
 export const health = signal<Results['status'] | null>(null)
 export const settings = signal<Settings | null>(null)
-export const engines = signal<Results['engines'] | null>(null)
 
 const skewMs = signal(0)
 
@@ -24,21 +23,18 @@ export function followDaemon(): void {
     if (connection.value !== 'open') return undefined
     // These fail only with the connection, which the banner reports, and are asked again when it is back.
     const refresh = (): void => void readHealth().catch(() => {})
-    void Promise.allSettled([
-      bide()
-        .settings()
-        .then(({ values }) => (settings.value = values)),
-      bide()
-        .engines()
-        .then((found) => (engines.value = found)),
-    ])
+    readSettings().catch(() => {})
     refresh()
     const timer = setInterval(refresh, HEALTH_EVERY_MS)
     return () => clearInterval(timer)
   })
 }
 
-async function readHealth(): Promise<void> {
+async function readSettings(): Promise<void> {
+  settings.value = (await bide().settings()).values
+}
+
+export async function readHealth(): Promise<void> {
   const status = await bide().status()
   const measuredMs = status.now - Date.now()
   // Less than a tick is only the time that the answer took, and following it would make countdowns stutter.

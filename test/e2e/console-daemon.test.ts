@@ -21,7 +21,7 @@ test('a hold goes on counting down to the same deadline through a killed daemon'
   await page.getByRole('link', { name: /^build.*held/ }).click()
   const left = page.getByRole('region', { name: 'Waiting' }).locator('time')
   const secondsLeft = async (): Promise<number> =>
-    (await left.innerText()).split(':').reduce((sum, part) => sum * 60 + Number(part), 0)
+    (await left.innerText()).split(' ').reduce((sum, part) => sum * 60 + Number.parseInt(part, 10), 0)
   const dueAt = await left.getAttribute('datetime')
   const atFirst = await secondsLeft()
 
@@ -39,7 +39,7 @@ test('a hold goes on counting down to the same deadline through a killed daemon'
   await page.getByRole('group', { name: 'Transcript' }).getByText('Still here.', { exact: true }).waitFor()
 })
 
-test('with no engine the tour shows a wait, a question and a runaway card, whose Stop ends the command', async () => {
+test('with no engine the tour shows a wait, a question and a runaway card, whose Stop ends the command, and leaves nothing', async () => {
   const daemon = await startDaemon(cheapBide(), ['--port', '0'])
   const client = await daemon.connect()
   const page = await openConsole(daemon.url)
@@ -55,11 +55,15 @@ test('with no engine the tour shows a wait, a question and a runaway card, whose
   const pids = (await client.commands({ session: 'demo-runaway' })).flatMap((command) => command.pids)
   expect(pids).not.toEqual([])
   await page.getByRole('link', { name: 'Inspector' }).click()
-  await page.getByRole('link', { name: /tail -f/ }).click()
+  const watch = page.getByRole('link', { name: /tail -f/ })
+  await page.locator('[role=listitem]:has-text("demo-runaway") + [role=listitem]').filter({ has: watch }).click()
   await page.locator('[data-state=carded][aria-current=true]').waitFor()
   await page.getByRole('link', { name: /^Inbox/ }).click()
   await card.getByText('Runaway command').click()
   await card.getByRole('button', { name: 'Stop command' }).click()
   await card.waitFor({ state: 'detached' })
   for (const pid of pids) await expect.poll(() => isAlive(pid), PATIENCE).toBe(false)
+
+  await page.getByRole('button', { name: 'End the tour' }).click()
+  await page.getByText('No sessions yet').waitFor()
 })

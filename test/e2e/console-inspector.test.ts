@@ -48,6 +48,15 @@ test('a state lights up live, and the slider goes back to before a restart', asy
   expect(replayed.at(-1)).toMatchObject({ status: 'surfaced', inbox: 'question' })
 })
 
+test('a page that can no longer fetch the inspector offers a reload', async () => {
+  const site = await scriptedSite()
+  const page = await openConsole(site.url)
+  await page.route('**/assets/lay-out-*', (route) => route.fulfill({ status: 404 }), { times: 1 })
+  await page.getByRole('link', { name: 'Inspector' }).click()
+  await page.getByRole('button', { name: 'Reload' }).click()
+  await lit(page, 'supervising').waitFor()
+})
+
 test("Stately's inspector gets charts and states only after a yes, and no words unless those are ticked", async () => {
   const site = await scriptedSite()
   const agent = await site.start('build', { prompt: 'A secret prompt.' })

@@ -33,6 +33,10 @@ test('the inbox puts demands first, and answering one opens the next, by keyboar
     'planning',
     'done',
   ])
+  await page.keyboard.press('j')
+  await openItem(page, 'choosing').and(page.locator(':focus')).waitFor()
+  await page.keyboard.press('k')
+  await openItem(page, 'asking').waitFor()
   await page.keyboard.press('r')
   await page.keyboard.type('Yes, keep it.\n')
   await openItem(page, 'choosing').waitFor()
@@ -234,19 +238,28 @@ test('a wait call has its card, and a countdown can be aborted', async () => {
   expect((await site.supervisor.get({ session: id })).countdown).toBeNull()
 })
 
-test('a lost host of a fleet is named', async () => {
+test('a lost host of a fleet is named, and a problem can be cleared', async () => {
   const site = await scriptedSite()
   const { status } = site.supervisor
   const hosts = [{ name: 'rack-2', lost: true, seenAt: site.clock.now() }]
-  site.supervisor.status = async () => ({ ...(await status()), hosts })
+  const problems = ['The disk was full.']
+  site.supervisor.status = async () => ({ ...(await status()), hosts, problems })
+  site.supervisor.clearProblems = async () => (problems.pop(), null)
   const page = await openConsole(site.url)
-  expect(await page.locator('.banner').innerText()).toContain('The host rack-2 is lost.')
+  expect(await page.locator('.banner').first().innerText()).toContain('The host rack-2 is lost.')
+  await page.getByText('Bide reports 1 problem').click()
+  await button(page, 'Clear').click()
+  await page.getByText('Bide reports 1 problem').waitFor({ state: 'detached' })
 })
 
 test('a session starts from the page, and a wrong folder loses nothing that was typed', async () => {
   const site = await scriptedSite()
   const page = await openConsole(site.url)
+  await page.getByText('No sessions yet').waitFor()
+  const { engines } = site.supervisor
+  site.supervisor.engines = async () => [...(await engines()), { name: 'installed-since', installed: true }]
   await button(page, 'Start a session').click()
+  await page.getByRole('option', { name: 'installed-since' }).waitFor({ state: 'attached' })
   await page.getByLabel('Prompt').fill('Fix the login test.')
   await page.getByLabel('Name').fill('login')
   await page.getByLabel('Folder').fill('/no/such/folder')
@@ -258,7 +271,31 @@ test('a session starts from the page, and a wrong folder loses nothing that was 
   await page.getByRole('group', { name: 'Transcript' }).getByText('Fix the login test.').waitFor()
 })
 
-test('a mark is exported, and a setting is held to its range', async () => {
+test('a schedule is set, refused with its cause, and removed; a session at work cannot be archived', async () => {
+  const site = await scriptedSite()
+  await site.start('nightly')
+  const schedule = async () => (await site.supervisor.get({ session: 'nightly' })).schedule
+  const page = await openConsole(site.url)
+  await page.getByRole('link', { name: /^nightly/ }).click()
+  expect(await button(page, 'Archive').isDisabled()).toBe(true)
+  await button(page, 'Wake on a schedule…').click()
+  await page.getByLabel('Minutes between wakes').fill('90')
+  await page.getByLabel('What it is told').fill('Look at the build.')
+  await button(page, 'Save').click()
+  await page.getByRole('dialog').waitFor({ state: 'detached' })
+  expect(await schedule()).toMatchObject({ everyMs: 90 * 60_000, prompt: 'Look at the build.' })
+
+  await button(page, 'Change the schedule…').click()
+  await page.getByLabel('Repeat').selectOption('cron')
+  await page.getByLabel(/^Cron line/).fill('every day')
+  await button(page, 'Save').click()
+  await page.getByText('is no schedule').waitFor()
+  await button(page, 'Remove the schedule').click()
+  await button(page, 'Wake on a schedule…').waitFor()
+  expect(await schedule()).toBeNull()
+})
+
+test('a mark is exported, the audit is replayed, and a setting is held to its range', async () => {
   const site = await scriptedSite()
   await (await site.start('build')).reply(KEEP_ALIVE)
   const page = await openConsole(site.url)
@@ -271,6 +308,10 @@ test('a mark is exported, and a setting is held to its range', async () => {
     bad: 1,
     verdicts: [{ sessionName: 'build' }],
   })
+
+  await button(page, 'Replay…').click()
+  await page.getByText('Of 1 verdict, none would change.').waitFor()
+  await page.keyboard.press('Escape')
 
   await page.getByRole('link', { name: 'Settings' }).click()
   const period = page.getByLabel('waitingPeriodMinutes', { exact: true })
