@@ -53,6 +53,9 @@ export async function puppetSupervisor({ extensions, settings, capabilities }: S
     get bide() {
       return opened.supervisor
     },
+    get store() {
+      return opened.core.store
+    },
     /** Starts a session, and leaves it in its first turn. */
     async start(name: string, more: { origin?: 'local' | 'remote'; reportsTo?: string } = {}) {
       const { id } = await opened.supervisor.create({ name, cwd, env, reportsTo: more.reportsTo })

@@ -1,7 +1,9 @@
-import { readFileSync } from 'node:fs'
+import { readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test } from 'vitest'
 import type { Settings } from '../../src/actors/contract/settings.js'
+import type { Extension } from '../../src/actors/core.js'
+import { openDataFolder } from '../../src/io/open-data-folder.js'
 import { attention } from '../../src/wiring/attention.js'
 import { puppetSupervisor } from '../support/puppet-supervisor.js'
 import { standInDesktop } from '../support/stand-in-desktop.js'
@@ -25,9 +27,10 @@ async function setUp({ display = true, desktopScript, answers = [], settings }: 
   const bells: string[] = []
   const stderr = { isTTY: true, write: (text: string) => bells.push(text) }
   const env = display ? { PATH, DISPLAY: 'd' } : { PATH }
+  const graceMs = answers.includes('hang') ? 0 : 10 * MINUTE
   const rig = await puppetSupervisor({
     settings: { notifyUrl: hook.url, ...settings },
-    extensions: (core) => [attention(core, { platform: 'linux', env, stderr })],
+    extensions: (core) => [attention(core, { platform: 'linux', env, stderr, graceMs })],
   })
   const signals: (string | null)[] = []
   const listen = () =>
@@ -208,6 +211,44 @@ describe('remote delivery', () => {
     await rig.clock.advance(10_000)
     await rig.pass(5000)
     expect(hook.posts).toHaveLength(3)
+  })
+
+  test('that is in flight is finished by a close, and not repeated by the next start', async () => {
+    const { rig } = await setUp({ settings: { notifyUrl: null } })
+    const [started, gate] = [join(rig.cwd, 'started'), join(rig.cwd, 'gate')]
+    const notifyCommand = `echo once >> ${started}; until [ -e ${gate} ]; do sleep 0.02; done`
+    await rig.bide.configure({ set: { notifyCommand } })
+    const session = await rig.start('a', { origin: 'remote' })
+    await session.report({ type: 'turn.ended', text: ASKS })
+    await expect.poll(() => readFileSync(started, 'utf8'), PATIENT).toBe('once\n')
+    const closed = rig.bide.close()
+    writeFileSync(gate, '')
+    await closed
+    const store = openDataFolder(rig.dataDir)
+    onTestFinished(() => store.close())
+    expect(store.count(['attention', 'remote'])).toBe(0)
+  })
+
+  test("carries news of a session that is not this host's", async () => {
+    const hook = await webhookServer()
+    const made: Extension[] = []
+    const rig = await puppetSupervisor({
+      settings: { notifyUrl: hook.url },
+      extensions: (core) => [(made[0] = attention(core, { platform: 'linux', env: {}, stderr: process.stderr }))],
+    })
+    const lost = { id: 'lost', sessionId: 'elsewhere', sessionName: 'host b', text: 'It fell silent.' }
+    await made[0]?.notify?.({ ...lost, level: 'news', about: 'error', origin: 'remote' })
+    await rig.bide.settled()
+    expect(hook.posts.map(({ body }) => JSON.parse(body))).toMatchObject([lost])
+  })
+
+  test('that is stored damaged is reported by one start alone', async () => {
+    const { rig, problems } = await setUp()
+    await rig.store.commit([{ key: ['attention', 'remote', 'x'], value: '{' }])
+    await rig.restart()
+    expect(await problems()).toContain('cannot be read')
+    await rig.restart()
+    expect(await problems()).toBe('')
   })
 
   test('to the command is not repeated because the webhook failed', async () => {

@@ -19,6 +19,8 @@ export interface Channels {
   ringBell(): void
   /** One attempt, which ends in bounded time and never rejects. `target` is the value of the remote's setting. */
   remotes: Record<Remote, (notification: Notification, target: string, settings: Settings) => Promise<Attempt>>
+  /** Waits for `work`, but for no more than a few real seconds. */
+  linger(work: Promise<unknown>): Promise<void>
   /** Gives up all that is in flight, at once. */
   close(): void
 }

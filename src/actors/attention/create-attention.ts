@@ -148,8 +148,10 @@ export function createAttention(core: Core, channels: Channels): Extension {
       if (view === null) withdrawAnswered(id, undefined)
       return []
     },
-    close() {
+    async close() {
       stopListening()
+      // A run with no daemon closes the moment that its session surfaces, and there may never be a next start.
+      await channels.linger(local.idle().then(remote.idle))
       disarm()
       local.close()
       remote.close()

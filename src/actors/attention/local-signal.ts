@@ -9,6 +9,8 @@ export interface LocalSignal {
   raise(notification: Notification, quietly?: boolean): void
   /** With `sessionId`, it looks at that session's alone, so its cost does not grow with the inbox. */
   withdraw(which: (notification: Notification) => boolean, sessionId?: string): void
+  /** Resolves once the desktop has taken or refused all that was raised. */
+  idle(): Promise<unknown>
   /** Leaves on the desktop what is there. */
   close(): void
 }
@@ -71,6 +73,7 @@ export function localSignal(core: Core, channels: Channels, onUnshown: (it: Noti
       for (const id of sessionId === undefined ? showing.keys() : [sessionId]) takeDown(which, id)
       if (announced && !showing.get(announced.sessionId)?.has(announced)) announce(null)
     },
+    idle: () => Promise.all([...showing.values()].flatMap((own) => [...own.values()])),
     close() {
       closed = true
     },

@@ -19,7 +19,8 @@ export function openShelf<Item>(core: Core, name: string, schema: z.ZodType<Item
         try {
           items.set(String(key[2]), schema.parse(JSON.parse(value)))
         } catch {
-          core.problem(`The stored notification ${key.join('/')} cannot be read, and was skipped.`)
+          core.problem(`The stored notification ${key.join('/')} cannot be read, and was dropped.`)
+          core.track(core.store.commit([{ key, value: null }])).catch(() => {})
         }
       }
     },

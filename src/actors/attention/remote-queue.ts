@@ -26,13 +26,16 @@ export interface RemoteQueue {
   /** Resolves once it is stored, not once it is sent. */
   add(notification: Notification): Promise<unknown>
   start(): void
+  /** Resolves once no attempt is in flight. */
+  idle(): Promise<void>
   close(): void
 }
 
 /** Delivers notifications to the remote notifiers, with bounded retries that go on after a restart. */
 export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notification) => void): RemoteQueue {
   const shelf = openShelf(core, 'remote', delivery)
-  const inFlight: Record<Remote, Set<string>> = { notifyUrl: new Set(), notifyCommand: new Set() }
+  const inFlight: Record<Remote, Map<string, Promise<void>>> = { notifyUrl: new Map(), notifyCommand: new Map() }
+  const attempts = (): Promise<void>[] => REMOTES.flatMap((it) => [...inFlight[it].values()])
   const remotesOf = (sessionId: string): Remote[] => REMOTES.filter((it) => core.settings(sessionId)[it] !== null)
   let cancelTimer = (): void => {}
   let closed = false
@@ -45,16 +48,15 @@ export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notif
     for (const [id, item] of [...shelf.items].sort((a, b) => rank(a) - rank(b))) {
       const busy = inFlight[item.remote]
       if (item.dueAt > core.clock.now()) nextAt = Math.min(nextAt, item.dueAt)
-      else if (busy.size < MAX_IN_FLIGHT && !busy.has(id)) void core.track(send(id, item))
+      else if (busy.size < MAX_IN_FLIGHT && !busy.has(id)) busy.set(id, core.track(send(id, item)))
     }
     if (nextAt < Infinity) cancelTimer = core.clock.at(nextAt, sendDue)
   }
 
   async function send(id: string, item: Delivery): Promise<void> {
-    inFlight[item.remote].add(id)
     const result = await attempt(item)
-    if (closed) return
     inFlight[item.remote].delete(id)
+    if (closed) return
     const pauseMs = !result.sent && result.retry ? RETRY_AFTER_MS[item.failures] : undefined
     if (pauseMs !== undefined) {
       const dueAt = core.clock.now() + pauseMs / core.settings().timeScale
@@ -68,8 +70,9 @@ export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notif
 
   async function attempt({ notification, remote, failures }: Delivery): Promise<Attempt> {
     const context = core.context(notification.sessionId)
-    const isStale = failures > 0 && notification.level === 'demand' && !isUnanswered(notification, context)
-    if (!context || isStale) return { sent: true }
+    // News goes out with no session here too: it may be about a host that was lost.
+    const isAnswered = notification.level === 'demand' && !isUnanswered(notification, context)
+    if (isAnswered && (failures > 0 || !context)) return { sent: true }
     const settings = core.settings(notification.sessionId)
     const target = settings[remote]
     if (target === null) return { sent: false, why: 'its notifier is no longer set', retry: false }
@@ -97,6 +100,9 @@ export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notif
     start() {
       shelf.load()
       sendDue()
+    },
+    async idle() {
+      while (attempts().length > 0) await Promise.all(attempts())
     },
     close() {
       closed = true

@@ -8,6 +8,8 @@ import { escapeMarkup } from './escape-markup.js'
 import { wordNotification } from './word-notification.js'
 
 const TIMEOUT_MS = 10_000
+const BUSY = [408, 429]
+const WRONG_FORM = [400, 415, 422]
 const JSON_TYPE = { 'content-type': 'application/json' }
 
 type Form = (notification: Notification) => { headers: Record<string, string>; body: string }
@@ -48,7 +50,8 @@ export async function postWebhook(
       signal: stop.signal,
     })
     if (ok) return { sent: true }
-    return { sent: false, why: `${url.host} answered ${status}`, retry: status >= 500 || [408, 429].includes(status) }
+    const hint = WRONG_FORM.includes(status) ? `, so it may want another notifyFormat than ${to.format}` : ''
+    return { sent: false, why: `${url.host} answered ${status}${hint}`, retry: status >= 500 || BUSY.includes(status) }
   } catch (error) {
     const cause = messageOf((error instanceof Error && error.cause) || error)
     const why = stop.signal.aborted ? `did not answer in ${TIMEOUT_MS / 1000} s` : `could not be reached (${cause})`

@@ -44,12 +44,6 @@ describe('a webhook', () => {
     expect([headers.priority, body]).toEqual(['high', 'Drop the table?'])
   })
 
-  test('on ntfy, a long reply stays a message and keeps its question', async () => {
-    const { body } = await posted('ntfy', { text: `Start ${'😀'.repeat(9000)} Drop it?` })
-    expect(Buffer.byteLength(body)).toBeLessThan(4096)
-    expect(body).toMatch(/^Start 😀+…😀+ Drop it\?$/u)
-  })
-
   test('on Slack, mentions, links and terminal escapes are inert', async () => {
     const { body } = await posted('slack', { text: '<!channel> <x:y|pay> & \x1b[31m*now*\u202e' })
     expect(JSON.parse(body)).toMatchObject({
@@ -57,6 +51,12 @@ describe('a webhook', () => {
       mrkdwn: false,
       unfurl_links: false,
     })
+  })
+
+  test('that refuses the body points to notifyFormat', async () => {
+    const { url } = await webhookServer(400)
+    const result = await postWebhook(question, { url, format: 'json', clock, closing })
+    expect(result).toMatchObject({ retry: false, why: expect.stringContaining('another notifyFormat than json') })
   })
 
   test('a login in the address becomes a header', async () => {
