@@ -1,6 +1,8 @@
 import { replyText } from '../machines/session/end-turn.js'
 import type { SessionEvent, TurnEndAdvice } from '../machines/session/events.js'
 import { judgeReply } from '../machines/session/judge-reply.js'
+import { messageOf } from './contract/bide-error.js'
+import type { SecondOpinion } from './contract/hooks.js'
 import type { Runtime } from './runtime.js'
 import type { SessionChange } from './session-change.js'
 import { scopeOf } from './step-session.js'
@@ -47,12 +49,27 @@ export class Adviser {
     if (typeof gatePrompt === 'string' && gatePrompt !== '') return { gatePrompt }
 
     const { reading, reply } = judged
-    const ask = settings.secondOpinionEnabled ? ports.secondOpinion(settings) : undefined
-    if (!ask || reading.kind === 'keep_alive' || reply.prose === '') return {}
-    const opinion = await within(clock, ADVICE_MS, (signal) => ask({ text: reply.prose, reading }, signal))
+    if (!settings.secondOpinionEnabled || reading.kind === 'keep_alive' || reply.prose === '') return {}
+    const opinion = await this.#opinion(ports.secondOpinion(settings), { text: reply.prose, reading })
     // It may veto a match or find a wait that the rules missed. Agreement leaves their verdict as it is.
     if (opinion === 'finished' || (opinion === 'waiting' && reading.kind === 'finished')) return { opinion }
     return {}
+  }
+
+  /** A failure changes no verdict, so without a problem nobody would learn that the model is never heard. */
+  async #opinion(ask: SecondOpinion, reply: Parameters<SecondOpinion>[0]): Promise<string | undefined> {
+    const { clock, problem } = this.#runtime
+    const asked = await within(clock, ADVICE_MS, async (signal) => {
+      try {
+        return { opinion: await ask(reply, signal) }
+      } catch (error) {
+        return { why: messageOf(error) }
+      }
+    })
+    if (asked && 'opinion' in asked) return asked.opinion
+    const why = asked?.why ?? `no answer in ${ADVICE_MS / 1000} s`
+    problem(`The second opinion failed (${why}), so the rules decided alone; check the secondOpinion settings.`)
+    return undefined
   }
 
   #slot(resetAt: number, id: string): number {

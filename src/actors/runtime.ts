@@ -23,7 +23,7 @@ export interface Ports {
   settings: Partial<Settings>
   notifier?: Notifier | undefined
   gate?: Gate | undefined
-  secondOpinion(settings: Settings): SecondOpinion | undefined
+  secondOpinion(settings: Settings): SecondOpinion
   saveSettings?(change: { set: Partial<Settings>; unset: string[] }): void | Promise<void>
   /** The folder and environment of a session that names none. */
   defaults: { cwd: string; env: Record<string, string> }

@@ -1,7 +1,9 @@
 import { z } from 'zod'
+import { messageOf } from '../actors/contract/bide-error.js'
 import type { SecondOpinion } from '../actors/contract/hooks.js'
+import type { Settings } from '../actors/contract/settings.js'
 
-export interface SecondOpinionEndpoint {
+interface SecondOpinionEndpoint {
   api: 'anthropic' | 'openai'
   /** The base URL, with or without `/v1`, or the whole URL of the route. */
   url: string
@@ -52,8 +54,21 @@ const DIALECTS: Record<SecondOpinionEndpoint['api'], Dialect> = {
   },
 }
 
+/** The second opinion that the settings name. If they are incomplete, it rejects with what is missing. */
+export function configuredOpinion(settings: Settings, env: NodeJS.ProcessEnv): SecondOpinion {
+  const { secondOpinionApi: api, secondOpinionUrl: url, secondOpinionModel: model, secondOpinionKeyVariable } = settings
+  return async (reply, signal) => {
+    if (url === null || model === null) throw new Error('secondOpinionUrl and secondOpinionModel must both be set')
+    const apiKey = secondOpinionKeyVariable === null ? undefined : env[secondOpinionKeyVariable]?.trim()
+    // The setting is not repeated, since people paste the key itself into it.
+    if (secondOpinionKeyVariable !== null && !apiKey)
+      throw new Error("secondOpinionKeyVariable must name a variable of the daemon's environment")
+    return httpSecondOpinion({ api, url, model, apiKey })(reply, signal)
+  }
+}
+
 /** Asks a model at an Anthropic- or OpenAI-compatible endpoint. Anything but a plain verdict rejects. */
-export function httpSecondOpinion({ api, url, model, apiKey }: SecondOpinionEndpoint): SecondOpinion {
+function httpSecondOpinion({ api, url, model, apiKey }: SecondOpinionEndpoint): SecondOpinion {
   const dialect = DIALECTS[api]
   const target = routeOf(url, dialect.route)
   return async ({ text }, signal) => {
@@ -64,20 +79,24 @@ export function httpSecondOpinion({ api, url, model, apiKey }: SecondOpinionEndp
       // A redirect would carry the key and the reply to a host that the user did not name.
       redirect: 'error',
       signal,
+    }).catch((error: unknown) => {
+      if (signal.aborted) throw error
+      // Only an error with a cause comes from the network. The others repeat the key or the URL that they refuse.
+      const why = error instanceof Error && error.cause ? messageOf(error.cause) : 'a bad key, or a login in the URL'
+      throw new Error(`${target.host} could not be asked: ${why}`)
     })
     if (!response.ok) {
       await response.body?.cancel()
-      throw new Error(`${target.host} answered ${response.status}; check the second opinion's URL, model and key.`)
+      throw new Error(`${target.host} answered ${response.status}`)
     }
-    return readVerdict(dialect.answer.parse(JSON.parse(await readBody(response))))
+    const answer = dialect.answer.safeParse(parseJson(await readBody(response))).data
+    if (answer === undefined) throw new Error(`${target.host} did not answer in the form of the ${api} API`)
+    return readVerdict(answer)
   }
 }
 
 function routeOf(url: string, route: string): URL {
-  const target = URL.canParse(url) ? new URL(url) : undefined
-  if (target?.protocol !== 'http:' && target?.protocol !== 'https:') {
-    throw new TypeError('The URL of the second opinion must start with http:// or https://.')
-  }
+  const target = new URL(url)
   const base = target.pathname.replace(/\/$/, '')
   const isVersioned = /\/v\d+\w*(?:\/|$)/.test(base)
   target.pathname = base.endsWith(route) ? base : `${base}${isVersioned ? '' : '/v1'}${route}`
@@ -94,15 +113,23 @@ async function readBody({ body }: Response): Promise<string> {
   let bytes = 0
   for await (const chunk of body ?? []) {
     bytes += chunk.length
-    if (bytes > MAX_RESPONSE_BYTES) throw new Error(`The second opinion is longer than ${MAX_RESPONSE_BYTES} bytes.`)
+    if (bytes > MAX_RESPONSE_BYTES) throw new Error(`the answer is longer than ${MAX_RESPONSE_BYTES} bytes`)
     chunks.push(chunk)
   }
   return Buffer.concat(chunks).toString()
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    return undefined
+  }
 }
 
 function readVerdict(answer: string): 'waiting' | 'finished' {
   // Local reasoning models put their thoughts before the answer.
   const word = (answer.split('</think>').at(-1) ?? '').replace(/[\s"'`*.]/g, '').toLowerCase()
   if (word === 'waiting' || word === 'finished') return word
-  throw new Error('The second opinion is neither "waiting" nor "finished"; try another model.')
+  throw new Error('the model said neither "waiting" nor "finished"')
 }

@@ -3,14 +3,13 @@ import { homedir } from 'node:os'
 import { join, resolve } from 'node:path'
 import type { Supervisor } from '../actors/contract/api.js'
 import { BideError } from '../actors/contract/bide-error.js'
-import type { SecondOpinion } from '../actors/contract/hooks.js'
-import { parseSettings, type Settings } from '../actors/contract/settings.js'
+import { parseSettings } from '../actors/contract/settings.js'
 import type { Store } from '../actors/contract/store.js'
 import type { Core, Extension } from '../actors/core.js'
 import type { Ports } from '../actors/runtime.js'
 import { supervise, type Supervision } from '../actors/supervise.js'
 import { openDataFolder } from '../io/open-data-folder.js'
-import { httpSecondOpinion } from '../io/second-opinion.js'
+import { configuredOpinion } from '../io/second-opinion.js'
 import { systemClock } from '../io/system-clock.js'
 import { defaultEngines } from './default-engines.js'
 import { defaultExtensions } from './default-extensions.js'
@@ -35,12 +34,6 @@ function findFolder(path: string): string {
   throw new BideError('no_such_folder', `There is no folder ${folder}; create it, or choose another.`)
 }
 
-function configuredOpinion(settings: Settings): SecondOpinion | undefined {
-  const { secondOpinionApi: api, secondOpinionUrl: url, secondOpinionModel: model, secondOpinionKeyVariable } = settings
-  const apiKey = secondOpinionKeyVariable === null ? undefined : process.env[secondOpinionKeyVariable]
-  return url === null || model === null ? undefined : httpSecondOpinion({ api, url, model, ...(apiKey && { apiKey }) })
-}
-
 /** A supervisor on this machine's real ports, with its insides open to the daemon and to tests. */
 export async function openSupervisor(options: InternalOptions): Promise<Supervision> {
   if (typeof options?.dataDir !== 'string' || options.dataDir === '') {
@@ -63,7 +56,7 @@ export async function openSupervisor(options: InternalOptions): Promise<Supervis
     engines: options.engines ?? defaultEngines(),
     notifier: options.notifier,
     gate: options.gate,
-    secondOpinion: (current) => options.secondOpinion ?? configuredOpinion(current),
+    secondOpinion: (current) => options.secondOpinion ?? configuredOpinion(current, process.env),
     saveSettings: (change) => options.saveSettings?.(change),
     defaults: { cwd: '.', env },
     findFolder,

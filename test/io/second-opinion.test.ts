@@ -2,7 +2,9 @@ import { once } from 'node:events'
 import { createServer, type IncomingHttpHeaders, type ServerResponse } from 'node:http'
 import { json } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
-import { httpSecondOpinion } from '../../src/io/second-opinion.js'
+import { settingsSchema } from '../../src/actors/contract/settings.js'
+import { configuredOpinion } from '../../src/io/second-opinion.js'
+import { scriptedRig } from '../support/scripted-rig.js'
 
 interface Seen {
   path: string | undefined
@@ -27,10 +29,9 @@ const openai = (content: string) => (response: ServerResponse) =>
   response.end(JSON.stringify({ choices: [{ message: { content } }] }))
 
 function ask(api: 'anthropic' | 'openai', url: string, text = 'Deploying.', signal = new AbortController().signal) {
-  return httpSecondOpinion({ api, url, model: 'small', apiKey: 'dummy' })(
-    { text, reading: { kind: 'finished' } },
-    signal,
-  )
+  const endpoint = { secondOpinionApi: api, secondOpinionUrl: url, secondOpinionModel: 'small' }
+  const settings = settingsSchema.parse({ ...endpoint, secondOpinionKeyVariable: 'KEY' })
+  return configuredOpinion(settings, { KEY: 'dummy' })({ text, reading: { kind: 'finished' } }, signal)
 }
 
 test('an Anthropic endpoint gets the reply as JSON data, apart from the instructions', async () => {
@@ -63,10 +64,10 @@ test.each([
   [
     'a redirect',
     (response: ServerResponse) => response.writeHead(307, { location: '/elsewhere' }).end(),
-    /fetch failed/,
+    /could not be asked: .*redirect/,
   ],
   ['a body past the limit', openai('x'.repeat(2_000_000)), /longer than/],
-  ['a body of another shape', anthropic('waiting'), /choices/],
+  ['a body of another shape', anthropic('waiting'), /form of the openai API/],
 ])('%s is a failure, not a verdict', async (_, respond, error) => {
   const { url, seen } = await mockModel(respond)
   await expect(ask('openai', url)).rejects.toThrow(error)
@@ -79,6 +80,17 @@ test('an abort ends a request that gets no answer', async () => {
   await expect(ask('anthropic', url, 'Deploying.', controller.signal)).rejects.toThrow(/aborted/)
 })
 
-test('a URL that is not HTTP is refused at once', () => {
-  expect(() => httpSecondOpinion({ api: 'openai', url: 'models', model: 'small' })).toThrow(/must start with http/)
+test.each([
+  ['no model', () => ({ secondOpinionModel: null }), 'must both be set'],
+  ['a key in place of its variable', () => ({ secondOpinionKeyVariable: 'sk-secret' }), 'must name a variable'],
+  ['a login in the URL', (url: string) => ({ secondOpinionUrl: url.replace('//', '//me:secret@') }), 'a login'],
+  ['a refusal', () => ({}), 'answered 401'],
+])("with %s the rules' verdict stands, and the cause is among the problems", async (_, mistake, cause) => {
+  const { url } = await mockModel((response) => response.writeHead(401).end())
+  const settings = { secondOpinionEnabled: true, secondOpinionUrl: url, secondOpinionModel: 'small', ...mistake(url) }
+  const rig = await scriptedRig({ settings })
+  expect((await (await rig.start()).reply('I renamed the column.')).inbox?.reason).toBe('finished')
+  const { problems } = await rig.bide.status()
+  expect(problems).toEqual([expect.stringContaining(cause)])
+  expect(problems.join()).not.toContain('secret')
 })
