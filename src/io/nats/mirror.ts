@@ -1,12 +1,14 @@
+import { setMaxListeners } from 'node:events'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Row, SessionView } from '../../actors/contract/views.js'
 import type { Core } from '../../actors/core.js'
 import { isWaiting, shownView, type Copies, type Copy } from './copies.js'
-import { Pulse } from './pulse.js'
+import { Pulse, sleep } from './pulse.js'
 import type { Summary } from './records.js'
 
 /** Past this many changes in hand, the bucket is left unread until some are stored. */
 const MAX_IN_HAND = 512
+const STORE_AGAIN_MS = 1000
 
 export interface MirrorPorts {
   /** Why the host counts as lost. Undefined if it does not. */
@@ -33,13 +35,14 @@ export class Mirror {
   /** The newest summary in hand of each session. */
   readonly #newest = new Map<string, Summary>()
   #inHand = 0
-  #isClosed = false
+  readonly #closer = new AbortController()
 
   constructor(core: Core, copies: Copies, ports: MirrorPorts) {
     this.pulse = new Pulse(core.clock)
     this.#core = core
     this.#copies = copies
     this.#ports = ports
+    setMaxListeners(0, this.#closer.signal)
   }
 
   hasRoom(ended: AbortSignal): Promise<void> {
@@ -61,7 +64,7 @@ export class Mirror {
   drop(id: string, host?: string): Promise<void> {
     return this.#inTurn(id, async (known) => {
       if (!known || (host !== undefined && known.host !== host)) return
-      await this.#copies.put(id, undefined)
+      await this.#keep(id, undefined)
       this.#ports.feed.removed(id)
     })
   }
@@ -78,12 +81,16 @@ export class Mirror {
 
   dismissLoss(id: string): Promise<void> {
     return this.#inTurn(id, async (known) => {
-      if (known?.loss) await this.#show({ ...known, loss: { ...known.loss, isDismissed: true } }, [])
+      if (!known?.loss) return
+      const dismissed = { ...known, loss: { ...known.loss, isDismissed: true } }
+      // The user is waiting, so this is not tried until there is room.
+      await this.#copies.put(id, dismissed)
+      this.#ports.feed.changed(shownView(dismissed), [])
     })
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true
+    this.#closer.abort()
     await Promise.all(this.#lastOf.values())
   }
 
@@ -105,8 +112,22 @@ export class Mirror {
   }
 
   async #show(copy: Copy, rows: Row[]): Promise<void> {
-    await this.#copies.put(copy.view.id, copy)
+    await this.#keep(copy.view.id, copy)
     this.#ports.feed.changed(shownView(copy), rows)
+  }
+
+  /** The bucket gives a change only once, so one that a full disk refused would hide its question for good. */
+  async #keep(id: string, copy: Copy | undefined): Promise<void> {
+    const { signal } = this.#closer
+    for (;;) {
+      try {
+        return await this.#copies.put(id, copy)
+      } catch (error) {
+        if (signal.aborted) throw error
+        this.#core.problem(`Other hosts' sessions were out of date here (${messageOf(error)}); free some disk space.`)
+        await sleep(this.#core.clock, STORE_AGAIN_MS, signal)
+      }
+    }
   }
 
   #lossOf(host: string, view: SessionView, known: Copy | undefined): Copy['loss'] {
@@ -118,7 +139,7 @@ export class Mirror {
   #inTurn(id: string, change: (known: Copy | undefined) => Promise<void>): Promise<void> {
     this.#inHand += 1
     const done = (this.#lastOf.get(id) ?? Promise.resolve())
-      .then(() => (this.#isClosed ? undefined : change(this.#copies.get(id))))
+      .then(() => (this.#closer.signal.aborted ? undefined : change(this.#copies.get(id))))
       .catch((error: unknown) => this.#core.problem(`A session of another host was not stored: ${messageOf(error)}`))
       .then(() => {
         if (this.#lastOf.get(id) === done) this.#lastOf.delete(id)

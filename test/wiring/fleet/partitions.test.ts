@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest'
+import { expect, test, vi } from 'vitest'
 import { eventually } from '../../support/eventually.js'
 import { describeWithNats, startNats } from '../../support/nats-server.js'
 import { acquainted, fleetHost, QUICK_BEAT } from './fleet-host.js'
@@ -38,6 +38,25 @@ describeWithNats('a fleet that comes apart', () => {
     await a.sees('held', { status: 'held', inbox: null })
     await a.sees('running', { inbox: { text: 'May I delete the old tags?' } })
     expect(a.launches).toHaveLength(1)
+  })
+
+  test("another host's question that a full disk refused shows once there is room", async () => {
+    const nats = await startNats()
+    const [a, b] = await Promise.all([fleetHost(nats, 'a'), fleetHost(nats, 'b')])
+    const asking = await b.start('asking')
+    await a.sees('asking', { status: 'running' })
+    const { commit } = a.core.store
+    const refused: string[] = []
+    const fullDisk = vi.spyOn(a.core.store, 'commit').mockImplementation((writes) => {
+      const text = JSON.stringify(writes)
+      if (!text.includes('Which branch')) return commit(writes)
+      refused.push(text)
+      return Promise.reject(new Error('No space left on device'))
+    })
+    await asking.agent.reply('Which branch should I use?')
+    await eventually(() => expect(refused.join()).toContain('surfaced'))
+    fullDisk.mockRestore()
+    await a.sees('asking', { inbox: { reason: 'question' } })
   })
 
   test("a report waits out a restart of its lead's host, and arrives once", async () => {
