@@ -30,7 +30,8 @@ or a variable, write a list with commas, and \`none\` for no value. An unknown n
 of range is refused with exit code 2, and the error says where it stands. [The library](embedding.md) reads only its
 \`settings\` option.
 
-The config file is YAML. \`bide config path\` prints where it is, and \`bide config set\` keeps your comments.
+The config file is YAML, and may also be called \`config.yml\`.
+\`bide config path\` prints where it is, and \`bide config set\` keeps your comments.
 
 \`\`\`yaml
 waitingPeriodMinutes: 45

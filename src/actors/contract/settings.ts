@@ -19,6 +19,9 @@ const optionalUrl = (about: string): z.ZodDefault<z.ZodNullable<z.ZodURL>> =>
     .default(null)
     .describe(about)
 
+const ORIGIN = /^[A-Za-z][A-Za-z0-9+.-]*:\/\/[^\s/*]+\/?$/
+const ORIGINS = 'a list of origins such as https://bide.example, with no path or wildcard'
+
 const CARD_KINDS = ['session_update', 'long_wait', 'runaway', 'approval'] as const
 
 /** Every setting, with its default and range. Each message finishes the sentence "it must be …". */
@@ -68,7 +71,7 @@ export const settingsSchema = z.strictObject({
     .describe("That webhook's form."),
   notifyCommand: optionalText('A command of yours that gets each such notification as JSON on its input.'),
   allowedOrigins: z
-    .array(z.string('a list of origins').max(256, 'a list of origins'), 'a list of origins')
+    .array(z.string(ORIGINS).max(256, ORIGINS).regex(ORIGIN, ORIGINS), ORIGINS)
     .default([])
     .describe('Origins, such as https://bide.example, that may use the bridge beside its own.'),
   defaultEngine: optionalText('The engine of a session that names none. Unset, the first one found.'),

@@ -1,4 +1,5 @@
-import { join, resolve } from 'node:path'
+import { existsSync } from 'node:fs'
+import { resolve } from 'node:path'
 import envPaths from 'env-paths'
 
 /** The data folder: the flag, then BIDE_DATA, then the platform's place for state. */
@@ -10,5 +11,8 @@ export function findDataDir(flag?: string, env = process.env): string {
 
 /** The config file: BIDE_CONFIG, then the platform's place for config. */
 export function findConfigFile(env = process.env): string {
-  return resolve(env['BIDE_CONFIG'] || join(envPaths('bide', { suffix: '' }).config, 'config.yaml'))
+  if (env['BIDE_CONFIG']) return resolve(env['BIDE_CONFIG'])
+  const { config } = envPaths('bide', { suffix: '' })
+  const [usual, short] = [resolve(config, 'config.yaml'), resolve(config, 'config.yml')]
+  return !existsSync(usual) && existsSync(short) ? short : usual
 }

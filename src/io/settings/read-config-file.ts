@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs'
-import { isMap, isScalar, parseDocument, type Document } from 'yaml'
+import { isMap, isScalar, parseDocument, type Document, type YAMLError } from 'yaml'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import { decodeText } from './decode-text.js'
 
@@ -16,16 +16,31 @@ export interface ConfigFile {
 export function readConfigFile(file: string): ConfigFile {
   const text = readText(file)
   const document: Document = parseDocument(text)
-  const [error] = document.errors
-  if (error) throw broken(file, `is not valid YAML (${error.message.split('\n')[0]?.replace(/:$/, '')})`)
+  // YAML only warns of a value that starts with "!", and drops its first word.
+  const [error] = [...document.errors, ...document.warnings]
+  if (error) throw broken(file, `is not valid YAML (${describe(error)})`)
   const { contents } = document
   if (contents === null || (isScalar(contents) && contents.value === null)) return { document, values: {} }
   if (!isMap(contents)) throw broken(file, 'must hold lines like `waitingPeriodMinutes: 30`')
+  return { document, values: valuesOf(document, file) }
+}
+
+function describe({ code, message, linePos }: YAMLError): string {
+  if (code === 'MULTIPLE_DOCS') return `a second document starts at line ${linePos?.[0].line}`
+  return message.replace(/:?\n.*/s, '')
+}
+
+function valuesOf(document: Document, file: string): Record<string, unknown> {
+  let values: Record<string, unknown>
+  let garbled: string | undefined
   try {
-    return { document, values: document.toJS() }
+    values = document.toJS()
+    garbled = Object.keys(values).find((name) => JSON.stringify(values[name])?.includes('\ufffd'))
   } catch (cause) {
-    throw broken(file, `is not valid YAML (${messageOf(cause)})`)
+    throw broken(file, `is not valid YAML (${messageOf(cause).split('\n')[0]})`)
   }
+  if (garbled !== undefined) throw broken(file, `has letters in ${garbled} that are not saved as UTF-8`)
+  return values
 }
 
 function readText(file: string): string {

@@ -6,9 +6,14 @@ const NUMBER = /^[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?$/i
 /** Checks one setting. Text is read as the setting's own type. `where` names its source, as in "BIDE_TIME_SCALE". */
 export function readSetting(name: string, value: unknown, where?: string): Partial<Settings> {
   const known = settingName(name, where && `${name} in ${where}`)
-  const readings = typeof value === 'string' ? readingsOf(value.trim()) : [value, ...(value === null ? [[]] : [])]
+  const readings = isText(value) ? readingsOf(String(value ?? '').trim()) : [value]
   const fits = readings.findIndex((reading) => settingsSchema.shape[known].safeParse(reading).success)
   return parseSettings({ [known]: readings[Math.max(fits, 0)] }, where === undefined ? undefined : () => where)
+}
+
+/** YAML guesses the type of a bare word, but a 1 can be a switch, a 4 a model's name, and nothing an empty list. */
+function isText(value: unknown): boolean {
+  return typeof value === 'string' || typeof value === 'number' || value === null
 }
 
 /** What a text can stand for, the likeliest first. */

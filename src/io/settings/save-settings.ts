@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs'
+import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
 import { isMap, isNode, isScalar, type Document, type YAMLMap } from 'yaml'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
@@ -9,6 +9,7 @@ import { replaceFile } from './replace-file.js'
 
 /** Changes the config file, and keeps the user's comments and order. */
 export function saveSettings(file: string, change: { set: Partial<Settings>; unset: string[] }): void {
+  const target = writing(file, () => targetOf(file))
   const { document } = readConfigFile(file)
   const map = mapOf(document)
   for (const [name, value] of Object.entries(change.set)) {
@@ -22,10 +23,24 @@ export function saveSettings(file: string, change: { set: Partial<Settings>; uns
   const comments = joinComments(document.commentBefore, map.commentBefore, map.comment, document.comment)
   const text =
     map.items.length > 0 ? document.toString({ lineWidth: 0 }) : comments && `${comments.replace(/^/gm, '#')}\n`
+  writing(file, () => {
+    makeFolder(dirname(target))
+    replaceFile(target, text ?? '')
+  })
+}
+
+/** A rename asks nothing of the file that it replaces, which may be read-only, or a device such as /dev/null. */
+function targetOf(file: string): string {
+  if (!existsSync(file)) return file
+  if (!statSync(file).isFile()) throw new Error('it is no ordinary file')
+  accessSync(file, constants.W_OK)
+  // A link into a repository of dotfiles stays a link.
+  return realpathSync(file)
+}
+
+function writing<Result>(file: string, step: () => Result): Result {
   try {
-    makeFolder(dirname(file))
-    // A link into a repository of dotfiles stays a link.
-    replaceFile(existsSync(file) ? realpathSync(file) : file, text ?? '')
+    return step()
   } catch (cause) {
     const cure = 'make it writable, or name another in BIDE_CONFIG'
     throw new BideError('data_unwritable', `The config file ${file} cannot be written (${messageOf(cause)}); ${cure}.`)

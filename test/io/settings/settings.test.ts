@@ -1,8 +1,10 @@
-import { lstatSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { lstatSync, mkdirSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { describe, expect, onTestFinished, test } from 'vitest'
+import { dirname, join } from 'node:path'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { loadSettings } from '../../../src/io/settings/load-settings.js'
+import { findConfigFile } from '../../../src/io/settings/places.js'
 import { saveSettings } from '../../../src/io/settings/save-settings.js'
 
 function configWith(content?: string | Buffer): string {
@@ -47,6 +49,8 @@ describe('reading', () => {
   test.each([
     ['a byte order mark and CRLF', `\ufeff${clean.replaceAll('\n', '\r\n')}`],
     ['UTF-16', Buffer.from(`\ufeff${clean}`, 'utf16le')],
+    ['a comment in Latin-1', Buffer.from(`# café\n${clean}`, 'latin1')],
+    ['a 1 for on', clean.replace('yes', '1')],
     ['no-break spaces', clean.replaceAll(': ', ':\u00a0')],
     ['quotes and a document marker', '---\nwaitingPeriodMinutes: "45"\nautoNudgeEnabled: True'],
   ])('a file with %s reads as a clean one', (_, content) => {
@@ -65,9 +69,25 @@ describe('reading', () => {
     [{}, 'maxWaitHours: [', /config.yaml is not valid YAML .*line 1/],
     [{}, 'maxWaitHours: 7\nmaxWaitHours: 8', /must be unique/],
     [{}, 'maxWaitHours=7', /must hold lines like/],
+    [{}, 'notifyCommand: !pager now', /not valid YAML .*!pager/],
+    [{}, 'maxWaitHours: 7\n---\nautoNudgeEnabled: on', /a second document starts at line 2/],
+    [{}, 'mutedCards: &self [*self]', /config.yaml is not valid YAML/],
+    [{}, 'allowedOrigins: bide.example', /allowedOrigins is .*such as https:/],
+    [{}, Buffer.from('notifyCommand: /opt/café', 'latin1'), /notifyCommand that are not saved as UTF-8/],
   ])('a mistake is refused by name and place: %o %j', (env, content, message) => {
     expect(() => load(configWith(content), env)).toThrow(message)
   })
+})
+
+test.runIf(process.platform === 'linux')('config.yml is the config file while there is no config.yaml', () => {
+  const home = dirname(configWith())
+  vi.stubEnv('XDG_CONFIG_HOME', home)
+  onTestFinished(() => void vi.unstubAllEnvs())
+  mkdirSync(join(home, 'bide'))
+  for (const name of ['config.yml', 'config.yaml']) {
+    writeFileSync(join(home, 'bide', name), '')
+    expect(findConfigFile({})).toBe(join(home, 'bide', name))
+  }
 })
 
 describe('saving', () => {
@@ -94,6 +114,13 @@ describe('saving', () => {
     expect(lstatSync(link).isSymbolicLink()).toBe(true)
     expect(load(target).stored).toEqual({ notifyUrl: 'https://hooks.example/secret' })
     expect(statSync(target).mode & 0o777).toBe(0o600)
+  })
+
+  test('what is no ordinary file is not replaced', () => {
+    const file = configWith()
+    execFileSync('mkfifo', [file])
+    expect(() => saveSettings(file, { set: { maxWaitHours: 8 }, unset: [] })).toThrow(/no ordinary file.*BIDE_CONFIG/)
+    expect(statSync(file).isFIFO()).toBe(true)
   })
 
   test('a broken file is left as it is', () => {
