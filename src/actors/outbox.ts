@@ -9,6 +9,8 @@ import type { OutboxEntry, Runtime } from './runtime.js'
 
 type AgentMessage = Sent<'agent.message'>
 type Of<Type extends Effect['type']> = Extract<Effect, { type: Type }>
+/** Takes up a session that an earlier supervisor left, unless that is done. */
+type Wake = (id: string) => Promise<unknown> | undefined
 
 const PERSISTENT = { persistent: true }
 const NOT_RUN_AGAIN = 'Bide stopped as this command was due, so it may not have run or finished. It is not run again.'
@@ -17,12 +19,14 @@ const NOT_RUN_AGAIN = 'Bide stopped as this command was due, so it may not have 
 export class Outbox {
   readonly #runtime: Runtime
   readonly #dispatcher: Dispatcher
+  readonly #wake: Wake
   readonly #links = new Map<string, EngineLink>()
   #isClosed = false
 
-  constructor(runtime: Runtime, dispatcher: Dispatcher) {
+  constructor(runtime: Runtime, dispatcher: Dispatcher, wake: Wake) {
     this.#runtime = runtime
     this.#dispatcher = dispatcher
+    this.#wake = wake
   }
 
   get engines(): number {
@@ -105,6 +109,7 @@ export class Outbox {
     const sender = this.#runtime.directory.context(senderId)?.name ?? senderId
     const message: AgentMessage = { type: 'agent.message', id, text, senderId, sender }
     try {
+      await this.#wake(to)
       await this.#dispatcher.dispatch(to, message, PERSISTENT)
     } catch (error) {
       const isElsewhere = error instanceof BideError && error.code === 'unknown_session'

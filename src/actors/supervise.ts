@@ -60,7 +60,7 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
     setup.inspect,
   )
   const dispatcher = new Dispatcher(runtime)
-  const outbox = new Outbox(runtime, dispatcher)
+  const outbox: Outbox = new Outbox(runtime, dispatcher, (id) => waker.wake(id))
   const timer = new DeadlineTimer(runtime, ({ id, dueAt }) => dispatcher.fire(id, dueAt))
   const waker = new Waker(runtime, outbox, timer)
   let closing: Promise<void> | undefined

@@ -179,3 +179,13 @@ test('a message stays in the outbox until the process that got it is on record',
   await rig.restart()
   expect(sent).toEqual([expect.any(String), sent[0]])
 })
+
+test('a report takes up a lead that a dormant supervisor had left alone, with the engine that it had', async () => {
+  const rig = await scriptedRig()
+  const lead = await rig.start()
+  await lead.reply(KEEP_ALIVE)
+  await rig.restart(0, () => lead.agent.emit({ type: 'text', text: 'Written while Bide was down.' }), { dormant: true })
+  await (await rig.start({ reportsTo: lead.id })).reply('My part is done.')
+  expect(rig.core.isAwake(lead.id)).toBe(true)
+  expect(await lead.rows()).toContainEqual(expect.objectContaining({ text: 'Written while Bide was down.' }))
+})
