@@ -99,3 +99,11 @@ test('Stop does not wait behind a send that never returns, and `stopped` comes o
   finishClose()
   expect((await stopped).status).toBe('stopped')
 })
+
+test('a failed login closes the engine, so that the next message starts one with the new login', async () => {
+  const session = await (await scriptedRig()).start()
+  await session.emit({ type: 'failed', failure: { kind: 'auth', message: 'Log in again.' } })
+  expect(session.agent.isRunning).toBe(false)
+  expect(await session.send('Go on.')).toMatchObject({ status: 'running', inbox: null })
+  expect(session.heard()).toEqual(['Build it.', 'Go on.'])
+})

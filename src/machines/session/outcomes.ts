@@ -3,6 +3,7 @@ import { keepStandingQuestion, raiseCard, surface } from './inbox.js'
 import { settleJobEnd } from './jobs.js'
 import { MAX_LINE_CHARS, MAX_MAILBOX_CHARS, PROBE_BACKSTOP_MS, PROBE_PAUSE_MS } from './limits.js'
 import { deliverNext, dropPendingWakes, prompt } from './mailbox.js'
+import { parkAfterFailedLogin } from './park.js'
 import { CARD_PROMPT, PROBE_PROMPT } from './prompts.js'
 import { recordDecision, writeNotice } from './record.js'
 import { type Judged, nextId, scaled, type Session, type Verdict } from './session.js'
@@ -139,6 +140,7 @@ export function raiseError(session: Session, { rule, failure }: On<'error'>): vo
   endWait(session)
   session.failures = 0
   session.jobEndedAt = null
+  if (failure.kind === 'auth') parkAfterFailedLogin(session)
   surface(session, {
     reason: 'error',
     detail: failure.kind,

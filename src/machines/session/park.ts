@@ -22,6 +22,11 @@ export function setParkTimer(session: Session): void {
     : null
 }
 
+/** An engine keeps the login that it started with, so only a new process can see a new one. */
+export function parkAfterFailedLogin(session: Session): void {
+  if (mayPark(session)) session.parkAt = session.now
+}
+
 export function park(session: Session): void {
   forgetProcess(session)
   session.out.effects.push({ type: 'engine.close' })
