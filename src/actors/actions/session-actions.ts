@@ -3,6 +3,7 @@ import { nanoid } from 'nanoid'
 import type { Answer } from '../../machines/engine-event.js'
 import type { SessionContext } from '../../machines/session/context.js'
 import type { SessionEvent } from '../../machines/session/events.js'
+import { letterToTakeBack } from '../../machines/session/messages.js'
 import type { Schedule } from '../../machines/session/parts.js'
 import type { Results } from '../contract/api.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
@@ -84,11 +85,9 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
     async unsend({ session, message }) {
       let taken: MailboxMessage | undefined
       await act(session, ({ context }) => {
-        const found = context.mailbox.findLast(({ id, from, state }) =>
-          message ? id === message : from === 'user' && state === 'pending',
-        )
+        const found = letterToTakeBack(context, message)
         taken = found && { id: found.id, from: found.from, text: found.text, state: 'draft', sentAt: found.sentAt }
-        return { type: 'user.unsend', id: found?.id ?? '' }
+        return { type: 'user.unsend', ...(message && { id: message }) }
       })
       if (!taken) throw new BideError('internal', 'A message that does not exist was taken back; report this as a bug.')
       return taken

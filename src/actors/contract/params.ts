@@ -7,8 +7,8 @@ export const MAX_PAGE = 500
 const line = (max: number): z.ZodString =>
   z
     .string()
-    .min(1)
-    .max(max)
+    .min(1, 'must not be empty')
+    .max(max, `must be ${max} characters at most`)
     .regex(/^\P{Cc}*$/u, 'must be one line, with no control characters')
 const session = line(200).describe("A session's name, or any unique start of its id.")
 const text = z.string().max(MAX_MESSAGE_CHARS).regex(/\S/, 'must not be empty')

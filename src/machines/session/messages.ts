@@ -1,3 +1,4 @@
+import type { Letter, SessionContext } from './context.js'
 import type { Sent } from './events.js'
 import { clearItem } from './inbox.js'
 import { accept, isWritten } from './mailbox.js'
@@ -61,15 +62,18 @@ export function takeNotice(session: Session, { id, text, when }: Sent<'agent.tel
   accept(session, { id, from: 'notice', text: fromBide(text), urgent: when === 'now' })
 }
 
-export function takeBack(session: Session, { id }: Sent<'user.unsend'>): void {
-  const letter = session.mailbox.findLast((held) =>
-    id !== undefined ? isWritten(held) && held.id === id : held.from === 'user' && held.state === 'pending',
+/** The message that `unsend` means: the one named, or else the user's newest that is still pending. */
+export function letterToTakeBack({ mailbox }: SessionContext, id: string | undefined): Letter | undefined {
+  return mailbox.findLast((held) =>
+    id === undefined ? held.from === 'user' && held.state === 'pending' : isWritten(held) && held.id === id,
   )
+}
+
+export function takeBack(session: Session, { id }: Sent<'user.unsend'>): void {
+  const letter = letterToTakeBack(session, id)
   if (!letter || letter.state === 'handed') {
-    return refuse(
-      session,
-      `${session.name} has no such pending message: the engine has it already. Send a correction instead.`,
-    )
+    const which = id === undefined ? 'no pending message' : `no pending message or draft "${id}"`
+    return refuse(session, `${session.name} has ${which}. If the agent has it already, send a correction instead.`)
   }
   if (letter.state === 'draft') session.mailbox = session.mailbox.filter((other) => other !== letter)
   letter.state = 'draft'

@@ -11,11 +11,11 @@ export const refusals = {
   refuseCheckIn: refusal(
     () => 'is neither held nor timed out, so there is nothing to check in on; send it a message instead.',
   ),
-  refuseDismiss: refusal(({ requests }) =>
-    requests.length > 0
-      ? 'is blocked on a request, which cannot be dismissed; approve, deny or answer it.'
-      : 'has nothing in the inbox to dismiss.',
-  ),
+  refuseDismiss: refusal(({ requests, control }) => {
+    if (requests.length === 0) return 'has nothing in the inbox to dismiss.'
+    const cure = control === 'bide' ? 'approve, deny or answer it' : 'answer it in its terminal'
+    return `is blocked on a request, which cannot be dismissed; ${cure}.`
+  }),
   refuseSnooze: refusal(() => 'has nothing in the inbox to snooze.'),
   refuseInterrupt: refusal(() => 'has no turn under way to interrupt; use stop to end its wait and its jobs.'),
   refuseAbort: refusal(() => 'has no countdown that can still be aborted.'),
@@ -23,13 +23,8 @@ export const refusals = {
   refuseOutsideTurn: refusal(() => 'has no turn under way, and this tool works only during one.'),
   refuseSecondCountdown: refusal(() => 'has a countdown already, and a session has one at a time.'),
   refuseSecondWait: edit(refuseSecondWait),
-  refuseInTerminal: edit((session, event) => {
-    const action = event.type.replace(/^(user|agent)\./, '')
+  refuseInTerminal: edit((session) => {
     const where = session.control === 'attached' ? 'is attached from its own terminal' : 'was taken over in a terminal'
-    refuse(
-      session,
-      `${session.name} ${where}, so Bide cannot deliver "${action}" to it; do that in the terminal.`,
-      'unsupported',
-    )
+    refuse(session, `${session.name} ${where}, so Bide cannot reach its agent; do that in the terminal.`, 'unsupported')
   }),
 }

@@ -114,8 +114,11 @@ export function closeRequests(session: Session, requests: OpenRequest[], { keepP
   const kept = requests.filter(
     ({ kind }) => session.control !== 'attached' && (keepPermissions || kind !== 'permission'),
   )
-  if (kept.length < requests.length)
-    writeNotice(session, 'request', 'The engine no longer waits for an answer to its request.')
+  const notice =
+    session.control === 'attached'
+      ? 'The request was settled in the terminal.'
+      : 'The engine no longer waits for an answer to its request.'
+  if (kept.length < requests.length) writeNotice(session, 'request', notice)
   keepInInbox(session, kept, oldest)
   if (session.requests[0] !== oldest) showOldest(session)
 }

@@ -4,6 +4,7 @@ import type { Schedule } from './parts.js'
 import { wakePrompt } from './prompts.js'
 import { writeNotice } from './record.js'
 import { refuse, scaled, type Session } from './session.js'
+import { inWords } from './wait.js'
 
 /** The first wake after now. An interval keeps its beat, however many wakes were missed. */
 function nextWakeAt(session: Session, { everyMs, cron, timeZone, nextAt }: Schedule): number | undefined {
@@ -25,7 +26,7 @@ export function setSchedule(session: Session, given: Omit<Schedule, 'nextAt'> | 
   if (nextAt === undefined)
     return refuse(session, `The cron line "${given.cron}" never fires; check its day and month.`)
   session.schedule = { ...given, nextAt }
-  writeNotice(session, 'schedule', `A schedule was set; it first wakes at ${new Date(nextAt).toISOString()}.`)
+  writeNotice(session, 'schedule', `A schedule was set; it first wakes in ${inWords(session, nextAt - session.now)}.`)
 }
 
 export function skipMissedWakes(session: Session): void {
