@@ -1,5 +1,6 @@
 import type { Parts } from './actions/parts.js'
 import type { EngineCapabilities } from './contract/engine.js'
+import { NO_CAPABILITIES } from './contract/no-capabilities.js'
 import type { Core } from './core.js'
 import type { Dispatcher } from './dispatcher.js'
 import { keys } from './keys.js'
@@ -7,14 +8,7 @@ import { launchOf } from './launch-of.js'
 import { settingsOf } from './session-change.js'
 
 /** Bide hears an attached session through hooks, and can do nothing to it. */
-const ATTACHED: EngineCapabilities = {
-  inputDuringTurn: false,
-  wakesItself: true,
-  jobEvents: false,
-  resume: false,
-  cost: false,
-  denialText: false,
-}
+const ATTACHED: EngineCapabilities = { ...NO_CAPABILITIES, wakesItself: true }
 
 /** The supervisor as its extensions see it. */
 export function createCore(parts: Parts, dispatcher: Dispatcher, call: Core['call']): Core {

@@ -1,3 +1,4 @@
+import { NO_CAPABILITIES } from '../../actors/contract/no-capabilities.js'
 import type { Params } from '../../actors/contract/params.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import { cutEnd } from '../../detect/cut-text.js'
@@ -36,14 +37,7 @@ export function jobView(id: string, params: Params<'create'>, now: number): Sess
     reportsTo: params.reportsTo ?? null,
     permissions: params.permissions ?? 'ask',
     control: 'bide',
-    capabilities: {
-      inputDuringTurn: false,
-      wakesItself: false,
-      jobEvents: false,
-      resume: false,
-      cost: false,
-      denialText: false,
-    },
+    capabilities: NO_CAPABILITIES,
     enginePid: null,
     costUsd: null,
     automaticCostUsd: null,

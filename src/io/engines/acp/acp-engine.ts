@@ -1,16 +1,12 @@
 import type { Engine, EngineCapabilities } from '../../../actors/contract/engine.js'
+import { NO_CAPABILITIES } from '../../../actors/contract/no-capabilities.js'
 import { processEngine } from '../process/process-engine.js'
 import { acpTranslator } from './acp-translator.js'
 
 const title = 'The ACP agent'
 
 const capabilities: EngineCapabilities = {
-  inputDuringTurn: false,
-  wakesItself: false,
-  jobEvents: false,
-  resume: false,
-  cost: false,
-  denialText: false,
+  ...NO_CAPABILITIES,
   // An unknown agent's limit is unknown. Most keep the 60 s of their MCP library.
   maxToolCallMs: 50_000,
 }

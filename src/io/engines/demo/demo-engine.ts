@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
 import type { Engine, EngineEvent } from '../../../actors/contract/engine.js'
+import { NO_CAPABILITIES } from '../../../actors/contract/no-capabilities.js'
 import { processEngine } from '../process/process-engine.js'
 
 // By way of the package's root, so that it is found when this file runs from src/ too.
@@ -11,14 +12,7 @@ export function demoEngine(): Engine {
   const engine = processEngine({
     name: 'demo',
     title: 'The demo agent',
-    capabilities: {
-      inputDuringTurn: false,
-      wakesItself: false,
-      jobEvents: true,
-      resume: false,
-      cost: false,
-      denialText: true,
-    },
+    capabilities: { ...NO_CAPABILITIES, jobEvents: true, denialText: true },
     command: [process.execPath, AGENT],
     installHint: 'Build Bide again with `npm run build`.',
     invocation: ({ env }) => ({ args: [], env: { ...env, ELECTRON_RUN_AS_NODE: '1' } }),
