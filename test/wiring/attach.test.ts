@@ -103,7 +103,14 @@ describe('Codex', () => {
   test('its hooks run once the user trusts them, and a question that it does not wait for stays until they type', async () => {
     const ask = { tool: 'request_user_input_async', input: { questions: [{ title: 'Database', options: ['SQLite'] }] } }
     const sandbox = await codexSandbox(
-      inOrder(askToRun('touch made'), ask, { say: KEEP_ALIVE }, { say: 'All done.' }),
+      inOrder(
+        askToRun('touch made'),
+        ask,
+        { say: KEEP_ALIVE },
+        [{ say: 'Shall I drop the old one?' }, { shell: 'ls' }],
+        { say: '' },
+        { say: 'All done.' },
+      ),
       '',
     )
     const { env, configFile, cwd } = sandbox
@@ -130,6 +137,10 @@ describe('Codex', () => {
     await shows({ inbox: { reason: 'question', text: 'Database\n- SQLite' }, lastReplySeq: expect.any(Number) })
     expect(existsSync(join(cwd, 'made'))).toBe(true)
     await terminal.process.send({ id: 'm2', text: 'SQLite.' })
+    // Its Stop has no text, so the question comes from its transcript.
+    await shows({ inbox: { reason: 'question', text: 'Shall I drop the old one?' } })
+    await terminal.next('turn.ended')
+    await terminal.process.send({ id: 'm3', text: 'Yes.' })
     await shows({ inbox: { reason: 'finished', text: 'All done.' } })
 
     const own = await bide.create({ engine: 'codex', prompt: 'Hello.', cwd, env })
@@ -207,6 +218,89 @@ describe('with hooks sent by hand', () => {
     await shows({ requests: [{ text: 'Bash: make' }] })
   })
 
+  /** A Claude Code in mid-turn, with its own files as its terminal UI writes them. */
+  async function inTerminal() {
+    const sandbox = engineSandbox()
+    const clock = new ManualClock()
+    const watched = await watch(sandbox, clock)
+    for (const folder of ['sessions', 'projects/p']) mkdirSync(join(sandbox.home, folder), { recursive: true })
+    const transcript_path = join(sandbox.home, 'projects/p/c1.jsonl')
+    const tell = async (hook_event_name: string, more = {}) => {
+      await send(sandbox, process.pid, { hook_event_name, transcript_path, ...more })
+      await watched.all()
+    }
+    const save = (role: string, text: string) => {
+      const entry = { timestamp: new Date(clock.now()), message: { role, content: [{ type: 'text', text }] } }
+      appendFileSync(transcript_path, `${JSON.stringify(entry)}\n`)
+    }
+    /** Changes the screen, and leaves it so for as long as any hook is given to come. */
+    const screen = async (status: string, waitingFor?: string) => {
+      const own = { sessionId: 'c1', kind: 'interactive', entrypoint: 'cli', statusUpdatedAt: clock.now() + 1 }
+      writeFileSync(join(sandbox.home, `sessions/${process.pid}.json`), JSON.stringify({ ...own, status, waitingFor }))
+      for (let look = 0; look < 4; look++) await clock.advance(2000).then(watched.all)
+    }
+    save('assistant', 'An answer of an earlier turn?')
+    await clock.advance(1)
+    await tell('UserPromptSubmit', { prompt: 'Go.' })
+    return { ...watched, tell, save, screen }
+  }
+
+  const make = { tool_name: 'Bash', tool_use_id: 't1', tool_input: { command: 'make' } }
+
+  test('a permission leaves the inbox once it is answered in the terminal, and Esc ends the turn', async () => {
+    const { shows, tell, save, screen } = await inTerminal()
+    await screen('busy')
+    await tell('PreToolUse', make)
+    await tell('PermissionRequest', make)
+    await screen('waiting', 'permission prompt')
+    await screen('waiting', 'dialog open')
+    await shows({ requests: [{ text: 'Bash: make' }] })
+    await screen('busy')
+    await shows({ status: 'running', inbox: null })
+    save('assistant', 'Let me build it.')
+    save('user', '[Request interrupted by user for tool use]')
+    await screen('idle')
+    await shows({ status: 'resting', inbox: null })
+  })
+
+  test('a request or a reply whose hook never came is read from the screen, and a menu is no request', async () => {
+    const { shows, tell, save, screen } = await inTerminal()
+    await screen('waiting', 'dialog open')
+    await shows({ status: 'running', requests: [] })
+    await screen('waiting', 'sandbox request')
+    await shows({ inbox: { reason: 'question', text: expect.stringContaining('sandbox request') } })
+    await tell('PermissionRequest', make)
+    await shows({ requests: [{ text: 'Bash: make' }] })
+    save('assistant', 'Which branch should I use?')
+    await screen('shell')
+    await shows({ requests: [], inbox: { reason: 'question', text: 'Which branch should I use?' } })
+  })
+
+  test('a Stop with no text is judged by the last words of its own turn', async () => {
+    const { shows, tell, save } = await inTerminal()
+    await tell('Stop')
+    await shows({ inbox: { reason: 'finished' } })
+    await tell('UserPromptSubmit', { prompt: 'Clean up.' })
+    save('assistant', 'Should I drop the table?')
+    save('assistant', '')
+    await tell('Stop')
+    await shows({ inbox: { reason: 'question', text: 'Should I drop the table?' } })
+  })
+
+  test('an agent that is killed while it is held surfaces', async () => {
+    const sandbox = engineSandbox()
+    const agent = spawn('sleep', ['600'])
+    onTestFinished(() => void agent.kill())
+    const clock = new ManualClock()
+    const { shows } = await watch(sandbox, clock)
+    await send(sandbox, agent.pid!, { hook_event_name: 'Stop', last_assistant_message: KEEP_ALIVE })
+    await shows({ status: 'held' })
+    agent.kill('SIGKILL')
+    await once(agent, 'close')
+    await clock.advance(30_000)
+    await shows({ inbox: { reason: 'error', text: expect.stringContaining('middle of a wait') } })
+  })
+
   test("the agent's own wake-up is no typing, and a hook of the wrong shape makes no session", async () => {
     const sandbox = engineSandbox()
     const { shows, all } = await watch(sandbox)
@@ -219,6 +313,10 @@ describe('with hooks sent by hand', () => {
       session_crons: crons,
     })
     await send(sandbox, process.pid, { hook_event_name: 'UserPromptSubmit', prompt: 'Check CI.' })
+    await send(sandbox, process.pid, {
+      hook_event_name: 'UserPromptSubmit',
+      prompt: '<channel source="ci">Red.</channel>',
+    })
     await shows({ status: 'running', inbox: { reason: 'question' } })
     await send(sandbox, process.pid, { hook_event_name: 'UserPromptSubmit', prompt: 'main' })
     await shows({ inbox: null })

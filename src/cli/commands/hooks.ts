@@ -65,9 +65,7 @@ export const hooks: Define = (command, cli) => {
         }
       }
       if (action === 'install' && !process.exitCode) {
-        cli.note(
-          'Sessions that you start from now on are watched while Bide runs: keep bide serve running, or run bide open.',
-        )
+        cli.note('Sessions that you start from now on are watched while Bide runs: `bide daemon start` starts it.')
       }
     })
 }

@@ -14,6 +14,7 @@ const hook = z.object({
   hook_event_name: z.string(),
   session_id: z.string().min(1).max(200),
   cwd: z.string().min(1).max(4096),
+  transcript_path: z.string().min(1).max(4096).optional().catch(undefined),
   source: text,
   reason: text,
   agent_id: text,

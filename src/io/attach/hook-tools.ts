@@ -11,6 +11,9 @@ const ASKS_AND_GOES_ON = /^(request_user_input|send_message_to_user)_async$/
 /** A request's id begins with whose it is, so that it can be closed when that agent's turn ends. */
 export const OWNER = { main: 'main:', user: 'user:', agent: (id: string) => `agent-${id}:` }
 
+/** A request that was seen on the screen, and that no hook has told of. */
+export const UNHOOKED_REQUEST = `${OWNER.main}screen`
+
 export function startTool(hook: Hook): EngineEvent[] {
   const { tool_use_id: id = '', tool_name: name = 'tool', tool_input: input, agent_id: agent } = hook
   const command = name === 'Bash' ? input?.command : undefined
@@ -18,7 +21,7 @@ export function startTool(hook: Hook): EngineEvent[] {
     type: 'tool.started',
     id,
     name,
-    summary: summaryOf(hook),
+    summary: questionsIn(hook).slice(0, MAX_SUMMARY_CHARS) || summaryOf(hook),
     command,
     subAgent: Boolean(agent),
   }

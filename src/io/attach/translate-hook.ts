@@ -1,18 +1,29 @@
 import { Cron } from 'croner'
 import type { EngineEvent } from '../../actors/contract/engine.js'
 import type { Hook } from './hook-request.js'
-import { askPermission, endTool, isAnswered, OWNER, startTool, type RecentCall } from './hook-tools.js'
+import {
+  askPermission,
+  endTool,
+  isAnswered,
+  OWNER,
+  startTool,
+  UNHOOKED_REQUEST,
+  type RecentCall,
+} from './hook-tools.js'
 
 const MAX_CAUSE_CHARS = 600
 /** Claude Code cuts the prompt of a wake-up in its list. */
 const KNOWN_PROMPT_CHARS = 500
-const ENGINE_PROMPT = /^\s*<(task-notification|teammate-message|subagent_notification)\b/
+const ENGINE_PROMPT =
+  /^\s*<(task-notification|(teammate|agent|cross-session)-message|channel source|subagent_notification)\b/
 
-/** What is known of the session before this hook. */
+/** What is known of the session before a hook, or a look at its screen. */
 export interface Watched {
   now: number
   inTurn: boolean
-  requests: string[]
+  /** When the open turn began, or the user last typed in it. */
+  turnBeganAt: number | undefined
+  requests: { id: string; raisedAt: number }[]
   /** The open calls of the main agent. */
   tools: string[]
   calls: RecentCall[]
@@ -24,14 +35,16 @@ export interface Watched {
 
 export function translateHook(hook: Hook, session: Watched): EngineEvent[] {
   const events = eventsOf(hook, session)
-  return events.filter((event) => event.type !== 'request.closed' || session.requests.includes(event.id))
+  if (events.some(({ type }) => type === 'request.opened'))
+    events.unshift({ type: 'request.closed', id: UNHOOKED_REQUEST })
+  return events.filter((event) => event.type !== 'request.closed' || session.requests.some(({ id }) => id === event.id))
 }
 
 /** A turn that fails just before the agent exits, or whose agent is killed, runs no hook of its own. */
-export function exitEvents(cutsATurn: boolean): EngineEvent[] {
+export function exitEvents(cuts: 'turn' | 'wait' | undefined): EngineEvent[] {
   const exited = { type: 'process.exited', message: 'The session was closed in its terminal.' } as const
-  const message = 'The agent ended in the middle of a turn. Look at its terminal, and resume it there.'
-  return cutsATurn ? [{ type: 'failed', failure: { kind: 'other', message } }, exited] : [exited]
+  const message = `The agent ended in the middle of a ${cuts}. Look at its terminal, and resume it there.`
+  return cuts ? [{ type: 'failed', failure: { kind: 'other', message } }, exited] : [exited]
 }
 
 function eventsOf(hook: Hook, session: Watched): EngineEvent[] {
@@ -66,7 +79,7 @@ function eventsOf(hook: Hook, session: Watched): EngineEvent[] {
       return [...turn, ...settle(session), failureOf(hook)]
     case 'SessionEnd':
       // Every other reason is something that the user typed.
-      return exitEvents(session.inTurn && hook.reason === 'other')
+      return exitEvents(session.inTurn && hook.reason === 'other' ? 'turn' : undefined)
     default:
       return []
   }
@@ -87,12 +100,12 @@ function takePrompt(text: string, session: Watched): EngineEvent[] {
 }
 
 /** A call that was denied, cancelled or left running has no hook for its end. */
-function settle(session: Watched): EngineEvent[] {
+export function settle(session: Watched): EngineEvent[] {
   return [...closeRequests(session, OWNER.main), ...session.tools.map((id) => ({ type: 'tool.ended', id }) as const)]
 }
 
 function closeRequests({ requests }: Watched, owner: string): EngineEvent[] {
-  return requests.filter((id) => id.startsWith(owner)).map((id) => ({ type: 'request.closed', id }))
+  return requests.filter(({ id }) => id.startsWith(owner)).map(({ id }) => ({ type: 'request.closed', id }))
 }
 
 function jobsOf({ background_tasks: tasks }: Hook, { jobs }: Watched): EngineEvent[] {
