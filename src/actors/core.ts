@@ -47,6 +47,8 @@ export interface Core {
   dispatch(id: string, event: SessionEvent): Promise<Committed>
   /** Takes events as if the session's engine had reported them. It retries a failed commit, and never rejects. */
   report(id: string, events: EngineEvent[]): Promise<void>
+  /** Resolves when a session's engine has been given all that is committed for it. */
+  drained(id: string): Promise<void>
   onCommit(listener: (committed: Committed) => void): () => void
   /** Sends subscribers an event that is not stored. */
   announce(event: Extract<BideEvent, { type: 'attention' }>): void

@@ -82,6 +82,7 @@ export function createCore(parts: Parts, dispatcher: Dispatcher, call: Core['cal
       }
     },
     track: (work) => runtime.work.track(work),
+    drained: (id) => outbox.drained(id),
     deliverElsewhere: (session, message) => outbox.deliverElsewhere(session, message),
     problem: runtime.problem,
   }

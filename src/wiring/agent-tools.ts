@@ -70,7 +70,7 @@ async function answer(core: Core, line: unknown, gone: AbortSignal): Promise<str
     if (request.type === 'cancel') return await cancelCall(core, caller)
     const result = await runTool(core, caller, parseToolCall(request.tool, request.args))
     const isMailOnItsWay = core.context(sessionId)?.mailbox.some(({ state }) => state === 'handed')
-    if (request.tool === 'wait' && isMailOnItsWay) await delay(MAIL_HEAD_START_MS)
+    if (request.tool === 'wait' && isMailOnItsWay) await core.drained(sessionId).then(() => delay(MAIL_HEAD_START_MS))
     return result
   } catch (error) {
     // That is no answer: the connection is about to drop, and the shim then asks the next supervisor.

@@ -10,10 +10,12 @@ interface Setup {
   extensions(core: Core): Extension[]
   settings?: Partial<Settings>
   capabilities?: Partial<EngineCapabilities>
+  /** The engine takes a message only once this has resolved. */
+  beforeRead?(text: string): unknown
 }
 
 /** A real supervisor on a manual clock, whose engine reads each message and then does only what the test says. */
-export async function puppetSupervisor({ extensions, settings, capabilities }: Setup) {
+export async function puppetSupervisor({ extensions, settings, capabilities, beforeRead }: Setup) {
   const { data: dataDir, cwd, env } = engineSandbox()
   const clock = new ManualClock()
   const strings = new Map<string, { launch: EngineLaunch; report: Report }>()
@@ -22,6 +24,7 @@ export async function puppetSupervisor({ extensions, settings, capabilities }: S
     strings.set(launch.sessionId, { launch, report })
     return {
       async send({ id, text }: { id: string; text: string }) {
+        await beforeRead?.(text)
         heard.push({ sessionId: launch.sessionId, text })
         void report([{ type: 'turn.started' }, { type: 'message.read', id }], {})
       },

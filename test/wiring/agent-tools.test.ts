@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { createServer, type AddressInfo } from 'node:net'
 import { join } from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
 import { Client } from '@modelcontextprotocol/sdk/client/index.js'
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js'
@@ -23,8 +24,8 @@ function eventually<Value>(read: () => Value) {
 }
 
 /** A session in mid-turn, with an MCP client on its tools. The MCP server runs in this process, on its own clock. */
-async function setUp(capabilities?: Partial<EngineCapabilities>) {
-  const rig = await puppetSupervisor({ extensions: (core) => [agentTools(core)], capabilities })
+async function setUp(capabilities?: Partial<EngineCapabilities>, beforeRead?: (text: string) => unknown) {
+  const rig = await puppetSupervisor({ extensions: (core) => [agentTools(core)], capabilities, beforeRead })
   const agent = await rig.start('lead')
   const { dataDir } = rig
   const credential = agent.launch.toolServer!.env.BIDE_MCP_CALLER!
@@ -99,13 +100,13 @@ describe('wait', () => {
     expect(await agent.view()).toMatchObject({ status: 'running', waitCall: null })
   })
 
-  test('is ended by a message, which the agent still gets', async () => {
-    const { rig, agent, block } = await setUp()
+  test('is ended by a message, which even a slow engine has before the result', async () => {
+    const { rig, agent, block } = await setUp({}, (text) => text !== 'Go.' && delay(500))
     const { result } = await block('wait', { minutes: 5 })
     await rig.pass(2000)
     await rig.bide.send({ session: 'lead', text: 'Change of plan.' })
     expect(await result).toContain('Wait ended: message. Waited 2 s.')
-    await eventually(() => agent.heard()).toEqual(['Go.', 'Change of plan.'])
+    expect(agent.heard()).toEqual(['Go.', 'Change of plan.'])
   })
 
   test.each(['interrupt', 'stop'] as const)('is ended by %s', async (action) => {
