@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process'
+import { execFileSync, spawnSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { describe, expect, test, vi } from 'vitest'
 import type { CommandView } from '../../src/actors/contract/views.js'
@@ -12,7 +12,7 @@ import { isAlive, PATIENTLY } from '../watch/real-sessions.js'
 /** Ten minutes pass in a second, and no turn counts as stalled for 24. */
 const FAST = { BIDE_TIME_SCALE: '600', BIDE_WAITING_PERIOD_MINUTES: '240' }
 /** As busy as `find /`, but the same on every machine, and over by itself should the test die. */
-const SEARCH = 'timeout 60 grep -c no-such-needle /dev/urandom'
+const SEARCH = 'timeout 120 grep -c no-such-needle /dev/urandom'
 const GOES_ON = 'I will go on without it.'
 
 /** A daemon on which each engine runs the one command that its prompt names, and goes on once Bide has spoken. */
@@ -51,13 +51,23 @@ async function begin(engine: 'claude' | 'acp') {
   return { place: { ...sandbox, env }, bide, start, heardWhy }
 }
 
-const nameOf = (pid: number): string =>
-  isAlive(pid) ? readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')[0]! : ''
+/** A shell's start-up runs short programs, which can end between the listing and this read. */
+function nameOf(pid: number): string {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')[0]!
+  } catch {
+    return ''
+  }
+}
 
 /** Real contention on a machine of any size, which leaves its other cores alone. */
 function crowdOntoOneCore(commands: CommandView[]): void {
   const core = /Cpus_allowed_list:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))![1]!
-  for (const pid of commands.flatMap(({ pids }) => pids)) execFileSync('taskset', ['-apc', core, String(pid)])
+  for (const pid of commands.flatMap(({ pids }) => pids)) {
+    // On a machine that is crowded already, Bide may have stopped the search by now.
+    const { status } = spawnSync('taskset', ['-apc', core, String(pid)])
+    if (isAlive(pid)) expect(status).toBe(0)
+  }
 }
 
 describe.runIf(process.platform === 'linux').each(['claude', 'acp'] as const)('on %s', (engine) => {
