@@ -1,16 +1,18 @@
-import { existsSync, readFileSync } from 'node:fs'
+import { existsSync, readFileSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Engine, EngineLaunch } from '../../../actors/contract/engine.js'
+import { checkVersion } from '../process/check-version.js'
 import { processEngine } from '../process/process-engine.js'
 import { runFiles } from '../process/run-files.js'
 import type { Wire } from '../process/translator.js'
 import { acpTranslator } from './acp-translator.js'
-import { checkVersion } from './check-version.js'
 import type { Dialect } from './dialect.js'
 
-const installHint = 'Install it with: npm install -g @google/gemini-cli'
+const installHint = 'Install it with `npm install -g @google/gemini-cli`.'
+
+const MAX_PLAN_BYTES = 1024 * 1024
 
 const dialect: Dialect = {
   title: 'Gemini CLI',
@@ -25,7 +27,8 @@ const dialect: Dialect = {
     // It fails an MCP call at 10 minutes, whatever progress the call reports.
     maxToolCallMs: 9 * 60_000,
   },
-  loginHint: 'Run gemini once to log in, or set GEMINI_API_KEY.',
+  // A session keeps the environment that it began with, so a new key needs a new session.
+  loginHint: 'Run `gemini` once to log in and send a message, or start a new session with a valid GEMINI_API_KEY.',
   modelByFlag: true,
   titleIsCommand: true,
   forgetsFailedPrompt: true,
@@ -40,7 +43,7 @@ const dialect: Dialect = {
   hasServerInstructions: (wire) => existsSync(startMark(wire)),
   inspect(wire) {
     if (!wire.launch.toolServer || existsSync(startMark(wire))) return
-    const text = `Gemini CLI did not start Bide's tools, so this agent has no wait, send_message or schedule_wake. That happens in a folder that it does not trust, where it also leaves out GEMINI.md and your MCP servers. To trust this one, run gemini in ${wire.launch.cwd} and accept.`
+    const text = `Gemini CLI left out Bide's tools, such as wait. It does that, and ignores GEMINI.md, in a folder that it does not trust: run gemini in ${wire.launch.cwd} once and accept.`
     wire.emit({ type: 'notice', text })
   },
 }
@@ -88,10 +91,11 @@ async function loginForResume({ conversationId, env }: EngineLaunch): Promise<Re
 }
 
 function planOf(title: string): string | undefined {
-  const path = /^Requesting plan approval for: (\/.+\/plans\/.+\.md)$/.exec(title)?.[1]
+  const path = /^Requesting plan approval for: (.*)$/s.exec(title)?.[1]
   if (path === undefined) return undefined
   try {
-    return readFileSync(path, 'utf8')
+    const file = statSync(path)
+    return (file.isFile() && file.size <= MAX_PLAN_BYTES && readFileSync(path, 'utf8').trim()) || title
   } catch {
     return title
   }

@@ -1,10 +1,10 @@
 import type { Engine, EngineLaunch } from '../../../actors/contract/engine.js'
+import { checkVersion } from '../process/check-version.js'
 import { processEngine } from '../process/process-engine.js'
 import { acpTranslator } from './acp-translator.js'
-import { checkVersion } from './check-version.js'
 import type { Dialect } from './dialect.js'
 
-const installHint = 'Install it with: npm install -g opencode-ai'
+const installHint = 'Install it with `npm install -g opencode-ai`.'
 
 const SUB_AGENT_CREATED = /^timestamp=\S+ level=INFO run=\w+ message=created id=(ses_\w+) .* parentID=ses_/gm
 const ASKING = /^timestamp=\S+ level=INFO run=\w+ message=asking id=(\w+) permission=(\S+) patterns=(.*)/gm
@@ -20,7 +20,7 @@ const dialect: Dialect = {
     denialText: false,
     // No limit: it fails an MCP call after 60 s of silence, and Bide's tools report progress sooner.
   },
-  loginHint: 'Run opencode auth login, or check the key in its config.',
+  loginHint: 'Run `opencode auth login` or correct the key in its config, then send a message.',
   hasServerInstructions: () => true,
   subAgents: {
     tool: 'task',

@@ -21,7 +21,7 @@ const paramsSchema = z.object({
 type Option = z.infer<typeof optionSchema>
 
 export function readPermission(link: Link, rpcId: string | number, params: unknown): void {
-  const { state, wire, dialect } = link
+  const { state, wire } = link
   noteAsked(link)
   if (state.cancelled) return respond(link, rpcId, undefined)
   const { sessionId, toolCall: call = {}, options = [] } = paramsSchema.safeParse(params).data ?? {}
@@ -35,11 +35,14 @@ export function readPermission(link: Link, rpcId: string | number, params: unkno
 
   const id = `${wire.runId}-${++state.requestCount}`
   state.requests.push({ id, rpcId, allow, reject })
-  const plan = tool.kind === 'switch_mode' ? describe(call, tool, Infinity) : dialect.planOf?.(tool.title)
+  const plan = planIn(link, call, tool)
   const text = plan ?? describe(call, tool, MAX_DETAIL_CHARS)
   const input = call.rawInput ?? { title: tool.title, content: (call.content ?? []).map(wordsOf) }
   const name = tool.command ? 'shell' : tool.name
-  wire.emit({ type: 'request.opened', request: { id, kind: plan ? 'plan' : 'permission', text, tool: name, input } })
+  wire.emit({
+    type: 'request.opened',
+    request: { id, kind: plan === undefined ? 'permission' : 'plan', text, tool: name, input },
+  })
 }
 
 export function answerPermission(link: Link, request: Request, { allowed }: Answer): void {
@@ -88,6 +91,12 @@ function isOwnTool(server: ToolServer | undefined, call: ToolCall, tool: OpenToo
   if ((tool.kind ?? 'other') !== 'other' || tool.command !== undefined) return false
   if (call.name === undefined && tool.title !== tool.name) return false
   return server.tools.some((own) => [`${server.name}_${own}`, `mcp__${server.name}__${own}`].includes(tool.name))
+}
+
+function planIn({ dialect }: Link, call: ToolCall, tool: OpenTool): string | undefined {
+  if (tool.kind === 'switch_mode') return describe(call, tool, Infinity)
+  // A command's title is the model's to choose, and approving it must never look like approving a plan.
+  return tool.command === undefined ? dialect.planOf?.(tool.title) : undefined
 }
 
 function describe({ content = [], rawInput }: ToolCall, { title, command }: OpenTool, maxChars: number): string {

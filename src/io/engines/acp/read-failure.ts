@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Failure } from '../../../actors/contract/engine.js'
+import { namedWaitMs } from '../named-wait-ms.js'
 import type { Link } from './dialect.js'
 import type { RpcError } from './rpc.js'
 
@@ -12,15 +13,6 @@ const LIMIT_WORDS = /rate.?limit|too many requests|quota|resource.exhausted|usag
 const CONNECTION_WORDS =
   /fetch failed|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|socket|connect|network|overloaded|unavailable|bad gateway/i
 
-const RESETS_IN = /(?:retry|try again|resets?) (?:in|after) ((?:[\d.]{1,12} ?[a-z]{1,12},? ?){1,4})/i
-const UNIT_MS: [RegExp, number][] = [
-  [/^(ms|millisecond)/, 1],
-  [/^s(ec|$)/, 1000],
-  [/^m(in|$)/, 60_000],
-  [/^h(our|r|$)/, 3_600_000],
-  [/^d(ay|$)/, 86_400_000],
-]
-
 const providerError = z.object({ error: z.object({ message: z.string() }) })
 const details = z.union([z.string(), z.object({ details: z.string() }).transform(({ details }) => details)])
 
@@ -31,9 +23,9 @@ export function readFailure({ state, wire, dialect }: Link, error: RpcError): Fa
   const words = wordsOf(error)
   const cause = words.slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '')
   if (code === 429 || LIMIT_WORDS.test(words)) {
-    const waitMs = resetsInMs(words)
+    const waitMs = namedWaitMs(words)
     const message = `${title} reached a rate limit: ${cause}. Send a message once it has reset.`
-    return { kind: 'rate_limit', message, ...(waitMs > 0 && { resetAt: wire.now + waitMs }) }
+    return { kind: 'rate_limit', message, ...(waitMs !== undefined && { resetAt: wire.now + waitMs }) }
   }
   // -32000 is also JSON-RPC's code for any server error, so past the first steps the agent's words are believed.
   const isStarting = state.handshake?.step === 'initialize' || state.handshake?.step === 'new'
@@ -44,6 +36,10 @@ export function readFailure({ state, wire, dialect }: Link, error: RpcError): Fa
   }
   if ((code > 500 && code < 600) || CONNECTION_WORDS.test(words)) {
     return { kind: 'connection', message: `${title} could not reach its model: ${cause}. Check the connection.` }
+  }
+  if (isStarting) {
+    const cure = 'Check its set-up, and that its command starts it on the Agent Client Protocol.'
+    return { kind: 'other', message: `${title} could not start a conversation: ${cause}. ${cure}` }
   }
   return { kind: 'other', message: `${title} failed: ${cause}. Send a message to try again.` }
 }
@@ -64,11 +60,4 @@ function unwrap(message: string): string {
   } catch {
     return message
   }
-}
-
-function resetsInMs(words: string): number {
-  const parts = (RESETS_IN.exec(words)?.[1] ?? '').toLowerCase().matchAll(/(\d+(?:\.\d+)?) ?([a-z]+)/g)
-  let total = 0
-  for (const [, amount, unit = ''] of parts) total += Number(amount) * (UNIT_MS.find(([is]) => is.test(unit))?.[1] ?? 0)
-  return Math.ceil(total)
 }

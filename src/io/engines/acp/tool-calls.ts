@@ -56,10 +56,10 @@ export function readToolCall(
   state.tools = [...state.tools.filter((other) => other !== known), tool]
   if (tool.title === known?.title && tool.command === known.command) wire.emit({ type: 'activity' })
   else {
-    const { name, title, command } = tool
+    const { title, command } = tool
     const summary = command?.slice(0, MAX_TITLE_CHARS) ?? title
     const more = { ...(command && { command }), ...(subAgent && { subAgent }) }
-    wire.emit({ type: 'tool.started', id, name: command ? 'shell' : name, summary, ...more })
+    wire.emit({ type: 'tool.started', id, name: shownName(call, tool), summary, ...more })
   }
   if (call.status === 'completed' || call.status === 'failed') endTool(link, id, call)
   else sendQueued(link)
@@ -77,10 +77,19 @@ export function describeTool({ dialect }: Link, call: ToolCall, known: OpenTool 
   return { id: call.toolCallId ?? '', name, title, kind, command }
 }
 
+/** A call that has no name but its title is shown under its kind. */
+function shownName({ _meta }: ToolCall, { name, title, kind = 'other', command }: OpenTool): string {
+  if (command) return 'shell'
+  const mcp = _meta?.['gemini-cli'].mcp
+  if (mcp) return `mcp__${mcp.server_name}__${mcp.tool_name}`
+  return name === title && kind !== 'other' ? kind : name
+}
+
 function endTool(link: Link, id: string, { status, rawOutput, content = [] }: ToolCall): void {
   const { state, wire } = link
   state.tools = state.tools.filter((tool) => tool.id !== id)
-  const failed = status === 'failed' || (rawOutput !== undefined && rawOutput.metadata.exit !== 0)
+  // Gemini CLI reports a call that a cancel cut off as completed.
+  const failed = status === 'failed' || state.cancelled || (rawOutput !== undefined && rawOutput.metadata.exit !== 0)
   const output = content.flatMap((part) => part.content?.text ?? []).join('\n')
   wire.emit({ type: 'tool.ended', id, failed, ...(output && { output: output.slice(-MAX_OUTPUT_CHARS) }) })
   if (state.tools.length === 0) offerJoined(link)

@@ -14,7 +14,7 @@ export function classifyFailure({ word, status, text, resetAt }: ApiError): Fail
   const cause = text.replace(/\s+/g, ' ').trim().slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '')
   if (word === 'authentication_failed' || status === 401) {
     // A session keeps the environment that it began with, so a new key needs a new session.
-    const cure = 'run "claude auth login", or start a new session with a valid ANTHROPIC_API_KEY'
+    const cure = 'run `claude auth login` and send a message, or start a new session with a valid ANTHROPIC_API_KEY'
     return { kind: 'auth', message: `Claude Code could not log in (${cause}); ${cure}.` }
   }
   if (word === 'rate_limit' || status === 429) {

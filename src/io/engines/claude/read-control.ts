@@ -8,6 +8,7 @@ export const HANDSHAKE_ID = 'bide-initialize'
 const CANCEL_ID = 'bide-interrupt'
 
 const request = z.object({ request_id: z.string(), request: z.unknown().optional() })
+const unknownRequest = z.object({ subtype: z.string().max(100) })
 const response = z.object({
   response: z.object({
     subtype: z.string(),
@@ -30,6 +31,9 @@ export function readControlRequest(state: ClaudeState, message: unknown, wire: W
   // The turn would wait for ever on a request that gets no answer.
   const error = 'Bide does not know this request.'
   wire.write({ type: 'control_response', response: { subtype: 'error', request_id: id, error } })
+  const what = unknownRequest.safeParse(body).data?.subtype ?? 'something'
+  const text = `Claude Code asked for ${what}, which Bide cannot answer, so it was refused. Use \`bide takeover\` if it is needed.`
+  wire.emit({ type: 'notice', text, card: true })
   throw new Error(error)
 }
 
@@ -42,7 +46,7 @@ export function readControlCancel(state: ClaudeState, message: unknown, wire: Wi
 export function readControlResponse(state: ClaudeState, message: unknown, wire: Wire): void {
   const { subtype, request_id: id, error, response: body } = response.parse(message).response
   if (id === HANDSHAKE_ID && subtype === 'error') {
-    wire.abort({ kind: 'other', message: `Claude Code refused to start (${error}); update it with "claude update".` })
+    wire.abort({ kind: 'other', message: `Claude Code refused to start (${error}); update it with \`claude update\`.` })
   } else if (id === HANDSHAKE_ID) {
     state.ready = true
     const forgets = readFlag(wire.launch, '--no-session-persistence') !== undefined

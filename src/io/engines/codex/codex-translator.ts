@@ -78,7 +78,7 @@ function readRequest(state: CodexState, input: z.infer<typeof serverRequest>, wi
   }
   // Codex would wait for an answer for ever.
   wire.write({ id: input.id, error: { code: METHOD_NOT_FOUND, message: `Bide cannot answer ${method}.` } })
-  const text = `Codex asked for ${method}, which Bide cannot answer, so it was refused. Use bide takeover if it is needed.`
+  const text = `Codex asked for ${method}, which Bide cannot answer, so it was refused. Use \`bide takeover\` if it is needed.`
   wire.emit({ type: 'notice', text, card: true })
   return false
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod'
 import type { Failure } from '../../../actors/contract/engine.js'
+import { namedWaitMs } from '../named-wait-ms.js'
 
 const MAX_CAUSE_CHARS = 600
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 }
 const LIMITS = ['usageLimitExceeded', 'rateLimitExceeded']
 const PASSING =
   /^(serverOverloaded|internalServerError|flexUnavailable|httpConnectionFailed|responseStream|responseTooMany)/
@@ -27,7 +27,7 @@ export function readFailure(error: z.infer<typeof turnError>, limitResetAt: numb
   if (name === 'unauthorized' || status === 401 || cause.startsWith('Missing environment variable')) {
     return {
       kind: 'auth',
-      message: `Codex is not logged in: ${cause}. Run codex login or set its key, then send a message.`,
+      message: `Codex is not logged in: ${cause}. Run \`codex login\` and send a message, or start a new session with its key set.`,
     }
   }
   if (LIMITS.includes(name) || status === 429) {
@@ -43,12 +43,4 @@ export function readFailure(error: z.infer<typeof turnError>, limitResetAt: numb
     return { kind: 'connection', message: `Codex could not reach its model: ${cause}.` }
   }
   return { kind: 'other', message: `Codex failed: ${cause}. Send a message to try again.` }
-}
-
-/** As in "try again in 1m30.5s". */
-function namedWaitMs(cause: string): number | undefined {
-  const [, span] = /try again in ((?:[\d.]+ ?(?:ms|[smh])[a-z]* ?)+)/i.exec(cause) ?? []
-  const parts = [...(span?.toLowerCase().matchAll(/([\d.]+) ?(ms|[smh])/g) ?? [])]
-  const totalMs = parts.reduce((sum, [, amount, unit = 's']) => sum + Number(amount) * (UNIT_MS[unit] ?? 0), 0)
-  return totalMs > 0 ? Math.ceil(totalMs) : undefined
 }

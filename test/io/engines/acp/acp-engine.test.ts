@@ -125,7 +125,7 @@ test('what an agent wrote before it died is not lost', async () => {
 test.for([
   { kind: 'auth', cure: /Log in/, command: baselineAcpCommand('--locked') },
   { kind: 'missing', cure: /--command/, command: undefined },
-  { kind: 'other', cure: /Method not found/, command: ['cat'] },
+  { kind: 'other', cure: /Method not found.*its command/, command: ['cat'] },
 ])('a start that cannot work fails as $kind', async ({ kind, cure, command }) => {
   const agent = await start({ command })
   expect((await agent.next('process.exited')).failure).toEqual({ kind, message: expect.stringMatching(cure) })

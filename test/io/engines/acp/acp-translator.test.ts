@@ -7,7 +7,11 @@ import type { Wire } from '../../../../src/io/engines/process/translator.js'
 import { withTools } from './with-tools.js'
 
 const NOW = 1_000_000
-const translator = acpTranslator({ title: 'The agent', capabilities: acpEngine().capabilities })
+const translator = acpTranslator({
+  title: 'The agent',
+  capabilities: acpEngine().capabilities,
+  planOf: (title) => /^Plan:(.*)/.exec(title)?.[1],
+})
 
 /** An agent in its first turn. The state goes through JSON at each step, as it would through a restart. */
 function inTurn({ greeting = {}, session = {}, launch = {} as Partial<EngineLaunch>, text = 'Go.' } = {}) {
@@ -141,6 +145,28 @@ test('a switch of mode is a plan, with its text', () => {
   const agent = inTurn()
   agent.ask({ title: 'Ready to code?', kind: 'switch_mode', content: [{ content: { text: '1. Paint.' } }] })
   expect(agent.all('request.opened')[0]?.request).toMatchObject({ kind: 'plan', text: 'Ready to code?\n1. Paint.' })
+})
+
+test.for([
+  [{ title: 'Plan:' }, { kind: 'plan' }],
+  [
+    { title: 'Plan: paint', kind: 'execute', rawInput: { command: 'rm x' } },
+    { kind: 'permission', text: 'rm x' },
+  ],
+])('an empty plan is still a plan, and a command is never one: %j', ([call, request]) => {
+  const agent = inTurn()
+  agent.ask(call!)
+  expect(agent.all('request.opened')).toMatchObject([{ request }])
+})
+
+test('a call with no name is shown under its server or kind, and one that a cancel cuts off has failed', () => {
+  const agent = inTurn()
+  agent.update({ sessionUpdate: 'tool_call', toolCallId: 'a', title: 'wait(minutes: 5)', _meta: fromServer('bide') })
+  agent.update({ sessionUpdate: 'tool_call', toolCallId: 'b', title: 'notes.md', kind: 'read' })
+  agent.step(translator.interrupt)
+  agent.update({ sessionUpdate: 'tool_call_update', toolCallId: 'b', status: 'completed' })
+  expect(agent.all('tool.started').map(({ name }) => name)).toEqual(['mcp__bide__wait', 'read'])
+  expect(agent.all('tool.ended')).toMatchObject([{ id: 'b', failed: true }])
 })
 
 test('a tool call with only a title is closed with its turn', () => {

@@ -200,12 +200,15 @@ describe('requests', () => {
     expect(events.at(-1)).toEqual({ type: 'turn.ended', interrupted: true })
   })
 
-  test('a request of a new kind is refused, so that the turn goes on, and kept', () => {
+  test('a request of a new kind is refused, so that the turn goes on, and shown', () => {
     const { events, written } = replay([
       { now: 0, read: { type: 'control_request', request_id: 'r', request: { subtype: 'novel' } } },
     ])
     expect(written).toMatchObject([{ response: { subtype: 'error', request_id: 'r' } }])
-    expect(outline(events)).toEqual(['unknown'])
+    expect(events).toMatchObject([
+      { type: 'notice', text: expect.stringContaining('novel'), card: true },
+      { type: 'unknown' },
+    ])
   })
 })
 

@@ -26,6 +26,7 @@ test.each([
   ['Please try again in 1m30.5s.', 90_500],
   ['Try again in 250ms', 250],
   ['try again in 2 minutes', 120_000],
+  ['Try again in 1 day 2 hours.', 93_600_000],
 ])('"%s" names the reset', (message, waitMs) => {
   expect(readFailure({ codexErrorInfo: 'rateLimitExceeded', message }, null, NOW).resetAt).toBe(NOW + waitMs)
 })
