@@ -19,7 +19,7 @@ async function withSession(script: string, ...flags: string[]) {
 }
 
 test('requests are shown, approved and denied, and no escape sequence reaches the terminal', async () => {
-  const { bide, until } = await withSession('ask touch yes\nask touch no #\x1b[2J\nsay Now \x1b]0;x\x07what?')
+  const { bide, daemon, until } = await withSession('ask touch yes\nask touch no #\x1b[2J\nsay Now \x1b]0;x\x07what?')
   const following = bide.start('log', '-f', 's')
   await until({ inbox: { reason: 'permission' } })
   expect((await bide.run('inbox')).stdout).toMatch(/touch yes[^]*bide approve s/)
@@ -38,6 +38,8 @@ test('requests are shown, approved and denied, and no escape sequence reaches th
   }
   expect(await bide.json('snooze', 's', '2h')).toMatchObject([{ inbox: null }])
   expect(await bide.json('inbox')).toEqual([])
+  daemon.child.kill()
+  await following.printed(/The daemon has gone/)
 })
 
 test('a message waits for the turn and can be taken back; a session is then put away and deleted', async () => {

@@ -7,6 +7,7 @@ import { parseDuration } from '../../src/cli/input/parse-duration.js'
 import { parseUntil } from '../../src/cli/input/parse-until.js'
 import { splitCommand } from '../../src/cli/input/split-command.js'
 import { registry } from '../../src/cli/registry.js'
+import { describeMessage } from '../../src/cli/text/describe-message.js'
 import { statusLabel } from '../../src/cli/text/describe-session.js'
 import { describeToolCall } from '../../src/cli/text/describe-tool-call.js'
 import { formatInboxEntry } from '../../src/cli/text/format-inbox-entry.js'
@@ -113,4 +114,22 @@ test('the inbox offers an attached session no command that it would refuse', asy
 test('a tool call with no arguments is named once', () => {
   expect(describeToolCall({ name: 'wait', summary: 'wait' })).toBe('wait')
   expect(describeToolCall({ name: 'Bash', summary: 'ls' })).toBe('Bash: ls')
+})
+
+test('an automatic message is shown under its label, without the line that tells the agent who wrote it', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  await session.reply(KEEP_ALIVE)
+  await rig.bide.checkIn({ session: session.id })
+  await rig.bide.schedule({ session: session.id, everyMs: 60_000, prompt: 'Look.' })
+  await rig.bide.settled()
+  await session.reply('Done.')
+  await rig.clock.advance(60_000)
+  await rig.bide.settled()
+  const shown = (await session.rows()).flatMap((row) => (row.kind === 'message' ? describeMessage(row) : []))
+  expect(shown).toEqual([
+    'You: Build it.',
+    expect.stringMatching(/^Check-in: \w/),
+    expect.stringMatching(/^Scheduled wake: Look\./),
+  ])
 })

@@ -96,7 +96,8 @@ async function play(
     unsubscribe = bide.subscribe((event) => {
       if (event.type !== 'session' || event.session.id !== latest.id) return
       latest = event.session
-      progress.show(event)
+      // The tour tells of the inbox item itself, and ends there even if a run would go on.
+      progress.show(latest.inbox ? { ...event, rows: event.rows.filter(({ kind }) => kind !== 'decision') } : event)
       const hidden = event.rows.find((row) => row.kind === 'reply' && row.hidden)
       if (hidden?.kind === 'reply')
         cli.note(cli.paint('dim', `         (its answer stays hidden: ${oneLine(hidden.text)})`))

@@ -19,6 +19,8 @@ interface Flags {
   rows?: number
 }
 
+const DAEMON_GONE = 'The daemon has gone, so nothing is printed until it is back; `bide daemon start` starts one.'
+
 export const log: Define = (command, cli) => {
   command
     .argument(...SESSION_ARGUMENT)
@@ -38,7 +40,9 @@ export const log: Define = (command, cli) => {
         const rows = await rowsAfter(bide, session, Math.max(0, session.rowCount - count))
         print(rows)
         if (!cli.json) for (const message of session.mailbox) cli.print(null, cli.paint('dim', describeUnread(message)))
-        if (feed) await printNewRows(bide, feed, rows.at(-1)?.seq ?? session.rowCount, cli.json, print)
+        if (!feed) return
+        bide.onConnection((state) => state === 'reconnecting' && cli.note(cli.paintNote('yellow', DAEMON_GONE)))
+        await printNewRows(bide, feed, rows.at(-1)?.seq ?? session.rowCount, cli.json, print)
       }),
     )
 }

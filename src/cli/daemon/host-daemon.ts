@@ -152,7 +152,11 @@ class Host {
   async #stay(): Promise<void> {
     this.#plan.transient = false
     await this.#wake()
-    keepStandingPlan(this.#dataDir, { ...readStandingPlan(this.#dataDir), overrides: this.#plan.overrides })
+    const standing = readStandingPlan(this.#dataDir)
+    keepStandingPlan(this.#dataDir, { ...standing, overrides: this.#plan.overrides })
+    if (standing.fleet !== undefined && this.#plan.fleet === undefined) {
+      this.#opened.core.problem('This daemon is not in the fleet of the one that crashed; run `bide daemon restart`.')
+    }
     if (this.#bridge) this.#publish(this.#bridge)
     this.#log('stays until it is stopped')
   }

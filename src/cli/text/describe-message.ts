@@ -14,8 +14,8 @@ const LABELS: Record<MessageKind, string> = {
   notice: 'Notice',
 }
 
-/** Tells the agent who is writing. For a person the label does that. */
-const PREAMBLE = /^\[(?:Automatic message|Message from the agent) [^\]\n]*\]\s*/
+/** Tells the agent who is writing. For a person the label does that. One that also releases the agent is kept. */
+const PREAMBLE = /^\[[^\]\n]*(?:Bide, your supervisor[^\]\n]*|The user did not write it\.)\]\s*/
 
 /** A message to the agent, with who or what it comes from: "Automatic check-in 2 of 3: …". */
 export function describeMessage({ from, sender, nudge, text }: Extract<Row, { kind: 'message' }>): string {
