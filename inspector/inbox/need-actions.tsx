@@ -1,4 +1,4 @@
-import type { InboxItem, SessionView } from 'bide/client'
+import type { InboxItem, Params, SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
 import { Action } from '../parts/action.js'
 import { bide } from '../state/connection.js'
@@ -51,7 +51,7 @@ export function NeedActions(props: { need: Need; hasKeys?: boolean; children?: C
 
 /** A snooze hides an item from the inbox, but it can still be answered in its session. */
 export function SnoozedActions({ session }: { session: SessionView }): VNode {
-  return <Buttons choices={requestChoices(session) ?? [dismiss(session.id)]} hasKeys />
+  return <Buttons choices={requestChoices(session) ?? [dismiss({ session: session.id })]} hasKeys />
 }
 
 function Buttons({ choices, hasKeys }: { choices: Choice[]; hasKeys?: boolean }): VNode {
@@ -72,27 +72,27 @@ function choicesFor(need: Need): Choice[] {
   if (need.kind === 'countdown') return [{ label: 'Abort', tone: 'danger', run: () => bide().abort({ session }) }]
   const { id, kind } = need.card
   if (kind === 'approval') return verdictsOn(session, id)
-  if (kind !== 'runaway') return [dismiss(session, id)]
+  if (kind !== 'runaway') return [dismiss({ session, card: id })]
   const stop = async (): Promise<void> => note((await bide().stopCommand({ id })).text)
-  return [{ label: 'Stop command', tone: 'danger', run: stop }, dismiss(session, id)]
+  return [{ label: 'Stop command', tone: 'danger', run: stop }, dismiss({ session, card: id })]
 }
 
 function requestChoices({ id, control, requests: [request] }: SessionView): Choice[] | undefined {
   return request && (request.kind === 'question' || control !== 'bide' ? [] : verdictsOn(id, request.id))
 }
 
-function itemChoices({ id: session, control }: SessionView, { reason, detail }: InboxItem): Choice[] {
+function itemChoices({ id: session, control }: SessionView, { reason, detail, raisedAt }: InboxItem): Choice[] {
   const isOurs = control === 'bide'
   if (isOurs && (reason === 'permission' || detail === 'plan')) {
     // The request has outlived its turn, so it has no id to name, and a message answers it.
     const say = (text: string) => () => bide().send({ session, text })
-    return [...verdicts(say('Approved. Go ahead.'), say('Not approved.')), dismiss(session)]
+    return [...verdicts(say('Approved. Go ahead.'), say('Not approved.')), dismiss({ session, raisedAt })]
   }
-  if (reason !== 'wait_timeout') return [dismiss(session)]
+  if (reason !== 'wait_timeout') return [dismiss({ session, raisedAt })]
   return [
     { label: 'Keep waiting', shortcut: 'W', run: () => bide().keepWaiting({ session }) },
     ...(isOurs ? [{ label: 'Check in', shortcut: 'C', run: () => bide().checkIn({ session }) }] : []),
-    dismiss(session),
+    dismiss({ session, raisedAt }),
   ]
 }
 
@@ -111,6 +111,6 @@ function verdicts(approve: Choice['run'], deny: Choice['run']): Choice[] {
   ]
 }
 
-function dismiss(session: string, card?: string): Choice {
-  return { label: 'Dismiss', shortcut: 'E', run: () => bide().dismiss({ session, card }) }
+function dismiss(what: Params<'dismiss'>): Choice {
+  return { label: 'Dismiss', shortcut: 'E', run: () => bide().dismiss(what) }
 }

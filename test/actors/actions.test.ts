@@ -156,3 +156,14 @@ test('history is bounded', async () => {
   await session.emit(...Array.from({ length: 600 }, () => ({ type: 'activity' }) as const))
   expect(rig.core.store.count(['step', session.id])).toBe(500)
 })
+
+test('a dismissal of the item that the user saw spares a question that has replaced it', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  const seen = (await session.reply('All tests pass.')).inbox
+  await rig.clock.advance(1)
+  const asked = (await session.reply('Shall I merge it?')).inbox
+  await expect(rig.bide.dismiss({ session: session.id, raisedAt: seen.raisedAt })).rejects.toThrow(/newer item/)
+  expect((await session.view()).inbox).toEqual(asked)
+  expect((await rig.bide.dismiss({ session: session.id, raisedAt: asked.raisedAt })).inbox).toBeNull()
+})

@@ -101,8 +101,13 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
     interrupt: plain('user.interrupt'),
     abort: plain('user.abort'),
     handBack: plain('user.handBack'),
-    dismiss: ({ session, card }) =>
-      act(session, card === undefined ? { type: 'user.dismiss' } : { type: 'user.dismissCard', id: card }),
+    dismiss: ({ session, card, raisedAt }) =>
+      act(session, ({ context: { item, name } }) => {
+        if (card !== undefined) return { type: 'user.dismissCard', id: card }
+        if (item && raisedAt !== undefined && item.raisedAt !== raisedAt)
+          throw new BideError('refused', `${name} has a newer item than the one that you saw; read it first.`)
+        return { type: 'user.dismiss' }
+      }),
     snooze({ session, until }) {
       if (until <= runtime.clock.now())
         throw new BideError('invalid_argument', 'That time has passed; snooze until a later one.')

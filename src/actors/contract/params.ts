@@ -54,7 +54,14 @@ export const params = {
   answer: z.strictObject({ session, request, answers: z.record(z.string(), z.string().max(100_000)) }),
   keepWaiting: onSession,
   checkIn: onSession,
-  dismiss: z.strictObject({ session, card: line(200).optional().describe("A card's id. By default the inbox item.") }),
+  dismiss: z.strictObject({
+    session,
+    card: line(200).optional().describe("A card's id. By default the inbox item."),
+    raisedAt: z
+      .number()
+      .optional()
+      .describe('That of the item that the user saw. If another has replaced it, this is refused.'),
+  }),
   snooze: z.strictObject({ session, until: z.int().min(0).max(8.64e15) }),
   interrupt: onSession,
   abort: onSession,
