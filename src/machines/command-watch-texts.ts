@@ -43,7 +43,7 @@ function findings({ command, measured }: CommandWatchContext): string[] {
 
 export function cardText(context: CommandWatchContext, remains?: string): string {
   const what = context.measured.leftover ? 'A leftover command' : 'A command'
-  const opening = `${what} of ${context.command.sessionName} has run for ${durationOf(context)}.`
+  const opening = `${what} in session ${context.command.sessionName} has run for ${durationOf(context)}.`
   return [opening, ...(remains === undefined ? findings(context) : [remains])].join(' ')
 }
 

@@ -13,7 +13,7 @@ describe('the card', () => {
     await stage.pass(MINUTE)
     const { cards } = await session.view()
     expect(cards).toMatchObject([{ kind: 'runaway', command: 'find / -name secret' }])
-    expect(cards[0]!.text).toMatch(/^A command of hunt has run for 10 min\..* 90 % of a core/)
+    expect(cards[0]!.text).toMatch(/^A command in session hunt has run for 10 min\..* 90 % of a core/)
     expect(cards[0]!.text).not.toContain('slow')
 
     await stage.restart()
