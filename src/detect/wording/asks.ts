@@ -55,6 +55,7 @@ export const ASKS: readonly Rule[] = [
       anyOf(LET_ME_KNOW, `(?:${CLAUSE_START}|(?:and|then|just|or|you) )tell me${NOT_BY_A_MACHINE}`) +
         '(?! (?:if|should)\\b)',
     ),
+    unless: phrase(`^if ${upTo(3)}(?:anything else|(?:any )?(?:other|further|more) questions|any questions)`),
   },
   { id: 'tell-me-if', pattern: phrase(anyOf(LET_ME_KNOW, 'tell me'), 'if'), unless: COURTESY },
   { id: 'tell-me-first', pattern: phrase(anyOf(LET_ME_KNOW, 'tell me'), `${upTo(16)}before (?:i|we)`) },

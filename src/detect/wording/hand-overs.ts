@@ -14,8 +14,8 @@ export const HAND_OVERS: readonly Rule[] = [
         "your (?:call|choice|move|turn|decision|pick|preference)|up to you|over to you|ball(?:'s| is) in your court",
         'for you to (?:decide|choose|pick)|(?:move|step|call|choice|decision) (?:is )?yours|back to you (?:for|on)',
         `yours to (?:review|pick|choose|decide|make|call)|(?:things?|items?|tasks?|asks?|steps?) for you${CLAUSE_END}`,
-        `depends on (?:whether|what|which|how) you|defer to you|(?:leave|leaving) ${upTo(5)}(?:to|with) you${CLAUSE_END}`,
-        `is an? (?:decision|call) for|your (?:review|merge|${CONSENT}) is (?:all (?:i|that)|the (?:only|last))`,
+        `depends on (?:whether|what|which|how) you|defer to you|(?:leave|leaving|left) ${upTo(5)}(?:to|with) you${CLAUSE_END}`,
+        `i'd rather you|${SENTENCE_START}go(?: or |/)no-go|is an? (?:decision|call) for|your (?:review|merge|${CONSENT}) is (?:all (?:i|that)|the (?:only|last))`,
       ),
     ),
   },
@@ -27,6 +27,7 @@ export const HAND_OVERS: readonly Rule[] = [
         `${CLAUSE_START}${LEAD_IN}(?:point me|show me|walk me|remind me|help me|get back to me)`,
         '(?:thoughts|feedback|comments) (?:are |is )?welcome|hear (?:what|how|whether) you|matters (?:more |most )?to you',
         `(?:check|checking|confirm) with you|${SENTENCE_START}${optional('just')}(?:(?:checking|confirming) (?:before i|(?:that )?you)|mind [a-z]+ing)`,
+        `if you(?:'re| are) (?:happy|ok|okay|fine|good|satisfied|comfortable) ${upTo(6)}(?:${I_WILL}|i can|we can)`,
         `if (?:it|this|that|the plan) (?:looks|sounds|seems) (?:right|good|ok|okay|fine)(?: to you)?, (?:${I_WILL}|i can) (?:start|proceed|go ahead|begin|implement)`,
       ),
     ),
@@ -60,7 +61,7 @@ export const HAND_OVERS: readonly Rule[] = [
     id: 'your-turn-to-try',
     pattern: phrase(
       anyOf(
-        `${CLAUSE_START}${LEAD_IN}(?:go ahead and|give (?:it|that|x+) (?:a|another) (?:try|go|shot|spin|run|look)|take your time|take a look)`,
+        `${CLAUSE_START}${LEAD_IN}(?:go ahead and|give (?:it|that|x+) (?:a|another) (?:try|go|shot|spin|run|look)|take your time|(?:take|have) a look)`,
         `${CLAUSE_START}${LEAD_IN}(?:try|retry(?! (?:is|was|[a-z]+ing(?: now)?[.¶]))) (?:it|again|now|that|this|the|[a-z]+ing)`,
         '(?:open|opened|up) for (?:you to|your review)',
         `${SENTENCE_START}${LEAD_IN}(?:(?:reload|refresh|restart|retry|log in|sign in),? (?:and|then)|(?:hit|press) enter)`,

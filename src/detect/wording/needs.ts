@@ -24,6 +24,7 @@ export const NEEDS: readonly Rule[] = [
         `(?:could use|without) (?:an?|the) ${optional('explicit')}(?:${CONSENT}|ok|nod)|not [a-z]+ing ${upTo(3)}until you\\w*`,
         `${A_FACT} ${upTo(5)}would (?:really )?(?:help|be helpful)${CLAUSE_END}|would (?:help|be helpful) to (?:know|see|have)`,
         `(?:have|got) everything (?:except|but) (?:the|an?) ${upTo(3)}${A_FACT}|${A_FACT} is all i need|yes or no is all|from your machine would`,
+        `(?:i|i'll|i'd) need (?:the|an?|some) ${upTo(5)}to (?:go (?:any )?further|go on|continue|proceed)`,
         `questions? before (?:i|we)|once i (?:know|hear back)${CLAUSE_END}|(?:haven't|have not) (?:got|had|received|heard) an answer`,
       ),
     ),
@@ -37,6 +38,7 @@ export const NEEDS: readonly Rule[] = [
         `${CLAUSE_START}${optional('one|your|an?|user|manual|human')}${CONSENT} ${optional('is')}(?:needed|required)(?=[:.¶]| (?:for|on|before|from|to))`,
         `(?:needs?|requires?) ${optional('an?|one|two')}(?:(?:human|maintainer|admin|owner)(?:'s)? \\w+|approving reviews?|(?:approval|sign-?off|decision)${CLAUSE_END})`,
         "i (?:don't|do not) have (?:permission|access|the credentials)|blocked on (?:access|permissions?)",
+        `needs? (?:an?|the) ${upTo(2)}(?:password|code|token) from your?|which i (?:can't|cannot) (?:enter|provide|supply|grant)`,
       ),
     ),
     unlessInClause: NOTHING_ASKED,
@@ -65,7 +67,7 @@ export const NEEDS: readonly Rule[] = [
     where: 'edges',
     pattern: phrase(
       anyOf(
-        `(?:not sure|unsure|unclear|can't tell|don't know) (?:which|what|whether|where) ${upTo(10)}you(?: meant?| want(?:ed)?|'re (?:referring|asking)|'d like)`,
+        `(?:not sure|not certain|unsure|unclear|can't tell|don't know) (?:which|what|whether|where|if|this|that) ${upTo(10)}you(?: meant?| want(?:ed)?|'re (?:referring|asking)|'d like)`,
         "i (?:can't|cannot) tell which (?:one |side |version )?(?:is (?:right|correct|intended)|to keep)|i have no (?:strong )?preference",
         `your (?:message|prompt|request) ${upTo(5)}(?:cut off|truncated|empty|incomplete)`,
       ),

@@ -57,7 +57,7 @@ export const PROGRESS: readonly WaitRule[] = [
     category: 'state-marker',
     where: 'brief',
     pattern: phrase(
-      `(?:is|are|it's) ${optional('about|now')}(?:part-?way|mid-?way|half-?way|in the queue|on (?:the|its) last)|(?:almost|nearly) (?:there|done)|${CLAUSE_START}(?:part|mid|half)-?way through`,
+      `(?:is|are|it's) ${optional('about|now')}(?:part-?way|mid-?way|half-?way|in the queue|on (?:the|its) last)|(?:almost|nearly) (?:there|done)|${CLAUSE_START}(?:part|mid|half)-?way through|(?:third|quarter|thirds|quarters|%) of the way|(?:first|next|second) in the queue|slow but (?:moving|steady|progressing)`,
     ),
     ...NOT_A_JOB,
   },
@@ -68,7 +68,7 @@ export const PROGRESS: readonly WaitRule[] = [
     pattern: phrase(
       anyOf(
         `${WORK} (?:is|are) ${optional('now|currently')}(?:at|on) ${optional('step|epoch|batch|stage|about')}~?\\d[\\d,]*k?(?= ?(?:%|/|of ))`,
-        `${WORK} is ${optional('now|currently')}(?:at|in|on) the ${upTo(2)}(?:stage|step|phase)|it's (?:at|in|on) the ${upTo(2)}(?:stage|step|phase)`,
+        `so far,? ${upTo(2)}\\d+ of \\d+|${WORK} is ${optional('now|currently')}(?:at|in|on) the ${upTo(2)}(?:stage|step|phase)|it's (?:at|in|on) the ${upTo(2)}(?:stage|step|phase)`,
         `(?:\\d[\\d,·]*k?%? ${upTo(2)}|no (?:failures|errors) |healthy )so far${CLAUSE_END}|queue position|(?:in|of) the queue${CLAUSE_END}(?<=\\b(?:still|next|\\d\\w*) [^.¶]{1,30})`,
       ),
     ),
@@ -104,7 +104,7 @@ export const PROGRESS: readonly WaitRule[] = [
       anyOf(
         `${DURATION} (?:remaining|left|to go)|${CLAUSE_START}${optional('revised|new')}eta|expect(?:ed|ing)? ${upTo(3)}(?!a)${DURATION}`,
         `should (?:finish|land|wrap up|report back|be (?:done|back|finished))|(?:finishes|ends|lands) in ${optional('about|around')}(?:a few|a couple of|another) (?:minutes|hours)`,
-        `(?:will|'ll|should|may|might) take (?:a (?:while|moment|bit|minute)|longer|some time|another)`,
+        `(?:will|'ll|should|may|might) (?:take|be(?= a while)) (?:a (?:while|moment|bit|minute)|longer|some time|another)`,
         `expect(?:ing)? (?:its|their|the|an?) ${upTo(2)}${RESULT} (?:soon|shortly|any)`,
       ),
     ),

@@ -15,7 +15,7 @@ export const SOFT_ASKS: readonly Rule[] = [
         `(?:on|without|for|with|after|behind|until) your ${optional('explicit')}(?:go|word|nod|signal|ok|say|say-so|${CONSENT})`,
         'when(?:ever)? you (?:get|have) a (?:chance|moment|minute)',
         "when(?:ever)? you(?:'re| are)(?: ready| done)?(?=[.!,¶]| to| -)|when(?:ever)? you(?: want|'d like)",
-        `unless ${YOU_WANT}|ready for (?:you to|(?:your )?(?:feedback|manual|approval)|your merge)`,
+        `unless (?:${YOU_WANT}|you (?:object|disagree|have something else))|ready for (?:you to|(?:your )?(?:feedback|manual|approval)|your merge)`,
       ),
     ),
   },
@@ -78,7 +78,7 @@ export const MAY_NEED_A_PERSON = phrase(
 /** As `MAY_NEED_A_PERSON`, but few enough that an ordinary account of the work before a keep-alive has none. */
 export const OBSTACLE = phrase(
   anyOf(
-    "i (?:can't|cannot) (?:do|get|access|reach|run|push|fix|decide)|(?:don't|do not) have (?:an?|the) \\w+ (?:for|to)",
+    "i (?:can't|cannot) (?:do|get|access|reach|run|push|fix|decide)|(?:unless|whether|rather) you|unclear (?:whether|which|if)|(?:don't|do not) have (?:an?|the) \\w+ (?:for|to)",
     `until (?:someone|somebody|an? human)|(?:awaiting|pending) (?:review|${CONSENT})|(?:needs?|need) (?:replacing|renewing|rotating)`,
     '(?:should|must|needs? to|has to) be (?:revoked|rotated|renewed|approved|granted)',
   ),

@@ -37,7 +37,7 @@ export const WAIT_HINTS: readonly WaitRule[] = [
     category: 'state-marker',
     where: 'brief',
     pattern: phrase(
-      `(?:${WORK}|shards?|one)(?:'s| is| are) ${optional('now|just')}(?:(?!${A_STATE})[a-z-]+ing|wrapping up)`,
+      `(?:${WORK}|shards?|one|it(?='s))(?:'s| is| are) ${optional('now|just')}(?:(?!${A_STATE})[a-z-]+ing|wrapping up)`,
     ),
     ...NOT_A_JOB,
   },
@@ -71,7 +71,7 @@ export const WAIT_HINTS: readonly WaitRule[] = [
     pattern: phrase(
       anyOf(
         'kicked (?:it |them |that )?off|backgrounded|to the background|(?:phase|wave|round|batch) \\w+ (?:has |is )?(?:started|off)|(?:re-?)?(?:launched|triggered|dispatched|spawned)|(?<!(?:runs?|happens|works) )in (?:the )?background',
-        `(?:is|are) (?:now )?working (?:on|through)|standing by|${WORK} (?:has |have )?(?:re)?started|[a-z]+ing(?: now)?(?=\\.\\.\\.|…)|${SENTENCE_START}(?!working tree|[a-z]*thing)[a-z]+ing ${upTo(8)}now`,
+        `(?:is|are) (?:now )?working (?:on|through)|standing by|${WORK} (?:has |have )?(?:(?:re)?started|resumed)|re-?requested|[a-z]+ing(?: now)?(?=\\.\\.\\.|…)|${SENTENCE_START}(?!working tree|[a-z]*thing)[a-z]+ing ${upTo(8)}now`,
         `${SENTENCE_START}(?:re-?(?:try|start|launch|check|test|deploy|build|sum)|launch|start|kick|verify|install)ing`,
       ),
     ),
