@@ -30,5 +30,6 @@ export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infi
 
 function noteProblems(cli: Cli, problems: string[]): void {
   for (const problem of problems) cli.note(`${cli.paintNote('red', 'Problem:')} ${oneLine(problem, 500)}`)
-  if (problems.length > 0) cli.note(cli.paintNote('dim', '`bide daemon clear` takes this away.'))
+  const needsCure = problems.some((problem) => !problem.includes('bide daemon clear'))
+  if (needsCure) cli.note(cli.paintNote('dim', '`bide daemon clear` takes this away.'))
 }

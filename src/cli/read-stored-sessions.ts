@@ -2,12 +2,10 @@ import type { Params } from '../actors/contract/params.js'
 import type { Store } from '../actors/contract/store.js'
 import type { SessionView } from '../actors/contract/views.js'
 import { Directory } from '../actors/directory.js'
-import { checkFormat } from '../actors/format.js'
 import { Ledger } from '../actors/ledger.js'
 import { Work } from '../actors/work.js'
-import { openDataFolder } from '../io/open-data-folder.js'
 import { AT_WORK_TAGS } from './daemon/unwatched.js'
-import { withStartLock } from './daemon/with-start-lock.js'
+import { withStore } from './daemon/with-store.js'
 
 interface Stored {
   sessions: SessionView[]
@@ -20,17 +18,7 @@ interface Stored {
  * folder is held or anything in it is amiss, since a daemon deals with that and has the words for it.
  */
 export function readStoredSessions(dataDir: string, filter: Params<'list'>, most: number): Promise<Stored | undefined> {
-  // Without the lock, a daemon that started at this instant would find the folder held.
-  const read = withStartLock(dataDir, async () => {
-    const store = openDataFolder(dataDir)
-    try {
-      await checkFormat(store, dataDir)
-      return listWhole(store, filter, most)
-    } finally {
-      await store.close()
-    }
-  })
-  return read.catch(() => undefined)
+  return withStore(dataDir, (store) => listWhole(store, filter, most)).catch(() => undefined)
 }
 
 function listWhole(store: Store, { inbox, status }: Params<'list'>, most: number): Stored | undefined {

@@ -38,6 +38,7 @@ test('data of a newer format is refused untouched', async () => {
     expect(stderr).toMatch(ONE_SENTENCE)
     expect(stderr).toMatch(/format 999.*upgrade Bide/)
   }
+  expect((await bide.run('doctor')).stdout).toMatch(/^data +problem .*format 999/m)
   expect(stored().equals(before)).toBe(true)
 })
 

@@ -1,11 +1,12 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs'
-import { dirname } from 'node:path'
-import { messageOf } from '../../actors/contract/bide-error.js'
+import { dirname, join } from 'node:path'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Engine, EngineCheck } from '../../actors/contract/engine.js'
 import { loadSettings } from '../../io/settings/load-settings.js'
 import { findConfigFile } from '../../io/settings/places.js'
 import { defaultEngines } from '../../wiring/default-engines.js'
 import { dialDaemon } from '../daemon/dial-daemon.js'
+import { withStore } from '../daemon/with-store.js'
 import { callersEnvironment } from '../input/callers-environment.js'
 import type { Define } from '../registry.js'
 import { formatTable } from '../text/format-table.js'
@@ -66,7 +67,7 @@ function checkSettings(): string {
 }
 
 /** It makes no folder: the nearest one that is there must let it be made. */
-function checkFolder(dataDir: string): string {
+async function checkFolder(dataDir: string): Promise<string> {
   let nearest = dataDir
   while (!existsSync(nearest)) nearest = dirname(nearest)
   try {
@@ -74,6 +75,12 @@ function checkFolder(dataDir: string): string {
     accessSync(nearest, constants.W_OK | constants.X_OK)
   } catch (error) {
     throw new Error(`${dataDir} cannot be written (${messageOf(error)}); choose another with --data or BIDE_DATA.`)
+  }
+  if (existsSync(join(dataDir, 'store'))) {
+    await withStore(dataDir, () => {}).catch((error: unknown) => {
+      // The supervisor that holds it has checked it.
+      if (!(error instanceof BideError && error.code === 'data_locked')) throw error
+    })
   }
   return nearest === dataDir ? dataDir : `${dataDir}, made on first use`
 }
