@@ -3,7 +3,8 @@ import { DROP, NOTHING, type Step } from './step.js'
 
 const BOOKKEEPING = new Set(
   `system summary progress attachment file-history-snapshot queue-operation last-prompt permission-mode mode
-  custom-title ai-title agent-name agent-color agent-setting pr-link tag worktree-state`.split(/\s+/),
+  custom-title ai-title agent-name agent-color agent-setting pr-link tag worktree-state atis-latch cost-state
+  tools-used api-request api-request-blob api-request-route api-request-shape`.split(/\s+/),
 )
 const NOTIFICATION = /<task-notification>|<teammate-message/
 

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { DROP, NOTHING, type Step } from './step.js'
 
-const BOOKKEEPING = new Set(['turn_context', 'compacted', 'world_state'])
+const BOOKKEEPING = new Set(['turn_context', 'compacted', 'world_state', 'token_usage_record'])
 const ENDS_A_TURN = new Set(['task_complete', 'task_started', 'user_message'])
 
 const rolloutLine = z.object({

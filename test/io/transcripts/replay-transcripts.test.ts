@@ -114,3 +114,9 @@ test('lines survive any cut between chunks, and one past the limit is passed ove
       .toArray(),
   ).toEqual([{ line: 'é\u2028ü' }, { line: null }, { line: 'last' }])
 })
+
+test("the engines' own bookkeeping is not counted as cut or unknown lines", async () => {
+  const types = ['api-request', 'api-request-route', 'atis-latch', 'cost-state', 'tools-used', 'token_usage_record']
+  const folder = folderOf({ 'a.jsonl': jsonLines(types.map((type) => ({ type }))) })
+  expect(await replay(folder)).toMatchObject({ files: 1, skippedLines: 0 })
+})
