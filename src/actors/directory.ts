@@ -31,7 +31,8 @@ export class Directory {
     if (text === undefined) return undefined
     const record = this.#ledger.parse<SessionRecord>(keys.session(id), text)
     if (record?.snapshot?.context?.id === id && record.engine && Array.isArray(record.tags)) return record
-    this.quarantine(id, 'it is not the record of a session')
+    if (record) this.#ledger.setAside(keys.session(id), 'it is not the record of a session')
+    this.#unindex(id)
     return undefined
   }
 
@@ -51,8 +52,12 @@ export class Directory {
 
   /** Sets a session's record aside, and takes it out of the indexes. Its transcript stays. */
   quarantine(id: string, why: string): void {
-    const { store } = this.#ledger
     this.#ledger.setAside(keys.session(id), why)
+    this.#unindex(id)
+  }
+
+  #unindex(id: string): void {
+    const { store } = this.#ledger
     const indexed = [...store.scan({ prefix: ['tag'] }), ...store.scan({ prefix: ['due'] })]
     this.#ledger.commitSoon(
       indexed.filter(({ key, value }) => value === id || key[2] === id).map(({ key }) => erase(key)),

@@ -84,7 +84,8 @@ test.each([
   await rig.restart(0, () => editStore(rig.dataDir, ['session', damaged.id], damage))
   await rig.clock.advance(30 * MINUTE)
   expect((await rig.bide.list()).items).toMatchObject([{ id: healthy.id, status: 'nudged' }])
-  expect((await rig.bide.status()).problems.join()).toContain(damaged.id)
+  const { problems } = await rig.bide.status()
+  expect(problems.filter((text) => text.includes(`session/${damaged.id} is damaged`))).toHaveLength(1)
   expect(rig.core.store.get(['damaged', 'session', damaged.id])).toBeDefined()
 })
 
