@@ -34,11 +34,12 @@ async function causeOf(error: unknown): Promise<unknown> {
     : error
 }
 
-/** LMDB takes a write that was cut short for EIO, which reads like a broken disk. A full one is the usual reason. */
+/** LMDB reports a full disk with a dump of its buffers, or as EIO if a write was cut short, which reads like a broken one. */
 async function explain(cause: unknown, path: string): Promise<unknown> {
-  const isShortWrite = cause instanceof Error && 'code' in cause && cause.code === constants.errno.EIO
-  const room = isShortWrite ? await statfs(path).catch(() => {}) : undefined
-  return room && room.bavail * room.bsize < FULL_BELOW_BYTES ? new Error('No space left on device', { cause }) : cause
+  const code = cause instanceof Error && 'code' in cause ? cause.code : undefined
+  const room = code === constants.errno.EIO ? await statfs(path).catch(() => {}) : undefined
+  const isFull = code === constants.errno.ENOSPC || (room && room.bavail * room.bsize < FULL_BELOW_BYTES)
+  return isFull ? new Error('No space left on device', { cause }) : cause
 }
 
 /** `durable: false` skips the flush to disk, for a store that is thrown away afterwards. */
