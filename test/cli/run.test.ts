@@ -203,6 +203,7 @@ test('--resume after an error starts the engine with the new variables, and with
   const given = (env: object) => ({ ...bide, env: { ...bide.env, ...env } })
   const first = given({ KEY: 'expired', KEPT: 'yes' })
   expect(await runBide(first, ['run', ...AGENT, '--name', 'k', 'fail -32603 no disk'])).toMatchObject({ code: 1 })
+  expect((await bide.run('log', 'k')).stdout.match(/failed: no disk/g)).toHaveLength(1)
   const again = ['run', '--resume', 'k', 'run echo "$KEY $KEPT $AUTH" > seen\nsay Done.']
   expect(await runBide(given({ KEY: 'rotated', AUTH: token }), again)).toMatchObject({ code: 0 })
   expect(readFileSync(join(bide.cwd, 'seen'), 'utf8')).toBe('rotated yes \n')

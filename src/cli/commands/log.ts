@@ -35,7 +35,9 @@ export const log: Define = (command, cli) => {
         await noteIfUnwatched(cli, daemon, session.id)
         const { values } = await bide.settings({ session: session.id })
         const print = (rows: Row[]): void =>
-          foldTranscript(rows, values).forEach((entry) => printEntry(cli, entry, all))
+          foldTranscript(rows, values)
+            .filter((entry, at, entries) => all || cli.json || !repeatsNotice(entry, entries[at - 1]))
+            .forEach((entry) => printEntry(cli, entry, all))
 
         const rows = await rowsAfter(bide, session, Math.max(0, session.rowCount - count))
         print(rows)
@@ -69,6 +71,12 @@ async function printNewRows(
     print(rows.filter(({ seq }) => again || seq > last))
     last = rows.reduce((highest, { seq }) => Math.max(highest, seq), last)
   }
+}
+
+/** A failure is stored as a notice, and then as a decision whose summary is the start of that notice. */
+function repeatsNotice(entry: TranscriptEntry, before: TranscriptEntry | undefined): boolean {
+  if (entry.kind !== 'row' || entry.row.kind !== 'decision' || before?.kind !== 'row') return false
+  return before.row.kind === 'notice' && before.row.text.startsWith(entry.row.summary.replace(/…$/, ''))
 }
 
 function printEntry(cli: Cli, entry: TranscriptEntry, all: boolean): void {
