@@ -73,7 +73,7 @@ export const acpStateSchema = z.object({
   /** The conversation's cost so far. */
   costUsd: z.number(),
   reportsCost: z.boolean(),
-  /** The dialect has had its look at this conversation's first turn. */
+  /** The agent has read a message of this conversation, and the dialect has had its look at that. */
   inspected: z.boolean(),
 })
 

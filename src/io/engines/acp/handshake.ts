@@ -2,7 +2,7 @@ import type { InitializeRequest, McpServer, NewSessionRequest } from '@agentclie
 import { z } from 'zod'
 import type { AcpState } from './acp-state.js'
 import type { Link } from './dialect.js'
-import { readFailure } from './read-failure.js'
+import { readFailure, wordsOf } from './read-failure.js'
 import { callAgent, lenient, type Envelope, type RpcError } from './rpc.js'
 
 const PROTOCOL_VERSION = 1
@@ -72,7 +72,7 @@ function greeted(link: Link, result: unknown): void {
 function refused(link: Link, step: Step, error: RpcError): void {
   const { wire, dialect } = link
   const failure = readFailure(link, error)
-  const cause = (error.message ?? 'no reason given').slice(0, 200).replace(/\.$/, '')
+  const cause = wordsOf(error).slice(0, 200).replace(/\.$/, '')
   if (failure.kind !== 'other') wire.abort(failure)
   else if (step === 'restore') startAfresh(link, cause)
   else if (step !== 'model') wire.abort(failure)
@@ -84,7 +84,9 @@ function refused(link: Link, step: Step, error: RpcError): void {
 
 function startAfresh(link: Link, lostBecause?: string): void {
   const { state, wire, dialect } = link
-  if (lostBecause !== undefined) {
+  // A conversation whose every message was refused was never saved, and those messages are sent again.
+  const wasEmpty = !state.inspected && state.forgotten.length > 0
+  if (lostBecause !== undefined && !wasEmpty) {
     const text = `${dialect.title} lost the earlier conversation (${lostBecause}), and goes on in a new one. Tell it again what it needs to know.`
     wire.emit({ type: 'notice', text, card: true })
   }

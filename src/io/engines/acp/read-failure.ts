@@ -44,7 +44,8 @@ export function readFailure({ state, wire, dialect }: Link, error: RpcError): Fa
   return { kind: 'other', message: `${title} failed: ${cause}. Send a message to try again.` }
 }
 
-function wordsOf({ code, message = `error ${code ?? 'with no code'}`, data }: RpcError): string {
+/** An error's message with its details, on one line. */
+export function wordsOf({ code, message = `error ${code ?? 'with no code'}`, data }: RpcError): string {
   const text = [unwrap(message), details.safeParse(data).data].filter(Boolean).join(': ')
   return text
     .slice(0, 10 * MAX_CAUSE_CHARS)

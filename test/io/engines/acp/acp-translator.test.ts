@@ -237,6 +237,21 @@ test('instructions are appended to the system prompt where that is offered, and 
   expect(inTurn({ text: '/init' }).lines[2]?.params).toMatchObject({ prompt: [{ text: '/init' }] })
 })
 
+test.for([
+  { inspected: true, notices: [{ text: expect.stringContaining('(No such file)'), card: true }] },
+  { inspected: false, notices: [] },
+])('a conversation that cannot be loaded is missed only if it had anything in it: %j', ({ inspected, notices }) => {
+  const launch = { conversationId: 'old' }
+  const agent = inTurn({ launch })
+  agent.events.length = 0
+  agent.step((state) =>
+    Object.assign(state, { inspected, forgotten: ['Go.'], handshake: { rpcId: 99, step: 'restore' } }),
+  )
+  agent.hear({ id: 99, error: { code: -32603, message: 'Internal error', data: { details: 'No such file' } } })
+  expect(agent.all('notice')).toMatchObject(notices)
+  expect(agent.lines.at(-1)?.method).toBe('session/new')
+})
+
 test('a model that cannot be chosen is reported, not ignored', () => {
   const launch = { model: 'big' }
   expect(inTurn({ launch }).all('notice')).toMatchObject([{ text: expect.stringContaining('big was not chosen') }])
