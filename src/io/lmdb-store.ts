@@ -2,7 +2,7 @@ import { statfs } from 'node:fs/promises'
 import { constants } from 'node:os'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { open } from 'lmdb'
-import { BideError } from '../actors/contract/bide-error.js'
+import { closedError } from '../actors/contract/bide-error.js'
 import type { Key, Store } from '../actors/contract/store.js'
 
 /** LMDB takes keys of 1,978 bytes, and a character can be three. */
@@ -57,7 +57,7 @@ export function lmdbStore(path: string, { durable = true } = {}): Store {
   let isClosed = false
   // A read of a closed LMDB throws a second time, from a timer, which would end the host's process.
   const opened = (): typeof db => {
-    if (isClosed) throw new BideError('closed', 'The supervisor is closed; open a new one.')
+    if (isClosed) throw closedError()
     return db
   }
   return {

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, rmSync, writeFileSync } from 'node:fs'
+import { closeSync, existsSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Store } from '../actors/contract/store.js'
@@ -42,10 +42,14 @@ export function openDataFolder(dataDir: string, options?: { durable: boolean }):
 
 function openStore(folder: string, options?: { durable: boolean }): Store {
   const [data, readers] = [join(folder, 'data.mdb'), join(folder, 'lock.mdb')]
+  // A first start that is killed can leave an empty file. This mark tells that from a store which was cut to nothing.
+  const beingMade = join(folder, 'being-made')
+  if (existsSync(beingMade) && statSync(data, { throwIfNoEntry: false })?.size === 0) rmSync(data)
   const missing = [data, readers].filter((file) => !existsSync(file))
   const damage = missing.includes(data) ? undefined : findStoreDamage(data)
   if (damage) throw damaged(folder, `data.mdb ${damage}`)
   try {
+    if (missing.includes(data)) writeFileSync(beingMade, '')
     // LMDB would make it sparse and then map it, which on a full disk ends the process with SIGBUS.
     if (missing.includes(readers)) writeFileSync(readers, Buffer.alloc(READER_TABLE_BYTES), { mode: 0o600 })
     return lmdbStore(folder, options)
@@ -53,6 +57,8 @@ function openStore(folder: string, options?: { durable: boolean }): Store {
     // A file that was only half made would be taken for a damaged one at the next start.
     for (const file of missing) rmSync(file, { force: true })
     throw /MDB_(INVALID|CORRUPTED|VERSION_MISMATCH)/.test(messageOf(cause)) ? damaged(folder, messageOf(cause)) : cause
+  } finally {
+    rmSync(beingMade, { force: true })
   }
 }
 

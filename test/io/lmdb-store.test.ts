@@ -134,3 +134,13 @@ test.runIf(process.platform === 'linux')('a program that Bide starts inherits ne
 test.runIf(process.platform === 'linux')('a data folder that can never be made is refused at once', () => {
   expect(() => openDataFolder('/proc/none/bide')).toThrow(/cannot be written/)
 })
+
+test('the empty file of a first start that was killed is no damage', async () => {
+  const folder = tempFolder()
+  mkdirSync(join(folder, 'store'))
+  for (const name of ['being-made', 'data.mdb']) writeFileSync(join(folder, 'store', name), '')
+  const store = openDataFolder(folder)
+  onTestFinished(() => store.close())
+  await store.commit([{ key: ['a'], value: 'b' }])
+  expect(readdirSync(join(folder, 'store'))).toEqual(['data.mdb', 'lock.mdb'])
+})
