@@ -1,5 +1,5 @@
-import { NEVER_INHERITED } from '../actors/actions/create.js'
 import type { Core } from '../actors/core.js'
+import { inheritable } from '../actors/inheritable.js'
 import { keys } from '../actors/keys.js'
 import { put } from '../actors/ledger.js'
 import type { LaunchRecord } from '../actors/session-record.js'
@@ -9,6 +9,5 @@ export async function renewEnvironment(core: Core, id: string, env: Record<strin
   const stored = core.context(id)?.control === 'bide' ? core.store.get(keys.launch(id)) : undefined
   if (stored === undefined) return
   const launch: LaunchRecord = JSON.parse(stored)
-  const given = Object.entries(env).filter(([name]) => !NEVER_INHERITED.has(name))
-  await core.store.commit([put(keys.launch(id), { ...launch, env: { ...launch.env, ...Object.fromEntries(given) } })])
+  await core.store.commit([put(keys.launch(id), { ...launch, env: { ...launch.env, ...inheritable(env) } })])
 }

@@ -3,12 +3,10 @@ import type { Engine } from '../contract/engine.js'
 import type { Params } from '../contract/params.js'
 import { parseSettings } from '../contract/settings.js'
 import type { Handlers } from '../core.js'
+import { inheritable } from '../inheritable.js'
 import type { Runtime } from '../runtime.js'
 import { resolveLead } from './crew.js'
 import type { Parts } from './parts.js'
-
-/** These say whose session a process belongs to, or give a right that an agent must not have. */
-export const NEVER_INHERITED = new Set(['BIDE_TOKEN', 'BIDE_SESSION', 'BIDE_CREDENTIAL'])
 
 function chooseEngine(
   { ports, settings }: Runtime,
@@ -42,9 +40,7 @@ export function createAction({ runtime, maker, waker }: Parts): Handlers['create
         `This supervisor is in no fleet, so it cannot start work on "${on}"; start it with --nats.`,
       )
     const { defaults } = runtime.ports
-    const env = Object.fromEntries(
-      Object.entries(given.env ?? defaults.env).filter(([name]) => !NEVER_INHERITED.has(name)),
-    )
+    const env = inheritable(given.env ?? defaults.env)
     const cwd = runtime.ports.findFolder(given.cwd ?? defaults.cwd)
     const overrides = parseSettings(given.settings ?? {})
     const engine = chooseEngine(runtime, given, env)
