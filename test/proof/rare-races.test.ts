@@ -11,6 +11,12 @@ const RACES: Record<string, Scenario['steps']> = {
     { engine: 'exit', together: true },
     { user: 'stop' },
   ],
+  'a takeover that closes an engine with a message unread': [
+    { engine: 'deaf' },
+    { agent: 'My part is done.' },
+    { reply: REPLIES.finished },
+    { user: 'takeover' },
+  ],
   'a wake that waits behind an unread one, and then behind a probe': [
     { schedule: '1h' },
     { engine: 'deaf' },

@@ -1,5 +1,5 @@
+import { loseProcess } from './failure.js'
 import { clearItem } from './inbox.js'
-import { park } from './park.js'
 import { writeNotice } from './record.js'
 import { refuse, type Session } from './session.js'
 import { endWait } from './wait.js'
@@ -18,7 +18,8 @@ export function takeOver(session: Session): void {
       `${name} has a background job that would end with its engine; wait for it, or stop the session first.`,
     )
   }
-  park(session)
+  loseProcess(session)
+  session.out.effects.push({ type: 'engine.close' })
   clearItem(session)
   endWait(session)
   Object.assign(session, { control: 'takeover', hold: null, jobEndedAt: null })
