@@ -1,15 +1,15 @@
-import { execFile } from 'node:child_process'
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { expect } from 'vitest'
-import type { SessionView } from '../../../src/index.js'
+import type { Params, SessionView } from '../../../src/index.js'
 import { claude, codex, jsonLines } from '../../io/transcripts/transcript-lines.js'
 import { baselineAcpCommand } from '../../support/baseline-acp-command.js'
 import { KEEP_ALIVE } from '../../support/cheap-bide.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
-import type { BideResult } from '../../support/run-bide.js'
 import { startDaemon } from '../../support/start-daemon.js'
+import { exampleShell, type ExampleShell } from './example-shell.js'
 
+const PATIENCE = { timeout: 60_000, interval: 20 }
 const SCENARIOS = JSON.stringify([{ steps: [{ send: 'Build it.' }] }])
 
 /** What the examples take for granted, in a folder that is also the home. */
@@ -24,35 +24,63 @@ const FILES = {
   '.codex/sessions/one.jsonl': jsonLines([...codex.says('It is built.'), codex.event('task_complete')]),
 }
 
+interface State {
+  script: string
+  isThere(session: SessionView): boolean
+  with?: Params<'create'>
+}
+
+const FAST = { timeScale: 10_000, waitingPeriodMinutes: 240, inboxAutoCheckInEnabled: false }
+const COUNTDOWN = { reason: 'A restart', command: 'true', seconds: 600 }
+
 const STATES = {
   asking: {
     script: 'say Which database should I use?',
-    isThere: ({ inbox }: SessionView) => inbox?.reason === 'question',
+    isThere: ({ inbox }) => inbox?.reason === 'question',
   },
-  blocked: { script: 'ask true', isThere: ({ requests }: SessionView) => requests.length > 0 },
+  blocked: { script: 'ask true', isThere: ({ requests }) => requests.length > 0 },
   busy: {
     script: 'run tail -f /dev/null',
-    isThere: ({ status, rowCount }: SessionView) => status === 'running' && rowCount > 1,
+    isThere: ({ status, rowCount }) => status === 'running' && rowCount > 1,
   },
-  held: { script: `say ${KEEP_ALIVE}`, isThere: ({ status }: SessionView) => status === 'held' },
-}
+  held: { script: `say ${KEEP_ALIVE}`, isThere: ({ status }) => status === 'held' },
+  timedOut: {
+    script: 'say [[BIDE_FINAL]]',
+    isThere: ({ inbox }) => inbox?.reason === 'wait_timeout',
+    with: { settings: { ...FAST, waitingPeriodMinutes: 5 } },
+  },
+  // The check-in gets no answer, so the session is not in the inbox when the wait has become a long one.
+  waitingLong: {
+    script: `say ${KEEP_ALIVE}\nlater\nsilent`,
+    isThere: ({ cards }) => cards.length > 0,
+    with: { settings: FAST },
+  },
+  counting: {
+    script: `call countdown_start ${JSON.stringify(COUNTDOWN)}`,
+    isThere: ({ countdown }) => countdown?.phase === 'counting',
+    with: { permissions: 'allow' },
+  },
+} satisfies Record<string, State>
 
-/** The state that a command needs the session `fix-login` to be in. Any other finds it asking a question. */
+/** The state that a word of a command needs the session `fix-login` to be in. Any other finds it asking a question. */
 const NEEDS: Record<string, keyof typeof STATES> = {
   approve: 'blocked',
   deny: 'blocked',
   unsend: 'busy',
   interrupt: 'busy',
   ps: 'busy',
+  kill: 'busy',
   'check-in': 'held',
+  'keep-waiting': 'timedOut',
+  long_wait: 'waitingLong',
+  abort: 'counting',
 }
 
 export interface ExampleStage {
   url: string
-  /** Gives the session `fix-login` what this command line needs. */
-  prepare(args: string[]): Promise<void>
-  /** With `flags` put before those of each `bide`. */
-  shell(text: string, flags?: string): Promise<BideResult>
+  /** Gives the session `fix-login` what this command line needs, and returns the line with any made-up id made real. */
+  prepare(text: string, args: string[]): Promise<string>
+  shell: ExampleShell
   write(name: string, text: string): void
 }
 
@@ -67,44 +95,32 @@ export async function exampleStage(): Promise<ExampleStage> {
   for (const [name, text] of Object.entries(FILES)) write(name, text)
   mkdirSync(join(home, 'node_modules'))
   symlinkSync(resolve('.'), join(home, 'node_modules/bide'))
-  symlinkSync(resolve('dist/cli/main.js'), join(root, 'bide.js'))
-  writeFileSync(join(root, 'bin/bide'), `#!/bin/sh\nexec node ${root}/bide.js $FLAGS "$@"\n`, { mode: 0o755 })
+  writeFileSync(join(root, 'bin/my-agent'), `#!/bin/sh\nexec ${baselineAcpCommand().join(' ')}\n`, { mode: 0o755 })
 
   const daemon = await startDaemon({ cwd: home, data, env })
   const bide = await daemon.connect()
   await bide.create({ name: 'triage', cwd: home, env })
   const session = 'fix-login'
 
-  async function prepare(args: string[]): Promise<void> {
-    const [command = ''] = args
-    if (!args.includes(session) && !['inbox', 'ls', 'ps', 'audit'].includes(command)) return
-    const { script, isThere } = STATES[NEEDS[command] ?? 'asking']
+  async function prepare(text: string, args: string[]): Promise<string> {
+    const [command = '', first = ''] = args
+    if (!args.includes(session) && !['inbox', 'ls', 'ps', 'kill', 'audit'].includes(command)) return text
+    const need = NEEDS[args.find((word) => word in NEEDS) ?? '']
+    const state: State = STATES[need ?? 'asking']
     const old = await bide.get({ session }).catch(() => undefined)
-    if (!old || !STATES.asking.isThere(old) || command in NEEDS || command === 'new') {
+    if (!old || !STATES.asking.isThere(old) || need || command === 'new') {
       if (old) await bide.stop({ session }).then(() => bide.remove({ session }))
-      if (command === 'new') return
-      await bide.create({
-        name: session,
-        engine: 'acp',
-        command: baselineAcpCommand('--load'),
-        prompt: script,
-        cwd: home,
-        env,
-      })
-      await expect.poll(async () => isThere(await bide.get({ session })), { timeout: 60_000, interval: 20 }).toBe(true)
+      if (command === 'new') return text
+      const agent = { engine: 'acp', command: baselineAcpCommand('--load'), cwd: home, env }
+      await bide.create({ ...agent, name: session, prompt: state.script, ...state.with })
+      await expect.poll(async () => state.isThere(await bide.get({ session })), PATIENCE).toBe(true)
     }
     if (command === 'unsend') await bide.send({ session, text: 'One more thing.' })
     if (command === 'delete') await bide.stop({ session })
-    if (command === 'ps') await expect.poll(() => bide.commands(), { timeout: 60_000 }).not.toEqual([])
+    if (command === 'ps' || command === 'kill')
+      await expect.poll(() => bide.commands({ session }), PATIENCE).not.toEqual([])
+    return command === 'kill' ? text.replace(first, (await bide.commands({ session }))[0].id) : text
   }
 
-  const shell = (text: string, flags = ''): Promise<BideResult> =>
-    new Promise((done) => {
-      const options = { cwd: home, env: { ...env, FLAGS: flags } }
-      const child = execFile('bash', ['-o', 'pipefail', '-c', text], options, (_, stdout, stderr) =>
-        done({ code: child.exitCode, stdout, stderr }),
-      )
-      child.stdin?.end()
-    })
-  return { url: daemon.url, prepare, shell, write }
+  return { url: daemon.url, prepare, shell: exampleShell({ root, cwd: home, env }), write }
 }

@@ -7,9 +7,13 @@ import { JSON_SHAPES, SESSION_ROW } from '../../../scripts/generators/json-shape
 import { parseToolCall } from '../../../src/io/mcp/parse-tool-call.js'
 import { loadSettings } from '../../../src/io/settings/load-settings.js'
 import { simulate } from '../../../dist/testing/index.js'
+import { codexSandbox } from '../../support/codex-sandbox.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
+import { geminiSandbox } from '../../support/gemini-sandbox.js'
 import { jsonLines } from '../../support/run-bide.js'
+import { stopDaemonAfterTest } from '../../support/start-daemon.js'
 import { checkCommand } from './check-command.js'
+import { exampleShell } from './example-shell.js'
 import { exampleStage, type ExampleStage } from './example-stage.js'
 import { readManual, type Example } from './read-manual.js'
 import { readShell } from './read-shell.js'
@@ -19,10 +23,10 @@ const ONLY_PARSED = {
   'is run by the installs’ test': /bide demo|^npm (?:start|install|pack)/,
   'is a test or a benchmark': /^(?:\w+=\S+ )*np[mx] /,
   'needs a fleet': /^nats-server|bide new --on/,
-  'does not end by itself, or ends the daemon': /bide (?:serve|log -f|daemon (?:stop|restart))/,
-  'needs an agent CLI': /bide (?:doctor|takeover|(?:run|new) --engine)/,
-  'needs a time-out, a card, a countdown or a process id': /bide (?:keep-waiting|abort|kill|dismiss \S+ long_wait)/,
+  'does not end by itself, or needs a terminal': /bide (?:serve|log -f|takeover)/,
 }
+const NEEDS_AN_AGENT = /bide (?:doctor|(?:run|new) --engine (?!acp))/
+const ENDS_THE_DAEMON = /bide daemon (?:stop|restart)/
 
 // The diagrams of docs/charts.md are generated, and have their own test.
 const examples = readManual().flatMap(({ page, examples: all }) => (page === 'docs/charts.md' ? [] : all))
@@ -93,37 +97,56 @@ test('each program runs, and prints what its comments say', async () => {
   }
 })
 
+/** Each line that can be run, once. */
+const lines = written('sh', 'console')
+  .flatMap((example) => readShell(scriptOf(example)).map((line) => ({ ...line, example })))
+  .filter(({ text }) => !Object.values(ONLY_PARSED).some((pattern) => pattern.test(text)))
+  .filter(({ text }, index, all) => all.findIndex((other) => other.text === text) === index)
+
 test(
   'each shell example runs, and those of the reference print the JSON that it gives',
   { timeout: 600_000 },
   async () => {
     const stage = await exampleStage()
-    const seen = new Set<string>()
-    for (const example of written('sh', 'console')) {
-      for (const { text, commands } of readShell(scriptOf(example))) {
-        const isOnlyParsed = Object.values(ONLY_PARSED).some((pattern) => pattern.test(text))
-        if (isOnlyParsed || seen.has(text)) continue
-        seen.add(text)
-        await runLine(stage, example, text, commands.find(([program]) => program === 'bide')?.slice(1) ?? [])
-      }
-    }
-    expect(seen.size).toBeGreaterThan(0)
+    const rank = (text: string): number => (ENDS_THE_DAEMON.test(text) ? (text.includes('restart') ? 1 : 2) : 0)
+    const inOrder = lines.filter(({ text }) => !NEEDS_AN_AGENT.test(text)).sort((a, b) => rank(a.text) - rank(b.text))
+    expect(inOrder).not.toEqual([])
+    for (const { example, text, commands } of inOrder)
+      await runLine(stage, example, text, commands.find(([program]) => program === 'bide')?.slice(1) ?? [])
   },
 )
 
+test.each([
+  ['codex', codexSandbox],
+  ['gemini', geminiSandbox],
+])('each example for %s runs on the real CLI', async (engine, sandboxOf) => {
+  const sandbox = await sandboxOf(() => ({ say: 'It is fixed.' }))
+  const shell = exampleShell({ ...sandbox, env: { ...sandbox.env, BIDE_DATA: sandbox.data } })
+  stopDaemonAfterTest(sandbox.data)
+  writeFileSync(join(sandbox.cwd, 'task.md'), 'Fix it.\n')
+  const engineOf = (text: string): string => /--engine (\w+)/.exec(text)?.[1] ?? 'codex'
+  const forAgents = lines.filter(({ text }) => NEEDS_AN_AGENT.test(text))
+  expect(new Set(forAgents.map(({ text }) => engineOf(text)))).toEqual(new Set(['codex', 'gemini']))
+  const own = forAgents.filter(({ text }) => engineOf(text) === engine)
+  for (const { text } of own) expect(await shell(text), text).toMatchObject({ code: 0 })
+  const finished = own.filter(({ text }) => text.includes('--engine')).map(() => 'It is fixed.')
+  const inbox = async () => jsonLines((await shell('bide inbox --json')).stdout).map(({ text }) => text)
+  await expect.poll(inbox, { timeout: 60_000, interval: 250 }).toEqual(finished)
+})
+
 async function runLine(stage: ExampleStage, { page, place }: Example, text: string, args: string[]): Promise<void> {
-  await stage.prepare(args)
+  const line = await stage.prepare(text, args)
   const asJson = page === 'docs/commands.md' && !args.includes('--help')
-  const { code, stdout, stderr } = await stage.shell(text, asJson ? '--json' : '')
+  const { code, stdout, stderr } = await stage.shell(line, asJson ? '--json' : '')
   expect.soft(code, `${place}: ${text}\n${stderr}`).toBe(0)
   if (!asJson) return
   const shape: string = JSON_SHAPES[args[0]]
   const common = shape.includes('session row') ? Object.keys(SESSION_ROW).filter((name) => name !== 'host') : []
   const forms = [...shape.matchAll(/`\{(.*?)\}`/g)].map(([, names = '']) => names.split(', '))
   const namesAType = /`[A-Z]\w+`|`type`/.test(shape)
-  for (const line of jsonLines(stdout)) {
-    const has = (names: string[]): boolean => names.every((name) => name in line)
+  for (const value of jsonLines(stdout)) {
+    const has = (names: string[]): boolean => names.every((name) => name in value)
     const fits = has(common) && (forms.length === 0 || namesAType || forms.some(has))
-    expect.soft(fits, `${text} printed ${JSON.stringify(line)}, but the page says: ${shape}`).toBe(true)
+    expect.soft(fits, `${text} printed ${JSON.stringify(value)}, but the page says: ${shape}`).toBe(true)
   }
 }
