@@ -81,7 +81,9 @@ describe('Claude Code', () => {
     await terminal.process.send({ id: 'm2', text: 'Yes.' })
     await shows({ status: 'held', inbox: null, hold: { kind: 'keep_alive' } })
     expect(notified.map(({ about }) => about)).toEqual(['question', 'permission', 'question'])
-    await expect(bide.send({ session, text: 'Hello.' })).rejects.toThrow(/send/)
+    await expect(bide.send({ session, text: 'Hello.' })).rejects.toThrow(
+      /cannot reach its agent; do that in the terminal/,
+    )
     await bide.stop({ session })
     await terminal.process.send({ id: 'm3', text: 'Still there?' })
     await shows({ status: 'held' })
