@@ -17,6 +17,13 @@ const RACES: Record<string, Scenario['steps']> = {
     { reply: REPLIES.finished },
     { user: 'takeover' },
   ],
+  'a rate limit between turns, while a time-out awaits its check-in': [
+    { send: 'Go on.' },
+    { reply: REPLIES.nothing },
+    { advance: '30m' },
+    { fail: 'rate_limit', resetIn: '5h' },
+    { advance: '1h' },
+  ],
   'a wake that waits behind an unread one, and then behind a probe': [
     { schedule: '1h' },
     { engine: 'deaf' },

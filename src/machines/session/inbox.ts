@@ -61,6 +61,11 @@ export function clearItem(session: Session): void {
   session.inboxCheckInAt = null
 }
 
+/** A time-out or an error is out of date once the agent is at work again. */
+export function clearSetback(session: Session): void {
+  if (session.item?.reason === 'wait_timeout' || session.item?.reason === 'error') clearItem(session)
+}
+
 export function keepStandingQuestion(session: Session, judged?: Judged): void {
   const summary = 'An earlier question is still unanswered, so it stays in the inbox.'
   recordDecision(session, { outcome: 'surface', rule: 'question-stands', reason: 'question', summary }, judged)

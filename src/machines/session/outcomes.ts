@@ -1,5 +1,5 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
-import { keepStandingQuestion, raiseCard, surface } from './inbox.js'
+import { clearSetback, keepStandingQuestion, raiseCard, surface } from './inbox.js'
 import { settleJobEnd } from './jobs.js'
 import { MAX_LINE_CHARS, MAX_MAILBOX_CHARS, PROBE_BACKSTOP_MS, PROBE_PAUSE_MS } from './limits.js'
 import { deliverNext, dropPendingWakes, prompt } from './mailbox.js'
@@ -110,6 +110,8 @@ export function askForCard(session: Session, verdict: Verdict): void {
 }
 
 export function hold(session: Session, verdict: On<'hold'>): void {
+  // A rate limit can fail a turn whose start Bide never saw.
+  clearSetback(session)
   startHold(session, verdict.hold, verdict.rule, verdict.judged)
   settleJobEnd(session)
 }

@@ -1,6 +1,6 @@
 import type { MessageKind } from '../../detect/transcript-row.js'
 import type { Turn } from './context.js'
-import { clearItem, surface } from './inbox.js'
+import { clearItem, clearSetback, surface } from './inbox.js'
 import { DROPPED_SIGNAL_MS, ENGINE_START_MS, MINUTE_MS, OPEN_TOOL_STALL_MS, SHORTEST_STALL_MS } from './limits.js'
 import { scaled, type Session } from './session.js'
 import { inWords } from './wait.js'
@@ -53,7 +53,7 @@ export function openTurn(session: Session, openedBy: MessageKind | 'engine'): Tu
     session.probe = null
     session.jobEndedAt = null
   }
-  if (session.item?.reason === 'wait_timeout' || session.item?.reason === 'error') clearItem(session)
+  clearSetback(session)
   restartStall(session)
   return turn
 }
