@@ -71,18 +71,15 @@ export class Dispatcher {
       for (let fired = 0; ; fired += 1) {
         const [next] = deadlinesIn(change.record.snapshot)
         if (!next || next.dueAt > clock.now()) break
-        if (fired === MAX_DEADLINES_AT_ONCE)
-          return this.#giveUp(id, indexedAt, `its ${next.kind} deadline does not clear`)
         const event: SessionEvent = { type: `due.${next.kind}`, ...(next.dueAt < startedAt && { missed: true }) }
+        if (fired > 2 * MAX_DEADLINES_AT_ONCE) throw new Error(`its ${next.kind} deadline does not clear`)
         if (next.kind === 'droppedSignal') await this.#findJobs(change)
-        change.applyOrSetAside(await this.#adviser.advise(change, event))
+        if (fired === MAX_DEADLINES_AT_ONCE) change.setAside(event, 'its deadline does not clear')
+        else change.applyOrSetAside(await this.#adviser.advise(change, event))
       }
       await change.commit()
     }
-    await runners.enqueue(id, run, { persistent: true }).catch((error: unknown) => {
-      if (error instanceof BideError) this.#note(id, error)
-      else this.#giveUp(id, indexedAt, messageOf(error))
-    })
+    await runners.enqueue(id, run, { persistent: true }).catch((error: unknown) => this.#giveUp(id, indexedAt, error))
   }
 
   /** Applies events until a turn's end that must wait for those before it to be committed. Returns the rest. */
@@ -117,9 +114,13 @@ export class Dispatcher {
     return true
   }
 
-  #giveUp(id: string, indexedAt: number, why: string): void {
-    this.#runtime.directory.quarantine(id, why)
-    this.#runtime.ledger.commitSoon([erase(keys.due(indexedAt, id))])
+  /** Resolves once the deadline has left the index. Until then the timer would fire it again, and starve the commit. */
+  async #giveUp(id: string, indexedAt: number, error: unknown): Promise<void> {
+    const { directory, ledger, runners } = this.#runtime
+    if (error instanceof BideError) this.#note(id, error)
+    else directory.quarantine(id, messageOf(error))
+    const unindex = (): Promise<void> => ledger.commit([erase(keys.due(indexedAt, id))])
+    await runners.enqueue(id, unindex, { persistent: true }).catch((cause: unknown) => this.#note(id, cause))
   }
 
   #note(id: string, error: unknown): undefined {

@@ -76,7 +76,7 @@ export class SessionChange {
         return this.apply(event)
       } catch (error) {
         if (this.#runtime.runners.mayRestart(id)) continue
-        this.#setAside(event, messageOf(error))
+        this.setAside(event, messageOf(error))
         return 'setAside'
       }
     }
@@ -130,7 +130,8 @@ export class SessionChange {
     return committed
   }
 
-  #setAside(event: SessionEvent, why: string): void {
+  /** Gives up on an event, and surfaces the session with an error. */
+  setAside(event: SessionEvent, why: string): void {
     const { id } = this.context
     const { clock, directory } = this.#runtime
     this.writes.push(put(keys.setAside(id, this.record.steps), { at: clock.now(), event, why }))

@@ -190,3 +190,15 @@ test('a report takes up a lead that a dormant supervisor had left alone, with th
   expect(rig.core.isAwake(lead.id)).toBe(true)
   expect(await lead.rows()).toContainEqual(expect.objectContaining({ text: 'Written while Bide was down.' }))
 })
+
+test('a deadline that its own event does not clear surfaces its session, and holds up no other', async () => {
+  const rig = await scriptedRig()
+  const [stuck, healthy] = [await rig.start(), await rig.start()]
+  await Promise.all([stuck.reply(KEEP_ALIVE), healthy.reply(KEEP_ALIVE)])
+  // Only a session that has timed out acts on this deadline.
+  const plant = (text) => text.replace('"inboxCheckInAt":null', '"inboxCheckInAt":1')
+  await rig.restart(0, () => editStore(rig.dataDir, ['session', stuck.id], plant))
+  await rig.clock.advance(30 * MINUTE)
+  expect((await stuck.view()).inbox).toMatchObject({ reason: 'error', text: expect.stringContaining('does not clear') })
+  expect((await healthy.view()).status).toBe('nudged')
+})
