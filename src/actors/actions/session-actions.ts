@@ -8,6 +8,7 @@ import type { Schedule } from '../../machines/session/parts.js'
 import type { Results } from '../contract/api.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
 import type { Params } from '../contract/params.js'
+import { VERDICT_MESSAGES } from '../contract/verdict-messages.js'
 import type { MailboxMessage, SessionView } from '../contract/views.js'
 import type { Handlers } from '../core.js'
 import { launchOf } from '../launch-of.js'
@@ -67,7 +68,7 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
       return act(id, { type: 'user.answer', answer, ...(request && { requestId: request }) })
     if (!outlived)
       throw new BideError('refused', `${name} has no permission, plan or approval card that waits for you.`)
-    const text = [answer.allowed ? 'Approved. Go ahead.' : 'Not approved.', answer.text].filter(Boolean).join(' ')
+    const text = [VERDICT_MESSAGES[answer.allowed ? 'allow' : 'deny'], answer.text].filter(Boolean).join(' ')
     return act(id, { type: 'user.send', id: nanoid(), text, origin: 'local' })
   }
 

@@ -1,4 +1,5 @@
 import type { SessionContext } from '../../machines/session/context.js'
+import { reasonOf } from '../../machines/session/inbox.js'
 import type { Notification } from '../../machines/session/parts.js'
 
 /** Whether what a notification is about still stands. A snooze counts as an answer, and so does a deleted session. */
@@ -8,6 +9,6 @@ export function isUnanswered({ about }: Notification, context: SessionContext | 
   return (
     (item?.reason === about && item.snoozedUntil === null) ||
     cards.some(({ kind }) => kind === about) ||
-    requests.some((it) => it.snoozedUntil === null && about === (it.kind === 'permission' ? 'permission' : 'question'))
+    requests.some((it) => it.snoozedUntil === null && about === reasonOf(it))
   )
 }

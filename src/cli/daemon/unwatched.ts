@@ -1,8 +1,8 @@
+import { AT_WORK } from '../../actors/contract/at-work.js'
 import type { Cli } from '../cli.js'
 import type { Daemon } from './dial-daemon.js'
 
-/** The indexes of the sessions whose agent or deadline needs a daemon. */
-export const AT_WORK_TAGS = ['status:running', 'status:held', 'status:probing', 'status:nudged'] as const
+export const AT_WORK_TAGS = AT_WORK.map((status) => `status:${status}` as const)
 
 /** Such a session may have asked a question since, so an empty inbox must not pass for the truth. */
 export function noteUnwatched(cli: Cli): void {

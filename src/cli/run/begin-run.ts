@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto'
 import type { Params } from '../../actors/contract/params.js'
+import { VERDICT_MESSAGES } from '../../actors/contract/verdict-messages.js'
 import type { Permissions, SessionView } from '../../actors/contract/views.js'
 import type { Daemon } from '../daemon/dial-daemon.js'
 
@@ -19,7 +20,7 @@ interface Begun {
   rowsBefore: number
 }
 
-const VERDICTS = { allow: 'Approved. Go ahead.', deny: 'Not approved.', ask: undefined }
+const VERDICTS = { ...VERDICT_MESSAGES, ask: undefined }
 
 /** Creates or resumes a run's session. A `leased` one has its processes ended when this command has gone. */
 export async function beginRun(daemon: Daemon, start: Start, leased: boolean): Promise<Begun> {

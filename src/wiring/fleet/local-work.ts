@@ -1,7 +1,7 @@
+import { AT_WORK } from '../../actors/contract/at-work.js'
 import type { Params } from '../../actors/contract/params.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import { findProgram } from '../../io/engines/process/find-program.js'
-import { AT_WORK } from '../../io/nats/copies.js'
 import { isFolder } from '../is-folder.js'
 import type { Member } from './member.js'
 

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
 import type { Engine } from '../../../../src/actors/contract/engine.js'
+import { NO_CAPABILITIES } from '../../../../src/actors/contract/no-capabilities.js'
 import { processEngine } from '../../../../src/io/engines/process/process-engine.js'
 import type { ProcessLimits } from '../../../../src/io/engines/process/process-limits.js'
 
@@ -10,14 +11,7 @@ export function toyEngine(limits: Partial<ProcessLimits> = {}): Engine {
   return processEngine<z.infer<typeof schema>>({
     name: 'toy',
     title: 'Toy',
-    capabilities: {
-      inputDuringTurn: false,
-      wakesItself: false,
-      jobEvents: false,
-      resume: false,
-      cost: false,
-      denialText: false,
-    },
+    capabilities: NO_CAPABILITIES,
     command: ['node', fileURLToPath(new URL('fixtures/toy-agent.mjs', import.meta.url))],
     installHint: 'Install the toy.',
     invocation: ({ args }) => ({ args }),
