@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { ManualClock } from '../dist/testing/manual-clock.js'
-import { createSupervisor } from '../dist/wiring/open-supervisor.js'
+import { createSupervisor } from '../dist/supervisor.js'
 
 const SWEEP_MS = 120_000
 const SWEEPS = 15

@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
 import { ManualClock, scriptedEngine } from '../dist/testing/index.js'
-import { openSupervisor } from '../dist/wiring/open-supervisor.js'
+import { openSupervisor } from '../dist/supervisor.js'
 import { root } from './steps.mjs'
 
 const KEEP_ALIVE = "Waiting on the build to finish — I'll continue once it completes."

@@ -1,6 +1,6 @@
-import { openDataFolder } from '../../dist/io/open-data-folder.js'
+import { openDataFolder } from '../../dist/io/store/open-data-folder.js'
 import { scriptedEngine } from '../../dist/testing/index.js'
-import { openSupervisor } from '../../dist/wiring/open-supervisor.js'
+import { openSupervisor } from '../../dist/supervisor.js'
 import { scratchFolder } from './scratch-folder.mjs'
 
 /** A reply for each common verdict, and the status that it leads to. */

@@ -1,11 +1,11 @@
 import type { Params } from '../actors/contract/params.js'
 import type { Store } from '../actors/contract/store.js'
 import type { SessionView } from '../actors/contract/views.js'
-import { Directory } from '../actors/directory.js'
-import { Ledger } from '../actors/ledger.js'
-import { Work } from '../actors/work.js'
-import { AT_WORK_TAGS } from './daemon/unwatched.js'
-import { withStore } from './daemon/with-store.js'
+import { Work } from '../actors/host/work.js'
+import { Directory } from '../actors/store/directory.js'
+import { Ledger } from '../actors/store/ledger.js'
+import { AT_WORK_TAGS } from '../daemon/unwatched.js'
+import { withStore } from '../daemon/with-store.js'
 
 interface Stored {
   sessions: SessionView[]

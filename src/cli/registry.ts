@@ -265,5 +265,5 @@ export const registry: Record<string, Entry> = {
 /** Commands that only Bide itself starts. They are in no help, and get their arguments without commander being loaded. */
 export const plumbing: Record<string, () => Promise<(args: string[]) => Promise<void>>> = {
   hook: async () => (await import('./commands/hook.js')).hook,
-  'daemon-process': async () => (await import('./daemon/daemon-process.js')).daemonProcess,
+  'daemon-process': async () => (await import('../daemon/daemon-process.js')).daemonProcess,
 }

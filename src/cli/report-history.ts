@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs'
 import type { TurnKind } from '../detect/turn-reading.js'
-import { replayTranscripts, type ReplayedTurn, type ReplayTotals } from '../io/transcripts/replay-transcripts.js'
+import { type ReplayedTurn, type ReplayTotals, replayTranscripts } from '../features/replay/replay-transcripts.js'
 import type { Cli } from './cli.js'
 import { formatTable } from './text/format-table.js'
 import { oneLine } from './text/one-line.js'

@@ -1,7 +1,7 @@
 import type { Bide } from '../actors/contract/api.js'
 import type { SessionView } from '../actors/contract/views.js'
+import { type Need, withDaemon } from '../daemon/with-daemon.js'
 import type { Cli } from './cli.js'
-import { withDaemon, type Need } from './daemon/with-daemon.js'
 import { sessionRow } from './session-row.js'
 import { describeSession, statusLabel } from './text/describe-session.js'
 import { oneLine } from './text/one-line.js'

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
-import { settingsSchema, type Settings } from '../actors/contract/settings.js'
+import { type Settings, settingsSchema } from '../actors/contract/settings.js'
+import { dialDaemon } from '../daemon/dial-daemon.js'
+import { withDaemon } from '../daemon/with-daemon.js'
 import { loadSettings } from '../io/settings/load-settings.js'
 import type { Cli } from './cli.js'
-import { dialDaemon } from './daemon/dial-daemon.js'
-import { withDaemon } from './daemon/with-daemon.js'
 
 export interface SettingRow {
   name: keyof Settings

@@ -1,11 +1,11 @@
-import { spawn, type ChildProcess } from 'node:child_process'
+import { type ChildProcess, spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { closeSync, fstatSync, openSync, readSync, unlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { messageOf } from '../actors/contract/bide-error.js'
-import { withoutStores } from './store-descriptors.js'
 import type { Clock } from '../actors/contract/clock.js'
+import { withoutStores } from './store/store-descriptors.js'
 
 /** Only the end of the output is kept, where the verdict usually is. */
 const KEPT_OUTPUT_BYTES = 8192

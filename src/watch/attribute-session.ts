@@ -1,6 +1,6 @@
-import type { ProcessEntry } from '../actors/contract/process-table.js'
 import { callsByText } from './find-call.js'
-import { type Placement, placeChild, placeOrphan, tiesOf } from './place-process.js'
+import { placeChild, type Placement, placeOrphan, tiesOf } from './place-process.js'
+import type { ProcessEntry } from './process-table.js'
 import { isApplication } from './program-kinds.js'
 import type { FoundCommand, OwnedProcess, SessionProcesses } from './session-processes.js'
 import type { TableReading } from './table-reading.js'

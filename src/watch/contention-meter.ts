@@ -1,4 +1,4 @@
-import type { CoreTime, ProcessTable } from '../actors/contract/process-table.js'
+import type { CoreTime, ProcessTable } from './process-table.js'
 
 /** A session is slowed if it queued for this share of the time that it wanted a core… */
 const SLOW_WAITING_SHARE = 0.2

@@ -1,4 +1,4 @@
-import type { ProcessIdentity, ProcessTable } from '../actors/contract/process-table.js'
+import type { ProcessIdentity, ProcessTable } from './process-table.js'
 
 /** How long a process has to clean up after SIGTERM. */
 const GRACE_MS = 3000

@@ -1,7 +1,7 @@
 import { appendFile, readFile, rename } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
-import type { LongRunnerLog } from '../actors/contract/command-tracker.js'
+import type { LongRunnerLog } from './command-tracker.js'
 
 /** At this size the file replaces its one predecessor, and a new one begins. */
 const ROTATE_AT_CHARACTERS = 1_000_000

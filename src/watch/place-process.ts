@@ -1,6 +1,6 @@
-import type { ProcessDetails, ProcessEntry } from '../actors/contract/process-table.js'
 import { callsByText, callsByTime } from './find-call.js'
 import { carriesText, isProgramOf } from './fits-typed-text.js'
+import type { ProcessDetails, ProcessEntry } from './process-table.js'
 import { isLastingShell, isNamedAsServer, programOf, runsShellText } from './program-kinds.js'
 import type { FoundCommand, OwnedProcess, SessionProcesses, ToolCall } from './session-processes.js'
 

@@ -1,5 +1,5 @@
-import type { ProcessTrait } from '../actors/contract/process-table.js'
 import { procFiles } from './proc-files.js'
+import type { ProcessTrait } from './process-table.js'
 
 /** A process with more open files or threads than this is judged on its first ones. */
 const MAX_ENTRIES = 256

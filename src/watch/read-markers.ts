@@ -1,4 +1,4 @@
-import type { ProcessDetails } from '../actors/contract/process-table.js'
+import type { ProcessDetails } from './process-table.js'
 
 const MARKER = /(?:^|[\0 ])(BIDE_SESSION|CLAUDE_CODE_SESSION_ID|CODEX_THREAD_ID|CODEX_TOOL_CALL_ID)=([^\0 ]+)/g
 

@@ -1,7 +1,7 @@
-import type { ProcessEntry, ProcessTable } from '../actors/contract/process-table.js'
 import { attributeSession } from './attribute-session.js'
 import { MATCH_SLACK_MS } from './find-call.js'
 import { inSlices } from './in-slices.js'
+import type { ProcessEntry, ProcessTable } from './process-table.js'
 import type { SessionProcesses } from './session-processes.js'
 import { TableReading } from './table-reading.js'
 

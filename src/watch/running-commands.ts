@@ -1,4 +1,4 @@
-import type { RunningCommand } from '../actors/contract/command-tracker.js'
+import type { RunningCommand } from './command-tracker.js'
 import type { SessionProcesses } from './session-processes.js'
 import type { TableReading } from './table-reading.js'
 

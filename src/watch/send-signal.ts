@@ -1,4 +1,4 @@
-import type { Signal } from '../actors/contract/process-table.js'
+import type { Signal } from './process-table.js'
 
 /** Signals one process whose identity was just checked. Whether it worked is for the next listing to say. */
 export function sendSignal(pid: number, signal: Signal): void {

@@ -1,10 +1,4 @@
-import type {
-  Listing,
-  ProcessDetails,
-  ProcessEntry,
-  ProcessIdentity,
-  ProcessTable,
-} from '../actors/contract/process-table.js'
+import type { Listing, ProcessDetails, ProcessEntry, ProcessIdentity, ProcessTable } from './process-table.js'
 
 /** A process this young may still be between its fork and its own program, so its details are read again. */
 const SETTLING_MS = 2000

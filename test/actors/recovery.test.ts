@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { openDataFolder } from '../../src/io/open-data-folder.js'
 import { createSupervisor } from '../../src/index.js'
+import { openDataFolder } from '../../src/io/store/open-data-folder.js'
 import { scriptedEngine } from '../../src/testing/index.js'
 import { asksPermission, HOUR, KEEP_ALIVE, MINUTE, scriptedRig } from '../support/scripted-rig.js'
 

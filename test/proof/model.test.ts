@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest'
 import { createActor, fromTransition, type StateValue } from 'xstate'
 import { getAdjacencyMap } from 'xstate/graph'
-import { type Persisted, stepActor } from '../../src/actors/step-actor.js'
+import { type Persisted, stepActor } from '../../src/actors/host/step-actor.js'
 import { machines } from '../../src/machines/machines.js'
 import type { RootEvent } from '../../src/machines/root.js'
 import { ChartCoverage } from './chart-coverage.js'

@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest'
 import type { Engine, EngineCapabilities, EngineEvent, EngineLaunch, Report } from '../../src/actors/contract/engine.js'
 import type { Settings } from '../../src/actors/contract/settings.js'
-import type { Core, Extension } from '../../src/actors/core.js'
+import type { Core, Extension } from '../../src/actors/extension.js'
+import { openSupervisor } from '../../src/supervisor.js'
 import { ManualClock } from '../../src/testing/index.js'
-import { openSupervisor } from '../../src/wiring/open-supervisor.js'
 import { engineSandbox } from './engine-sandbox.js'
 
 interface Setup {

@@ -4,9 +4,9 @@ import { join } from 'node:path'
 import { onTestFinished } from 'vitest'
 import type { Store } from '../../src/actors/contract/store.js'
 import type { Notification } from '../../src/index.js'
-import { openDataFolder } from '../../src/io/open-data-folder.js'
+import { openDataFolder } from '../../src/io/store/open-data-folder.js'
+import { type InternalOptions, openSupervisor } from '../../src/supervisor.js'
 import { ManualClock, scriptedEngine, type ScriptedEngineOptions } from '../../src/testing/index.js'
-import { openSupervisor, type InternalOptions } from '../../src/wiring/open-supervisor.js'
 
 export const MINUTE = 60_000
 export const HOUR = 60 * MINUTE

@@ -5,10 +5,10 @@ import { fileURLToPath } from 'node:url'
 import { onTestFinished } from 'vitest'
 import type { Supervisor } from '../../src/actors/contract/api.js'
 import type { Params } from '../../src/actors/contract/params.js'
-import type { Core } from '../../src/actors/core.js'
-import { ManualClock, scriptedEngine, type ScriptedAgent, type ScriptedEngineOptions } from '../../src/testing/index.js'
+import type { Core } from '../../src/actors/extension.js'
+import { openSupervisor } from '../../src/supervisor.js'
+import { ManualClock, type ScriptedAgent, scriptedEngine, type ScriptedEngineOptions } from '../../src/testing/index.js'
 import { serveBridge } from '../../src/ui-bridge/server/serve-bridge.js'
-import { openSupervisor } from '../../src/wiring/open-supervisor.js'
 
 const consoleDir = fileURLToPath(new URL('../../dist/console', import.meta.url))
 const token = 'a-token-for-the-console-tests'

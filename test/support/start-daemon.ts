@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest'
-import { dialDaemon } from '../../src/cli/daemon/dial-daemon.js'
-import { stopDaemon } from '../../src/cli/daemon/stop-daemon.js'
-import { connect, type Client } from '../../src/ui-bridge/client/index.js'
+import { dialDaemon } from '../../src/daemon/dial-daemon.js'
+import { stopDaemon } from '../../src/daemon/stop-daemon.js'
+import { type Client, connect } from '../../src/ui-bridge/client/index.js'
 import type { EngineSandbox } from './engine-sandbox.js'
-import { startBide, type RunningBide } from './run-bide.js'
+import { type RunningBide, startBide } from './run-bide.js'
 
 export interface RunningDaemon extends RunningBide {
   /** Opens the console, signed in. */

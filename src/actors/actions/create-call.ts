@@ -1,7 +1,7 @@
 import type { Results } from '../contract/api.js'
 import { BideError, closedError, messageOf } from '../contract/bide-error.js'
 import { type Action, params } from '../contract/params.js'
-import type { Core, Handlers } from '../core.js'
+import type { Core, Handlers } from '../extension.js'
 
 /** Checks an action's argument against its schema, and throws an error that names what is wrong with it. */
 export function checkParams(name: Action, given: unknown): unknown {

@@ -1,5 +1,5 @@
 import { BideError } from '../contract/bide-error.js'
-import type { Runtime } from '../runtime.js'
+import type { Runtime } from '../host/runtime.js'
 
 /** The id of the session that is to lead `memberId`. A cycle is refused, since a report would go round for ever. */
 export function resolveLead({ directory, extensions }: Runtime, lead: string, memberId?: string): string {

@@ -1,12 +1,12 @@
 import type { SessionEvent } from '../../machines/session/events.js'
-import type { CommitWaits } from '../commit-waits.js'
 import type { ActorView } from '../contract/views.js'
-import type { Committed } from '../core.js'
-import type { Outbox } from '../outbox.js'
-import type { Runtime } from '../runtime.js'
-import type { SessionChange } from '../session-change.js'
-import type { SessionMaker } from '../session-maker.js'
-import type { Waker } from '../waker.js'
+import type { Committed } from '../extension.js'
+import type { CommitWaits } from '../host/commit-waits.js'
+import type { Outbox } from '../host/outbox.js'
+import type { Runtime } from '../host/runtime.js'
+import type { SessionChange } from '../host/session-change.js'
+import type { SessionMaker } from '../host/session-maker.js'
+import type { Waker } from '../host/waker.js'
 
 /** What the actions work with. */
 export interface Parts {

@@ -2,8 +2,8 @@ import { z } from 'zod'
 import { BideError } from '../contract/bide-error.js'
 import type { Json } from '../contract/engine.js'
 import { parseSettings, type Settings, settingsSchema } from '../contract/settings.js'
-import type { Handlers } from '../core.js'
-import { settingsOf } from '../session-change.js'
+import type { Handlers } from '../extension.js'
+import { settingsOf } from '../host/session-change.js'
 import type { Parts } from './parts.js'
 
 function without<Values extends object>(values: Values, names: string[]): Partial<Values> {

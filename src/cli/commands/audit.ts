@@ -1,7 +1,7 @@
 import { Argument } from 'commander'
 import type { AuditRow, AuditTotals } from '../../actors/contract/views.js'
+import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Cli } from '../cli.js'
-import { withDaemon } from '../daemon/with-daemon.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import type { Define } from '../registry.js'
 import { formatTable } from '../text/format-table.js'

@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers'
-import { sendHook } from '../../io/attach/send-hook.js'
+import { sendHook } from '../../features/attach/send-hook.js'
 
 /** What an installed hook runs: `hook ENGINE --data DIR`. It never fails, since the agent would show or obey that. */
 export async function hook([engine = '', ...flags]: string[]): Promise<void> {

@@ -1,10 +1,16 @@
 import { fileURLToPath } from 'node:url'
 import { Argument, Option } from 'commander'
 import { messageOf } from '../../actors/contract/bide-error.js'
-import { codexHookTrust, TRUST_CURE } from '../../io/attach/codex-hook-trust.js'
-import type { HookSetup } from '../../io/attach/hook-command.js'
-import { HOOKED_ENGINES, hookTargets, type HookedEngine } from '../../io/attach/hook-targets.js'
-import { hooksState, installHooks, isPlainJson, uninstallHooks, type HooksState } from '../../io/attach/hooks-file.js'
+import { codexHookTrust, TRUST_CURE } from '../../features/attach/codex-hook-trust.js'
+import type { HookSetup } from '../../features/attach/hook-command.js'
+import { HOOKED_ENGINES, type HookedEngine, hookTargets } from '../../features/attach/hook-targets.js'
+import {
+  hooksState,
+  type HooksState,
+  installHooks,
+  isPlainJson,
+  uninstallHooks,
+} from '../../features/attach/hooks-file.js'
 import type { Define } from '../registry.js'
 import { plainText } from '../text/plain-text.js'
 

@@ -1,4 +1,4 @@
-import { withDaemon } from '../daemon/with-daemon.js'
+import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { plainText } from '../text/plain-text.js'
 

@@ -1,5 +1,5 @@
-import { withDaemon } from '../daemon/with-daemon.js'
-import { addSessionFlags, readPrompt, sessionParams, type SessionFlags } from '../input/session-flags.js'
+import { withDaemon } from '../../daemon/with-daemon.js'
+import { addSessionFlags, readPrompt, type SessionFlags, sessionParams } from '../input/session-flags.js'
 import type { Define } from '../registry.js'
 import { nameInCommand } from '../text/name-in-command.js'
 

@@ -1,5 +1,5 @@
-import { showConsole } from '../daemon/show-console.js'
-import { withDaemon } from '../daemon/with-daemon.js'
+import { showConsole } from '../../daemon/show-console.js'
+import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 
 export const open: Define = (command, cli) => {

@@ -1,6 +1,6 @@
 import { Option } from 'commander'
 import type { Schedule } from '../../actors/contract/views.js'
-import { withDaemon } from '../daemon/with-daemon.js'
+import { withDaemon } from '../../daemon/with-daemon.js'
 import { parseDuration } from '../input/parse-duration.js'
 import { readText } from '../input/read-text.js'
 import type { Define } from '../registry.js'

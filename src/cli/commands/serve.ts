@@ -1,10 +1,10 @@
 import { BideError } from '../../actors/contract/bide-error.js'
+import { dialDaemon } from '../../daemon/dial-daemon.js'
+import { showConsole } from '../../daemon/show-console.js'
+import { stopDaemon } from '../../daemon/stop-daemon.js'
+import { withStartLock } from '../../daemon/with-start-lock.js'
 import { loadSettings } from '../../io/settings/load-settings.js'
-import { dialDaemon } from '../daemon/dial-daemon.js'
-import { showConsole } from '../daemon/show-console.js'
-import { stopDaemon } from '../daemon/stop-daemon.js'
-import { withStartLock } from '../daemon/with-start-lock.js'
-import { addFleetFlags, fleetOptions, type FleetFlags } from '../input/fleet-flags.js'
+import { addFleetFlags, type FleetFlags, fleetOptions } from '../input/fleet-flags.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import { setOption } from '../input/set-option.js'
 import type { Define } from '../registry.js'
@@ -40,7 +40,7 @@ export const serve: Define = (command, cli) => {
         const cause = `A daemon (pid ${running.address().pid}) already serves ${cli.dataDir}`
         throw new BideError('data_locked', `${cause}; use \`bide open\`, or first \`bide daemon stop\`.`)
       }
-      const { hostDaemon } = await import('../daemon/host-daemon.js')
+      const { hostDaemon } = await import('../../daemon/host-daemon.js')
       // The runs that share a transient daemon reconnect to this one, and their agents notice nothing.
       if (running) await stopDaemon(running)
       const address = await hostDaemon(cli.dataDir, { transient: false, port, listen, overrides, fleet })

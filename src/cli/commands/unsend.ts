@@ -1,4 +1,4 @@
-import { withDaemon } from '../daemon/with-daemon.js'
+import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { plainText } from '../text/plain-text.js'

@@ -1,4 +1,4 @@
-import { splitLines } from '../../io/transcripts/split-lines.js'
+import { splitLines } from '../../features/replay/split-lines.js'
 import { reportFailure } from '../report-failure.js'
 import { usageError } from '../usage-error.js'
 

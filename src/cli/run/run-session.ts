@@ -1,6 +1,6 @@
 import type { SessionView } from '../../actors/contract/views.js'
+import { reachDaemon } from '../../daemon/reach-daemon.js'
 import type { Cli } from '../cli.js'
-import { reachDaemon } from '../daemon/reach-daemon.js'
 import { SessionFeed } from '../session-feed.js'
 import { beginRun, type Start } from './begin-run.js'
 import type { Cut } from './cut-short.js'

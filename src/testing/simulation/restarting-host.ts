@@ -1,14 +1,14 @@
 import { parseSettings } from '../../actors/contract/settings.js'
 import type { Notification } from '../../actors/contract/views.js'
-import type { Supervision } from '../../actors/supervise.js'
-import { openDataFolder } from '../../io/open-data-folder.js'
-import { openSupervisor } from '../../wiring/open-supervisor.js'
-import { Faults } from './faults.js'
+import type { Supervision } from '../../actors/host/supervise.js'
+import { openDataFolder } from '../../io/store/open-data-folder.js'
+import { openSupervisor } from '../../supervisor.js'
 import { ManualClock } from '../manual-clock.js'
 import type { BrokenPromise } from '../promises/commit.js'
 import { EffectLog } from '../promises/effect-log.js'
 import { PromiseWatch } from '../promises/promise-watch.js'
 import type { ScenarioStep } from '../scenario.js'
+import { Faults } from './faults.js'
 import type { StageEngine } from './stage-engine.js'
 
 /** How long a failed commit waits before it is tried again. */

@@ -1,4 +1,4 @@
-import type { Supervision } from '../../actors/supervise.js'
+import type { Supervision } from '../../actors/host/supervise.js'
 import { durationMs, type ScenarioStep } from '../scenario.js'
 
 const ACTION_OF = {

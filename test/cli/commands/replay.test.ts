@@ -1,7 +1,7 @@
 import { readdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import { claude, jsonLines } from '../../io/transcripts/transcript-lines.js'
+import { claude, jsonLines } from '../../features/replay/transcript-lines.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
 import { runBide } from '../../support/run-bide.js'
 

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { closeSync, openSync, writeFileSync } from 'node:fs'
-import { withoutStores } from '../../store-descriptors.js'
+import { withoutStores } from '../../store/store-descriptors.js'
 import { identify, type ProcessIdentity } from './process-identity.js'
 import type { RunFiles } from './run-files.js'
 import { runProgram } from './run-program.js'

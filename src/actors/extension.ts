@@ -1,0 +1,94 @@
+import type { AnyStateMachine } from 'xstate'
+import type { SessionContext } from '../machines/session/context.js'
+import type { Sent, SessionEvent } from '../machines/session/events.js'
+import type { Results } from './contract/api.js'
+import type { Clock } from './contract/clock.js'
+import type { EngineEvent, EngineLaunch, ToolServer } from './contract/engine.js'
+import type { Notifier, RunCommand } from './contract/hooks.js'
+import type { Action, Params } from './contract/params.js'
+import type { Settings } from './contract/settings.js'
+import type { Store, Write } from './contract/store.js'
+import type { ActorView, BideEvent, SessionView } from './contract/views.js'
+import type { Trace } from './host/step-actor.js'
+
+/** The indexes of sessions. `live` ones have an engine process, a job or a `wait` call. */
+export type Tag = 'all' | 'live' | 'inbox' | `status:${string}`
+
+/** One commit of a session. */
+export interface Committed {
+  events: SessionEvent[]
+  context: SessionContext
+  view: SessionView
+}
+
+/** What an extension may use of the supervisor. It is no part of the public API. */
+export interface Core {
+  clock: Clock
+  /** An extension keeps its own records under a first key part of its own. */
+  store: Store
+  dataDir: string
+  /** Opened for a few sessions only: leave the others alone until `wakeAll`. */
+  isAwake(id: string): boolean
+  /** The supervisor's settings, with a session's own on top. */
+  settings(sessionId?: string): Settings
+  /** The id of the session that a name or the start of an id names. Throws if there is not exactly one. */
+  resolve(session: string): string
+  /** As last committed. */
+  context(id: string): SessionContext | undefined
+  view(id: string): SessionView | undefined
+  tagged(tag: Tag): Iterable<string>
+  launch(id: string): EngineLaunch
+  sessionOfCredential(credential: string): string | undefined
+  /** Calls an action as a client would. */
+  call<Name extends Action>(name: Name, params: Params<Name>): Promise<Results[Name]>
+  /** Creates a session that Bide only watches. Its events come through `report`. */
+  createAttached(session: { engine: string; cwd: string; conversationId: string; pid?: number }): Promise<string>
+  /** Resolves after the commit. Rejects if the session refuses the event or the store fails. */
+  dispatch(id: string, event: SessionEvent): Promise<Committed>
+  /** Takes events as if the session's engine had reported them. It retries a failed commit, and never rejects. */
+  report(id: string, events: EngineEvent[]): Promise<void>
+  /** Resolves when a session's engine has been given all that is committed for it. */
+  drained(id: string): Promise<void>
+  onCommit(listener: (committed: Committed) => void): () => void
+  /** Sends subscribers an event that is not stored. */
+  announce(event: Extract<BideEvent, { type: 'attention' }>): void
+  /** Commits a step of an extension's own actor with its history, and then shows it to inspectors. */
+  commitStep(owner: string, trace: Trace, writes: Write[]): Promise<void>
+  /** Puts an extension's actor under the root. `release` takes it out, and deletes its history. */
+  adopt(owner: string, actors: () => ActorView[]): { release(): void }
+  /** Counts work in progress, so that `settled` waits for it. */
+  track<Result>(work: Promise<Result>): Promise<Result>
+  /** Delivers an agent's message to a session that is not on this machine. False if there is none. */
+  deliverElsewhere(session: string, message: Sent<'agent.message'>): Promise<boolean>
+  /** Records trouble that belongs to no session, for `status`. */
+  problem(text: string): void
+}
+
+export type Handlers = { [Name in Action]: (params: Params<Name>) => Results[Name] | Promise<Results[Name]> }
+
+/** A part of Bide that stands beside the sessions. Its factory takes the `Core` and starts nothing. */
+export interface Extension {
+  /** The actions that it serves. Their arguments are already checked. */
+  actions?: Partial<Handlers>
+  charts?: AnyStateMachine[]
+  /** Called once the store is open, before any engine is picked up or deadline fires. */
+  start?(): void | Promise<void>
+  /** Leaves no timer or handle. */
+  close?(): void | Promise<void>
+  notify?: Notifier['notify']
+  runCommand?: RunCommand
+  /** The MCP server to give a session's engine. */
+  toolServer?(session: { id: string; credential: string }): ToolServer
+  /** Job events and notices to apply just before a turn's end is decided. What came before that end is already committed. */
+  beforeTurnEnd?(sessionId: string): Promise<SessionEvent[]>
+  /** Called on Stop with a function that closes the engine. It calls that, and ends all else that the session started. */
+  endProcesses?(sessionId: string, closeEngine: () => Promise<void>): Promise<void>
+  /** More writes for the transaction of a session's commit. `view` is null when the session is deleted. */
+  writesFor?(id: string, view: SessionView | null): Write[]
+  /** A session that is not on this machine, by its name or the start of its id. */
+  findElsewhere?(session: string): { id: string; reportsTo: string | null } | undefined
+  /** Delivers a message to a session that is not on this machine. False if there is none. */
+  deliverElsewhere?(session: string, message: Sent<'agent.message'>): Promise<boolean>
+}
+
+export type CommandWatch = Required<Pick<Extension, 'beforeTurnEnd' | 'endProcesses'>> & Extension

@@ -1,0 +1,83 @@
+import { replyText } from '../../machines/session/end-turn.js'
+import type { SessionEvent, TurnEndAdvice } from '../../machines/session/events.js'
+import { judgeReply } from '../../machines/session/judge-reply.js'
+import { messageOf } from '../contract/bide-error.js'
+import type { SecondOpinion } from '../contract/hooks.js'
+import type { Runtime } from './runtime.js'
+import type { SessionChange } from './session-change.js'
+import { scopeOf } from './step-session.js'
+import { within } from './within.js'
+
+const ADVICE_MS = 10_000
+const SHARED_RESET_MS = 60_000
+/** The rows of the ladder that stand above the gate. */
+const DECIDED_EARLIER = new Set(['deliver', 'question', 'standing'])
+
+/** Finds out, before a turn's end is decided, what the pure chart cannot: the host's gate and the second opinion. */
+export class Adviser {
+  readonly #runtime: Runtime
+  readonly #resets = new Map<number, Set<string>>()
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime
+  }
+
+  /** The event with its advice. It is a promise only when somebody has to be asked. */
+  advise(change: SessionChange, event: SessionEvent): SessionEvent | Promise<SessionEvent> {
+    const resetAt = 'failure' in event ? event.failure?.resetAt : undefined
+    if (resetAt !== undefined) return { ...event, advice: { resetSlot: this.#slot(resetAt, change.context.id) } }
+    if (event.type !== 'turn.ended' && event.type !== 'due.droppedSignal') return event
+    if (!this.#runtime.ports.gate && !change.settings.secondOpinionEnabled) return event
+    return this.#ask(change, 'text' in event ? event.text : undefined).then(
+      (advice) => ({ ...event, advice }),
+      // Whatever threw here throws again in the chart, where it is dealt with.
+      () => event,
+    )
+  }
+
+  async #ask({ context, settings }: SessionChange, given: string | undefined): Promise<TurnEndAdvice> {
+    const { clock, ports } = this.#runtime
+    const { turn, probe, control, id } = context
+    if (!turn || probe || turn.cancelAt !== null) return {}
+    const ended = { turn, text: replyText(turn, given), replySeq: null, cardAsked: false, opinion: null }
+    const { outcome, judged } = judgeReply({ ...context, ...scopeOf(clock.now(), settings) }, ended)
+    if (!judged || DECIDED_EARLIER.has(outcome)) return {}
+
+    const { gate } = ports
+    const gatePrompt =
+      gate && control === 'bide' && (await within(clock, ADVICE_MS, () => gate({ sessionId: id, text: ended.text })))
+    if (typeof gatePrompt === 'string' && gatePrompt !== '') return { gatePrompt }
+
+    const { reading, reply } = judged
+    if (!settings.secondOpinionEnabled || reading.kind === 'keep_alive' || reply.prose === '') return {}
+    const opinion = await this.#opinion(ports.secondOpinion(settings), { text: reply.prose, reading })
+    // It may veto a match or find a wait that the rules missed. Agreement leaves their verdict as it is.
+    if (opinion === 'finished' || (opinion === 'waiting' && reading.kind === 'finished')) return { opinion }
+    return {}
+  }
+
+  /** A failure changes no verdict, so without a problem nobody would learn that the model is never heard. */
+  async #opinion(ask: SecondOpinion, reply: Parameters<SecondOpinion>[0]): Promise<string | undefined> {
+    const { clock, problem } = this.#runtime
+    const asked = await within(clock, ADVICE_MS, async (signal) => {
+      try {
+        return { opinion: await ask(reply, signal) }
+      } catch (error) {
+        return { why: messageOf(error) }
+      }
+    })
+    if (asked && 'opinion' in asked) return asked.opinion
+    const why = asked?.why ?? `no answer in ${ADVICE_MS / 1000} s`
+    problem(`The second opinion failed (${why}), so the rules decided alone; check the secondOpinion settings.`)
+    return undefined
+  }
+
+  #slot(resetAt: number, id: string): number {
+    const reset = Math.round(resetAt / SHARED_RESET_MS)
+    const current = Math.floor(this.#runtime.clock.now() / SHARED_RESET_MS)
+    for (const past of this.#resets.keys()) if (past < current) this.#resets.delete(past)
+    const sharing = (this.#resets.get(reset) ?? new Set()).add(id)
+    this.#resets.set(reset, sharing)
+    return [...sharing].indexOf(id)
+  }
+}

@@ -1,0 +1,147 @@
+import { customAlphabet, nanoid } from 'nanoid'
+import type { SessionEvent } from '../../machines/session/events.js'
+import { type Identity, newSession } from '../../machines/session/new-session.js'
+import { BideError } from '../contract/bide-error.js'
+import type { SessionView } from '../contract/views.js'
+import { keys } from '../store/keys.js'
+import { erase, put } from '../store/ledger.js'
+import { type LaunchRecord, reindex, statusOf } from '../store/session-record.js'
+import type { Runtime } from './runtime.js'
+import { SessionChange, settingsOf } from './session-change.js'
+import { stepSession } from './step-session.js'
+
+/** No vowels, so that an id never spells a word, and nothing that looks like another character. */
+const newId = customAlphabet('23456789bcdfghjkmnpqrstvwxz', 10)
+const CREDENTIAL_CHARS = 32
+const NAME_WORDS = 4
+const NAME_CHARS = 32
+
+export interface NewSession {
+  identity: Omit<Identity, 'id' | 'name'>
+  name: string | undefined
+  /** What a name is made from when there is none. */
+  about: string
+  launch: Omit<LaunchRecord, 'credential'>
+  events: (id: string) => SessionEvent[]
+}
+
+function slugOf(text: string): string {
+  const words =
+    text
+      .slice(0, 200)
+      .toLowerCase()
+      .replaceAll(/['’]/g, '')
+      .match(/[\p{L}\p{N}]+/gu) ?? []
+  return [...words.slice(0, NAME_WORDS).join('-')].slice(0, NAME_CHARS).join('')
+}
+
+/** Brings sessions into the store, and takes them out. */
+export class SessionMaker {
+  readonly #runtime: Runtime
+  readonly #namesInFlight = new Set<string>()
+  readonly #inFlight = new Map<string, Promise<SessionView>>()
+  #order: number
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime
+    this.#order = runtime.ledger.lastNumber(['tag', 'all'])
+  }
+
+  /** The session that an earlier request with this id made, or is making. */
+  madeFor(clientId: string): SessionView | Promise<SessionView> | undefined {
+    const id = this.#runtime.ledger.store.get(keys.created(clientId))
+    return this.#inFlight.get(clientId) ?? (id === undefined ? undefined : this.#runtime.directory.view(id))
+  }
+
+  async make(wanted: NewSession, onId: (id: string) => void): Promise<SessionView> {
+    const id = (this.#runtime.ports.newId ?? newId)()
+    const name = this.#nameFor(wanted, id)
+    const { clientId } = wanted.launch
+    onId(id)
+    const made = this.#runtime.runners.enqueue(id, () => this.#commit(id, name, wanted))
+    this.#namesInFlight.add(name)
+    if (clientId) this.#inFlight.set(clientId, made)
+    try {
+      return await made
+    } finally {
+      this.#namesInFlight.delete(name)
+      if (clientId) this.#inFlight.delete(clientId)
+    }
+  }
+
+  remove(id: string): Promise<void> {
+    const { ledger, feed, extensions, ports, runners } = this.#runtime
+    return runners.enqueue(id, async () => {
+      const { record, context } = SessionChange.of(this.#runtime, id)
+      if (record.tags.includes('live') || !['stopped', 'archived'].includes(statusOf(record.snapshot))) {
+        throw new BideError('refused', `${context.name} is still in use; stop or archive it first.`)
+      }
+      const launch = ledger.read<LaunchRecord>(keys.launch(id))
+      const own = [keys.session(id), keys.launch(id)]
+      if (launch) own.push(keys.credential(launch.credential))
+      if (launch?.clientId) own.push(keys.created(launch.clientId))
+      if (ledger.store.get(keys.name(context.name)) === id) own.push(keys.name(context.name))
+      const tables = ['row', 'receipt', 'step', 'outbox', 'setAside'].flatMap((table) => ledger.erasing([table, id]))
+      const others = extensions.flatMap((extension) => extension.writesFor?.(id, null) ?? [])
+      const { seq, writes } = feed.next(id, [])
+      await ledger.commit([
+        ...reindex(id, record, { removed: true }),
+        ...own.map(erase),
+        ...tables,
+        ...others,
+        ...writes,
+      ])
+      feed.publish({ type: 'removed', seq, id })
+      await ports.removeSessionFolder(id)
+    })
+  }
+
+  /** A stopped or archived session gives its name up to a new one. */
+  #isTaken(name: string): boolean {
+    const { ledger, directory } = this.#runtime
+    const holder = ledger.store.get(keys.name(name))
+    const status = holder === undefined ? undefined : directory.view(holder)?.status
+    return this.#namesInFlight.has(name) || (status !== undefined && status !== 'stopped' && status !== 'archived')
+  }
+
+  #nameFor({ name, about }: NewSession, id: string): string {
+    if (name !== undefined && this.#isTaken(name)) {
+      throw new BideError(
+        'name_taken',
+        `A session named "${name}" exists; choose another name, or stop that one first.`,
+      )
+    }
+    const slug = slugOf(about)
+    const isFree = (made: string): boolean =>
+      !this.#namesInFlight.has(made) && this.#runtime.ledger.store.get(keys.name(made)) === undefined
+    return name ?? (slug === '' ? id : ([slug, `${slug}-${id.slice(0, 4)}`].find(isFree) ?? id))
+  }
+
+  async #commit(id: string, name: string, { identity, launch, events }: NewSession): Promise<SessionView> {
+    const runtime = this.#runtime
+    const context = newSession({ ...identity, id, name }, runtime.clock.now())
+    const first = stepSession(context, { type: 'created' }, context.createdAt, settingsOf(runtime, context))
+    const change = new SessionChange(runtime, {
+      snapshot: first.snapshot,
+      order: (this.#order += 1),
+      steps: 0,
+      effects: 0,
+      sleptMs: runtime.sleptMs(),
+      boot: runtime.boot,
+      engine: { running: false, checkpoint: null },
+      backlog: [],
+      tags: [],
+      dueAt: null,
+    })
+    change.take(first)
+    for (const event of events(id)) change.apply(event)
+    const credential = nanoid(CREDENTIAL_CHARS)
+    const pointers = [
+      keys.credential(credential),
+      keys.name(name),
+      ...(launch.clientId ? [keys.created(launch.clientId)] : []),
+    ]
+    change.writes.push(put(keys.launch(id), { ...launch, credential }), ...pointers.map((key) => ({ key, value: id })))
+    return (await change.commit()).view
+  }
+}

@@ -1,0 +1,77 @@
+import { sessionMachine } from '../../machines/session.js'
+import type { SessionContext, SessionSettings } from '../../machines/session/context.js'
+import type { SessionEvent } from '../../machines/session/events.js'
+import type { Output, Session, StepScope } from '../../machines/session/session.js'
+import { type SessionSnapshot, stateOf } from '../store/session-record.js'
+import { type LiveActor, type Start, stepActor, type Trace } from './step-actor.js'
+
+export interface SessionStep {
+  snapshot: SessionSnapshot
+  out: Output
+  trace: Trace
+  live: LiveActor
+}
+
+const CHILD_OF_STATE: Record<string, string | undefined> = { held: 'hold', probing: 'probe' }
+
+export function scopeOf(now: number, settings: SessionSettings): StepScope {
+  return { now, settings, out: { rows: [], effects: [], audit: [], refusal: null }, verdict: null, stirred: false }
+}
+
+let knownShape: object | undefined
+
+/**
+ * XState's `assign` builds each context key by key. V8 turns an object that grows this large in that way into a hash
+ * table, which is far slower to copy, unless another object with those keys in that order is alive.
+ */
+function keepShape(context: Session): void {
+  knownShape ??= Object.fromEntries(Object.keys(context).map((key) => [key, null]))
+}
+
+/** A restore silently drops a child whose chart has changed, which would leave a hold that never ends. */
+function assertChildren(snapshot: SessionSnapshot): void {
+  const child = CHILD_OF_STATE[stateOf(snapshot)]
+  if (child && snapshot.children[child]?.snapshot.status !== 'active') throw new Error(`Its ${child} actor is missing.`)
+}
+
+function startOf(from: SessionSnapshot | SessionContext, scope: StepScope, live?: LiveActor): Start<Session> {
+  const isStored = 'context' in from
+  const stored = isStored ? from.context : from
+  if (live) {
+    Object.assign(live.actor.getSnapshot().context, scope, { updatedAt: stored.updatedAt })
+    return { live }
+  }
+  // On Node 20, a spread that is followed by new keys makes a new shape every time, and costs ten times as much.
+  const context: Session = Object.assign({}, stored, scope)
+  keepShape(context)
+  return isStored ? { snapshot: { ...from, context } } : { input: context }
+}
+
+/**
+ * One pure step of a session with its hold and probe: from a stored snapshot, or from a new context. `live` is the
+ * actor of the step that gave that snapshot, and is used up.
+ */
+export function stepSession(
+  from: SessionSnapshot | SessionContext,
+  event: SessionEvent | { type: 'created' },
+  now: number,
+  settings: SessionSettings,
+  live?: LiveActor,
+): SessionStep {
+  const { id } = 'context' in from ? from.context : from
+  const stepped = stepActor<Session>(sessionMachine, id, startOf(from, scopeOf(now, settings), live), event)
+  const {
+    now: _now,
+    settings: _settings,
+    verdict: _verdict,
+    stirred: _stirred,
+    out,
+    ...kept
+  } = stepped.snapshot.context
+  kept.updatedAt = now
+  const snapshot = Object.assign(stepped.snapshot, { context: kept })
+  assertChildren(snapshot)
+  const decided = out.rows.findLast((row) => row.kind === 'decision')
+  const trace = Object.assign(stepped.trace, { snapshot }, decided && { rule: decided.rule })
+  return { snapshot, out, trace, live: stepped.live }
+}

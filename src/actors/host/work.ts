@@ -1,0 +1,40 @@
+import { deferred, type Deferred } from './deferred.js'
+
+/** One piece of work hands over to the next through a few promise callbacks, during which the count is zero. */
+const HAND_OVER_HOPS = 25
+
+/** Counts the work in progress, so that a test or a simulation can wait until there is none. */
+export class Work {
+  #count = 0
+  #started = 0
+  #settling: Promise<void> | undefined
+  #idle: Deferred | undefined
+
+  track<Result>(work: Promise<Result>): Promise<Result> {
+    this.#count += 1
+    this.#started += 1
+    const done = (): void => {
+      this.#count -= 1
+      if (this.#count > 0) return
+      this.#idle?.resolve()
+      this.#idle = undefined
+    }
+    work.then(done, done)
+    return work
+  }
+
+  /** One promise serves all callers, so that timers which ask on a busy machine pile nothing up. */
+  settled(): Promise<void> {
+    return (this.#settling ??= this.#settle())
+  }
+
+  async #settle(): Promise<void> {
+    let started: number
+    do {
+      if (this.#count > 0) await (this.#idle ??= deferred()).promise
+      started = this.#started
+      for (let hop = 0; hop < HAND_OVER_HOPS; hop += 1) await undefined
+    } while (this.#count > 0 || started !== this.#started)
+    this.#settling = undefined
+  }
+}

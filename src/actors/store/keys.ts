@@ -1,0 +1,28 @@
+import type { Key } from '../contract/store.js'
+
+/** The layout of the store. Any change here, or to a chart's state names, needs a new format and a migration. */
+export const keys = {
+  format: ['meta', 'format'],
+  sleptMs: ['meta', 'sleptMs'],
+  session: (id: string): Key => ['session', id],
+  /** Private: the environment and credential, kept apart from all that is shown or exported. */
+  launch: (id: string): Key => ['launch', id],
+  credential: (credential: string): Key => ['credential', credential],
+  name: (name: string): Key => ['name', name],
+  created: (clientId: string): Key => ['created', clientId],
+  tag: (tag: string, order: number): Key => ['tag', tag, order],
+  due: (dueAt: number, id: string): Key => ['due', dueAt, id],
+  row: (id: string, seq: number): Key => ['row', id, seq],
+  receipt: (id: string, messageId: string): Key => ['receipt', id, messageId],
+  outbox: (id: string, number: number): Key => ['outbox', id, number],
+  change: (seq: number): Key => ['change', seq],
+  step: (owner: string, seq: number): Key => ['step', owner, seq],
+  audit: (number: number): Key => ['audit', number],
+  auditBy: (outcome: string, number: number): Key => ['auditBy', outcome, number],
+  auditOf: (id: string, number: number): Key => ['auditOf', id, number],
+  mark: (number: number): Key => ['mark', number],
+  setAside: (id: string, at: number): Key => ['setAside', id, at],
+  damaged: (key: Key): Key => ['damaged', ...key],
+  /** What the user is told of a damaged record, until they clear it. */
+  warning: (key: Key): Key => ['warning', ...key],
+}

@@ -1,0 +1,81 @@
+import type { SessionContext } from '../../machines/session/context.js'
+import { deadlinesOf } from '../../machines/session/deadlines.js'
+import { currentItem } from '../../machines/session/inbox.js'
+import type { Deadline, Status } from '../../machines/session/parts.js'
+import type { EngineEvent, Json } from '../contract/engine.js'
+import { STATUSES } from '../contract/params.js'
+import type { Write } from '../contract/store.js'
+import type { Tag } from '../extension.js'
+import type { Persisted } from '../host/step-actor.js'
+import { keys } from './keys.js'
+import { erase } from './ledger.js'
+
+export type SessionSnapshot = Persisted<SessionContext>
+
+/** All that one commit of a session writes under its key. */
+export interface SessionRecord {
+  snapshot: SessionSnapshot
+  /** Its place among all sessions, by creation. */
+  order: number
+  steps: number
+  effects: number
+  /** The machine's total sleep when this session last allowed for it. */
+  sleptMs: number
+  /** The supervisor that last stepped it. */
+  boot: string
+  engine: { running: boolean; checkpoint: Json }
+  /** Events that were read from the engine, and wait for the turn's end among them to be advised on. */
+  backlog: EngineEvent[]
+  /** As they stand in the indexes. */
+  tags: Tag[]
+  dueAt: number | null
+}
+
+export interface LaunchRecord {
+  env: Record<string, string>
+  command?: string[]
+  args: string[]
+  model?: string
+  credential: string
+  clientId?: string
+}
+
+/** The path of the active state in the chart's `status` region, such as `nudged.second`. */
+export function stateOf({ value }: SessionSnapshot): string {
+  const { status } = value as { status: string | Record<string, string> }
+  return typeof status === 'string' ? status : Object.entries(status).flat().join('.')
+}
+
+export function statusOf(snapshot: SessionSnapshot): Status {
+  const [state] = stateOf(snapshot).split('.')
+  // A session that is stopping is not `stopped` until its processes are gone.
+  return STATUSES.find((status) => status === state) ?? (snapshot.context.item ? 'surfaced' : 'running')
+}
+
+export function deadlinesIn(snapshot: SessionSnapshot): Deadline[] {
+  return deadlinesOf(snapshot.context, statusOf(snapshot))
+}
+
+function tagsOf({ snapshot, engine, backlog }: SessionRecord): Tag[] {
+  const { context } = snapshot
+  const tags: Tag[] = ['all', `status:${statusOf(snapshot)}`]
+  const hasProcess = engine.running || context.process.state !== 'closed' || context.jobs.length > 0
+  if (hasProcess || context.waitCall || backlog.length > 0) tags.push('live')
+  if (context.cards.length > 0 || currentItem(context)?.snoozedUntil === null) tags.push('inbox')
+  return tags
+}
+
+/** Brings a record's tags and deadline up to date, and gives the writes that do the same for the indexes. */
+export function reindex(id: string, record: SessionRecord, { removed = false } = {}): Write[] {
+  const tags = removed ? [] : tagsOf(record)
+  const dueAt = removed ? null : (deadlinesIn(record.snapshot)[0]?.dueAt ?? null)
+  const writes: Write[] = []
+  for (const tag of record.tags) if (!tags.includes(tag)) writes.push(erase(keys.tag(tag, record.order)))
+  for (const tag of tags) if (!record.tags.includes(tag)) writes.push({ key: keys.tag(tag, record.order), value: id })
+  if (dueAt !== record.dueAt) {
+    if (record.dueAt !== null) writes.push(erase(keys.due(record.dueAt, id)))
+    if (dueAt !== null) writes.push({ key: keys.due(dueAt, id), value: '' })
+  }
+  Object.assign(record, { tags, dueAt })
+  return writes
+}

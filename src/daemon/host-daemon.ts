@@ -1,0 +1,221 @@
+import { setTimeout as delay } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
+import { z } from 'zod'
+import type { Bide } from '../actors/contract/api.js'
+import { BideError, messageOf } from '../actors/contract/bide-error.js'
+import type { Params } from '../actors/contract/params.js'
+import type { Committed } from '../actors/extension.js'
+import { readVersion } from '../cli/read-version.js'
+import { oneLine } from '../cli/text/one-line.js'
+import type { Peer } from '../ui-bridge/server/bridge-options.js'
+import type { Bridge } from '../ui-bridge/server/serve-bridge.js'
+import { type Address, type DaemonPlan, readAddress } from './address-file.js'
+import { appendToLog } from './daemon-log.js'
+import { COMMAND_CLIENT, type DaemonMethods } from './daemon-methods.js'
+import { listenOnPort } from './listen-on-port.js'
+import { openForDaemon } from './open-for-daemon.js'
+import { keepToken, publishAddress } from './publish-address.js'
+import { renewEnvironment } from './renew-environment.js'
+import { forgetStandingPlan, keepStandingPlan, readStandingPlan } from './standing-plan.js'
+import { Tenancy } from './tenancy.js'
+import { AT_WORK_TAGS } from './unwatched.js'
+
+const CONSOLE_DIR = fileURLToPath(new URL('../console/', import.meta.url))
+
+/** How long a transient daemon waits for a run's last notification or report to go out. No later one may come. */
+const LAST_EFFECTS_MS = 5000
+
+const argument = z.object({ session: z.string().optional(), all: z.boolean().optional() })
+const renewal = z.object({ session: z.string().regex(/^[\w-]{1,100}$/), env: z.record(z.string(), z.string()) })
+
+type Opened = Awaited<ReturnType<typeof openForDaemon>>
+type Methods = {
+  [Name in keyof DaemonMethods]: (params: unknown, peer: Peer) => Promise<DaemonMethods[Name]['result']>
+}
+
+/**
+ * Makes this process the daemon of a data folder, and resolves once it is ready. It ends the process on SIGTERM or
+ * SIGINT, when it is told to, or if it is transient when its last client has gone. `starter` counts as a client.
+ */
+export async function hostDaemon(dataDir: string, plan: DaemonPlan, starter?: Peer): Promise<Address> {
+  const opened = await openForDaemon(dataDir, plan)
+  try {
+    return await new Host(dataDir, plan, opened).start(starter)
+  } catch (error) {
+    await opened.supervisor.close()
+    throw error
+  }
+}
+
+class Host {
+  readonly #dataDir: string
+  readonly #plan: DaemonPlan
+  readonly #opened: Opened
+  readonly #bide: Bide
+  readonly #tenancy = new Tenancy({
+    suspend: (session) => this.#suspend(session),
+    onEmpty: () => this.#plan.transient && this.#stop('its last client has gone'),
+  })
+  #bridge: Bridge | undefined
+  #waking: Promise<void> | undefined
+  #staying: Promise<void> | undefined
+  #stopping = false
+
+  constructor(dataDir: string, plan: DaemonPlan, opened: Opened) {
+    this.#dataDir = dataDir
+    this.#plan = { ...plan }
+    this.#opened = opened
+    this.#bide = opened.supervisor
+  }
+
+  async start(starter: Peer | undefined): Promise<Address> {
+    const { listen, port, transient } = this.#plan
+    const admit = (peer: Peer, client?: string): void => this.#admit(peer, client)
+    const options = { token: keepToken(this.#dataDir), version: readVersion(), consoleDir: CONSOLE_DIR }
+    const bridge = await listenOnPort(
+      { ...options, bide: this.#opened.fleet?.bide ?? this.#bide, listen, port, admit, methods: this.#methods() },
+      readAddress(this.#dataDir)?.port,
+    )
+    this.#bridge = bridge
+    try {
+      for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => this.#stop(signal))
+      process.on('uncaughtExceptionMonitor', (error) => this.#log(`crashed: ${error.stack}`))
+      if (transient) this.#opened.core.onCommit((committed) => this.#stayIfSetToWork(committed))
+      else await this.#wake()
+      await this.#opened.fleet?.join((text) => this.#tell(text))
+      if (!transient) keepStandingPlan(this.#dataDir, this.#plan)
+      const address = this.#publish(bridge)
+      this.#log(`Bide ${options.version} serves ${bridge.url}${transient ? ' until its last client has gone' : ''}`)
+      if (starter) this.#tenancy.enter(starter)
+      return address
+    } catch (error) {
+      await bridge.close()
+      throw error
+    }
+  }
+
+  #admit(peer: Peer, client: string | undefined): void {
+    if (this.#stopping) throw new BideError('closed', 'The daemon is stopping; try again.')
+    // A console tab that reconnected here would keep this daemon alive, and show holds whose timers do not run.
+    if (this.#plan.transient && client !== COMMAND_CLIENT) {
+      throw new BideError('unreachable', 'This daemon is only there for a command; `bide open` makes it a lasting one.')
+    }
+    this.#tenancy.enter(peer)
+  }
+
+  #methods(): Methods {
+    const bide = this.#bide
+    return {
+      'daemon.keep': async (params) => {
+        const { session } = argument.parse(params)
+        if (session === undefined || !this.#tenancy.isLeased((await bide.get({ session })).id)) await this.#stay()
+        return null
+      },
+      'daemon.lease': async (params, peer) => {
+        const { id } = await this.#tenancy.lease(peer, bide.get({ session: argument.parse(params).session ?? '' }))
+        // A dormant supervisor takes a session up at its first event, and this one changes nothing.
+        await this.#opened.core.dispatch(id, { type: 'user.configure' })
+        return null
+      },
+      // `create` checks its own argument.
+      'daemon.createLeased': (params, peer) => this.#tenancy.lease(peer, bide.create(params as Params<'create'>)),
+      'daemon.renewEnvironment': async (params) => {
+        const { session, env } = renewal.parse(params)
+        await renewEnvironment(this.#opened.core, session, env)
+        return null
+      },
+      'daemon.hasUnwatched': async (params) => {
+        const { core } = this.#opened
+        const { session } = argument.parse(params)
+        const atWork = AT_WORK_TAGS.flatMap((tag) => [...core.tagged(tag)])
+        return atWork.some((id) => (session ?? id) === id && !core.isAwake(id))
+      },
+      'daemon.leave': async (_, peer) => {
+        await this.#tenancy.leave(peer)
+        return { exiting: this.#stopping ? process.pid : null }
+      },
+      'daemon.stop': async (params) => {
+        if (argument.parse(params).all) await this.#stopSessions()
+        this.#stop('asked to')
+        return { exiting: process.pid }
+      },
+    }
+  }
+
+  /** An agent's report or message has started a turn that no run follows, and nobody else would watch it. */
+  #stayIfSetToWork({ events, context }: Committed): void {
+    if (!this.#plan.transient || this.#stopping || this.#tenancy.isLeased(context.id)) return
+    if (!events.some(({ type }) => type === 'agent.message')) return
+    this.#staying = this.#stay().catch((error: unknown) => this.#log(`could not stay: ${messageOf(error)}`))
+  }
+
+  async #stay(): Promise<void> {
+    this.#plan.transient = false
+    await this.#wake()
+    const standing = readStandingPlan(this.#dataDir)
+    keepStandingPlan(this.#dataDir, { ...standing, overrides: this.#plan.overrides })
+    if (standing.fleet !== undefined && this.#plan.fleet === undefined) {
+      this.#opened.core.problem('This daemon is not in the fleet of the one that crashed; run `bide daemon restart`.')
+    }
+    if (this.#bridge) this.#publish(this.#bridge)
+    this.#log('stays until it is stopped')
+  }
+
+  #wake(): Promise<void> {
+    return (this.#waking ??= this.#opened.wakeAll())
+  }
+
+  #publish({ url, port }: Bridge): Address {
+    const address = { ...this.#plan, url, port, pid: process.pid }
+    publishAddress(this.#dataDir, address)
+    return address
+  }
+
+  async #suspend(session: string): Promise<void> {
+    // The connections of a daemon that is stopping close too, but their runs go on with the next one.
+    if (this.#stopping) return
+    await this.#bide
+      .stop({ session, keepInbox: true })
+      .catch((error: unknown) => this.#log(`could not end the processes of ${session}: ${messageOf(error)}`))
+    if (this.#opened.core.context(session)?.reportsTo) await this.#lastEffects()
+    await this.#staying
+  }
+
+  /** Inbox items are kept, so that stopping hides no question. A session that Bide only watches is not its to end. */
+  async #stopSessions(): Promise<void> {
+    const { core } = this.#opened
+    const tags = ['live', ...AT_WORK_TAGS] as const
+    const ids = [...new Set(tags.flatMap((tag) => [...core.tagged(tag)]))].filter(
+      (id) => core.view(id)?.control === 'bide',
+    )
+    await Promise.all(ids.map((session) => this.#bide.stop({ session, keepInbox: true })))
+  }
+
+  #lastEffects(): Promise<void> {
+    return Promise.race([this.#opened.supervisor.settled(), delay(LAST_EFFECTS_MS)])
+  }
+
+  #stop(reason: string): void {
+    if (this.#stopping) return
+    this.#stopping = true
+    // The request that led here is answered first.
+    setImmediate(async () => {
+      if (!this.#plan.transient) forgetStandingPlan(this.#dataDir)
+      await this.#bridge?.close()
+      if (this.#plan.transient) await this.#lastEffects()
+      await this.#bide.close()
+      this.#log(`stopped: ${reason}`)
+      process.exit()
+    })
+  }
+
+  /** For what the user of `bide serve` must see. The standard error of a daemon in the background is its log. */
+  #tell(text: string): void {
+    this.#log(text)
+    if (!process.send) process.stderr.write(`${oneLine(text, 500)}\n`)
+  }
+
+  #log(text: string): void {
+    appendToLog(this.#dataDir, text)
+  }
+}

@@ -1,0 +1,150 @@
+import { z } from 'zod'
+import { MAX_MESSAGE_CHARS } from '../../actors/contract/params.js'
+import type { ToolCall } from './tool-call.js'
+
+const MAX_REASON_CHARS = 500
+/** A person must be able to read all of it before they allow it. */
+const MAX_COMMAND_CHARS = 4000
+/** No ceiling for a real wait, at 30,000 years, but its end is still a date. */
+const MAX_WAIT_MS = 1e15
+
+// Each message finishes the sentence "… must be".
+const words = (max: number): z.ZodString =>
+  z.string('text').max(max, `${max} characters at most`).regex(/\S/, 'more than blank')
+const withoutNul = (max: number): z.ZodString => words(max).refine((text) => !text.includes('\0'), 'free of NUL')
+const amount = z.number('a number').positive('above 0')
+const between = (min: number, max: number): z.ZodNumber =>
+  z.number('a number').min(min, `from ${min} to ${max}`).max(max, `from ${min} to ${max}`)
+const reason = words(MAX_REASON_CHARS).refine((text) => !/[\r\n]/.test(text.trim()), 'one line')
+const hasOne = (...values: unknown[]): boolean => values.filter((value) => value !== undefined).length === 1
+
+const until = z
+  .strictObject(
+    {
+      pid: between(1, 2 ** 31 - 1)
+        .int('a whole number')
+        .optional()
+        .describe('This process exits.'),
+      file: withoutNul(4096).optional().describe("This file exists. A relative path starts at the session's folder."),
+      port: between(1, 65535).int('a whole number').optional().describe('This loopback port accepts a connection.'),
+    },
+    'an object with exactly one of pid, file and port',
+  )
+  .refine(({ pid, file, port }) => hasOne(pid, file, port), 'an object with exactly one of pid, file and port')
+
+const wait = z
+  .strictObject({
+    reason: reason.describe('What you are waiting for, in one line. The user sees it.'),
+    seconds: amount.optional(),
+    minutes: amount.optional(),
+    hours: amount.optional(),
+    until: until.optional().describe('Ends the wait early; the duration is then its limit. Give exactly one field.'),
+  })
+  .refine((it) => hasOne(it.seconds, it.minutes, it.hours), 'Give exactly one of seconds, minutes and hours')
+  .transform(({ reason, seconds = 0, minutes = 0, hours = 0, until: { pid, file, port } = {} }) => ({
+    tool: 'wait' as const,
+    reason: reason.trim(),
+    durationMs: Math.ceil((seconds + minutes * 60 + hours * 3600) * 1000),
+    until: pid ? { pid } : file ? { file } : port ? { port } : null,
+  }))
+  .refine(({ durationMs }) => durationMs <= MAX_WAIT_MS, 'That duration ends past the last date; give the real one')
+
+const countdownStart = z
+  .strictObject({
+    reason: reason.describe('What is about to happen, in one line.'),
+    command: withoutNul(MAX_COMMAND_CHARS).describe("Run by /bin/sh in the session's folder."),
+    seconds: between(3, 600).default(10).describe('The delay after your turn ends.'),
+  })
+  .transform(({ reason, command, seconds }) => ({
+    tool: 'countdown_start' as const,
+    reason: reason.trim(),
+    command,
+    delayMs: Math.round(seconds * 1000),
+  }))
+
+const sendMessage = z
+  .strictObject({
+    session: words(200).describe("The other session's name or id."),
+    text: words(MAX_MESSAGE_CHARS),
+    release: z.boolean('true or false').default(false).describe('Lets go of a session that reports to you.'),
+  })
+  .transform((call) => ({ tool: 'send_message' as const, ...call }))
+
+const scheduleWake = z
+  .strictObject({
+    everyMinutes: between(1, 366 * 1440).optional(),
+    cron: words(200).optional().describe('A cron line, such as "0 9 * * 1-5".'),
+    timeZone: words(100).optional().describe("For cron, such as Europe/Paris. By default the user's."),
+    prompt: words(100_000).optional().describe('What you are told at each wake. Required unless you cancel.'),
+    cancel: z.boolean('true or false').optional().describe('Removes the schedule.'),
+  })
+  .refine(
+    (it) => hasOne(it.everyMinutes, it.cron, it.cancel || undefined),
+    'Give exactly one of everyMinutes, cron and cancel',
+  )
+  .refine((it) => it.cancel || it.prompt !== undefined, 'Give a prompt, which you are told at each wake')
+  .transform(({ everyMinutes, cancel, ...rest }) => ({
+    tool: 'schedule_wake' as const,
+    ...(cancel ? {} : { ...rest, everyMs: everyMinutes && Math.round(everyMinutes * 60_000) }),
+  }))
+
+const requestSettingChange = z
+  .strictObject({
+    name: words(100).describe('The setting, such as waitingPeriodMinutes.'),
+    // Some model APIs refuse a property with no single type, so the value is offered as text. Any JSON is taken.
+    value: z.preprocess(asText, words(8192)).describe('The new value: 45, true, null, a JSON list, or plain text.'),
+    reason: reason.describe('Why, in one line.'),
+  })
+  .transform((call) => ({ tool: 'request_setting_change' as const, ...call, value: fromText(call.value) }))
+
+function asText(value: unknown): unknown {
+  return typeof value === 'string' ? value : JSON.stringify(value)
+}
+
+function fromText(text: string): z.core.util.JSONType {
+  try {
+    return z.json().parse(JSON.parse(text))
+  } catch {
+    return text
+  }
+}
+
+export interface ToolDefinition {
+  name: ToolCall['tool']
+  description: string
+  input: z.ZodType<ToolCall>
+}
+
+export const toolDefinitions: ToolDefinition[] = [
+  {
+    name: 'wait',
+    description:
+      'Pause your turn at no cost, in place of sleeping or polling. Call it once, with the real duration in exactly ' +
+      'one of seconds, minutes and hours; there is no ceiling. It returns early when `until` comes true or a message arrives.',
+    input: wait,
+  },
+  {
+    name: 'countdown_start',
+    description:
+      'Run one command after your turn has ended, for a step that would cut off your own reply, such as a restart ' +
+      'or a shutdown. The user must allow it first, and can abort the countdown. Not for ordinary commands.',
+    input: countdownStart,
+  },
+  {
+    name: 'send_message',
+    description: 'Send a message to another agent session of this user. Any reply reaches you as a message.',
+    input: sendMessage,
+  },
+  {
+    name: 'schedule_wake',
+    description:
+      "Have this session woken again and again with a prompt, on an interval or a cron line. It replaces the session's " +
+      'schedule. For a single pause, use wait.',
+    input: scheduleWake,
+  },
+  {
+    name: 'request_setting_change',
+    description: 'Ask the user to change a setting of Bide, the supervisor of this session. Only they can approve it.',
+    input: requestSettingChange,
+  },
+]

@@ -1,0 +1,95 @@
+import { messageOf } from '../../actors/contract/bide-error.js'
+import type { Key, Write } from '../../actors/contract/store.js'
+import type { Core } from '../../actors/extension.js'
+import type { SessionContext } from '../../machines/session/context.js'
+import type { WaitCondition } from '../../machines/session/parts.js'
+
+/** Looks at the machine for a wait's `until`. */
+export interface Lookout {
+  /** What tells this process from a later one with its id, or undefined if it has exited. */
+  startOf(pid: number): string | undefined
+  stillRuns(pid: number, start: string): boolean
+  fileExists(file: string, cwd: string): Promise<boolean>
+  /** On loopback. */
+  portIsOpen(port: number): Promise<boolean>
+}
+
+/** A young wait is looked at often, and an old one cheaply. */
+const SHORTEST_PAUSE_MS = 100
+const LONGEST_PAUSE_MS = 1000
+
+interface Watch {
+  sessionId: string
+  callId: string
+  until: WaitCondition
+  cwd: string
+  pauseMs: number
+  failed: boolean
+  cancelTimer(): void
+}
+
+const keyOf = (sessionId: string): Key => ['awaited-process', sessionId]
+
+/** Ends each `wait` whose `until` comes true. It follows the sessions, not the calls, which may have returned. */
+export function watchConditions(
+  core: Core,
+  lookout: Lookout,
+): { start(): void; close(): void; forget(sessionId: string): Write } {
+  const watches = new Map<string, Watch>()
+  let stopListening = (): void => {}
+
+  function follow({ id: sessionId, cwd, waitCall }: SessionContext): void {
+    const old = watches.get(sessionId)
+    if (old?.callId === waitCall?.callId) return
+    old?.cancelTimer()
+    watches.delete(sessionId)
+    if (!waitCall?.until) return
+    const { callId, until } = waitCall
+    const watch = { sessionId, callId, until, cwd, pauseMs: SHORTEST_PAUSE_MS, failed: false, cancelTimer() {} }
+    watches.set(sessionId, watch)
+    void core.track(look(watch))
+  }
+
+  async function look(watch: Watch): Promise<void> {
+    const { sessionId, callId } = watch
+    const isCurrent = (): boolean => watches.get(sessionId) === watch
+    try {
+      const met = core.isAwake(sessionId) && (await isMet(watch))
+      if (met && isCurrent()) await core.dispatch(sessionId, { type: 'wait.met', callId })
+    } catch (error) {
+      if (!watch.failed && isCurrent()) core.problem(`Cannot check what ${sessionId} waits for: ${messageOf(error)}`)
+      watch.failed = true
+    }
+    if (!isCurrent()) return
+    watch.cancelTimer = core.clock.at(core.clock.now() + watch.pauseMs, () => core.track(look(watch)))
+    watch.pauseMs = Math.min(Math.round(watch.pauseMs * 1.2), LONGEST_PAUSE_MS)
+  }
+
+  async function isMet({ sessionId, callId, until, cwd }: Watch): Promise<boolean> {
+    if ('file' in until) return lookout.fileExists(until.file, cwd)
+    if ('port' in until) return lookout.portIsOpen(until.port)
+    // The first sight is stored, because the id can pass to another process while Bide is down.
+    const seen = core.store.get(keyOf(sessionId))
+    if (seen?.startsWith(`${callId} `)) return !lookout.stillRuns(until.pid, seen.slice(callId.length + 1))
+    const start = lookout.startOf(until.pid)
+    if (start === undefined) return true
+    await core.store.commit([{ key: keyOf(sessionId), value: `${callId} ${start}` }])
+    return false
+  }
+
+  return {
+    start() {
+      stopListening = core.onCommit(({ context }) => follow(context))
+      for (const id of core.tagged('live')) {
+        const context = core.context(id)
+        if (context) follow(context)
+      }
+    },
+    close() {
+      stopListening()
+      for (const watch of watches.values()) watch.cancelTimer()
+      watches.clear()
+    },
+    forget: (sessionId) => ({ key: keyOf(sessionId), value: null }),
+  }
+}

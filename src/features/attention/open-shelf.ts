@@ -1,0 +1,37 @@
+import type { z } from 'zod'
+import { messageOf } from '../../actors/contract/bide-error.js'
+import type { Core } from '../../actors/extension.js'
+
+/** Records in memory, oldest first, that are written through to the store. Writes of one tick share its flush. */
+export interface Shelf<Item> {
+  items: ReadonlyMap<string, Item>
+  load(): void
+  /** Null removes it. It never rejects: a failing store must not silence a notification. */
+  put(id: string, item: Item | null): Promise<void>
+}
+
+export function openShelf<Item>(core: Core, name: string, schema: z.ZodType<Item>): Shelf<Item> {
+  const items = new Map<string, Item>()
+  return {
+    items,
+    load() {
+      for (const { key, value } of core.store.scan({ prefix: ['attention', name] })) {
+        try {
+          items.set(String(key[2]), schema.parse(JSON.parse(value)))
+        } catch {
+          core.problem(`The stored notification ${key.join('/')} cannot be read, and was dropped.`)
+          core.track(core.store.commit([{ key, value: null }])).catch(() => {})
+        }
+      }
+    },
+    async put(id, item) {
+      items.delete(id)
+      if (item !== null) items.set(id, item)
+      try {
+        await core.track(core.store.commit([{ key: ['attention', name, id], value: item && JSON.stringify(item) }]))
+      } catch (error) {
+        core.problem(`A notification could not be stored, so a restart may lose or repeat it: ${messageOf(error)}`)
+      }
+    },
+  }
+}

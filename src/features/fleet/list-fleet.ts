@@ -1,0 +1,55 @@
+import { z } from 'zod'
+import { BideError } from '../../actors/contract/bide-error.js'
+import type { Params } from '../../actors/contract/params.js'
+import type { Page, SessionView } from '../../actors/contract/views.js'
+import type { Core } from '../../actors/extension.js'
+import type { Copies } from './nats/copies.js'
+import { readRecord } from './nats/records.js'
+
+const USUAL_PAGE = 100
+
+/** How far each of the two lists is read. A null `local` has ended. */
+const position = z.object({
+  local: z.string().nullable().optional(),
+  remote: z.tuple([z.number(), z.string().regex(/^[^\0]{1,200}$/u)]).optional(),
+})
+type Position = z.infer<typeof position>
+
+/** This host's sessions and the copies of the others', as one list, newest first. */
+export async function listFleet(
+  { core, copies, host }: { core: Core; copies: Copies; host: string },
+  { inbox, status, cursor, limit = USUAL_PAGE }: Params<'list'>,
+): Promise<Page<SessionView>> {
+  const from = cursor === undefined ? {} : readCursor(cursor)
+  const query = { ...(inbox ? { inbox } : { status }), cursor: from.local ?? undefined }
+  const own = from.local === null ? { items: [], next: null } : await core.call('list', { ...query, limit })
+  const local = own.items.map((view) => ({ ...view, host }))
+  const remote = copies.views(copies.ids(inbox ? 'inbox' : status ? `status:${status}` : 'all', limit + 1, from.remote))
+
+  const items: SessionView[] = []
+  const to: Position = { ...from }
+  while (items.length < limit) {
+    const isLocal = (local[0]?.createdAt ?? -Infinity) >= (remote[0]?.createdAt ?? -Infinity)
+    const view = (isLocal ? local : remote).shift()
+    if (!view) break
+    items.push(view)
+    if (!isLocal) to.remote = [view.createdAt, view.id]
+  }
+  const used = own.items.length - local.length
+  if (local.length === 0) to.local = own.next
+  else if (used > 0) to.local = (await core.call('list', { ...query, limit: used })).next
+  const hasMore = to.local !== null || remote.length > 0
+  return {
+    items: status ? items.filter((view) => view.status === status) : items,
+    next: hasMore ? Buffer.from(JSON.stringify(to)).toString('base64url') : null,
+  }
+}
+
+function readCursor(cursor: string): Position {
+  const read = readRecord(position, Buffer.from(cursor, 'base64url').toString())
+  if (read) return read
+  throw new BideError(
+    'invalid_argument',
+    'That cursor is not one that Bide gave; pass the `next` of the previous page.',
+  )
+}

@@ -1,0 +1,120 @@
+import { setMaxListeners } from 'node:events'
+import type { NatsConnection } from '@nats-io/transport-node'
+import { BideError, messageOf } from '../../../actors/contract/bide-error.js'
+import type { Clock } from '../../../actors/contract/clock.js'
+import { connectNats } from './connect-nats.js'
+import type { FleetOptions } from './fleet-options.js'
+import { openShared, type Shared } from './open-shared.js'
+import { sleep } from './pulse.js'
+import { readNatsUrl } from './read-nats-url.js'
+
+const FIRST_RETRY_MS = 250
+const SLOWEST_RETRY_MS = 4000
+
+interface Plan {
+  /** To throw is to stay out of the fleet for now. */
+  enter(shared: Shared): Promise<void>
+  /** Each ends with the connection at the latest. One that throws ends the connection. */
+  duties: ((shared: Shared) => Promise<void>)[]
+  log(text: string): void
+}
+
+/**
+ * Keeps this host in the fleet. Every connection starts from nothing, so there is one way back from a cut cable, a
+ * restarted server and a server that has lost its disk.
+ */
+export class Link {
+  /** Why this host is not in the fleet, while it is not. */
+  trouble: BideError | undefined = new BideError('unreachable', 'This host has not yet joined its fleet; try again.')
+  shared: Shared | undefined
+  readonly #options: FleetOptions
+  readonly #clock: Clock
+  readonly #closer = new AbortController()
+  #nats: NatsConnection | undefined
+  #visit: Promise<void> | undefined
+
+  constructor(options: FleetOptions, clock: Clock) {
+    this.#options = options
+    this.#clock = clock
+    setMaxListeners(0, this.#closer.signal)
+  }
+
+  get closing(): AbortSignal {
+    return this.#closer.signal
+  }
+
+  need(): Shared {
+    if (this.shared) return this.shared
+    throw new BideError('unreachable', this.trouble?.message ?? 'This host has left its fleet.')
+  }
+
+  /** Resolves once the first try has succeeded or failed. */
+  open(plan: Plan): Promise<void> {
+    return new Promise((tried) => void this.#keep(plan, tried))
+  }
+
+  async close(): Promise<void> {
+    this.#closer.abort()
+    await this.#nats?.close()
+    await this.#visit
+  }
+
+  async #keep(plan: Plan, tried: () => void): Promise<void> {
+    for (let retryMs = FIRST_RETRY_MS; !this.closing.aborted; retryMs = Math.min(retryMs * 2, SLOWEST_RETRY_MS)) {
+      const startedAt = this.#clock.now()
+      try {
+        this.#nats = await connectNats(this.#options)
+        await (this.#visit = this.#stay(this.#nats, plan, tried))
+      } catch (error) {
+        this.#note(error, plan)
+      }
+      tried()
+      if (this.#clock.now() - startedAt > 2 * SLOWEST_RETRY_MS) retryMs = FIRST_RETRY_MS
+      await sleep(this.#clock, retryMs * (0.5 + Math.random() / 2), this.closing)
+    }
+  }
+
+  async #stay(nats: NatsConnection, plan: Plan, onJoined: () => void): Promise<void> {
+    const ender = new AbortController()
+    setMaxListeners(0, ender.signal)
+    const lost = nats.closed().then(() => ender.abort())
+    let duties: Promise<void>[] = []
+    try {
+      if (this.closing.aborted) return
+      const shared = await openShared(nats, ender.signal)
+      await plan.enter(shared)
+      this.shared = shared
+      this.trouble = undefined
+      duties = plan.duties.map((duty) => duty(shared))
+      plan.log(`Joined the fleet at ${nats.getServer()} as ${this.#options.host}.`)
+      onJoined()
+      await Promise.race([lost, Promise.all(duties)])
+      throw new Error('the connection ended')
+    } catch (error) {
+      // Whatever a duty failed with, it is the end of the connection that explains it.
+      this.#note(nats.isClosed() ? new Error('the connection ended') : error, plan)
+    } finally {
+      this.shared = undefined
+      ender.abort()
+      await nats.close()
+      await Promise.allSettled(duties)
+    }
+  }
+
+  #note(error: unknown, plan: Plan): void {
+    const trouble = error instanceof BideError ? error : this.#explain(error)
+    if (!this.closing.aborted && trouble.message !== this.trouble?.message) plan.log(trouble.message)
+    this.trouble = trouble
+  }
+
+  #explain(error: unknown): BideError {
+    const why = messageOf(error)
+    const cure = /jetstream.*not enabled/i.test(why)
+      ? 'start nats-server with --jetstream'
+      : /permission/i.test(why)
+        ? 'give this NATS user the subjects in docs/fleet.md'
+        : 'this host goes on alone, and joins again by itself'
+    const where = readNatsUrl(this.#options.url).servers.join(', ')
+    return new BideError('unreachable', `NATS at ${where} cannot be used (${why}); ${cure}.`)
+  }
+}

@@ -1,0 +1,62 @@
+import { BideError } from '../../actors/contract/bide-error.js'
+import type { Action } from '../../actors/contract/params.js'
+import type { SessionView } from '../../actors/contract/views.js'
+import { unknownSession } from '../../actors/store/directory.js'
+import { actOnJob } from './act-on-job.js'
+import { findSession, type Found } from './find-session.js'
+import type { Member } from './member.js'
+import { sessionView } from './nats/records.js'
+import { JOB_ID, readTicket } from './nats/tickets.js'
+import { startedSession } from './queue-job.js'
+
+/** Also takes the id of a job, for the session that it has become. */
+export async function locate(member: Member, session: string): Promise<Found> {
+  const found = findSession(member, session)
+  if (found) return found
+  const ticket = JOB_ID.test(session) ? (await readTicket(member.link.need(), session)).ticket : undefined
+  if (ticket?.state !== 'started') throw unknownSession(session)
+  return { ...(await startedSession(member, ticket)), host: ticket.host }
+}
+
+/** Does an action on a session, wherever that is. `params` names it by its id. */
+export async function routeAction(member: Member, name: Action, session: Found, params: object): Promise<unknown> {
+  const { id, host } = session
+  if (host === member.host && !JOB_ID.test(id)) return withHost(await member.core.call(name, params as never), host)
+  if (name === 'get') return session
+  if (name === 'dismiss' && session.inbox?.detail === 'host_lost' && !('card' in params && params.card)) {
+    await member.mirror.dismissLoss(id)
+    return findSession(member, id) ?? session
+  }
+  if (JOB_ID.test(id)) return actOnJob(member, name, session)
+  if (name === 'takeover') {
+    throw new BideError('unsupported', `${session.name} is on the host ${host}; take it over in a terminal there.`)
+  }
+  try {
+    const result = withHost(await member.callOn(host, name, params), host)
+    if (name === 'remove') await member.shown(id, (copy) => !copy)
+    await showsHere(member, viewIn(result))
+    return result
+  } catch (error) {
+    // A session that was deleted while the bucket was lost has left no mark there.
+    const isGone = error instanceof BideError && error.message === unknownSession(id).message
+    if (isGone) await member.mirror.drop(id, host)
+    throw error
+  }
+}
+
+export async function showsHere(member: Member, view: SessionView | undefined): Promise<void> {
+  if (!view) return
+  await member.shown(view.id, (copy) => !!copy && copy.updatedAt >= view.updatedAt && copy.rowCount >= view.rowCount)
+}
+
+/** A result is a session, or a receipt with one, or has none. */
+function viewIn(result: unknown): SessionView | undefined {
+  const inner = typeof result === 'object' && result !== null && 'session' in result ? result.session : result
+  return sessionView.safeParse(inner).data
+}
+
+function withHost(result: unknown, host: string): unknown {
+  const view = viewIn(result)
+  if (!view) return result
+  return view === result ? { ...view, host } : Object.assign({}, result, { session: { ...view, host } })
+}

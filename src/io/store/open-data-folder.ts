@@ -1,0 +1,68 @@
+import { closeSync, existsSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import type { Store } from '../../actors/contract/store.js'
+import { makeFolder } from '../make-folder.js'
+import { tryLock } from '../try-lock.js'
+import { findStoreDamage } from './find-store-damage.js'
+import { lmdbStore } from './lmdb-store.js'
+import { noteStoreDescriptors } from './store-descriptors.js'
+
+/** More than LMDB's table of readers needs. */
+const READER_TABLE_BYTES = 16 * 1024
+
+/** Opens the store of a data folder under a kernel lock, which a SIGKILL frees. LMDB alone would let two write. */
+export function openDataFolder(dataDir: string, options?: { durable: boolean }): Store {
+  let lock: number | undefined
+  try {
+    makeFolder(join(dataDir, 'store'))
+    const held = (lock = openSync(join(dataDir, 'lock'), 'a', 0o600))
+    if (!tryLock(held)) {
+      const cure = 'use that one, stop it with `bide daemon stop`, or choose another folder with --data'
+      throw new BideError('data_locked', `Another supervisor holds ${dataDir}; ${cure}.`)
+    }
+    const store = openStore(join(dataDir, 'store'), options)
+    const forget = noteStoreDescriptors(join(dataDir, 'store', 'data.mdb'))
+    const release = (): void => {
+      forget()
+      closeSync(held)
+    }
+    return { ...store, close: () => store.close().finally(release) }
+  } catch (cause) {
+    if (lock !== undefined) closeSync(lock)
+    if (cause instanceof BideError) throw cause
+    const cure = 'check its permissions and the free space, or choose another folder with --data'
+    throw new BideError(
+      'data_unwritable',
+      `The data folder ${dataDir} cannot be written (${messageOf(cause)}); ${cure}.`,
+      { cause },
+    )
+  }
+}
+
+function openStore(folder: string, options?: { durable: boolean }): Store {
+  const [data, readers] = [join(folder, 'data.mdb'), join(folder, 'lock.mdb')]
+  // A first start that is killed can leave an empty file. This mark tells that from a store which was cut to nothing.
+  const beingMade = join(folder, 'being-made')
+  if (existsSync(beingMade) && statSync(data, { throwIfNoEntry: false })?.size === 0) rmSync(data)
+  const missing = [data, readers].filter((file) => !existsSync(file))
+  const damage = missing.includes(data) ? undefined : findStoreDamage(data)
+  if (damage) throw damaged(folder, `data.mdb ${damage}`)
+  try {
+    if (missing.includes(data)) writeFileSync(beingMade, '')
+    // LMDB would make it sparse and then map it, which on a full disk ends the process with SIGBUS.
+    if (missing.includes(readers)) writeFileSync(readers, Buffer.alloc(READER_TABLE_BYTES), { mode: 0o600 })
+    return lmdbStore(folder, options)
+  } catch (cause) {
+    // A file that was only half made would be taken for a damaged one at the next start.
+    for (const file of missing) rmSync(file, { force: true })
+    throw /MDB_(INVALID|CORRUPTED|VERSION_MISMATCH)/.test(messageOf(cause)) ? damaged(folder, messageOf(cause)) : cause
+  } finally {
+    rmSync(beingMade, { force: true })
+  }
+}
+
+function damaged(folder: string, how: string): BideError {
+  const cure = 'restore it from a backup, or move it away to start afresh'
+  return new BideError('data_damaged', `${folder} is damaged (${how}), and was left as it is; ${cure}.`)
+}

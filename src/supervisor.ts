@@ -1,0 +1,112 @@
+import { rm } from 'node:fs/promises'
+import { homedir } from 'node:os'
+import { join, resolve } from 'node:path'
+import type { InspectionEvent, Observer } from 'xstate'
+import type { Supervisor } from './actors/contract/api.js'
+import { BideError } from './actors/contract/bide-error.js'
+import type { Clock } from './actors/contract/clock.js'
+import type { Engine } from './actors/contract/engine.js'
+import type { Gate, Notifier, SecondOpinion } from './actors/contract/hooks.js'
+import { parseSettings, type Settings } from './actors/contract/settings.js'
+import type { Store } from './actors/contract/store.js'
+import type { Core, Extension } from './actors/extension.js'
+import type { Ports } from './actors/host/runtime.js'
+import { supervise, type Supervision } from './actors/host/supervise.js'
+import { agentTools } from './features/agent-tools/agent-tools.js'
+import { attachMode } from './features/attach/attach.js'
+import { attention } from './features/attention/attention.js'
+import { acpEngine } from './io/engines/acp/acp-engine.js'
+import { geminiEngine } from './io/engines/acp/gemini-engine.js'
+import { opencodeEngine } from './io/engines/acp/opencode-engine.js'
+import { claudeEngine } from './io/engines/claude/claude-engine.js'
+import { codexEngine } from './io/engines/codex/codex-engine.js'
+import { isFolder } from './io/is-folder.js'
+import { configuredOpinion } from './io/second-opinion.js'
+import { openDataFolder } from './io/store/open-data-folder.js'
+import { systemClock } from './io/system-clock.js'
+import { commandWatch } from './watch/watch-commands.js'
+
+export interface SupervisorOptions {
+  /** The data folder. It is made, with mode 0700, if it is not there. */
+  dataDir: string
+  /** In the order in which a default is looked for. By default Claude Code, Codex, Gemini CLI, OpenCode and ACP. */
+  engines?: Engine[]
+  settings?: Partial<Settings>
+  clock?: Clock
+  /** Gets every notification, in place of Bide's own desktop and remote ones. */
+  notifier?: Notifier
+  gate?: Gate
+  /** Used while `secondOpinionEnabled` is on, in place of the endpoint in the settings. */
+  secondOpinion?: SecondOpinion
+  /** Gets XState's inspection events, each after its commit. */
+  inspect?: Observer<InspectionEvent> | ((event: InspectionEvent) => void)
+  /** Called before a change of the supervisor's settings takes effect, to keep it. A rejection refuses the change. */
+  saveSettings?: (change: { set: Partial<Settings>; unset: string[] }) => void | Promise<void>
+}
+
+/** In the order in which the default engine is looked for. */
+export function defaultEngines(): Engine[] {
+  return [claudeEngine(), codexEngine(), geminiEngine(), opencodeEngine(), acpEngine()]
+}
+
+export function defaultExtensions(core: Core): Extension[] {
+  return [commandWatch(core), attention(core), attachMode(core), agentTools(core)]
+}
+
+export interface InternalOptions extends SupervisorOptions {
+  /** Take up only the sessions that are acted on, until `wakeAll`. */
+  dormant?: boolean
+  /** In place of the default ones. */
+  extensions?: (core: Core) => Extension[]
+  /** In place of the data folder's own. */
+  store?: Store
+  newId?: () => string
+  onProblem?: (text: string) => void
+}
+
+function findFolder(path: string): string {
+  // No shell has seen a path that was typed into a UI.
+  const folder = resolve(path.replace(/^~(?=\/|$)/, () => homedir()))
+  if (isFolder(folder)) return folder
+  throw new BideError('no_such_folder', `There is no folder ${folder}; create it, or choose another.`)
+}
+
+/** A supervisor on this machine's real ports, with its insides open to the daemon and to tests. */
+export async function openSupervisor(options: InternalOptions): Promise<Supervision> {
+  if (typeof options?.dataDir !== 'string' || options.dataDir === '') {
+    throw new BideError(
+      'invalid_argument',
+      'createSupervisor needs a dataDir: the folder in which it keeps its sessions.',
+    )
+  }
+  const { inspect, dormant, onProblem, extensions = defaultExtensions } = options
+  const dataDir = resolve(options.dataDir)
+  const settings = parseSettings(options.settings ?? {})
+  const sessionFolder = (id: string): string => join(dataDir, 'sessions', id)
+  const env = Object.fromEntries(
+    Object.entries(process.env).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])),
+  )
+  const ports: Ports = {
+    dataDir,
+    settings,
+    clock: options.clock ?? systemClock(),
+    engines: options.engines ?? defaultEngines(),
+    notifier: options.notifier,
+    gate: options.gate,
+    secondOpinion: (current) => options.secondOpinion ?? configuredOpinion(current, process.env),
+    saveSettings: (change) => options.saveSettings?.(change),
+    defaults: { cwd: '.', env },
+    findFolder,
+    newId: options.newId,
+    sessionFolder,
+    removeSessionFolder: (id) => rm(sessionFolder(id), { recursive: true, force: true }),
+    store: options.store ?? openDataFolder(dataDir),
+  }
+  const observe = typeof inspect === 'object' ? inspect.next?.bind(inspect) : inspect
+  return supervise(ports, { extensions, dormant, onProblem, inspect: observe })
+}
+
+/** Opens a data folder, picks up the agents that an earlier supervisor left running, and supervises them. */
+export async function createSupervisor(options: SupervisorOptions): Promise<Supervisor> {
+  return (await openSupervisor(options)).supervisor
+}

@@ -1,0 +1,230 @@
+import { messageOf } from '../actors/contract/bide-error.js'
+import type { CommandView } from '../actors/contract/views.js'
+import type { Committed, Core } from '../actors/extension.js'
+import type { SessionEvent } from '../machines/session/events.js'
+import { CommandStopper } from './command-stopper.js'
+import type { CommandTracker, LongRunnerLog } from './command-tracker.js'
+import { jobEvents, wholeJob } from './job-events.js'
+import { noteCalls, noteEngine } from './note-commit.js'
+import { SWEEP_MS, Sweeper } from './sweeper.js'
+import { WatchActors } from './watch-actors.js'
+
+/** Processor time is counted in hundredths of a second, so under any `timeScale` a sweep spans at least this. */
+const SHORTEST_SWEEP_MS = 250
+/** How long, in its own time, a tool call of a fast session sets the pace of the sweep for all. */
+const OWN_PACE_MS = 120 * 60_000
+/** The agent is woken seconds after its job ends, so the ids of known jobs are looked at this often. */
+const JOB_POLL_MS = 1000
+/** What an engine reports this soon after it was picked up, it may have written while no supervisor ran. */
+const CATCH_UP_MS = 5000
+
+/** Runs the sweep and the job poll, and stands between the sessions, the tracker and the command watches. */
+export class CommandCoordinator {
+  readonly #watches: WatchActors
+  readonly #sweeper: Sweeper
+  readonly #stopper: CommandStopper
+  readonly #timers = new Map<'sweep' | 'poll', () => void>()
+  readonly #working = new Set<Promise<unknown>>()
+  readonly #enginePids = new Map<string, number>()
+  readonly #withJobs = new Set<string>()
+  /** For each session whose output from before this start may be unread: when it was last heard, and until when. */
+  readonly #catchingUp = new Map<string, { lastHeardAt: number; until?: number }>()
+  /** The sessions with a `timeScale` of their own whose open tool call may still earn a card. */
+  readonly #ownScales = new Map<string, { timeScale: number; until: number }>()
+  /** Null while no sweep is waiting for its time. */
+  #sweepAt: number | null = null
+  #unsubscribe: (() => void) | undefined
+  #lastProblem = ''
+
+  constructor(
+    private readonly core: Core,
+    private readonly tracker: CommandTracker,
+    log: LongRunnerLog,
+  ) {
+    this.#watches = new WatchActors(core, log)
+    this.#sweeper = new Sweeper(core, tracker, this.#watches)
+    this.#stopper = new CommandStopper(core, tracker, this.#watches, this.#sweeper)
+  }
+
+  start(): void {
+    const { core, tracker } = this
+    tracker.start()
+    this.#watches.restore()
+    this.#unsubscribe = core.onCommit((committed) => this.#noteCommit(committed))
+    const tracked = new Set(tracker.sessionIds())
+    for (const session of [...core.tagged('live')].flatMap((id) => core.context(id) ?? [])) {
+      const { id, process, jobs, updatedAt } = session
+      this.#catchingUp.set(id, { lastHeardAt: tracker.now() - (core.clock.now() - updatedAt) })
+      if (jobs.some(({ found }) => found)) this.#withJobs.add(id)
+      if (process.pid !== null && tracked.has(id)) this.#enginePids.set(id, process.pid)
+      else this.#noteProcess(session)
+    }
+    void this.#attempt(() => this.#stopper.carryOutDecided())
+  }
+
+  async close(): Promise<void> {
+    this.#unsubscribe?.()
+    this.#unsubscribe = undefined
+    for (const cancel of this.#timers.values()) cancel()
+    await Promise.allSettled(this.#working)
+  }
+
+  async commands(sessionId?: string): Promise<CommandView[]> {
+    await this.tracker.refresh()
+    const commands = (sessionId ? [sessionId] : this.tracker.sessionIds()).flatMap((id) => this.tracker.commands(id))
+    return commands.map(({ id, sessionId: session, text, processes, leftover, startedAt, cpuMs, memoryMb }) => ({
+      id,
+      session,
+      command: text,
+      pids: processes.map(({ pid }) => pid),
+      leftover,
+      startedAt: Math.round(this.#sweeper.onClock(startedAt)),
+      cpuShare:
+        this.#sweeper.meter.latest(id)?.cpuShare ?? (cpuMs && cpuMs / Math.max(1000, this.tracker.now() - startedAt)),
+      memoryMb: memoryMb && Math.round(memoryMb),
+    }))
+  }
+
+  stopCommand(id: string): ReturnType<CommandStopper['stop']> {
+    return this.#count(this.#stopper.stop(id))
+  }
+
+  async beforeTurnEnd(sessionId: string): Promise<SessionEvent[]> {
+    if (!this.tracker.sessionIds().includes(sessionId)) return []
+    const events = await this.#attempt(async () => {
+      const notices = await this.#stopper.noticesFor(sessionId)
+      const brief = await this.tracker.decide(sessionId)
+      const session = this.core.context(sessionId)
+      return session
+        ? [...notices, ...brief.flatMap(wholeJob), ...(await jobEvents(session, this.tracker, 'turnEnd'))]
+        : []
+    })
+    return events ?? []
+  }
+
+  async endProcesses(sessionId: string, closeEngine: () => Promise<void>): Promise<void> {
+    // Once the engine is gone, its children can no longer be told by their parent.
+    if (this.tracker.sessionIds().includes(sessionId)) await this.#attempt(() => this.tracker.refreshAndStore())
+    try {
+      await closeEngine()
+    } finally {
+      await this.#attempt(async () => {
+        const survivors = await this.tracker.stopAll(sessionId)
+        if (survivors.length > 0)
+          throw new Error(`process ${survivors.join(', ')} of session ${sessionId} would not end`)
+      })
+      // Clearing a card is an event of the session, which is itself waiting for this call.
+      void this.#attempt(() => this.#sweeper.closeEnded())
+    }
+  }
+
+  #noteCommit(committed: Committed): void {
+    const { context } = committed
+    this.#noteProcess(context)
+    const now = this.tracker.now()
+    const behind = this.#catchingUp.get(context.id)
+    if (behind && now > (behind.until ??= now + CATCH_UP_MS)) this.#catchingUp.delete(context.id)
+    const earliest = this.#catchingUp.get(context.id)?.lastHeardAt ?? now - (this.core.clock.now() - context.updatedAt)
+    if (noteCalls(this.tracker, committed, earliest)) void this.#attempt(() => this.#look())
+    if (context.jobs.some(({ found }) => found)) this.#withJobs.add(context.id)
+    else this.#withJobs.delete(context.id)
+    this.#noteScale(context)
+    this.#arm()
+  }
+
+  /** A demo session's time runs fast, and its card must not wait for the others' sweep. */
+  #noteScale({ id, overrides: { timeScale }, openTools, cards }: Committed['context']): void {
+    const call = openTools.at(-1)
+    if (typeof timeScale === 'number' && call && !cards.some(({ kind }) => kind === 'runaway')) {
+      this.#ownScales.set(id, { timeScale, until: call.at + OWN_PACE_MS / timeScale })
+    } else this.#ownScales.delete(id)
+  }
+
+  #noteProcess(session: Committed['context']): void {
+    const { id, process } = session
+    if (process.pid === (this.#enginePids.get(id) ?? null)) return
+    const { pid } = process
+    if (pid === null) this.#enginePids.delete(id)
+    else this.#enginePids.set(id, pid)
+    if (pid !== null) void this.#attempt(() => noteEngine(this.core, this.tracker, session, pid))
+    else if (this.tracker.sessionIds().includes(id)) void this.#attempt(() => this.#look())
+  }
+
+  /** Reads the table, and passes on which jobs began and which commands ended. */
+  async #look(): Promise<void> {
+    await this.tracker.refresh()
+    await this.tracker.yieldTurn()
+    const sessionIds = new Set([
+      ...this.#withJobs,
+      ...this.tracker.sessionIds().filter((id) => this.tracker.commandIds(id).length > 0),
+    ])
+    const reports: Promise<void>[] = []
+    for (const session of [...sessionIds].flatMap((id) => this.core.context(id) ?? [])) {
+      const events =
+        session.stopping || !this.core.isAwake(session.id) ? [] : await jobEvents(session, this.tracker, 'other')
+      if (events.length > 0) reports.push(this.core.report(session.id, events))
+    }
+    await Promise.all([...reports, this.#sweeper.closeEnded()])
+  }
+
+  async #sweep(): Promise<void> {
+    this.#sweepAt = null
+    if (this.#sweeper.watchedSessions().length === 0) return this.#sweeper.closeEnded()
+    await this.#look()
+    await this.#sweeper.sweep()
+    await this.#stopper.carryOutDecided()
+  }
+
+  async #poll(): Promise<void> {
+    const jobs = [...this.#withJobs]
+      .filter((id) => this.core.isAwake(id))
+      .flatMap((sessionId) =>
+        (this.core.context(sessionId)?.jobs ?? []).flatMap(({ id, found }) => (found ? [{ sessionId, id }] : [])),
+      )
+    if (jobs.length > 0 && (await this.tracker.anyEnded(jobs))) await this.#look()
+  }
+
+  #arm(): void {
+    const own = [...this.#ownScales.values()].filter(({ until }) => until > this.core.clock.now())
+    const timeScale = Math.max(this.core.settings().timeScale, ...own.map((each) => each.timeScale))
+    const sweepMs = Math.max(SHORTEST_SWEEP_MS, SWEEP_MS / timeScale)
+    const sweepAt = this.core.clock.now() + sweepMs
+    if (this.#sweepAt !== null && sweepAt < this.#sweepAt) {
+      this.#timers.get('sweep')?.()
+      this.#timers.delete('sweep')
+      this.#sweepAt = null
+    }
+    const hasProcess = (): boolean => this.tracker.hasProcesses() || this.#watches.all().length > 0
+    if (!this.#timers.has('sweep') && hasProcess()) {
+      this.#sweepAt = sweepAt
+      this.#after('sweep', sweepMs, () => this.#sweep())
+    }
+    if (!this.#timers.has('poll') && this.#withJobs.size > 0) this.#after('poll', JOB_POLL_MS, () => this.#poll())
+  }
+
+  /** A timer counts as set until its work is done, so two sweeps never overlap. */
+  #after(name: 'sweep' | 'poll', delayMs: number, work: () => Promise<void>): void {
+    if (!this.#unsubscribe) return
+    const run = (): Promise<void> => this.#attempt(() => work().finally(() => this.#timers.delete(name)))
+    this.#timers.set(name, this.core.clock.at(this.core.clock.now() + delayMs, run))
+  }
+
+  #count<Result>(work: Promise<Result>): Promise<Result> {
+    const counted = work.finally(() => {
+      this.#working.delete(counted)
+      this.#arm()
+    })
+    this.#working.add(counted)
+    return this.core.track(counted)
+  }
+
+  /** A table that cannot be read says nothing of who has ended, so the work is left for the next sweep or poll. */
+  #attempt<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
+    const noteProblem = (error: unknown): undefined => {
+      const problem = `The watch on commands failed: ${messageOf(error)}`
+      if (problem !== this.#lastProblem && this.#unsubscribe) this.core.problem(problem)
+      this.#lastProblem = problem
+    }
+    return this.#count((async () => work())().catch(noteProblem))
+  }
+}
