@@ -8,7 +8,7 @@ import { z } from 'zod'
 import { params } from '../dist/actors/contract/params.js'
 import { settingsSchema } from '../dist/actors/contract/settings.js'
 import { PROTOCOL_VERSION } from '../dist/ui-bridge/protocol.js'
-import { clientMessage } from '../dist/ui-bridge/server/client-message.js'
+import { clientMessage } from '../dist/ui-bridge/server/read-message.js'
 import { root } from './steps.mjs'
 
 const FILE = join(root, 'docs/bridge.schema.json')

@@ -1,9 +1,9 @@
 import type { AuditRow } from 'bide/client'
 import type { VNode } from 'preact'
-import { Action } from '../parts/action.js'
-import { Time } from '../parts/time.js'
 import { hrefOf } from '../state/route.js'
 import { attempt } from '../state/toast.js'
+import { Action } from '../widgets/action-button.js'
+import { Time } from '../widgets/time.js'
 
 const TONES: Partial<Record<AuditRow['outcome'], string>> = {
   hold: 'is-held',

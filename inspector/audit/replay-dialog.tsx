@@ -1,10 +1,10 @@
 import type { Results } from 'bide/client'
 import type { VNode } from 'preact'
-import { Dialog } from '../parts/dialog.js'
-import { Time } from '../parts/time.js'
-import { counted, spaced } from '../parts/words.js'
-import { bide } from '../state/connection.js'
+import { bide } from '../state/daemon-link.js'
 import { useLoaded } from '../state/use-loaded.js'
+import { Dialog } from '../widgets/elements.js'
+import { counted, spaced } from '../widgets/phrases.js'
+import { Time } from '../widgets/time.js'
 
 const PAGE = 500
 /** It stops at the page that reaches this. */

@@ -1,11 +1,19 @@
 import type { Json, Step } from 'bide/client'
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { Empty } from '../parts/empty.js'
 import { useLoaded } from '../state/use-loaded.js'
-import { activeStates } from './active-states.js'
+import { Empty } from '../widgets/elements.js'
+import { asObject } from '../widgets/json-values.js'
 import { Drawing } from './drawing.js'
-import { labelOf, type Chart, type ChartState } from './read-chart.js'
+import { type Chart, type ChartState, labelOf } from './read-chart.js'
+
+/** The states that XState's state value names, each parent before its children. */
+function activeStates(parent: ChartState, value: Json | undefined): ChartState[] {
+  const inner = typeof value === 'string' ? { [value]: {} } : asObject(value)
+  return parent.children
+    .filter(({ key }) => Object.hasOwn(inner, key))
+    .flatMap((state) => [state, ...activeStates(state, inner[state.key])])
+}
 
 const ZOOM_STEP = 1.25
 const [MIN_SCALE, MAX_SCALE, MAX_FITTED_SCALE] = [0.2, 3, 1.3]

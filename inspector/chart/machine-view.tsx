@@ -1,10 +1,9 @@
 import type { ActorView, Json, Step } from 'bide/client'
 import type { VNode } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
-import { statePath } from '../inspect/state-path.js'
-import { asObject } from '../parts/json.js'
+import { asObject, statePath } from '../widgets/json-values.js'
 import { ChartView } from './chart-view.js'
-import { readCharts, type Chart } from './read-chart.js'
+import { type Chart, readCharts } from './read-chart.js'
 
 interface Props {
   definition: Json

@@ -1,5 +1,5 @@
 import type { Json } from 'bide/client'
-import { asList, asObject, asText } from '../parts/json.js'
+import { asList, asObject, asText } from '../widgets/json-values.js'
 
 export interface Transition {
   source: string

@@ -1,10 +1,10 @@
 import type { InboxItem, Params, SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
-import { Action } from '../parts/action.js'
-import { bide } from '../state/connection.js'
-import { daemonTime } from '../state/daemon.js'
+import { bide } from '../state/daemon-link.js'
+import { daemonTime } from '../state/daemon-status.js'
 import { attempt, note } from '../state/toast.js'
-import type { Need } from './needs-of.js'
+import { Action } from '../widgets/action-button.js'
+import type { Need } from './need-list.js'
 
 interface Choice {
   label: string

@@ -1,12 +1,30 @@
+import type { Request, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
-import { Markdown } from '../parts/markdown.js'
-import { Time } from '../parts/time.js'
-import { Verbatim } from '../parts/verbatim.js'
-import { counted } from '../parts/words.js'
-import type { Request, SessionView } from 'bide/client'
-import type { Need } from './needs-of.js'
+import { Verbatim } from '../widgets/elements.js'
+import { Markdown } from '../widgets/markdown.js'
+import { ABOUT, counted, spaced } from '../widgets/phrases.js'
+import { Time } from '../widgets/time.js'
+import type { Need } from './need-list.js'
 import { QuestionForm } from './question-form.js'
+
+export function NeedLabel({ need }: { need: Need }): VNode {
+  return <span class={`chip is-${toneOf(need)}`}>{labelOf(need)}</span>
+}
+
+function toneOf(need: Need): string {
+  const isAlarm =
+    need.kind === 'card' ? need.card.kind === 'runaway' : need.kind === 'item' && need.item.reason === 'error'
+  return isAlarm ? 'alarm' : need.level
+}
+
+function labelOf(need: Need): string {
+  if (need.kind === 'countdown') return 'Countdown'
+  if (need.kind === 'card') return ABOUT[need.card.kind]
+  const { reason, detail } = need.item
+  if (detail === 'plan') return 'Plan'
+  return detail && reason === 'wait_timeout' ? `${ABOUT[reason]} · ${spaced(detail)}` : ABOUT[reason]
+}
 
 /** What the user must read in order to act. */
 export function NeedText({ need }: { need: Need }): VNode {

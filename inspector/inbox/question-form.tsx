@@ -1,9 +1,9 @@
+import type { Question, Request, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useId, useState } from 'preact/hooks'
-import { Action } from '../parts/action.js'
-import { Markdown } from '../parts/markdown.js'
-import { bide } from '../state/connection.js'
-import type { Question, Request, SessionView } from 'bide/client'
+import { bide } from '../state/daemon-link.js'
+import { Action } from '../widgets/action-button.js'
+import { Markdown } from '../widgets/markdown.js'
 
 const KEYED_CHOICES = 9
 

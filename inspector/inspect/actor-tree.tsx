@@ -1,12 +1,25 @@
 import type { ActorView, Json } from 'bide/client'
 import type { VNode } from 'preact'
-import { useMemo } from 'preact/hooks'
-import { asObject, asText } from '../parts/json.js'
-import { VirtualList } from '../parts/virtual-list.js'
+import { useEffect, useMemo, useRef } from 'preact/hooks'
+import { bide, connection } from '../state/daemon-link.js'
+import { tick } from '../state/daemon-status.js'
 import { hrefOf } from '../state/route.js'
 import { sessions } from '../state/sessions.js'
-import { statePath } from './state-path.js'
-import { useLiveActors } from './use-live-actors.js'
+import { useLoaded } from '../state/use-loaded.js'
+import { asObject, asText, statePath } from '../widgets/json-values.js'
+import { VirtualList } from '../widgets/virtual-list.js'
+
+/** A command watch that leaves takes no step, so the tree is also read now and then. */
+const EVERY_TICKS = 5
+
+/** The root and the actors under it, read at most once a second however fast the steps come. */
+function useLiveActors(): readonly ActorView[] {
+  const isOpen = connection.value === 'open'
+  const changedAt = useRef(0)
+  useEffect(() => (isOpen ? bide().watchSteps(() => (changedAt.current = tick.peek() + 1)) : undefined), [isOpen])
+  const round = Math.max(Math.min(changedAt.current, tick.value), tick.value - (tick.value % EVERY_TICKS))
+  return useLoaded(() => bide().actors(), [round]).value ?? []
+}
 
 interface Branch {
   /** The actor's id without the root's. */

@@ -1,6 +1,6 @@
 import type { Step } from 'bide/client'
 import type { VNode } from 'preact'
-import { Time } from '../parts/time.js'
+import { Time } from '../widgets/time.js'
 
 interface Props {
   steps: readonly Step[]

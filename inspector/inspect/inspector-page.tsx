@@ -1,21 +1,50 @@
+import type { Step } from 'bide/client'
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
+import { useEffect, useState } from 'preact/hooks'
 import { MachineView } from '../chart/machine-view.js'
-import { Action } from '../parts/action.js'
-import { Empty } from '../parts/empty.js'
-import { saveFile } from '../parts/save-file.js'
 import { scenarioFile } from '../scenario/scenario-file.js'
-import { bide } from '../state/connection.js'
-import { tick } from '../state/daemon.js'
+import { bide, connection } from '../state/daemon-link.js'
+import { tick } from '../state/daemon-status.js'
 import { hrefOf } from '../state/route.js'
 import { sessions } from '../state/sessions.js'
+import { attempt } from '../state/toast.js'
 import { useLoaded } from '../state/use-loaded.js'
+import { Action } from '../widgets/action-button.js'
+import { Empty, saveFile } from '../widgets/elements.js'
+import { statePath } from '../widgets/json-values.js'
 import { ActorTree } from './actor-tree.js'
 import { HistorySlider } from './history-slider.js'
-import { statePath } from './state-path.js'
 import { StatelyButton } from './stately-button.js'
 import { StepPanel } from './step-panel.js'
-import { useHistory } from './use-history.js'
+
+const PAGE = 500
+/** What one tab keeps of one owner. It is more than the daemon stores. */
+const MAX_STEPS = 2000
+
+/** An owner's stored steps and then its live ones, oldest first. Give the component a key, as the owner must not change. */
+function useHistory(owner: string | null): readonly Step[] {
+  const [steps, setSteps] = useState<readonly Step[]>([])
+  const isOpen = connection.value === 'open'
+  useEffect(() => {
+    if (!owner || !isOpen) return undefined
+    const add = (more: Step[]): void =>
+      setSteps((known) => {
+        const bySeq = new Map([...known, ...more].map((step) => [step.seq, step]))
+        return [...bySeq.values()].sort((a, b) => a.seq - b.seq).slice(-MAX_STEPS)
+      })
+    const stop = bide().watchSteps((step) => step.owner === owner && add([step]))
+    void attempt(async () => {
+      let before: number | undefined
+      do {
+        const page = await bide().history({ owner, before, limit: PAGE })
+        add(page)
+        before = page[0]?.seq
+      } while (before !== undefined && before > 1)
+    })
+    return stop
+  }, [isOpen])
+  return steps
+}
 
 /** The root keeps no history, so it is read again. */
 const ROOT_EVERY_TICKS = 5

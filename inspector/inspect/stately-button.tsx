@@ -1,9 +1,9 @@
 import { signal } from '@preact/signals'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { Action } from '../parts/action.js'
-import { Dialog } from '../parts/dialog.js'
-import { bide } from '../state/connection.js'
+import { bide } from '../state/daemon-link.js'
+import { Action } from '../widgets/action-button.js'
+import { Dialog } from '../widgets/elements.js'
 
 /** Set while steps are being sent. It outlives the page, so the stream goes on beside the console. */
 const stopSending = signal<(() => void) | null>(null)

@@ -1,5 +1,5 @@
 import type { Json, Step } from 'bide/client'
-import { asList, asObject, asText } from '../parts/json.js'
+import { asList, asObject, asText } from '../widgets/json-values.js'
 
 /** One step of a scenario, such as `{ send: 'Go on' }`. */
 export type Move = Record<string, string | boolean>

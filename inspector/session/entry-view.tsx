@@ -1,11 +1,10 @@
 import type { Row } from 'bide/client'
 import type { AutoWaitedTag, ReplyEntry, RowEntry } from 'bide/detect'
 import type { ComponentChildren, VNode } from 'preact'
-import { Fact } from '../parts/fact.js'
-import { Markdown } from '../parts/markdown.js'
-import { Time } from '../parts/time.js'
-import { Verbatim } from '../parts/verbatim.js'
-import { firstWords, HOLDS } from '../parts/words.js'
+import { Fact, Verbatim } from '../widgets/elements.js'
+import { Markdown } from '../widgets/markdown.js'
+import { firstWords, HOLDS } from '../widgets/phrases.js'
+import { Time } from '../widgets/time.js'
 
 type Message = Extract<Row, { kind: 'message' }>
 

@@ -1,10 +1,9 @@
 import type { Params, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { Dialog } from '../parts/dialog.js'
-import { WithCode } from '../parts/with-code.js'
-import { bide } from '../state/connection.js'
+import { bide } from '../state/daemon-link.js'
 import { messageOf } from '../state/toast.js'
+import { Dialog, WithCode } from '../widgets/elements.js'
 
 const MINUTE_MS = 60_000
 const USUAL_MINUTES = 30

@@ -1,11 +1,49 @@
-import type { SessionView } from 'bide/client'
+import type { CommandView, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
-import { Fact } from '../parts/fact.js'
-import { Time } from '../parts/time.js'
-import { dollars, exactSpan, firstWords } from '../parts/words.js'
+import { bide } from '../state/daemon-link.js'
+import { tick } from '../state/daemon-status.js'
 import { hrefOf } from '../state/route.js'
 import { sessions } from '../state/sessions.js'
-import { Commands } from './commands.js'
+import { note } from '../state/toast.js'
+import { useLoaded } from '../state/use-loaded.js'
+import { Action } from '../widgets/action-button.js'
+import { Fact, Verbatim } from '../widgets/elements.js'
+import { dollars, exactSpan, firstWords } from '../widgets/phrases.js'
+import { Time } from '../widgets/time.js'
+
+/** Each look reads the machine's process table, so it is rare, and never made from a hidden tab. */
+const EVERY_TICKS = 5
+
+export function Commands({ session }: { session: SessionView }): VNode {
+  const round = Math.floor(tick.value / EVERY_TICKS)
+  const isLive = !document.hidden && session.status !== 'stopped' && session.status !== 'archived'
+  const load = (): Promise<CommandView[]> => bide().commands({ session: session.id })
+  const { value, error, reload } = useLoaded(load, [isLive && round, session.status, session.cards.length])
+  const stop = async (id: string): Promise<void> => {
+    note((await bide().stopCommand({ id })).text)
+    reload()
+  }
+  return (
+    <section>
+      <h2>Commands</h2>
+      {!value?.length && <p class="faint">{error ?? (value ? 'None is running.' : 'Looking…')}</p>}
+      {value?.map(({ id, command, leftover, startedAt, cpuShare, memoryMb }) => (
+        <div key={id} class="command">
+          <Verbatim text={command} />
+          <span class="faint grow">
+            {leftover && 'leftover · '}
+            <Time at={startedAt} as="ago" />
+            {cpuShare !== null && ` · ${Math.round(cpuShare * 100)}% of a core`}
+            {memoryMb !== null && ` · ${Math.round(memoryMb)} MB`}
+          </span>
+          <Action tone="danger" label={`Stop ${command.slice(0, 60)}`} run={() => stop(id)}>
+            Stop
+          </Action>
+        </div>
+      ))}
+    </section>
+  )
+}
 
 /** Why the session is where it is, what comes next, and what it runs. */
 export function SessionFacts({ session, onSchedule }: { session: SessionView; onSchedule: () => void }): VNode {

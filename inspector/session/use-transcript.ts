@@ -1,6 +1,6 @@
 import type { Row } from 'bide/client'
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { bide, connection, onEvent } from '../state/connection.js'
+import { bide, connection, onEvent } from '../state/daemon-link.js'
 import { attempt } from '../state/toast.js'
 
 const FIRST_PAGE = 200

@@ -1,15 +1,36 @@
 import { computed, signal } from '@preact/signals'
+import type { SessionView, Status } from 'bide/client'
 import type { VNode } from 'preact'
-import { Empty } from '../parts/empty.js'
-import { StatusBadge } from '../parts/status-badge.js'
-import { Time } from '../parts/time.js'
-import { VirtualList } from '../parts/virtual-list.js'
-import { dollars, folderName } from '../parts/words.js'
-import { health } from '../state/daemon.js'
+import { health } from '../state/daemon-status.js'
 import { hrefOf } from '../state/route.js'
 import { loaded, sessions } from '../state/sessions.js'
-import type { SessionView, Status } from 'bide/client'
-import { doingOf } from './doing-of.js'
+import { Empty, StatusBadge } from '../widgets/elements.js'
+import { ABOUT, counted, dollars, firstWords, folderName, previewOf, spaced } from '../widgets/phrases.js'
+import { Time } from '../widgets/time.js'
+import { VirtualList } from '../widgets/virtual-list.js'
+
+/** What a session is doing or waiting on, in one line, and the deadline that belongs to that. */
+function doingOf(session: SessionView): { text: string; dueAt: number | null } {
+  const { inbox, hold, waitCall, countdown, status } = session
+  if (session.state === 'queued') return { text: 'Queued until a host has room', dueAt: null }
+  if (countdown?.phase === 'counting') return { text: `Countdown: ${countdown.reason}`, dueAt: countdown.dueAt }
+  if (inbox?.detail === 'plan' && status === 'surfaced') return { text: `Plan: ${firstWords(inbox.text)}`, dueAt: null }
+  if (inbox && status === 'surfaced')
+    return { text: `${ABOUT[inbox.reason]}: ${previewOf(inbox.reason, inbox.text)}`, dueAt: null }
+  if (waitCall) return { text: `Waiting: ${waitCall.reason}`, dueAt: waitCall.dueAt }
+  if (hold) return { text: `Waiting on ${hold.on || spaced(hold.kind)}`, dueAt: hold.dueAt }
+  if (session.snoozedUntil !== null) return { text: 'Snoozed', dueAt: session.snoozedUntil }
+  if (status === 'probing') return { text: 'Asking whether it is waiting', dueAt: null }
+  if (status === 'nudged') return { text: `Checking in on ${session.waiting?.on || 'its wait'}`, dueAt: null }
+  if (status === 'running') {
+    return {
+      text: session.jobs.length > 0 ? `Working, with ${counted(session.jobs.length, 'job')}` : 'Working',
+      dueAt: null,
+    }
+  }
+  if (status === 'resting' && session.schedule) return { text: 'Next scheduled wake', dueAt: session.schedule.nextAt }
+  return { text: status === 'resting' ? 'Needs nobody' : '', dueAt: null }
+}
 
 /** Live sessions share a rank, so that a row does not jump each time that its status changes. */
 const RANK: Record<Status, number> = {

@@ -1,5 +1,5 @@
 import { computed } from '@preact/signals'
-import { bide } from '../state/connection.js'
+import { bide } from '../state/daemon-link.js'
 import { sessions } from '../state/sessions.js'
 
 const STORIES = ['permission', 'runaway', 'nudges', 'probe', 'question', 'wait']

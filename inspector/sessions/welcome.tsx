@@ -1,8 +1,8 @@
 import type { VNode } from 'preact'
-import { Action } from '../parts/action.js'
-import { dialog } from '../shell/dialog.js'
+import { dialog } from '../state/route.js'
+import { Action } from '../widgets/action-button.js'
+import { useEngines } from './new-session-dialog.js'
 import { startTour, TOUR_SPEED } from './tour.js'
-import { useEngines } from './use-engines.js'
 
 /** The whole page while there is no session. */
 export function Welcome(): VNode {

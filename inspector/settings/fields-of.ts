@@ -1,5 +1,5 @@
 import type { Json } from 'bide/client'
-import { asList, asObject } from '../parts/json.js'
+import { asList, asObject } from '../widgets/json-values.js'
 
 /** One setting, as its JSON Schema describes it. */
 export interface Field {

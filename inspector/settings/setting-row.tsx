@@ -1,10 +1,10 @@
 import type { Json } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { asList } from '../parts/json.js'
-import { WithCode } from '../parts/with-code.js'
-import { spaced } from '../parts/words.js'
 import { messageOf } from '../state/toast.js'
+import { WithCode } from '../widgets/elements.js'
+import { asList } from '../widgets/json-values.js'
+import { spaced } from '../widgets/phrases.js'
 import type { Field } from './fields-of.js'
 
 interface Props {

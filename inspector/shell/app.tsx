@@ -1,24 +1,46 @@
 import type { VNode } from 'preact'
 import { useErrorBoundary } from 'preact/hooks'
 import { AuditPage } from '../audit/audit-page.js'
-import { Inbox } from '../inbox/inbox.js'
+import { Inbox } from '../inbox/inbox-panel.js'
 import { InspectorPage } from '../inspect/inspector-page.js'
-import { Empty } from '../parts/empty.js'
-import { WithCode } from '../parts/with-code.js'
 import { SessionPage } from '../session/session-page.js'
-import { NewSession } from '../sessions/new-session.js'
+import { NewSession } from '../sessions/new-session-dialog.js'
 import { SessionList } from '../sessions/session-list.js'
 import { Welcome } from '../sessions/welcome.js'
 import { SettingsPage } from '../settings/settings-page.js'
-import { connection } from '../state/connection.js'
-import { route } from '../state/route.js'
+import { connection, refusal } from '../state/daemon-link.js'
+import { dialog, route } from '../state/route.js'
 import { loaded, sessions } from '../state/sessions.js'
 import { messageOf, toast } from '../state/toast.js'
+import { Empty, WithCode } from '../widgets/elements.js'
 import { Banners } from './banners.js'
-import { dialog } from './dialog.js'
 import { KeyHelp } from './key-help.js'
-import { SignedOut } from './signed-out.js'
 import { TopBar } from './top-bar.js'
+
+/** The whole page once the daemon has turned this tab away, or if it never had a token. */
+function SignedOut(): VNode {
+  if (refusal.value?.code === 'version_mismatch') {
+    return (
+      <main class="welcome">
+        <h1>This page is from another version of Bide</h1>
+        <p class="actions">
+          <button class="primary" onClick={() => location.reload()}>
+            Reload
+          </button>
+        </p>
+      </main>
+    )
+  }
+  return (
+    <main class="welcome">
+      <h1>This tab is not signed in</h1>
+      <p>
+        {refusal.value && 'Its token is not the one that Bide has now. '}
+        Run <code>bide open</code>, or open the whole address that <code>bide serve</code> printed.
+      </p>
+    </main>
+  )
+}
 
 export function App(): VNode {
   const close = (): void => void (dialog.value = null)

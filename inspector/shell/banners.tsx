@@ -1,12 +1,12 @@
 import { signal } from '@preact/signals'
 import type { VNode } from 'preact'
-import { Action } from '../parts/action.js'
-import { Time } from '../parts/time.js'
-import { WithCode } from '../parts/with-code.js'
-import { counted } from '../parts/words.js'
 import { endTour, TOUR_SPEED, tourSessions } from '../sessions/tour.js'
-import { bide, connection } from '../state/connection.js'
-import { health, readHealth } from '../state/daemon.js'
+import { bide, connection } from '../state/daemon-link.js'
+import { health, readHealth } from '../state/daemon-status.js'
+import { Action } from '../widgets/action-button.js'
+import { WithCode } from '../widgets/elements.js'
+import { counted } from '../widgets/phrases.js'
+import { Time } from '../widgets/time.js'
 
 /** The inspector's parts are fetched when first needed, under names that an upgrade of the daemon changes. */
 const lacksPart = signal(false)

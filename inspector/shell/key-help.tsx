@@ -1,5 +1,5 @@
 import type { VNode } from 'preact'
-import { Dialog } from '../parts/dialog.js'
+import { Dialog } from '../widgets/elements.js'
 
 const KEYS: Record<string, [keys: string, does: string][]> = {
   Anywhere: [

@@ -1,10 +1,9 @@
 import { effect, signal } from '@preact/signals'
 import type { VNode } from 'preact'
 import iconUrl from '../icon.svg'
-import { needs } from '../inbox/needs.js'
-import { remembered } from '../state/remembered.js'
-import { hrefOf, route, type Route } from '../state/route.js'
-import { dialog } from './dialog.js'
+import { needs } from '../inbox/need-list.js'
+import { remembered } from '../state/daemon-link.js'
+import { dialog, hrefOf, route, type Route } from '../state/route.js'
 
 const NEXT_THEME: Record<string, string> = { auto: 'dark', dark: 'light', light: 'auto' }
 const THEME_SIGNS: Record<string, string> = { auto: '◐', dark: '●', light: '○' }

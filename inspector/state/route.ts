@@ -1,5 +1,8 @@
 import { signal } from '@preact/signals'
 
+/** The dialog that is open over every page, if any. */
+export const dialog = signal<'new' | 'keys' | null>(null)
+
 const PAGES = ['inbox', 'session', 'inspect', 'audit', 'settings'] as const
 
 export interface Route {

@@ -1,6 +1,6 @@
 import { computed, signal } from '@preact/signals'
 import type { SessionView } from 'bide/client'
-import { bide, onEvent } from './connection.js'
+import { bide, onEvent } from './daemon-link.js'
 import { attempt } from './toast.js'
 
 const PAGE = 500

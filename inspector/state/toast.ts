@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals'
-import { connection } from './connection.js'
+import { connection } from './daemon-link.js'
 
 const NOTE_MS = 5000
 const AWAY = 'Bide is not connected, so nothing was done. Try again once it is back.'

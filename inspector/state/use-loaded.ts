@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks'
-import { connection } from './connection.js'
+import { connection } from './daemon-link.js'
 import { messageOf } from './toast.js'
 
 export interface Loaded<Value> {

@@ -1,5 +1,5 @@
 import type { Settings } from '../actors/contract/settings.js'
-import { settingVariables } from '../io/settings/setting-variables.js'
+import { settingVariables } from '../io/settings/places.js'
 
 /** The settings in this command's own flags and variables. With none, it does not load their parser. */
 export async function ownSettings(flags: string[] = []): Promise<Partial<Settings>> {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto'
 import { chmodSync } from 'node:fs'
 import { join } from 'node:path'
-import { replaceFile } from '../io/settings/replace-file.js'
+import { replaceFile } from '../io/files.js'
 import { type Address, ADDRESS_FILE, readToken, TOKEN_FILE } from './address-file.js'
 import { inDataFolder } from './in-data-folder.js'
 

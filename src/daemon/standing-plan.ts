@@ -1,6 +1,6 @@
 import { readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
-import { replaceFile } from '../io/settings/replace-file.js'
+import { replaceFile } from '../io/files.js'
 import type { DaemonPlan } from './address-file.js'
 import { inDataFolder } from './in-data-folder.js'
 

@@ -2,8 +2,7 @@ import { closeSync, openSync } from 'node:fs'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { BideError } from '../actors/contract/bide-error.js'
-import { makeFolder } from '../io/make-folder.js'
-import { tryLock } from '../io/try-lock.js'
+import { makeFolder, tryLock } from '../io/files.js'
 import { inDataFolder } from './in-data-folder.js'
 
 const START_WITHIN_MS = 120_000

@@ -13,4 +13,4 @@ export type {
   TranscriptEntry,
 } from './transcript-entry.js'
 export { judgeCommand, type CommandVerdict } from './command/judge-command.js'
-export type { RunawayShape } from './command/program-verdict.js'
+export type { RunawayShape } from './command/invocation.js'

@@ -1,4 +1,4 @@
-import { findFences } from './text/find-fences.js'
+import { findFences } from './text/read-blocks.js'
 
 /** The agent's own two-line account of a reply. */
 export interface GlanceCard {

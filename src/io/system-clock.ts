@@ -1,5 +1,9 @@
 import type { Clock } from '../actors/contract/clock.js'
 
+export function pause(clock: Clock, ms: number): Promise<void> {
+  return new Promise((resolve) => clock.at(clock.now() + ms, resolve))
+}
+
 /** Node's timers stand still while the machine sleeps, so a long one looks at the wall clock this often. */
 const LONGEST_TIMER_MS = 60_000
 /** Less drift than this between the two clocks is an adjustment of the time, not a sleep. */

@@ -1,4 +1,4 @@
-import type { RunawayShape } from '../detect/command/program-verdict.js'
+import type { RunawayShape } from '../detect/command/invocation.js'
 import { ageMs, isHeavyLeftover } from './command-watch-rules.js'
 import type { CommandWatchContext, SecondCopy } from './command-watch-types.js'
 

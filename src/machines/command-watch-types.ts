@@ -1,4 +1,4 @@
-import type { RunawayShape } from '../detect/command/program-verdict.js'
+import type { RunawayShape } from '../detect/command/invocation.js'
 
 /** What does not change in a command's life. */
 export interface WatchedCommand {

@@ -1,4 +1,4 @@
-export type { ConformanceCheck, ConformanceSubject, ModelMove, ScriptedModel } from './conformance/conformance-types.js'
+export type { ConformanceCheck, ConformanceSubject, ModelMove, ScriptedModel } from './conformance/engine-trial.js'
 export { type ConformanceSetUp, engineConformance } from './conformance/engine-conformance.js'
 export { ManualClock } from './manual-clock.js'
 export type { Scenario } from './scenario.js'

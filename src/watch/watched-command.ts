@@ -1,6 +1,6 @@
 import type { Core } from '../actors/extension.js'
 import { judgeCommand } from '../detect/command/judge-command.js'
-import { runsCommand } from '../detect/command/runs-command.js'
+import { runsCommand } from '../detect/command/read-command-line.js'
 import { cutEnd } from '../detect/cut-text.js'
 import type { WatchedCommand } from '../machines/command-watch-types.js'
 import type { RunningCommand } from './command-tracker.js'

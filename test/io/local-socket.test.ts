@@ -7,8 +7,8 @@ import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { expect, onTestFinished, test } from 'vitest'
 import { askLocalSocket } from '../../src/io/local-socket/ask-local-socket.js'
-import { MAX_LINE_BYTES } from '../../src/io/local-socket/read-line.js'
-import { serveLocalSocket, type HandleRequest } from '../../src/io/local-socket/serve-local-socket.js'
+import { type HandleRequest, serveLocalSocket } from '../../src/io/local-socket/serve-local-socket.js'
+import { MAX_LINE_BYTES } from '../../src/io/local-socket/socket-line.js'
 
 function newAddress(under = ''): { dataDir: string; name: string; file: string } {
   const root = mkdtempSync(join(tmpdir(), 'socket-'))

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream'
 import { BideError } from '../../actors/contract/bide-error.js'
-import { decodeText } from '../../io/settings/decode-text.js'
+import { decodeText } from '../../io/files.js'
 
 interface Limit {
   maxMb: number

@@ -1,8 +1,102 @@
 import type { Argument } from './argument.js'
-import { awkProgramOnlyReads } from './awk-program-only-reads.js'
-import type { OptionSyntax, ParsedOptions } from './parse-options.js'
-import { sedScriptOnlyReads } from './sed-script-only-reads.js'
-import { usesOption } from './uses-option.js'
+import { type OptionSyntax, type ParsedOptions, usesOption } from './parse-options.js'
+
+const TOKEN = /[ \t\r]+|\\\n|#[^\n]*|"(\\.|[^"\\\n])*"|[\w.]+|\|\||&&|\+\+|--|[^"]/sy
+const REGEX = /\/(\\.|\[\^?\]?(\[:\w+:\]|\\.|[^\]\n\\])*\]|[^/\\\n[])*\//y
+const BLANK = /^([ \t\r#]|\\\n)/
+const ENDS_A_VALUE = /^([\w."\])]|\+\+|--|\/.)/
+const KEYWORD = /^(print|printf|return|case|do|else|in)$/
+const CONTINUES_ON_NEXT_LINE = /^(,|&&|\|\||[?:(])$/
+/** `@` loads code or calls a function by name in gawk. */
+const RUNS_SOMETHING = ['system', '|', '@']
+
+/** True only if the whole program is understood, and holds no `system`, no pipe and no `>` in a print. */
+function awkProgramOnlyReads(program: string): boolean {
+  let previous = ''
+  let isInPrint = false
+  /** For each open bracket, whether it holds a condition: after that one a slash starts a pattern. */
+  const brackets: boolean[] = []
+  let expectsValue = true
+  for (let at = 0; at < program.length;) {
+    const pattern: RegExp = program[at] === '/' && expectsValue ? REGEX : TOKEN
+    pattern.lastIndex = at
+    const token = pattern.exec(program)?.[0]
+    if (token === undefined || RUNS_SOMETHING.includes(token) || (token === '>' && isInPrint)) return false
+    at += token.length
+    if (BLANK.test(token) || (token === '\n' && CONTINUES_ON_NEXT_LINE.test(previous))) continue
+    // A number can run into a name, as in `1system("…")`.
+    if (/^[\d.].*(system|printf?)$/.test(token)) return false
+    if (token === 'print' || token === 'printf') isInPrint = true
+    if (token === ';' || token === '}' || token === '\n') isInPrint = false
+    if (token === '(') brackets.push(/^(if|while|for)$/.test(previous))
+    const closesCondition = token === ')' && brackets.pop() === true
+    expectsValue = closesCondition || KEYWORD.test(token) || !ENDS_A_VALUE.test(token)
+    previous = token
+  }
+  return true
+}
+
+const SEPARATORS = /[\s;]*/y
+const LINE_ADDRESS = /\s*(\$|[+~]?\d+(~\d+)?)/y
+const ADDRESS_FLAGS = /[IM]*/y
+const RANGE_COMMA = /\s*,/y
+const NEGATION = /[\s!]*/y
+const BRACKET_EXPRESSION = /\[\^?\]?(\[:\w+:\]|[^\]\n])*\]/y
+const SUBSTITUTE_FLAGS = /[gpiImM\d]*[ \t]*(?=[;}\n#]|$)/y
+/** Every command that neither writes nor runs anything, but `s` and `y`. Text and file names run to the line's end. */
+const HARMLESS_COMMAND = /[{}=dDgGhHnNpPxzF]|[lqQ][ \t]*\d*|[:btT][ \t]*[\w.-]*|[#rR][^\n]*|[aic](\\\n|[^\n])*/y
+
+class Cursor {
+  at = 0
+  constructor(readonly text: string) {}
+
+  take(pattern: RegExp): boolean {
+    pattern.lastIndex = this.at
+    if (!pattern.test(this.text)) return false
+    this.at = pattern.lastIndex
+    return true
+  }
+
+  next(): string {
+    return this.text.charAt(this.at++)
+  }
+
+  /** Moves past the next unescaped delimiter; false if there is none. */
+  closeAt(delimiter: string, isPattern: boolean): boolean {
+    while (this.at < this.text.length) {
+      if (isPattern && this.take(BRACKET_EXPRESSION)) continue
+      const character = this.next()
+      if (character === delimiter) return true
+      if (character === '\\') this.at++
+    }
+    return false
+  }
+}
+
+function skipAddress(cursor: Cursor): boolean {
+  if (cursor.take(LINE_ADDRESS)) return true
+  const delimiter = cursor.take(/\s*\//y) ? '/' : cursor.take(/\s*\\/y) ? cursor.next() : undefined
+  return delimiter === undefined || (cursor.closeAt(delimiter, true) && cursor.take(ADDRESS_FLAGS))
+}
+
+function skipCommand(cursor: Cursor): boolean {
+  if (cursor.take(HARMLESS_COMMAND)) return true
+  const command = cursor.next()
+  const delimiter = cursor.next()
+  if ((command !== 's' && command !== 'y') || !/^[^[\]\\\n]$/.test(delimiter)) return false
+  return cursor.closeAt(delimiter, command === 's') && cursor.closeAt(delimiter, false) && cursor.take(SUBSTITUTE_FLAGS)
+}
+
+/** True only if the whole script is understood, and holds no `w`, `W` or `e` as a command or a flag. */
+function sedScriptOnlyReads(script: string): boolean {
+  const cursor = new Cursor(script)
+  while (cursor.take(SEPARATORS) && cursor.at < script.length) {
+    if (!skipAddress(cursor) || (cursor.take(RANGE_COMMA) && !skipAddress(cursor))) return false
+    cursor.take(NEGATION)
+    if (!skipCommand(cursor)) return false
+  }
+  return true
+}
 
 /** A program that reshapes text. One with no `mayWrite` has no way to write at all. */
 export interface Filter extends OptionSyntax {

@@ -1,8 +1,6 @@
 import type { Argument } from './argument.js'
-import type { Invocation } from './invocation.js'
-import { type OptionSyntax, parseOptions, type ParsedOptions } from './parse-options.js'
-import { type ProgramVerdict, UNKNOWN_PROGRAM } from './program-verdict.js'
-import { usesOption } from './uses-option.js'
+import { type Invocation, type ProgramVerdict, UNKNOWN_PROGRAM } from './invocation.js'
+import { type OptionSyntax, type ParsedOptions, parseOptions, usesOption } from './parse-options.js'
 
 const GLOBAL: OptionSyntax = { short: 'Cc', long: 'git-dir work-tree namespace config-env', stopsAtOperand: true }
 const HARMLESS_GLOBAL =

@@ -1,9 +1,48 @@
-import type { Invocation } from './invocation.js'
-import { parseOptions, type ParsedOptions } from './parse-options.js'
-import type { ProgramVerdict, RunawayShape } from './program-verdict.js'
-import { usesOption } from './uses-option.js'
-import type { Walker } from './walkers.js'
-import { walksWideRoot } from './walks-wide-root.js'
+import type { Argument } from './argument.js'
+import type { Invocation, ProgramVerdict, RunawayShape } from './invocation.js'
+import { type ParsedOptions, parseOptions, usesOption } from './parse-options.js'
+import { type Walker, walksWideRoot } from './walkers.js'
+
+const LEADING_OPTION = /^-([HLPEXdsx]+|O\d|-)$/
+const STARTS_EXPRESSION = /^(-.+|[(!])$/
+const TAKES_VALUE =
+  /^-(i?(name|path|wholename|lname|regex)|[acmB](time|min|newer)|newer\w*|x?type|(max|min)depth|size|perm|user|group|[ug]id|links|inum|samefile|used|fstype|context|regextype|printf|files0-from)$/
+const WRITES = /^-(delete|fprint.*|fls)$/
+const RUNS = /^-(exec|execdir|ok|okdir)$/
+/** Operators, global options, actions and `-type`: none of them narrows a walk to a few files. */
+const NARROWS_NOTHING =
+  /^([(),!]|-(a|and|o|or|not|true|x?type|(max|min)depth|depth|xdev|mount|follow|noleaf|daystart|regextype|print[0f]?|ls))$/
+
+const mayBeOption = ({ literal, knownStart, manyNames, value }: Argument): boolean =>
+  literal ? manyNames && value.startsWith('-') : knownStart === '' || knownStart.startsWith('-')
+
+/** `find` has an expression where other programs have options. The commands of `-exec` are judged apart. */
+export function judgeFind({ args, cwd }: Invocation): ProgramVerdict {
+  const rest = [...args]
+  while (LEADING_OPTION.test(rest[0]?.value ?? '')) rest.shift()
+  const expressionAt = rest.findIndex(({ value }) => STARTS_EXPRESSION.test(value))
+  const roots = rest.splice(0, expressionAt < 0 ? rest.length : expressionAt)
+  const primaries: Argument[] = []
+  let depth: number | undefined
+  for (let word = rest.shift(); word; word = rest.shift()) {
+    primaries.push(word)
+    const value = TAKES_VALUE.test(word.value) ? rest.shift()?.value : undefined
+    if (word.value === '-maxdepth') depth = Number(value) || 0
+  }
+  const words = primaries.map(({ value }) => value)
+  const acts = words.some((word) => WRITES.test(word) || RUNS.test(word))
+  const listsAll = !words.some(
+    (word) => word.startsWith('-') && ![NARROWS_NOTHING, WRITES, RUNS].some((kind) => kind.test(word)),
+  )
+  const shapes: RunawayShape[] = []
+  if (walksWideRoot(roots, cwd, depth)) shapes.push('wide-root')
+  if (listsAll && depth === undefined) shapes.push('unlimited-listing')
+  const mayWrite =
+    words.some((word) => WRITES.test(word)) ||
+    args.some(({ splits }) => splits) ||
+    [...roots, ...primaries].some(mayBeOption)
+  return { role: 'walker', mayWrite, hasWritingOptions: true, shapes, streamsListing: listsAll && !acts }
+}
 
 const HERE_OR_ABOVE = /^(\.\.?\/*)+$/
 const INPUT = /^(-|\/dev\/stdin|\/dev\/fd\/\d+)$/

@@ -1,5 +1,12 @@
 import { type Argument, literalArgument } from './argument.js'
 
+/** Whether one of these options may be in use: by name, by an abbreviation as getopt accepts, or through an expansion. */
+export function usesOption(parsed: ParsedOptions, names: readonly string[]): boolean {
+  const isListed = (given: string): boolean =>
+    given.startsWith('--') ? names.some((name) => name.startsWith(given)) : names.includes(given)
+  return parsed.mayHideOption || parsed.options.some(({ name }) => isListed(name))
+}
+
 /** How one program reads its options. An option that is not listed takes no value. */
 export interface OptionSyntax {
   /** Letters that take a value, attached or as the next word. */

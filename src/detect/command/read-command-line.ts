@@ -1,11 +1,65 @@
-import { type ArithmeticFor, type Command, forEachChild, parse, type Pipeline } from 'unbash'
-import type { Redirection, SyntaxNode, While } from 'unbash'
-import { type Argument, HOME_FOLDER, literalArgument, readWord } from './argument.js'
-import type { CommandLine, Setting } from './invocation.js'
-import { isHarmlessVariable } from './is-harmless-variable.js'
+import {
+  type ArithmeticFor,
+  type Command,
+  forEachChild,
+  parse,
+  type Pipeline,
+  type Redirect,
+  type Redirection,
+  type SyntaxNode,
+  type While,
+} from 'unbash'
+import { type Argument, HOME_FOLDER, literalArgument, readWord, resolvePath } from './argument.js'
+import { type CommandLine, type Invocation, isHarmlessVariable, type Setting } from './invocation.js'
 import { readProgram } from './read-program.js'
-import { resolvePath } from './resolve-path.js'
-import { syntaxMayWrite } from './syntax-may-write.js'
+
+const ASSIGNING_OPERATOR = /^([-+*/%&|^]|<<|>>)?=$/
+
+function redirectMayWrite({ operator, target, descriptor }: Redirect): boolean {
+  if (!target || descriptor?.type === 'FileDescriptorVariable') return true
+  // Bash opens a network connection for these.
+  if (operator === '<') return /^\/dev\/(tcp|udp)\//.test(target.value)
+  if (operator.endsWith('&') && /^(\d+-?|-)$/.test(target.text)) return false
+  return target.value !== '/dev/null'
+}
+
+/** Whether a piece of shell syntax can itself write, or change what a later program's name means. */
+function syntaxMayWrite(node: SyntaxNode): boolean {
+  switch (node.type) {
+    case 'Redirect':
+      return redirectMayWrite(node)
+    case 'Function':
+    case 'Coproc':
+    case 'Select':
+    case 'Transform':
+    case 'Unknown':
+      return true
+    case 'CommandExpansion':
+      // `${ list; }` runs in the shell itself.
+      return node.text.startsWith('${')
+    case 'For':
+      return !isHarmlessVariable(node.name.value, 'shell')
+    case 'ParameterExpansion': {
+      const assigns = node.operation?.type === 'Default' && node.operation.operator.endsWith('=')
+      return node.prefix === '!' || (assigns && !isHarmlessVariable(node.parameter, 'shell'))
+    }
+    case 'ArithmeticBinary':
+      if (!ASSIGNING_OPERATOR.test(node.operator)) return false
+      return node.left.type !== 'ArithmeticWord' || !isHarmlessVariable(node.left.value, 'shell')
+    default:
+      return false
+  }
+}
+
+const spelling = ({ program, args }: Invocation): string =>
+  JSON.stringify([program, ...args.map(({ value }) => value)]).replace(/^(\["(?:npm|pnpm|yarn|bun)"),"run"/, '$1')
+
+/** Whether a command line runs every program of `wanted`, with the same arguments. */
+export function runsCommand(text: string, wanted: string): boolean {
+  const run = readCommandLine(text)?.invocations.map(spelling) ?? []
+  const needed = readCommandLine(wanted)?.invocations.map(spelling) ?? []
+  return needed.length > 0 && needed.every((each) => run.includes(each))
+}
 
 /** Longer text is a file's content or generated, and is not worth the parser's time. */
 export const MAX_COMMAND_CHARACTERS = 10_000

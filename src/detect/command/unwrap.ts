@@ -1,6 +1,6 @@
 import { type Argument, literalArgument } from './argument.js'
-import { isHarmlessVariable } from './is-harmless-variable.js'
-import { type OptionSyntax, parseOptions, type ParsedOptions } from './parse-options.js'
+import { isHarmlessVariable } from './invocation.js'
+import { type OptionSyntax, type ParsedOptions, parseOptions } from './parse-options.js'
 
 /** What a wrapper runs, and what it changes about that. */
 export interface Unwrapped {

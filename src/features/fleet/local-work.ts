@@ -2,7 +2,7 @@ import { AT_WORK } from '../../actors/contract/at-work.js'
 import type { Params } from '../../actors/contract/params.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import { findProgram } from '../../io/engines/process/find-program.js'
-import { isFolder } from '../../io/is-folder.js'
+import { isFolder } from '../../io/files.js'
 import type { Member } from './member.js'
 
 type Needs = Pick<Params<'create'>, 'engine' | 'command' | 'cwd'>

@@ -1,8 +1,7 @@
 import { once } from 'node:events'
 import { Socket } from 'node:net'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
-import { MAX_LINE_BYTES, readLine } from './read-line.js'
-import { socketFile, withSocketPath, type SocketAddress } from './with-socket-path.js'
+import { MAX_LINE_BYTES, readLine, type SocketAddress, socketFile, withSocketPath } from './socket-line.js'
 
 /**
  * Sends one request and resolves with its answer. It rejects with `unreachable` if no supervisor listens, if that one

@@ -2,8 +2,7 @@ import { once } from 'node:events'
 import { chmodSync, rmSync } from 'node:fs'
 import { createServer, type Socket } from 'node:net'
 import { messageOf } from '../../actors/contract/bide-error.js'
-import { MAX_LINE_BYTES, readLine } from './read-line.js'
-import { socketFile, withSocketPath, type SocketAddress } from './with-socket-path.js'
+import { MAX_LINE_BYTES, readLine, type SocketAddress, socketFile, withSocketPath } from './socket-line.js'
 
 /** Each waiting agent holds one. */
 const MAX_CONNECTIONS = 4096

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from 'node:fs'
-import { isMap, isScalar, parseDocument, type Document, type YAMLError } from 'yaml'
+import { type Document, isMap, isScalar, parseDocument, type YAMLError } from 'yaml'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
-import { decodeText } from './decode-text.js'
+import { decodeText } from '../files.js'
 
 /** Far more than every setting with a page of comments each. */
 const MAX_CONFIG_BYTES = 1024 * 1024

@@ -1,11 +1,10 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { isMap, isNode, isScalar, type Document, type YAMLMap } from 'yaml'
+import { type Document, isMap, isNode, isScalar, type YAMLMap } from 'yaml'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
-import { makeFolder } from '../make-folder.js'
 import type { Settings } from '../../actors/contract/settings.js'
+import { makeFolder, replaceFile } from '../files.js'
 import { readConfigFile } from './read-config-file.js'
-import { replaceFile } from './replace-file.js'
 
 /** Changes the config file, and keeps the user's comments and order. */
 export function saveSettings(file: string, change: { set: Partial<Settings>; unset: string[] }): void {

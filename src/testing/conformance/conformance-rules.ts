@@ -2,8 +2,7 @@ import { equal, ok } from 'node:assert/strict'
 import { existsSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { identify } from '../../io/engines/process/process-identity.js'
-import type { ConformanceSubject } from './conformance-types.js'
-import { INSTRUCTIONS, type EngineTrial } from './engine-trial.js'
+import { type ConformanceSubject, type EngineTrial, INSTRUCTIONS } from './engine-trial.js'
 
 export type Rule = (trial: EngineTrial, subject: ConformanceSubject) => Promise<'skipped' | void>
 

@@ -3,8 +3,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import { CONFORMANCE_RULES, type Rule } from './conformance-rules.js'
-import type { ConformanceCheck, ConformanceSubject, ScriptedModel } from './conformance-types.js'
-import { EngineTrial } from './engine-trial.js'
+import { type ConformanceCheck, type ConformanceSubject, EngineTrial, type ScriptedModel } from './engine-trial.js'
 
 const SHOWN_EVENTS = 20
 const SHOWN_CHARS = 200

@@ -9,10 +9,9 @@ import type {
   Status,
 } from '../../actors/contract/views.js'
 import type { SessionContext } from '../../machines/session/context.js'
-import { RestartingHost, type Run } from './restarting-host.js'
-import { scenarioAction } from './scenario-action.js'
-import { scenarioEvents } from './scenario-events.js'
 import { durationMs, type Scenario, type ScenarioSession, type ScenarioStep } from '../scenario.js'
+import { RestartingHost, type Run } from './restarting-host.js'
+import { scenarioAction, scenarioEvents } from './scenario-steps.js'
 import { StageEngine } from './stage-engine.js'
 
 /** A session after one step of a scenario, and what happened during that step. */

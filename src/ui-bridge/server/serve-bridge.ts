@@ -4,10 +4,10 @@ import { isIPv6 } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { WebSocketServer } from 'ws'
 import { MAX_MESSAGE_BYTES } from '../protocol.js'
+import { refusalOf } from './access.js'
 import { answerHttp } from './answer-http.js'
 import type { BridgeOptions, Counts } from './bridge-options.js'
-import { Connection } from './connection.js'
-import { refusalOf } from './refusal-of.js'
+import { Connection } from './client-connection.js'
 
 const MAX_CONNECTIONS = 2000
 const CLOSE_WITHIN_MS = 1000

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { isServiceCommand } from '../../../src/detect/command/is-service-command.js'
-import { runsCommand } from '../../../src/detect/command/runs-command.js'
+import { runsCommand } from '../../../src/detect/command/read-command-line.js'
 
 test.each([
   'npm run dev',

@@ -1,13 +1,13 @@
 import type { Translator } from '../process/translator.js'
-import { acpStateSchema, type AcpState } from './acp-state.js'
+import { beginHandshake, continueHandshake } from './acp-handshake.js'
+import { sendQueued } from './acp-prompts.js'
+import { type AcpState, acpStateSchema } from './acp-state.js'
+import { endIfQuiet, endTurn, flushText, readPromptResponse, showText } from './acp-turns.js'
 import type { Dialect, Link } from './dialect.js'
-import { beginHandshake, continueHandshake } from './handshake.js'
 import { answerPermission, readPermission, withdrawPermissions } from './permissions.js'
-import { sendQueued } from './prompts.js'
 import { readUpdate } from './read-update.js'
-import { envelopeSchema, type Envelope } from './rpc.js'
+import { type Envelope, envelopeSchema } from './rpc.js'
 import { answersFollowing, lookForLostAsk } from './sub-agents.js'
-import { endIfQuiet, endTurn, flushText, readPromptResponse, showText } from './turns.js'
 
 const METHOD_NOT_FOUND = { code: -32601, message: 'Method not found' }
 

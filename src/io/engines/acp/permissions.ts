@@ -2,11 +2,11 @@ import type { RequestPermissionOutcome } from '@agentclientprotocol/sdk'
 import { z } from 'zod'
 import type { Answer, Request, ToolServer } from '../../../actors/contract/engine.js'
 import type { OpenTool } from './acp-state.js'
+import { describeTool, type ToolCall, toolCallSchema } from './acp-tool-calls.js'
+import { flushText, noteOutput } from './acp-turns.js'
 import type { Link } from './dialect.js'
 import { lenient } from './rpc.js'
 import { isSubAgent, noteAsked } from './sub-agents.js'
-import { describeTool, toolCallSchema, type ToolCall } from './tool-calls.js'
-import { flushText, noteOutput } from './turns.js'
 
 /** The text shows the start of an edit or an input. The request's `input` has all of it. */
 const MAX_DETAIL_CHARS = 4000

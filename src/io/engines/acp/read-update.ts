@@ -1,9 +1,9 @@
 import { z } from 'zod'
+import { readToolCall, toolCallSchema } from './acp-tool-calls.js'
+import { declareCost, flushText, noteOutput } from './acp-turns.js'
 import type { Link } from './dialect.js'
 import { lenient } from './rpc.js'
 import { followSubAgents, isSubAgent } from './sub-agents.js'
-import { readToolCall, toolCallSchema } from './tool-calls.js'
-import { declareCost, flushText, noteOutput } from './turns.js'
 
 /** The message being written is stored with every commit, so a longer one is reported in parts. */
 const MAX_HELD_CHARS = 1_000_000

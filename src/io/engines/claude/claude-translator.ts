@@ -1,15 +1,65 @@
 import { createHash } from 'node:crypto'
+import { readFileSync } from 'node:fs'
+import { resolve } from 'node:path'
 import { z } from 'zod'
+import type { Answer, EngineLaunch, Json, Request } from '../../../actors/contract/engine.js'
 import type { Translator } from '../process/translator.js'
-import { claudeStateSchema, type ClaudeState } from './claude-state.js'
-import { encodeAnswer } from './encode-answer.js'
+import { type ClaudeState, claudeStateSchema } from './claude-state.js'
+import { ELICITATION, formSchema } from './describe-request.js'
 import { reportEndedJobs } from './follow-jobs.js'
 import { confirmSaved, takeMessage } from './follow-turn.js'
-import { cancelTurn, HANDSHAKE_ID, readControlCancel, readControlRequest, readControlResponse } from './read-control.js'
+import {
+  cancelTurn,
+  HANDSHAKE_ID,
+  readControlCancel,
+  readControlRequest,
+  readControlResponse,
+  readFlag,
+} from './read-control.js'
 import { readAssistant, readUser } from './read-messages.js'
 import { closeTurn, readResult } from './read-result.js'
-import { activity, ignore, SYSTEM_READERS, type Reader } from './read-system.js'
-import { standingInstructions } from './standing-instructions.js'
+import { activity, ignore, type Reader, SYSTEM_READERS } from './read-system.js'
+
+/** What the handshake appends to the system prompt takes the place of the user's flags, so it must carry their text. */
+export function standingInstructions(launch: EngineLaunch): string {
+  const file = readFlag(launch, '--append-system-prompt-file')
+  const parts = [file && readOrNothing(resolve(launch.cwd, file)), readFlag(launch, '--append-system-prompt')]
+  return [...parts, launch.instructions].filter(Boolean).join('\n\n')
+}
+
+function readOrNothing(path: string): string {
+  try {
+    return readFileSync(path, 'utf8')
+  } catch {
+    // The CLI is given the same flag, and exits with the cause.
+    return ''
+  }
+}
+
+/** The body of a `control_response`. It allows one call, and never adds a rule to the user's settings. */
+function encodeAnswer(request: Request, answer: Answer): object {
+  const given = request.questions?.map(({ id }) => [id, answer.answers?.[id] ?? answer.text ?? ''] as const) ?? []
+  if (request.tool === ELICITATION) {
+    if (!answer.allowed) return { action: 'decline' }
+    const fields = formSchema.safeParse(request.input).data?.properties
+    return {
+      action: 'accept',
+      content: Object.fromEntries(given.map(([id, text]) => [id, typed(text, fields?.[id]?.type)])),
+    }
+  }
+  if (!answer.allowed) return { behavior: 'deny', message: answer.text || 'The user did not allow this.' }
+  const input = typeof request.input === 'object' ? request.input : {}
+  return {
+    behavior: 'allow',
+    updatedInput: { ...input, ...(given.length > 0 && { answers: Object.fromEntries(given) }) },
+  }
+}
+
+function typed(text: string, type: string | undefined): Json {
+  if (type === 'boolean') return /^(y|yes|true)$/i.test(text.trim())
+  if (type === 'array') return text.split(',').map((item) => item.trim())
+  return (type === 'number' || type === 'integer') && Number.isFinite(Number(text)) ? Number(text) : text
+}
 
 const lifecycle = z.object({ command_uuid: z.string(), state: z.string() })
 const limit = z.object({ status: z.string(), resetsAt: z.number().optional() })

@@ -1,8 +1,16 @@
 import { z } from 'zod'
+import type { EngineLaunch } from '../../../actors/contract/engine.js'
 import type { Wire } from '../process/translator.js'
 import type { ClaudeState } from './claude-state.js'
 import { describeRequest } from './describe-request.js'
-import { readFlag } from './read-flag.js'
+
+/** What follows the user's last use of a flag, as `--flag VALUE` or `--flag=VALUE`. */
+export function readFlag({ command = [], args }: EngineLaunch, flag: string): string | undefined {
+  const words = [...command, ...args]
+  const index = words.findLastIndex((word) => word === flag || word.startsWith(`${flag}=`))
+  if (index < 0) return undefined
+  return words[index] === flag ? (words[index + 1] ?? '') : words[index]?.slice(flag.length + 1)
+}
 
 export const HANDSHAKE_ID = 'bide-initialize'
 const CANCEL_ID = 'bide-interrupt'

@@ -1,10 +1,10 @@
 import { z } from 'zod'
 import type { Wire } from '../process/translator.js'
 import type { ClaudeState } from './claude-state.js'
+import { summarizeTool } from './describe-request.js'
 import { reportEndedJobs } from './follow-jobs.js'
 import { beginTurn, confirmSaved, takeMessage } from './follow-turn.js'
 import { readWakeTool } from './follow-wakes.js'
-import { summarizeTool } from './summarize-tool.js'
 
 const SHELL_TOOLS = new Set(['Bash', 'Monitor'])
 

@@ -3,7 +3,7 @@ import { once } from 'node:events'
 import { createInterface } from 'node:readline'
 import { z } from 'zod'
 import { lastWords } from '../process/describe-exit.js'
-import { INITIALIZE } from './handshake.js'
+import { INITIALIZE } from './codex-handshake.js'
 
 const TIMEOUT_MS = 30_000
 

@@ -2,8 +2,7 @@ import { z } from 'zod'
 import type { Answer, Request } from '../../../actors/contract/engine.js'
 import { classifyTurn } from '../../../detect/classify-turn.js'
 import type { Wire } from '../process/translator.js'
-import { sendInput } from './call-codex.js'
-import type { CodexState } from './codex-state.js'
+import { type CodexState, sendInput } from './codex-state.js'
 
 export const asyncQuestions = z.array(z.object({ title: z.string(), options: z.array(z.string()).nullish() }))
 

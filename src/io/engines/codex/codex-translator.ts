@@ -1,13 +1,12 @@
 import { z } from 'zod'
 import type { Translator, Wire } from '../process/translator.js'
 import { answerAsked } from './async-questions.js'
-import { callCodex, methodOf, sendInput } from './call-codex.js'
-import { codexState, initialState, type CodexState } from './codex-state.js'
-import { continueHandshake, failHandshake, INITIALIZE } from './handshake.js'
+import { continueHandshake, failHandshake, INITIALIZE } from './codex-handshake.js'
+import { callCodex, codexState, type CodexState, initialState, methodOf, sendInput } from './codex-state.js'
+import { endCancelledCommands } from './codex-tool-calls.js'
+import { cancelTurn } from './codex-turns.js'
 import { readNotification } from './read-notification.js'
 import { serverRequests } from './server-requests.js'
-import { endCancelledCommands } from './tool-calls.js'
-import { cancelTurn } from './turns.js'
 
 const METHOD_NOT_FOUND = -32_601
 const HANDSHAKE = ['initialize', 'config/read', 'thread/start', 'thread/resume']

@@ -1,11 +1,11 @@
 import { z } from 'zod'
 import type { Wire } from '../process/translator.js'
 import { ask, asyncQuestions } from './async-questions.js'
+import { readFailure, turnError } from './codex-failures.js'
 import type { CodexState } from './codex-state.js'
-import { itemSchema, type Item } from './describe-item.js'
-import { readFailure, turnError } from './read-failure.js'
-import { endCall, leaveCommands, startCall } from './tool-calls.js'
-import { endTurn, startTurn } from './turns.js'
+import { endCall, leaveCommands, startCall } from './codex-tool-calls.js'
+import { endTurn, startTurn } from './codex-turns.js'
+import { type Item, itemSchema } from './describe-item.js'
 
 const MAX_NOTICE_CHARS = 2000
 /** One refusal may be a token that is being renewed. Codex itself would try five times. */

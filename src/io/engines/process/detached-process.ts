@@ -1,4 +1,4 @@
-import { watch, type FSWatcher } from 'node:fs'
+import { type FSWatcher, watch } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { messageOf } from '../../../actors/contract/bide-error.js'
 import type { Clock } from '../../../actors/contract/clock.js'
@@ -8,18 +8,39 @@ import { describeExit, lastWords } from './describe-exit.js'
 import { endRun } from './end-leftovers.js'
 import { GrowingFile } from './growing-file.js'
 import { InputPipe } from './input-pipe.js'
-import { LineSplitter } from './line-splitter.js'
 import { isRunning, seemsRunning } from './process-identity.js'
 import type { ProcessLimits } from './process-limits.js'
 import { runFiles, type RunFiles } from './run-files.js'
 import type { Wire } from './translator.js'
+
+const NEWLINE = 0x0a
+
+/** Splits bytes at LF only, and decodes whole lines, so U+2028 and a character split between reads are safe. */
+class LineSplitter {
+  #parts: Buffer[] = []
+  /** The length of the line that is not yet complete. */
+  pendingBytes = 0
+
+  push(chunk: Buffer): string[] {
+    const end = chunk.lastIndexOf(NEWLINE)
+    if (end < 0) {
+      this.#parts.push(chunk)
+      this.pendingBytes += chunk.length
+      return []
+    }
+    const whole = Buffer.concat([...this.#parts, chunk.subarray(0, end)])
+    this.#parts = [Buffer.from(chunk.subarray(end + 1))]
+    this.pendingBytes = chunk.length - end - 1
+    return whole.toString('utf8').split('\n')
+  }
+}
 
 const READ_BYTES = 512 * 1024
 const STDERR_TAIL_BYTES = 8192
 /** Between turns the watch reports output, and an exit is no hurry. */
 const IDLE_POLL_FACTOR = 5
 
-export interface ProcessHost {
+interface ProcessHost {
   title: string
   clock: Clock
   limits: ProcessLimits

@@ -1,6 +1,6 @@
 import { closeSync, constants, existsSync, openSync, readFileSync, writeSync } from 'node:fs'
 import type { Clock } from '../../../actors/contract/clock.js'
-import { pause } from './pause.js'
+import { pause } from '../../system-clock.js'
 import type { RunFiles } from './run-files.js'
 
 const LONGEST_RETRY_MS = 50

@@ -11,8 +11,7 @@ import type {
   Report,
 } from '../../../actors/contract/engine.js'
 import { systemClock } from '../../system-clock.js'
-import { checkpointSchema, type Checkpoint } from './checkpoint.js'
-import { Conversation } from './conversation.js'
+import { type Checkpoint, checkpointSchema, Conversation } from './conversation.js'
 import { DetachedProcess } from './detached-process.js'
 import { endLeftovers } from './end-leftovers.js'
 import { findProgram } from './find-program.js'

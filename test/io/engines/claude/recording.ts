@@ -1,7 +1,6 @@
 import { readFileSync, writeFileSync } from 'node:fs'
 import type { Answer, EngineEvent, EngineLaunch, Request } from '../../../../src/actors/contract/engine.js'
-import { claudeEngine } from '../../../../src/io/engines/claude/claude-engine.js'
-import { claudeInvocation } from '../../../../src/io/engines/claude/claude-invocation.js'
+import { claudeEngine, claudeInvocation } from '../../../../src/io/engines/claude/claude-engine.js'
 import { claudeTranslator } from '../../../../src/io/engines/claude/claude-translator.js'
 import { Conversation } from '../../../../src/io/engines/process/conversation.js'
 import { processEngine } from '../../../../src/io/engines/process/process-engine.js'

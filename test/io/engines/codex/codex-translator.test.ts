@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import type { EngineEvent, EngineLaunch } from '../../../../src/actors/contract/engine.js'
-import { appServerArgs } from '../../../../src/io/engines/codex/app-server-args.js'
+import { appServerArgs } from '../../../../src/io/engines/codex/codex-engine.js'
 import { initialState } from '../../../../src/io/engines/codex/codex-state.js'
 import { codexTranslator } from '../../../../src/io/engines/codex/codex-translator.js'
 

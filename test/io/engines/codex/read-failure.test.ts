@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { readFailure } from '../../../../src/io/engines/codex/read-failure.js'
+import { readFailure } from '../../../../src/io/engines/codex/codex-failures.js'
 
 const NOW = 1_000_000
 const http = (name: string, httpStatusCode: number | null) => ({ [name]: { httpStatusCode } })

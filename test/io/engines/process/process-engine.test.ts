@@ -2,7 +2,7 @@ import { appendFileSync, readdirSync, rmSync, statSync, writeFileSync } from 'no
 import { join } from 'node:path'
 import { describe, expect, test, vi } from 'vitest'
 import type { EngineEvent, Json } from '../../../../src/actors/contract/engine.js'
-import { checkpointSchema } from '../../../../src/io/engines/process/checkpoint.js'
+import { checkpointSchema } from '../../../../src/io/engines/process/conversation.js'
 import { identify } from '../../../../src/io/engines/process/process-identity.js'
 import type { ProcessLimits } from '../../../../src/io/engines/process/process-limits.js'
 import { runFiles } from '../../../../src/io/engines/process/run-files.js'

@@ -1,0 +1,142 @@
+import type { Results } from 'bide/client'
+import { nanoid } from 'nanoid'
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import { bide } from '../state/daemon-link.js'
+import { health, settings } from '../state/daemon-status.js'
+import { hrefOf } from '../state/route.js'
+import { sessions } from '../state/sessions.js'
+import { messageOf } from '../state/toast.js'
+import { useLoaded } from '../state/use-loaded.js'
+import { Action } from '../widgets/action-button.js'
+import { Dialog, WithCode } from '../widgets/elements.js'
+import { draftOf } from '../widgets/message-box.js'
+import { startTour } from './tour.js'
+
+/** The engines that a prompt alone can start. Asked each time, as one may have been installed since the page opened. */
+export function useEngines(): Results['engines'] | undefined {
+  return useLoaded(() => bide().engines(), []).value?.filter(({ name }) => name !== 'demo' && name !== 'acp')
+}
+
+const PERMISSIONS = [
+  ['ask', 'Ask me'],
+  ['deny', 'Deny'],
+  ['allow', 'Allow'],
+] as const
+const SUGGESTED_FOLDERS = 20
+
+export function NewSession({ onClose }: { onClose: () => void }): VNode {
+  const prompt = draftOf('')
+  const [clientId] = useState(nanoid)
+  const [error, setError] = useState('')
+  const offered = useEngines()
+  const usual = settings.value?.defaultEngine ?? offered?.find(({ installed }) => installed)?.name
+  const hosts = health.value?.hosts?.filter(({ lost }) => !lost) ?? []
+  const folders = [...new Set([...sessions.peek().values()].map(({ cwd }) => cwd))].slice(0, SUGGESTED_FOLDERS)
+
+  const start = async (form: HTMLFormElement): Promise<void> => {
+    const fields = new FormData(form)
+    const field = (name: string): string | undefined => String(fields.get(name) ?? '').trim() || undefined
+    try {
+      const { id } = await bide().create({
+        clientId,
+        prompt: prompt.value,
+        cwd: field('cwd'),
+        name: field('name'),
+        engine: field('engine'),
+        model: field('model'),
+        on: field('on'),
+        permissions: PERMISSIONS.find(([value]) => value === field('permissions'))?.[0],
+      })
+      prompt.value = ''
+      location.hash = hrefOf('session', id)
+      onClose()
+    } catch (failure) {
+      setError(messageOf(failure))
+    }
+  }
+  const tour = (): Promise<void> => {
+    location.hash = hrefOf('inbox')
+    onClose()
+    return startTour()
+  }
+  return (
+    <Dialog title="New session" onClose={onClose}>
+      <form class="form" onSubmit={(event) => (event.preventDefault(), void start(event.currentTarget))}>
+        <label class="wide">
+          Prompt
+          <textarea
+            required
+            autofocus
+            rows={4}
+            value={prompt.value}
+            onInput={(event) => (prompt.value = event.currentTarget.value)}
+            onKeyDown={(event) =>
+              event.key === 'Enter' && (event.ctrlKey || event.metaKey) && event.currentTarget.form?.requestSubmit()
+            }
+          />
+        </label>
+        <label class="wide">
+          Folder
+          <input type="text" name="cwd" list="folders" placeholder="Where Bide was started" />
+          <datalist id="folders">
+            {folders.map((folder) => (
+              <option key={folder} value={folder} />
+            ))}
+          </datalist>
+        </label>
+        <label>
+          Name
+          <input type="text" name="name" maxLength={100} placeholder="Optional" />
+        </label>
+        <label>
+          Engine
+          <select name="engine">
+            {(!offered || usual === undefined) && <option value="">{offered ? 'None found' : 'Looking…'}</option>}
+            {offered?.map(({ name, installed }) => (
+              <option key={name} value={name} selected={name === usual} disabled={!installed && hosts.length === 0}>
+                {installed ? name : `${name} (not installed)`}
+              </option>
+            ))}
+          </select>
+        </label>
+        <label>
+          Model
+          <input type="text" name="model" maxLength={200} placeholder="The engine's own" />
+        </label>
+        <label>
+          When it needs a permission
+          <select name="permissions">
+            {PERMISSIONS.map(([value, label]) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+          </select>
+        </label>
+        {hosts.length > 0 && (
+          <label>
+            Host
+            <select name="on">
+              {['any', ...hosts.map(({ name }) => name)].map((name) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          </label>
+        )}
+        <p class="problem wide" role="alert">
+          <WithCode text={error} />
+        </p>
+        <div class="actions wide">
+          <button class="primary">
+            Start <kbd aria-hidden="true">Ctrl+Enter</kbd>
+          </button>
+          <span class="grow" />
+          <Action tone="quiet" run={tour}>
+            Start the tour instead
+          </Action>
+        </div>
+      </form>
+    </Dialog>
+  )
+}

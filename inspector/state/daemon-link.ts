@@ -1,0 +1,80 @@
+import { signal } from '@preact/signals'
+import { BideError, type BideEvent, type Client, connect } from 'bide/client'
+
+/** This browser's own storage. Where it is blocked or full, the page works on and only forgets. */
+export const remembered = {
+  get(name: string): string | null {
+    try {
+      return localStorage.getItem(`bide.${name}`)
+    } catch {
+      return null
+    }
+  },
+  set(name: string, value: string | null): void {
+    try {
+      if (value === null) localStorage.removeItem(`bide.${name}`)
+      else localStorage.setItem(`bide.${name}`, value)
+    } catch {
+      // Nothing that is kept here is needed for this visit.
+    }
+  },
+}
+
+const tokenInAddress = (): string | null => new URLSearchParams(location.hash.slice(1)).get('token')
+
+/** Moves the token out of the address bar and the tab's history, where a screenshot or a copied link would carry it. */
+export function takeToken(): string | null {
+  // A signed-in address pasted into an open tab changes only the hash, which loads nothing by itself.
+  addEventListener('hashchange', () => tokenInAddress() !== null && location.reload())
+  const token = tokenInAddress()
+  if (token === null) return remembered.get('token')
+  history.replaceState(null, '', location.pathname)
+  return token
+}
+
+const RETRY_MS = 2000
+
+export const connection = signal<'connecting' | 'open' | 'reconnecting' | 'refused'>('connecting')
+/** Why the daemon turned this tab away. */
+export const refusal = signal<BideError | null>(null)
+
+const listeners = new Set<(event: BideEvent) => void>()
+let client: Client | undefined
+
+export function bide(): Client {
+  if (!client) throw new BideError('unreachable', 'The page has not reached Bide yet; try again in a moment.')
+  return client
+}
+
+/** Every part of the page shares one subscription. Returns its cancel. */
+export function onEvent(listener: (event: BideEvent) => void): () => void {
+  listeners.add(listener)
+  return () => void listeners.delete(listener)
+}
+
+export function openConnection(token: string | null): void {
+  if (!token) return refuse()
+  connect({ url: location.origin + location.pathname, token }).then(
+    (opened) => follow(opened, token),
+    (error: unknown) => {
+      if (error instanceof BideError && ['unauthorized', 'version_mismatch'].includes(error.code)) return refuse(error)
+      // The client reconnects by itself only once it has been connected.
+      connection.value = 'reconnecting'
+      setTimeout(() => openConnection(token), RETRY_MS)
+    },
+  )
+}
+
+function follow(opened: Client, token: string): void {
+  // Only now, so that a stale link does not sign this browser out.
+  remembered.set('token', token)
+  client = opened
+  opened.onConnection((state, error) => (state === 'closed' ? refuse(error) : (connection.value = state)))
+  opened.subscribe((event) => listeners.forEach((listener) => listener(event)))
+  connection.value = 'open'
+}
+
+function refuse(error?: BideError): void {
+  refusal.value = error ?? null
+  connection.value = 'refused'
+}

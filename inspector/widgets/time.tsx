@@ -1,0 +1,26 @@
+import type { VNode } from 'preact'
+import { daemonTime, tick } from '../state/daemon-status.js'
+import { exactSpan, roughSpan } from './phrases.js'
+
+const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })
+const TODAY = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' })
+const EARLIER = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'short', hourCycle: 'h23' })
+
+/** An instant: as the time `left` or `ago`, which keep moving, or by the `clock`. */
+export function Time({ at, as }: { at: number; as: 'left' | 'ago' | 'clock' }): VNode {
+  const date = new Date(at)
+  return (
+    <time class={as} dateTime={date.toISOString()} title={FULL.format(date)}>
+      {as === 'clock' ? byClock(date) : moving(at, as)}
+    </time>
+  )
+}
+
+function byClock(date: Date): string {
+  return (date.toDateString() === new Date(daemonTime()).toDateString() ? TODAY : EARLIER).format(date)
+}
+
+function moving(at: number, as: 'left' | 'ago'): string {
+  void tick.value
+  return as === 'left' ? exactSpan(at - daemonTime()) : `${roughSpan(daemonTime() - at)} ago`
+}

@@ -1,0 +1,45 @@
+import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { createRequire } from 'node:module'
+import { dirname } from 'node:path'
+
+/** False whatever is wrong with the path, since no agent could work there. */
+export function isFolder(path: string): boolean {
+  try {
+    return statSync(path).isDirectory()
+  } catch {
+    return false
+  }
+}
+
+/** Makes a folder and those above it. Node's own recursive `mkdir` loops for ever on a path under /proc. */
+export function makeFolder(path: string, mode = 0o700): void {
+  if (!existsSync(dirname(path))) makeFolder(dirname(path), mode)
+  try {
+    mkdirSync(path, { mode })
+  } catch (error) {
+    if (!existsSync(`${path}/`)) throw error
+  }
+}
+
+/** Takes the kernel's exclusive lock on an open file, unless another has it. Closing the file, or dying, frees it. */
+export function tryLock(fd: number): boolean {
+  // The native module is loaded here, since commands that take no lock import this file too.
+  return createRequire(import.meta.url)('fs-native-extensions').tryLock(fd)
+}
+
+/** Reads a file as people save it: UTF-8, or UTF-16 as Windows PowerShell writes, with any mark and line ends. */
+export function decodeText(bytes: Uint8Array): string {
+  const encoding = bytes[0] === 0xff ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8'
+  return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
+}
+
+/** Writes a file that only its owner can read. A reader, or a crash, sees the old content or the new, never a part. */
+export function replaceFile(file: string, text: string): void {
+  const draft = `${file}.${process.pid}.tmp`
+  try {
+    writeFileSync(draft, text, { mode: 0o600, flush: true })
+    renameSync(draft, file)
+  } finally {
+    rmSync(draft, { force: true })
+  }
+}
