@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { createSupervisor } from '../dist/index.js'
-import { hookCommand } from '../dist/features/attach/hook-command.js'
+import { hookCommand } from '../dist/features/attach/hook-targets.js'
 import { printMachine, printRatio } from './support/figures.mjs'
 
 const MAX_RATIO = 4

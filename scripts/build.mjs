@@ -1,4 +1,4 @@
-import { chmodSync, rmSync } from 'node:fs'
+import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { inlineImports } from './inline-imports.mjs'
 import { root, tool } from './steps.mjs'
@@ -7,4 +7,7 @@ rmSync(join(root, 'dist'), { recursive: true, force: true })
 tool('tsc', ['-p', '.'])
 await inlineImports()
 chmodSync(join(root, 'dist/cli/main.js'), 0o755)
+// Agents that release 0.1.0 started have this path as their MCP server, and may start it again after an upgrade.
+mkdirSync(join(root, 'dist/io/mcp'), { recursive: true })
+writeFileSync(join(root, 'dist/io/mcp/shim.js'), "import '../../features/agent-tools/shim.js'\n")
 tool('vite', ['build', 'inspector', '--logLevel', 'warn'])

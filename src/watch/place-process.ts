@@ -1,5 +1,4 @@
-import { callsByText, callsByTime } from './find-call.js'
-import { carriesText, isProgramOf } from './fits-typed-text.js'
+import { callsByText, callsByTime, carriesText, isProgramOf } from './find-call.js'
 import type { ProcessDetails, ProcessEntry } from './process-table.js'
 import { isLastingShell, isNamedAsServer, programOf, runsShellText } from './program-kinds.js'
 import type { FoundCommand, OwnedProcess, SessionProcesses, ToolCall } from './session-processes.js'

@@ -5,10 +5,15 @@ import pidtree from 'pidtree'
 import pidusage from 'pidusage'
 import treeKill from 'tree-kill'
 import type { Clock } from '../actors/contract/clock.js'
-import type { ProcessDetails, ProcessEntry, ProcessIdentity, ProcessTable } from './process-table.js'
-import { readMarkers } from './read-markers.js'
-import { sendSignal } from './send-signal.js'
-import { tableTime } from './table-time.js'
+import {
+  type ProcessDetails,
+  type ProcessEntry,
+  type ProcessIdentity,
+  type ProcessTable,
+  readMarkers,
+  sendSignal,
+  tableTime,
+} from './process-table.js'
 
 const MAX_OUTPUT_BYTES = 64 * 2 ** 20
 const TOOL_TIMEOUT_MS = 20_000

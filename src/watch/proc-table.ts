@@ -1,13 +1,89 @@
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { availableParallelism, loadavg } from 'node:os'
 import type { Clock } from '../actors/contract/clock.js'
-import { inSlices } from './in-slices.js'
-import { procFiles } from './proc-files.js'
-import { procTraits } from './proc-traits.js'
-import type { CoreTime, Listing, ProcessDetails, ProcessEntry, ProcessTable } from './process-table.js'
-import { readMarkers } from './read-markers.js'
-import { sendSignal } from './send-signal.js'
-import { tableTime } from './table-time.js'
+import {
+  type CoreTime,
+  inSlices,
+  type Listing,
+  type ProcessDetails,
+  type ProcessEntry,
+  type ProcessTable,
+  type ProcessTrait,
+  readMarkers,
+  sendSignal,
+  tableTime,
+} from './process-table.js'
+
+/** Larger than any `stat`, `io` or `schedstat`. */
+const shortBuffer = Buffer.allocUnsafe(4096)
+
+function orNull<Result>(read: () => Result): Result | null {
+  try {
+    return read()
+  } catch {
+    // A process may end at any moment, and another user's is closed to us.
+    return null
+  }
+}
+
+/** Reads of `/proc`. Its files come from memory, so a synchronous read costs a fraction of one through the thread pool. */
+const procFiles = {
+  /** One read into a shared buffer. It throws, so that the caller can tell an ended process from an unreadable one. */
+  short(path: string): string {
+    const descriptor = openSync(path, 'r')
+    try {
+      return shortBuffer.toString('latin1', 0, readSync(descriptor, shortBuffer, 0, shortBuffer.length, null))
+    } finally {
+      closeSync(descriptor)
+    }
+  },
+  text: (path: string): string | null => orNull(() => readFileSync(path, 'utf8')),
+  link: (path: string): string | null => orNull(() => readlinkSync(path)),
+  names: (path: string): string[] => orNull(() => readdirSync(path)) ?? [],
+}
+
+/** A process with more open files or threads than this is judged on its first ones. */
+const MAX_ENTRIES = 256
+const LISTENING = '0A'
+const WINDOW_TOOLKIT = /\/lib(gtk-[\dx]|Qt\d?Widgets|Qt\d?Quick|Xaw|wx_gtk)/
+
+const entriesOf = (folder: string): string[] =>
+  procFiles
+    .names(folder)
+    .slice(0, MAX_ENTRIES)
+    .map((name) => `${folder}/${name}`)
+
+function listens(folder: string): boolean {
+  const sockets = entriesOf(`${folder}/fd`).flatMap(
+    (path) => /^socket:\[(\d+)/.exec(procFiles.link(path) ?? '')?.[1] ?? [],
+  )
+  if (sockets.length === 0) return false
+  // The process's own view, as a sandbox may have given it a network of its own.
+  const rows = ['tcp', 'tcp6'].flatMap((file) => (procFiles.text(`${folder}/net/${file}`) ?? '').split('\n'))
+  return rows.some((row) => {
+    const columns = row.includes(` ${LISTENING} `) ? row.trim().split(/\s+/) : []
+    return columns[3] === LISTENING && sockets.includes(columns[9] ?? '')
+  })
+}
+
+function hasWindows(folder: string): boolean {
+  if (!/(^|\0)(WAYLAND_)?DISPLAY=[^\0]/.test(procFiles.text(`${folder}/environ`) ?? '')) return false
+  if (/\0--?headless/.test(procFiles.text(`${folder}/cmdline`) ?? '')) return false
+  return WINDOW_TOOLKIT.test(procFiles.text(`${folder}/maps`) ?? '')
+}
+
+/** Either an event loop watches descriptor 0, or a thread is blocked in a read of it. */
+function awaitsInput(folder: string): boolean {
+  const isWatched = entriesOf(`${folder}/fdinfo`).some((path) => /^tfd: +0 /m.test(procFiles.text(path) ?? ''))
+  const isReading = (thread: string): boolean =>
+    /pipe_read|unix_stream/.test(procFiles.text(`${thread}/wchan`) ?? '') &&
+    /^\d+ 0x0 /.test(procFiles.text(`${thread}/syscall`) ?? '')
+  return isWatched || entriesOf(`${folder}/task`).some(isReading)
+}
+
+/** The test for each trait, given a process's folder in `/proc`. */
+const procTraits: Record<ProcessTrait, (folder: string) => boolean> = { listens, hasWindows, awaitsInput }
 
 /** The kernel reports times to programs in hundredths of a second on every architecture. */
 const MS_PER_TICK = 10

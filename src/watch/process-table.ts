@@ -1,3 +1,59 @@
+import { setImmediate } from 'node:timers/promises'
+import type { Clock } from '../actors/contract/clock.js'
+
+/** The part of a process table that is the same on every system. `clock` must be the real one. */
+export function tableTime(clock: Clock): Pick<ProcessTable, 'ownPid' | 'now' | 'pause'> {
+  return {
+    ownPid: process.pid,
+    now: () => clock.now(),
+    pause: (ms) => new Promise((resolve) => clock.at(clock.now() + ms, resolve)),
+  }
+}
+
+/** Signals one process whose identity was just checked. Whether it worked is for the next listing to say. */
+export function sendSignal(pid: number, signal: Signal): void {
+  // 0 and below name groups of processes, and 1 is the system's own.
+  if (pid <= 1 || pid === process.pid) return
+  try {
+    process.kill(pid, signal)
+  } catch {
+    // It has just ended, or it has become another user's.
+  }
+}
+
+const MARKER = /(?:^|[\0 ])(BIDE_SESSION|CLAUDE_CODE_SESSION_ID|CODEX_THREAD_ID|CODEX_TOOL_CALL_ID)=([^\0 ]+)/g
+
+/** What an environment says of a process's origin. Nothing else of it is kept, as it holds secrets. */
+export function readMarkers(
+  environment: string,
+  separator: '\0' | ' ',
+): Pick<ProcessDetails, 'marker' | 'conversations' | 'callId'> {
+  const found = new Map<string | undefined, string | undefined>()
+  for (const match of environment.matchAll(MARKER)) {
+    // The same words inside another variable's value are no marker.
+    if (match[0].startsWith(separator) || match.index === 0) found.set(match[1], match[2])
+  }
+  return {
+    marker: found.get('BIDE_SESSION') ?? null,
+    conversations: ['CLAUDE_CODE_SESSION_ID', 'CODEX_THREAD_ID'].flatMap((name) => found.get(name) ?? []),
+    callId: found.get('CODEX_TOOL_CALL_ID') ?? null,
+  }
+}
+
+/** Short enough that a sweep never holds up a client or an engine's output noticeably. */
+const SLICE_MS = 3
+
+/** Does synchronous work for each item, and lets the event loop run every few milliseconds. */
+export async function inSlices<Item>(items: Iterable<Item>, work: (item: Item) => void): Promise<void> {
+  let sliceEnd = performance.now() + SLICE_MS
+  for (const item of items) {
+    work(item)
+    if (performance.now() < sliceEnd) continue
+    await setImmediate()
+    sliceEnd = performance.now() + SLICE_MS
+  }
+}
+
 /** A process id can be reused, so a process is known by its id and its start together. */
 export interface ProcessIdentity {
   pid: number

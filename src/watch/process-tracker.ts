@@ -4,14 +4,55 @@ import { spareApplications } from './attribute-session.js'
 import type { CommandTracker, RunningCommand, StartedEngine, StopResult } from './command-tracker.js'
 import { contentionMeter } from './contention-meter.js'
 import { endProcesses, type Targets } from './end-processes.js'
-import { carriesText, isProgramOf } from './fits-typed-text.js'
+import { carriesText, isProgramOf } from './find-call.js'
 import type { ProcessEntry, ProcessTable } from './process-table.js'
 import { programOf } from './program-kinds.js'
 import { readSessions } from './read-sessions.js'
-import { runningCommands, SERVER_START_UP_MS } from './running-commands.js'
-import { type OwnedProcess, type SessionProcesses, unseenSession } from './session-processes.js'
-import type { SessionShelf } from './session-shelf.js'
+import { type OwnedProcess, type SessionProcesses, type SessionShelf, unseenSession } from './session-processes.js'
 import { TableReading } from './table-reading.js'
+
+/** By this age a tool server has loaded, and waits for its first request. */
+const SERVER_START_UP_MS = 1500
+
+const sum = (total: number | null, part: number | null | undefined): number | null =>
+  part === null || part === undefined ? total : (total ?? 0) + part
+
+/** A session's commands, with what the reading says of their processes. */
+function runningCommands(session: SessionProcesses, reading: TableReading | undefined): RunningCommand[] {
+  const commands = new Map<string | undefined, RunningCommand>()
+  for (const { id, callId, typed, firstArguments, startedAt, mayBeServer } of session.commands) {
+    commands.set(id, {
+      id,
+      sessionId: session.id,
+      toolCallId: callId,
+      typed,
+      text: typed ?? firstArguments,
+      startedAt,
+      leftover: !session.calls.some((call) => call.id === callId && call.to === null),
+      orphaned: true,
+      undecided: mayBeServer && (reading?.at ?? 0) - startedAt < SERVER_START_UP_MS,
+      processes: [],
+      cpuMs: null,
+      memoryMb: null,
+    })
+  }
+  const helperPids = new Set(session.processes.filter(({ role }) => role !== 'command').map(({ pid }) => pid))
+  for (const process of session.processes) {
+    const command = commands.get(process.commandId)
+    if (!command) continue
+    const entry = reading?.find(process)
+    command.processes.push({
+      pid: process.pid,
+      name: entry?.name ?? '',
+      argv: reading?.details(process.pid)?.argv ?? [],
+      startedAt: entry?.startedAt ?? command.startedAt,
+    })
+    command.orphaned &&= entry !== undefined && !helperPids.has(entry.parentPid)
+    command.cpuMs = sum(command.cpuMs, entry?.cpuMs)
+    command.memoryMb = sum(command.memoryMb, entry?.memoryMb)
+  }
+  return [...commands.values()].filter(({ processes }) => processes.length > 0)
+}
 
 /** The ended calls that wait for the next reading. Past this, the oldest loses its text. */
 const MAX_CALLS = 128

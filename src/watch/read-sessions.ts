@@ -1,7 +1,6 @@
 import { attributeSession } from './attribute-session.js'
 import { MATCH_SLACK_MS } from './find-call.js'
-import { inSlices } from './in-slices.js'
-import type { ProcessEntry, ProcessTable } from './process-table.js'
+import { inSlices, type ProcessEntry, type ProcessTable } from './process-table.js'
 import type { SessionProcesses } from './session-processes.js'
 import { TableReading } from './table-reading.js'
 

@@ -11,7 +11,7 @@ import { portableTable } from './portable-table.js'
 import { procTable } from './proc-table.js'
 import type { ProcessTable } from './process-table.js'
 import { ProcessTracker } from './process-tracker.js'
-import { sessionShelf } from './session-shelf.js'
+import { sessionShelf } from './session-processes.js'
 
 function systemTable(): ProcessTable {
   const hasProc = process.platform === 'linux' && existsSync('/proc/self/stat')

@@ -2,8 +2,7 @@ import { fileURLToPath } from 'node:url'
 import { Argument, Option } from 'commander'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import { codexHookTrust, TRUST_CURE } from '../../features/attach/codex-hook-trust.js'
-import type { HookSetup } from '../../features/attach/hook-command.js'
-import { HOOKED_ENGINES, type HookedEngine, hookTargets } from '../../features/attach/hook-targets.js'
+import { HOOKED_ENGINES, type HookedEngine, type HookSetup, hookTargets } from '../../features/attach/hook-targets.js'
 import {
   hooksState,
   type HooksState,

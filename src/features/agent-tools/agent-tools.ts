@@ -3,16 +3,26 @@ import { resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import type { Clock } from '../../actors/contract/clock.js'
+import type { RunCommand } from '../../actors/contract/hooks.js'
 import type { Core, Extension } from '../../actors/extension.js'
 import { serveLocalSocket } from '../../io/local-socket/serve-local-socket.js'
-import { cancelCall } from './cancel-call.js'
+import { runShell } from '../../io/run-shell.js'
 import { parseToolCall } from './parse-tool-call.js'
-import { runCountdownCommand } from './run-countdown-command.js'
-import { runTool } from './run-tool.js'
-import { systemLookout } from './system-lookout.js'
-import { toolDefinitions } from './tool-definitions.js'
-import { TOOL_SOCKET, toolRequest } from './tool-request.js'
-import { watchConditions } from './watch-conditions.js'
+import { cancelCall, runTool } from './run-tool.js'
+import { TOOL_SOCKET, toolDefinitions, toolRequest } from './tool-definitions.js'
+import { systemLookout, watchConditions } from './watch-conditions.js'
+
+const COUNTDOWN_COMMAND_TIMEOUT_MS = 10 * 60_000
+
+async function runCountdownCommand(
+  run: Parameters<RunCommand>[0],
+  clock: Clock,
+  closing: AbortSignal,
+): Promise<string> {
+  const { how, output } = await runShell({ ...run, timeoutMs: COUNTDOWN_COMMAND_TIMEOUT_MS, clock, letGo: closing })
+  return `The command ${how}.${output && `\n${output}`}`
+}
 
 /** By way of the package's root, so that it is the built program also when this file runs from src/. */
 const SHIM = fileURLToPath(new URL('../../../dist/features/agent-tools/shim.js', import.meta.url))

@@ -1,6 +1,6 @@
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { systemClock } from '../../io/system-clock.js'
-import { createToolServer } from './create-tool-server.js'
+import { createToolServer } from './tool-server.js'
 
 // The program that an engine starts as its `bide` MCP server. It lives as long as the engine, not the supervisor.
 

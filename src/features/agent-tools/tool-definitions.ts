@@ -1,6 +1,40 @@
 import { z } from 'zod'
 import { MAX_MESSAGE_CHARS } from '../../actors/contract/params.js'
-import type { ToolCall } from './tool-call.js'
+import type { ToolCall } from './parse-tool-call.js'
+
+export const TOOL_SOCKET = 'tools'
+
+const credential = z.string().min(1).max(200)
+const callId = z.uuid()
+
+/** What a shim asks of the supervisor. Shims outlive an upgrade, so no form may be changed or taken away. */
+export const toolRequest = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('instructions'), credential }),
+  z.object({ type: z.literal('call'), credential, callId, tool: z.string(), args: z.record(z.string(), z.unknown()) }),
+  z.object({ type: z.literal('cancel'), credential, callId }),
+])
+
+export type ToolRequest = z.infer<typeof toolRequest>
+
+interface InputSchema {
+  type: 'object'
+  properties: Record<string, object>
+  required: string[]
+}
+
+/** A tool's arguments in the plain part of JSON Schema that every model's API takes. Bide checks the rest itself. */
+export function inputSchemaOf({ input }: ToolDefinition): InputSchema {
+  const { properties = {}, required = [] } = z.toJSONSchema(input, {
+    io: 'input',
+    override({ jsonSchema }) {
+      for (const keyword of ['pattern', 'maxLength', 'exclusiveMinimum', 'additionalProperties']) {
+        delete jsonSchema[keyword]
+      }
+    },
+  })
+  const described = Object.entries(properties).flatMap(([name, it]) => (typeof it === 'object' ? [[name, it]] : []))
+  return { type: 'object', properties: Object.fromEntries(described), required }
+}
 
 const MAX_REASON_CHARS = 500
 /** A person must be able to read all of it before they allow it. */
@@ -109,7 +143,7 @@ function fromText(text: string): z.core.util.JSONType {
   }
 }
 
-export interface ToolDefinition {
+interface ToolDefinition {
   name: ToolCall['tool']
   description: string
   input: z.ZodType<ToolCall>

@@ -1,11 +1,48 @@
+import { once } from 'node:events'
+import { stat } from 'node:fs/promises'
+import { connect } from 'node:net'
+import { homedir } from 'node:os'
+import { resolve } from 'node:path'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Key, Write } from '../../actors/contract/store.js'
 import type { Core } from '../../actors/extension.js'
+import { identify, seemsRunning } from '../../io/engines/process/process-identity.js'
 import type { SessionContext } from '../../machines/session/context.js'
 import type { WaitCondition } from '../../machines/session/parts.js'
 
+/** A loopback connection is taken or refused at once, unless the listener's backlog is full. */
+const CONNECT_TIMEOUT_MS = 1000
+
+export const systemLookout: Lookout = {
+  startOf: (pid) => identify(pid)?.startedAt,
+  stillRuns: (pid, startedAt) => seemsRunning({ pid, startedAt }),
+  fileExists(file, cwd) {
+    const path = file.startsWith('~/') ? resolve(homedir(), file.slice(2)) : resolve(cwd, file)
+    return succeeds(stat(path))
+  },
+  portIsOpen: (port) => succeeds(Promise.any(['127.0.0.1', '::1'].map((host) => knock(host, port)))),
+}
+
+async function knock(host: string, port: number): Promise<void> {
+  const socket = connect({ host, port }).on('error', () => {})
+  try {
+    await once(socket, 'connect', { signal: AbortSignal.timeout(CONNECT_TIMEOUT_MS) })
+    // TCP lets a socket connect to itself when it is given the very port that it calls.
+    if (socket.localPort === port) throw new Error('Nothing listens there.')
+  } finally {
+    socket.destroy()
+  }
+}
+
+function succeeds(work: Promise<unknown>): Promise<boolean> {
+  return work.then(
+    () => true,
+    () => false,
+  )
+}
+
 /** Looks at the machine for a wait's `until`. */
-export interface Lookout {
+interface Lookout {
   /** What tells this process from a later one with its id, or undefined if it has exited. */
   startOf(pid: number): string | undefined
   stillRuns(pid: number, start: string): boolean

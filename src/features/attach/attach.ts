@@ -1,12 +1,26 @@
 import { messageOf } from '../../actors/contract/bide-error.js'
-import type { Core, Extension } from '../../actors/extension.js'
+import type { Committed, Core, Extension } from '../../actors/extension.js'
 import { serveLocalSocket } from '../../io/local-socket/serve-local-socket.js'
 import { applyHook } from './apply-hook.js'
 import { attachmentOf, forgetAttachment, sessionOf } from './attachment.js'
-import { callForWake } from './call-for-wake.js'
 import { hookRequest } from './hook-request.js'
 import { lookAtAgent, nextLookInMs } from './look-at-agent.js'
 import { HOOK_SOCKET } from './send-hook.js'
+
+const WAKE_IT = 'Its background job has ended, and it does not wake itself. Tell it to go on in its terminal.'
+
+/** Bide cannot wake an attached agent, so the user hears when one that cannot wake itself has nothing left to wait for. */
+function callForWake(core: Core, { events, context }: Committed): void {
+  const { id, control, capabilities, hold, jobs, cards } = context
+  if (control !== 'attached' || capabilities.wakesItself) return
+  const saw = (type: string): boolean => events.some((event) => event.type === type)
+  const stands = cards.find(({ text }) => text === WAKE_IT)
+  if (stands && saw('user.typed')) {
+    core.dispatch(id, { type: 'card.cleared', id: stands.id }).catch((error) => core.problem(messageOf(error)))
+  } else if (hold && saw('job.ended') && jobs.every(({ service }) => service)) {
+    void core.report(id, [{ type: 'notice', text: WAKE_IT, card: true }])
+  }
+}
 
 /** Hooks that wait behind a store that cannot commit. */
 const MAX_QUEUED_HOOKS = 1000

@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { askAppServer } from '../../io/engines/codex/ask-app-server.js'
 import { findProgram } from '../../io/engines/process/find-program.js'
-import { readHookCommand } from './hook-command.js'
+import { readHookCommand } from './hook-targets.js'
 
 const hook = z.object({ command: z.string().optional(), enabled: z.boolean(), trustStatus: z.string() })
 const hookList = z.object({ data: z.array(z.object({ hooks: z.array(hook), warnings: z.array(z.string()) })) })

@@ -1,10 +1,39 @@
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
 
+/** What a hook runs, and which supervisor it tells. */
+export interface HookSetup {
+  engine: HookedEngine
+  /** Node and Bide's own script, as absolute paths, because an agent's PATH may have neither. */
+  program: string[]
+  dataDir: string
+}
+
+/** What an install had to make to hold a hook, from the inside out, and `bom` if it had to take that away. */
+export type Undo = 'list' | 'hooks' | 'object' | 'file' | 'folder' | 'bom'
+
+/** In a session that Bide started, not even Node is started. `exec` makes the engine the hook's parent. */
+const START = 'test -n "$BIDE_SESSION" || exec '
+const END = /^(.* hook (?:claude|codex) .*?)(?: --undo ([a-z,]+))?$/s
+
+const quote = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
+
+/** The hook carries its own undo, so an uninstall needs no record that could be lost or left behind. */
+export function hookCommand({ engine, program, dataDir }: HookSetup, undo: Undo[] = []): string {
+  const words = [...program, 'hook', engine, '--data', dataDir, ...(undo.length > 0 ? ['--undo', undo.join()] : [])]
+  return START + words.map(quote).join(' ')
+}
+
+/** Undefined for a hook that is not Bide's. `runs` is the command without its undo. */
+export function readHookCommand(command: unknown): { runs: string; undo: string[] } | undefined {
+  const [, runs, undo] = (typeof command === 'string' && command.startsWith(START) && END.exec(command)) || []
+  return runs === undefined ? undefined : { runs, undo: undo?.split(',') ?? [] }
+}
+
 export const HOOKED_ENGINES = ['claude', 'codex'] as const
 export type HookedEngine = (typeof HOOKED_ENGINES)[number]
 
-export interface HookTarget {
+interface HookTarget {
   title: string
   /** The user's own file of hooks. */
   file(env: NodeJS.ProcessEnv): string

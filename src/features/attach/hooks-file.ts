@@ -2,8 +2,7 @@ import * as fs from 'node:fs'
 import { dirname } from 'node:path'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import { makeFolder } from '../../io/files.js'
-import { hookCommand, type HookSetup, type Undo } from './hook-command.js'
-import { hookTargets } from './hook-targets.js'
+import { hookCommand, type HookSetup, hookTargets, type Undo } from './hook-targets.js'
 import { addHooks, findHooks, removeHooks } from './merge-hooks.js'
 
 /** Far above any settings file. */

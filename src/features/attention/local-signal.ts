@@ -1,7 +1,7 @@
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Core } from '../../actors/extension.js'
 import type { Notification } from '../../machines/session/parts.js'
-import type { Channels } from './channels.js'
+import type { Channels } from './notifiers.js'
 
 export interface LocalSignal {
   hasDesktop(sessionId: string): boolean

@@ -1,10 +1,8 @@
 import { z } from 'zod'
 import type { Core } from '../../actors/extension.js'
 import type { Notification } from '../../machines/session/parts.js'
-import { type Attempt, type Channels, type Remote, REMOTES } from './channels.js'
-import { isUnanswered } from './is-unanswered.js'
-import { openShelf } from './open-shelf.js'
-import { storedNotification } from './stored-notification.js'
+import { isUnanswered, openShelf, storedNotification } from './notification-shelf.js'
+import { type Attempt, type Channels, type Remote, REMOTES } from './notifiers.js'
 
 /** The pause before each attempt but the first. */
 const RETRY_AFTER_MS = [5000, 30_000, 120_000]

@@ -8,6 +8,7 @@ import { findSession } from './find-session.js'
 import { listFleet } from './list-fleet.js'
 import { GLANCE_WITHIN_MS, type Member } from './member.js'
 import { ANY_HOST } from './nats/fleet-options.js'
+import { sessionView } from './nats/records.js'
 import { queueJob } from './queue-job.js'
 import { locate, routeAction, showsHere } from './route-action.js'
 
@@ -72,7 +73,7 @@ async function create(member: Member, { on = member.host, env, ...given }: Param
     const choices = [ANY_HOST, member.host, ...names].join(', ')
     throw new BideError('not_found', `There is no host "${on}" in the fleet; choose from ${choices}.`)
   }
-  const view = await member.callOn(on, 'create', wanted)
+  const view = sessionView.parse(await member.callOn(on, 'create', wanted))
   await showsHere(member, view)
   return { ...view, host: on }
 }

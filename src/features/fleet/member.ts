@@ -5,8 +5,6 @@ import type { Notification, Row, SessionView } from '../../actors/contract/views
 import type { Core } from '../../actors/extension.js'
 import { FleetFeed } from './fleet-feed.js'
 import { listFleet } from './list-fleet.js'
-import { lossNotifications } from './loss-notifications.js'
-import { askHost } from './nats/ask-host.js'
 import { Copies } from './nats/copies.js'
 import type { FleetOptions } from './nats/fleet-options.js'
 import { Heartbeat } from './nats/heartbeat.js'
@@ -14,8 +12,36 @@ import { Link } from './nats/link.js'
 import { Mirror } from './nats/mirror.js'
 import { Publisher } from './nats/publisher.js'
 import { Pulse } from './nats/pulse.js'
+import { askHost } from './nats/questions.js'
 import { sessionView } from './nats/records.js'
 import { Roster } from './nats/roster.js'
+
+interface Witness {
+  core: Core
+  copies: Copies
+  host: string
+  liveHosts(): string[]
+}
+
+/** What tells the user that a host was lost with work in hand. Its own notifiers went down with it. */
+function lossNotifications(member: Witness, lost: string, cause: string): Notification[] {
+  const { core, copies, host } = member
+  const [sessionId] = copies.ids(`waiting:${lost}`, 1)
+  if (sessionId === undefined) return []
+  const notification = {
+    id: `lost-${lost}-${core.clock.now()}`,
+    sessionId,
+    sessionName: `host ${lost}`,
+    // A demand is withdrawn by a commit of its session, and this host makes none.
+    level: 'news',
+    about: 'error',
+    text: `${cause} ${copies.count(`waiting:${lost}`)} of its sessions were at work or waiting.`,
+  } as const
+  // Hosts often share a webhook, so only the first by name uses it.
+  const isFirst = member.liveHosts().every((other) => host < other)
+  const origins = isFirst ? (['local', 'remote'] as const) : (['local'] as const)
+  return origins.map((origin) => ({ ...notification, origin }))
+}
 
 /** Stop answers once the processes are gone, which can take two grace periods. */
 const ACTION_WITHIN_MS = 30_000

@@ -7,11 +7,10 @@ import type { SessionView } from '../../actors/contract/views.js'
 import { findSession } from './find-session.js'
 import { hasRoom, obstacleTo } from './local-work.js'
 import { GLANCE_WITHIN_MS, type Member } from './member.js'
-import { jobView, ticketView } from './nats/job-view.js'
 import { MAX_QUEUED_JOBS, type Shared, WORK } from './nats/open-shared.js'
 import { sleep } from './nats/pulse.js'
 import type { Ticket } from './nats/records.js'
-import { type Job, readTicket, swapTicket } from './nats/tickets.js'
+import { type Job, jobView, readTicket, swapTicket, ticketView } from './nats/tickets.js'
 
 /** How long `create` waits for a host that said it had room, before it answers with the queued job. */
 const CLAIM_WITHIN_MS = 10_000

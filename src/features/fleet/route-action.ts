@@ -2,12 +2,31 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import type { Action } from '../../actors/contract/params.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import { unknownSession } from '../../actors/store/directory.js'
-import { actOnJob } from './act-on-job.js'
 import { findSession, type Found } from './find-session.js'
 import type { Member } from './member.js'
 import { sessionView } from './nats/records.js'
-import { JOB_ID, readTicket } from './nats/tickets.js'
+import { JOB_ID, readTicket, swapTicket } from './nats/tickets.js'
 import { startedSession } from './queue-job.js'
+
+const WITHDRAWS = new Set<Action>(['stop', 'archive', 'remove'])
+
+/** An action on a job that is no session yet. It can be read and withdrawn. */
+async function actOnJob(member: Member, name: Action, view: SessionView): Promise<unknown> {
+  if (name === 'transcript') return { rows: [], rowCount: 0 }
+  if (name === 'settings') return member.core.call('settings', {})
+  if (name === 'commands' || name === 'actors' || name === 'history') return []
+  if (!WITHDRAWS.has(name) && !(name === 'dismiss' && view.inbox)) {
+    throw new BideError('refused', `${view.name} has not started; wait for a host, or withdraw it with \`bide stop\`.`)
+  }
+  const shared = member.link.need()
+  const { ticket, revision } = await readTicket(shared, view.id)
+  const isClaimed = ticket?.state === 'claimed' || ticket?.state === 'started'
+  if (isClaimed || (await swapTicket(shared, view.id, revision, { state: 'withdrawn' })) === undefined) {
+    throw new BideError('refused', `A host has claimed ${view.name}; stop it once it has started there.`)
+  }
+  await member.shown(view.id, (copy) => !copy)
+  return name === 'remove' ? { id: view.id } : { ...view, status: 'stopped', state: 'stopped', inbox: null }
+}
 
 /** Also takes the id of a job, for the session that it has become. */
 export async function locate(member: Member, session: string): Promise<Found> {
@@ -51,12 +70,15 @@ export async function showsHere(member: Member, view: SessionView | undefined): 
 
 /** A result is a session, or a receipt with one, or has none. */
 function viewIn(result: unknown): SessionView | undefined {
-  const inner = typeof result === 'object' && result !== null && 'session' in result ? result.session : result
-  return sessionView.safeParse(inner).data
+  return sessionView.safeParse(isReceipt(result) ? result.session : result).data
+}
+
+function isReceipt(result: unknown): result is { session: unknown } {
+  return typeof result === 'object' && result !== null && 'session' in result
 }
 
 function withHost(result: unknown, host: string): unknown {
   const view = viewIn(result)
   if (!view) return result
-  return view === result ? { ...view, host } : Object.assign({}, result, { session: { ...view, host } })
+  return isReceipt(result) ? { ...result, session: { ...view, host } } : { ...view, host }
 }

@@ -1,8 +1,7 @@
 import fc from 'fast-check'
 import { parse } from 'jsonc-parser'
 import { expect, test } from 'vitest'
-import type { HookSetup } from '../../../src/features/attach/hook-command.js'
-import { HOOKED_ENGINES, hookTargets } from '../../../src/features/attach/hook-targets.js'
+import { HOOKED_ENGINES, type HookSetup, hookTargets } from '../../../src/features/attach/hook-targets.js'
 import { addHooks, findHooks, removeHooks } from '../../../src/features/attach/merge-hooks.js'
 
 const setup: HookSetup = { engine: 'claude', program: ['/bin/node', "/it's here/main.js"], dataDir: '/d --undo file' }

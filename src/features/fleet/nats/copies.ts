@@ -2,8 +2,7 @@ import { z } from 'zod'
 import { AT_WORK } from '../../../actors/contract/at-work.js'
 import type { Key, Store } from '../../../actors/contract/store.js'
 import type { SessionView } from '../../../actors/contract/views.js'
-import { fleetKeys } from './fleet-keys.js'
-import { readRecord, sessionView } from './records.js'
+import { fleetKeys, readRecord, sessionView } from './records.js'
 
 const copy = z.object({
   host: z.string(),

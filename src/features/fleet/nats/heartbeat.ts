@@ -1,11 +1,10 @@
 import { nanoid } from 'nanoid'
 import { BideError } from '../../../actors/contract/bide-error.js'
 import type { Core } from '../../../actors/extension.js'
-import { askHost } from './ask-host.js'
-import { fleetKeys } from './fleet-keys.js'
 import type { Shared } from './open-shared.js'
 import { sleep } from './pulse.js'
-import { beat, type Beat, readRecord } from './records.js'
+import { askHost } from './questions.js'
+import { beat, type Beat, fleetKeys, readRecord } from './records.js'
 
 const BEAT_EVERY_MS = 5000
 /** `timeScale` shortens the beat to this at most, since the network does not get faster. */

@@ -1,6 +1,24 @@
 import { z } from 'zod'
 import { STATUSES } from '../../../actors/contract/params.js'
+import type { Key } from '../../../actors/contract/store.js'
 import type { SessionView } from '../../../actors/contract/views.js'
+
+/** The fleet's own records in a host's store. */
+export const fleetKeys = {
+  /** The id of this data folder, and the name under which it last joined. */
+  folder: ['fleet', 'folder'],
+  name: ['fleet', 'name'],
+  /** The job that this host was claiming or starting. */
+  taking: ['fleet', 'taking'],
+  /** A session of this host whose summary is yet to be published. */
+  outbox: (...id: string[]): Key => ['fleet', 'outbox', ...id],
+  /** The version of its last summary. */
+  sent: (id: string): Key => ['fleet', 'sent', id],
+  host: (...name: string[]): Key => ['fleet', 'host', ...name],
+  /** A session of another host. */
+  copy: (...id: string[]): Key => ['fleet', 'copy', ...id],
+  tag: (tag: string, ...place: (string | number)[]): Key => ['fleet', 'tag', tag, ...place],
+}
 
 const shortText = z.string().regex(/^[^\0]{1,200}$/u)
 
@@ -16,7 +34,17 @@ const viewParts = z.looseObject({
   cards: z.array(z.looseObject({})),
   next: z.array(z.looseObject({})),
 })
-export const sessionView = z.custom<SessionView>((value) => viewParts.safeParse(value).success)
+
+/** A view as any release may have written it. */
+type ForeignView = Omit<SessionView, 'choices' | 'description'> & Partial<SessionView>
+
+/** Gives a view the fields that an older host does not know of. */
+function completeView(view: ForeignView): SessionView {
+  return { ...view }
+}
+
+/** Reads every view that comes from another host, from NATS or from a stored copy. */
+export const sessionView = z.custom<ForeignView>((value) => viewParts.safeParse(value).success).transform(completeView)
 
 /** A session, under `HOST.ID` in the sessions bucket. */
 export const summary = z.object({

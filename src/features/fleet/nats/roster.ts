@@ -1,10 +1,9 @@
 import type { KvEntry } from '@nats-io/kv'
 import { z } from 'zod'
 import type { Core } from '../../../actors/extension.js'
-import { fleetKeys } from './fleet-keys.js'
 import { HOST_NAME } from './fleet-options.js'
 import { MISSED_BEATS } from './heartbeat.js'
-import { beat, readRecord } from './records.js'
+import { beat, fleetKeys, readRecord } from './records.js'
 
 const stored = z.object({ lost: z.boolean(), seenAt: z.number(), everyMs: z.number() })
 

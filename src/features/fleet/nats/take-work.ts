@@ -2,10 +2,9 @@ import type { JsMsg } from '@nats-io/jetstream'
 import { BideError } from '../../../actors/contract/bide-error.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 import type { Core } from '../../../actors/extension.js'
-import { fleetKeys } from './fleet-keys.js'
 import { type Shared, WORK } from './open-shared.js'
 import type { Pulse } from './pulse.js'
-import { readRecord, type Ticket } from './records.js'
+import { fleetKeys, readRecord, type Ticket } from './records.js'
 import { job, type Job, readTicket, swapTicket } from './tickets.js'
 
 const PULL_FOR_MS = 30_000

@@ -1,9 +1,36 @@
-import type { z } from 'zod'
+import { z } from 'zod'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Core } from '../../actors/extension.js'
+import type { SessionContext } from '../../machines/session/context.js'
+import { reasonOf } from '../../machines/session/inbox.js'
+import type { Notification } from '../../machines/session/parts.js'
+
+export const storedNotification: z.ZodType<Notification> = z.object({
+  id: z.string(),
+  sessionId: z.string(),
+  sessionName: z.string(),
+  level: z.enum(['news', 'demand']),
+  about: z.enum([
+    ...(['finished', 'question', 'permission', 'error', 'wait_timeout'] as const),
+    ...(['session_update', 'long_wait', 'runaway', 'approval'] as const),
+  ]),
+  text: z.string(),
+  origin: z.enum(['local', 'remote']),
+})
+
+/** Whether what a notification is about still stands. A snooze counts as an answer, and so does a deleted session. */
+export function isUnanswered({ about }: Notification, context: SessionContext | undefined): boolean {
+  if (!context) return false
+  const { item, requests, cards } = context
+  return (
+    (item?.reason === about && item.snoozedUntil === null) ||
+    cards.some(({ kind }) => kind === about) ||
+    requests.some((it) => it.snoozedUntil === null && about === reasonOf(it))
+  )
+}
 
 /** Records in memory, oldest first, that are written through to the store. Writes of one tick share its flush. */
-export interface Shelf<Item> {
+interface Shelf<Item> {
   items: ReadonlyMap<string, Item>
   load(): void
   /** Null removes it. It never rejects: a failing store must not silence a notification. */

@@ -4,9 +4,7 @@ import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprot
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Clock } from '../../actors/contract/clock.js'
 import { askLocalSocket } from '../../io/local-socket/ask-local-socket.js'
-import { inputSchemaOf } from './input-schema-of.js'
-import { toolDefinitions } from './tool-definitions.js'
-import { TOOL_SOCKET, type ToolRequest } from './tool-request.js'
+import { inputSchemaOf, TOOL_SOCKET, toolDefinitions, type ToolRequest } from './tool-definitions.js'
 
 /** OpenCode gives up on a call that is silent for 60 s. */
 const PROGRESS_EVERY_MS = 10_000
