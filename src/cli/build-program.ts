@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module'
 import type { Command, ErrorOptions, ParseOptionsResult } from 'commander'
+import { readVersion } from '../daemon/version.js'
 import { asksForJson } from './asks-for-json.js'
 import { createCli } from './cli.js'
-import { registry, type Entry } from './registry.js'
+import { type Entry, registry } from './registry.js'
 import { usageError } from './usage-error.js'
-import { readVersion } from './read-version.js'
 
 // To import CommonJS, Node first scans it for its exports, which every command would pay for.
 const commander: typeof import('commander') = createRequire(import.meta.url)('commander')

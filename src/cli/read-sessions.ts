@@ -2,19 +2,18 @@ import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import type { Params } from '../actors/contract/params.js'
 import type { SessionView } from '../actors/contract/views.js'
-import { readAddress } from '../daemon/address-file.js'
-import { isAlive } from '../daemon/is-alive.js'
-import { noteIfUnwatched, noteUnwatched } from '../daemon/unwatched.js'
-import { withDaemon } from '../daemon/with-daemon.js'
+import { readAddress } from '../daemon/daemon-files.js'
+import { isAlive } from '../daemon/find-daemon.js'
 import type { Cli } from './cli.js'
 import { listSessions } from './list-sessions.js'
 import { oneLine } from './text/one-line.js'
+import { noteIfUnwatched, noteUnwatched, withDaemon } from './with-daemon.js'
 
 /** The sessions that fit, newest first. It wakes none, and says so if some of them are at work with no daemon. */
 export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infinity): Promise<SessionView[]> {
   if (!existsSync(join(cli.dataDir, 'store'))) return []
   if (!isAlive(readAddress(cli.dataDir)?.pid)) {
-    const stored = await (await import('./read-stored-sessions.js')).readStoredSessions(cli.dataDir, filter, most)
+    const stored = await (await import('./stored-sessions.js')).readStoredSessions(cli.dataDir, filter, most)
     if (stored?.hasWork) noteUnwatched(cli)
     if (stored) return stored.sessions
   }

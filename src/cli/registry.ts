@@ -42,7 +42,7 @@ export const registry: Record<string, Entry> = {
     group: 'Start',
     summary: 'Open the console in a browser, and print its address',
     examples: ['bide open'],
-    load: async () => (await import('./commands/open.js')).open,
+    load: async () => (await import('./commands/daemon-command.js')).open,
   },
   demo: {
     group: 'Start',
@@ -222,7 +222,7 @@ export const registry: Record<string, Entry> = {
     group: 'Set up',
     summary: 'Start, stop or look at the daemon in the background',
     examples: ['bide daemon status', 'bide daemon restart', 'bide daemon stop --all'],
-    load: async () => (await import('./commands/daemon.js')).daemon,
+    load: async () => (await import('./commands/daemon-command.js')).daemon,
   },
   config: {
     group: 'Set up',
@@ -265,5 +265,5 @@ export const registry: Record<string, Entry> = {
 /** Commands that only Bide itself starts. They are in no help, and get their arguments without commander being loaded. */
 export const plumbing: Record<string, () => Promise<(args: string[]) => Promise<void>>> = {
   hook: async () => (await import('./commands/hook.js')).hook,
-  'daemon-process': async () => (await import('../daemon/daemon-process.js')).daemonProcess,
+  'daemon-process': async () => (await import('../daemon/start-daemon.js')).daemonProcess,
 }

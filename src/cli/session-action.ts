@@ -1,10 +1,10 @@
 import type { Bide } from '../actors/contract/api.js'
 import type { SessionView } from '../actors/contract/views.js'
-import { type Need, withDaemon } from '../daemon/with-daemon.js'
 import type { Cli } from './cli.js'
 import { sessionRow } from './session-row.js'
 import { describeSession, statusLabel } from './text/describe-session.js'
 import { oneLine } from './text/one-line.js'
+import { type Need, withDaemon } from './with-daemon.js'
 
 export const SESSION_ARGUMENT = ['<session>', 'its name, or any unique start of its id'] as const
 

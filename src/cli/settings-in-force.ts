@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util'
 import { type Settings, settingsSchema } from '../actors/contract/settings.js'
-import { dialDaemon } from '../daemon/dial-daemon.js'
-import { withDaemon } from '../daemon/with-daemon.js'
+import { dialDaemon } from '../daemon/find-daemon.js'
 import { loadSettings } from '../io/settings/load-settings.js'
 import type { Cli } from './cli.js'
+import { withDaemon } from './with-daemon.js'
 
 export interface SettingRow {
   name: keyof Settings

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { isAlive } from '../../src/daemon/is-alive.js'
+import { isAlive } from '../../src/daemon/find-daemon.js'
 import { baselineAcpCommand } from '../support/baseline-acp-command.js'
 import { cheapBide, KEEP_ALIVE } from '../support/cheap-bide.js'
 import { startDaemon } from '../support/start-daemon.js'

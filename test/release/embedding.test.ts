@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { promisify } from 'node:util'
 import { expect, test } from 'vitest'
-import { isAlive } from '../../src/daemon/is-alive.js'
+import { isAlive } from '../../src/daemon/find-daemon.js'
 import { baselineAcpCommand } from '../support/baseline-acp-command.js'
 import { engineSandbox, type EngineSandbox } from '../support/engine-sandbox.js'
 

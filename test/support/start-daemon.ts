@@ -1,6 +1,5 @@
 import { onTestFinished } from 'vitest'
-import { dialDaemon } from '../../src/daemon/dial-daemon.js'
-import { stopDaemon } from '../../src/daemon/stop-daemon.js'
+import { dialDaemon, stopDaemon } from '../../src/daemon/find-daemon.js'
 import { type Client, connect } from '../../src/ui-bridge/client/index.js'
 import type { EngineSandbox } from './engine-sandbox.js'
 import { type RunningBide, startBide } from './run-bide.js'

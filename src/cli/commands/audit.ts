@@ -1,6 +1,5 @@
 import { Argument } from 'commander'
 import type { AuditRow, AuditTotals } from '../../actors/contract/views.js'
-import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Cli } from '../cli.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import type { Define } from '../registry.js'
@@ -8,6 +7,7 @@ import { formatTable } from '../text/format-table.js'
 import { formatTime } from '../text/format-time.js'
 import { jsonLine } from '../text/json-line.js'
 import { oneLine } from '../text/one-line.js'
+import { withDaemon } from '../with-daemon.js'
 
 export const audit: Define = (command, cli) => {
   command

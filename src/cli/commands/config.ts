@@ -1,6 +1,5 @@
 import { type Settings, settingsSchema } from '../../actors/contract/settings.js'
-import { dialDaemon } from '../../daemon/dial-daemon.js'
-import { withDaemon } from '../../daemon/with-daemon.js'
+import { dialDaemon } from '../../daemon/find-daemon.js'
 import { readSetting, settingName } from '../../io/settings/load-settings.js'
 import { findConfigFile, settingVariables } from '../../io/settings/places.js'
 import { saveSettings } from '../../io/settings/save-settings.js'
@@ -9,6 +8,7 @@ import type { Define } from '../registry.js'
 import { settingsInForce } from '../settings-in-force.js'
 import { formatTable } from '../text/format-table.js'
 import { oneLine } from '../text/one-line.js'
+import { withDaemon } from '../with-daemon.js'
 
 type Change = { set: Partial<Settings>; unset: string[] }
 

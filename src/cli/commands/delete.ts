@@ -1,7 +1,7 @@
-import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { oneLine } from '../text/one-line.js'
+import { withDaemon } from '../with-daemon.js'
 
 export const deleteSession: Define = (command, cli) => {
   command

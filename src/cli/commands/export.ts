@@ -1,8 +1,8 @@
-import { withDaemon } from '../../daemon/with-daemon.js'
 import { readRows } from '../read-rows.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { jsonLine } from '../text/json-line.js'
+import { withDaemon } from '../with-daemon.js'
 
 export const exportSession: Define = (command, cli) => {
   command.argument(...SESSION_ARGUMENT).action((name: string) =>

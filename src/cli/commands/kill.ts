@@ -1,6 +1,6 @@
-import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { plainText } from '../text/plain-text.js'
+import { withDaemon } from '../with-daemon.js'
 
 export const kill: Define = (command, cli) => {
   command.argument('<command-id>', 'as `bide ps` shows it').action(async (id: string) => {

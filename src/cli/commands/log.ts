@@ -1,7 +1,5 @@
 import type { Bide } from '../../actors/contract/api.js'
 import type { Row, SessionView } from '../../actors/contract/views.js'
-import { noteIfUnwatched } from '../../daemon/unwatched.js'
-import { withDaemon } from '../../daemon/with-daemon.js'
 import { foldTranscript } from '../../detect/fold-transcript.js'
 import type { TranscriptEntry } from '../../detect/transcript-entry.js'
 import type { Cli } from '../cli.js'
@@ -12,6 +10,7 @@ import { SESSION_ARGUMENT } from '../session-action.js'
 import { SessionFeed } from '../session-feed.js'
 import { describeUnread } from '../text/describe-unread.js'
 import { formatEntry } from '../text/format-entry.js'
+import { noteIfUnwatched, withDaemon } from '../with-daemon.js'
 
 interface Flags {
   follow?: boolean

@@ -1,7 +1,7 @@
-import { withDaemon } from '../../daemon/with-daemon.js'
 import { addSessionFlags, readPrompt, type SessionFlags, sessionParams } from '../input/session-flags.js'
 import type { Define } from '../registry.js'
 import { nameInCommand } from '../text/name-in-command.js'
+import { withDaemon } from '../with-daemon.js'
 
 export const newSession: Define = (command, cli) => {
   addSessionFlags(command)

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs'
 import type { Bide } from '../../actors/contract/api.js'
 import type { CommandView } from '../../actors/contract/views.js'
-import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Cli } from '../cli.js'
 import type { Define } from '../registry.js'
 import { formatDuration } from '../text/format-duration.js'
 import { formatTable } from '../text/format-table.js'
 import { oneLine } from '../text/one-line.js'
+import { withDaemon } from '../with-daemon.js'
 
 const HEADING = ['ID', 'SESSION', 'AGE', 'CPU', 'MEMORY', 'STATE', 'COMMAND']
 

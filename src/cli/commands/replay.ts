@@ -15,7 +15,7 @@ export const replay: Define = (command, cli) => {
 }
 
 async function replayStored(cli: Cli): Promise<void> {
-  const { withDaemon } = await import('../../daemon/with-daemon.js')
+  const { withDaemon } = await import('../with-daemon.js')
   await withDaemon(cli, 'read', async (bide) => {
     let checked = 0
     let changed = 0

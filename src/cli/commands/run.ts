@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs'
 import { messageOf } from '../../actors/contract/bide-error.js'
-import { ownSettings } from '../../daemon/own-settings.js'
 import type { Cli } from '../cli.js'
 import { callersEnvironment } from '../input/callers-environment.js'
 import { openOutput } from '../input/open-output.js'
@@ -15,6 +14,7 @@ import { EXIT_CODES } from '../run/ending-of.js'
 import { formatSummary } from '../run/format-summary.js'
 import { runSession } from '../run/run-session.js'
 import { plainText } from '../text/plain-text.js'
+import { ownSettings } from '../with-daemon.js'
 
 interface Flags extends SessionFlags {
   timeout?: number

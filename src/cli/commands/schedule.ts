@@ -1,6 +1,5 @@
 import { Option } from 'commander'
 import type { Schedule } from '../../actors/contract/views.js'
-import { withDaemon } from '../../daemon/with-daemon.js'
 import { parseDuration } from '../input/parse-duration.js'
 import { readText } from '../input/read-text.js'
 import type { Define } from '../registry.js'
@@ -9,6 +8,7 @@ import { formatDuration } from '../text/format-duration.js'
 import { formatDeadline } from '../text/format-time.js'
 import { oneLine } from '../text/one-line.js'
 import { usageError } from '../usage-error.js'
+import { withDaemon } from '../with-daemon.js'
 
 interface Flags {
   every?: number

@@ -2,10 +2,10 @@ import { randomBytes } from 'node:crypto'
 import { Option } from 'commander'
 import type { Results } from '../../actors/contract/api.js'
 import type { Origin } from '../../actors/contract/views.js'
-import { withDaemon } from '../../daemon/with-daemon.js'
 import { readText } from '../input/read-text.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
+import { withDaemon } from '../with-daemon.js'
 
 const RECEIPTS: Record<Results['send']['delivery'], string> = {
   now: 'Sent.',

@@ -1,14 +1,14 @@
 import { BideError } from '../../actors/contract/bide-error.js'
-import { dialDaemon } from '../../daemon/dial-daemon.js'
-import { showConsole } from '../../daemon/show-console.js'
-import { stopDaemon } from '../../daemon/stop-daemon.js'
-import { withStartLock } from '../../daemon/with-start-lock.js'
+import { hostDaemon } from '../../daemon/daemon-host.js'
+import { handOver } from '../../daemon/hand-over.js'
 import { loadSettings } from '../../io/settings/load-settings.js'
 import { addFleetFlags, type FleetFlags, fleetOptions } from '../input/fleet-flags.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import { setOption } from '../input/set-option.js'
 import type { Define } from '../registry.js'
+import { oneLine } from '../text/one-line.js'
 import { usageError } from '../usage-error.js'
+import { showConsole } from './daemon-command.js'
 
 interface Flags extends FleetFlags {
   port?: number
@@ -32,26 +32,25 @@ export const serve: Define = (command, cli) => {
     if (listen?.trim() === '') throw usageError('--listen is empty; give an address, or leave it out for 127.0.0.1.')
     const { overrides } = loadSettings({ flags: set })
     const fleet = fleetOptions(flags)
-    await withStartLock(cli.dataDir, async () => {
-      const running = await dialDaemon(cli.dataDir)
-      if (running && !running.address().transient) {
+    await handOver(cli.dataDir, {
+      async ifLasting(running) {
         await running.leave()
         if (open) return showConsole(cli, running.address(), true)
         const cause = `A daemon (pid ${running.address().pid}) already serves ${cli.dataDir}`
         throw new BideError('data_locked', `${cause}; use \`bide open\`, or first \`bide daemon stop\`.`)
-      }
-      const { hostDaemon } = await import('../../daemon/host-daemon.js')
-      // The runs that share a transient daemon reconnect to this one, and their agents notice nothing.
-      if (running) await stopDaemon(running)
-      const address = await hostDaemon(cli.dataDir, { transient: false, port, listen, overrides, fleet })
-      if (!cli.json)
-        cli.note(
-          `Bide is serving ${cli.dataDir}.\nCtrl-C stops it and leaves the agents running. The console, signed in:`,
-        )
-      showConsole(cli, address, open)
-      if (listen && !/^(?:127\.|::1$|localhost$)/.test(listen)) {
-        cli.note(`It listens on ${listen} without TLS, and the token can run commands as you; see docs/bridge.md.`)
-      }
+      },
+      async start() {
+        const tell = (text: string): void => cli.note(oneLine(text, 500))
+        const address = await hostDaemon(cli.dataDir, { transient: false, port, listen, overrides, fleet }, { tell })
+        if (!cli.json)
+          cli.note(
+            `Bide is serving ${cli.dataDir}.\nCtrl-C stops it and leaves the agents running. The console, signed in:`,
+          )
+        showConsole(cli, address, open)
+        if (listen && !/^(?:127\.|::1$|localhost$)/.test(listen)) {
+          cli.note(`It listens on ${listen} without TLS, and the token can run commands as you; see docs/bridge.md.`)
+        }
+      },
     })
   })
 }

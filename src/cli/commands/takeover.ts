@@ -2,13 +2,12 @@ import { spawn } from 'node:child_process'
 import { constants } from 'node:os'
 import type { Results } from '../../actors/contract/api.js'
 import { BideError } from '../../actors/contract/bide-error.js'
-import { makeLasting } from '../../daemon/make-lasting.js'
-import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { sessionRow } from '../session-row.js'
 import { oneLine } from '../text/one-line.js'
 import { usageError } from '../usage-error.js'
+import { makeLasting, withDaemon } from '../with-daemon.js'
 
 /** The terminal sends these to the engine itself. */
 const FROM_THE_KEYBOARD = ['SIGINT', 'SIGQUIT'] as const

@@ -1,7 +1,7 @@
-import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { plainText } from '../text/plain-text.js'
+import { withDaemon } from '../with-daemon.js'
 
 export const unsend: Define = (command, cli) => {
   command

@@ -1,7 +1,5 @@
 import type { Bide } from '../../actors/contract/api.js'
 import type { SessionView } from '../../actors/contract/views.js'
-import { noteIfUnwatched } from '../../daemon/unwatched.js'
-import { withDaemon } from '../../daemon/with-daemon.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { sessionRow } from '../session-row.js'
@@ -11,6 +9,7 @@ import { formatDuration } from '../text/format-duration.js'
 import { formatTable } from '../text/format-table.js'
 import { formatDeadline, formatTime } from '../text/format-time.js'
 import { oneLine } from '../text/one-line.js'
+import { noteIfUnwatched, withDaemon } from '../with-daemon.js'
 
 export const why: Define = (command, cli) => {
   command.argument(...SESSION_ARGUMENT).action(async (name: string) => {

@@ -1,4 +1,4 @@
-import { readToken } from '../../daemon/address-file.js'
+import { readToken } from '../../daemon/daemon-files.js'
 
 /** This command's environment, as an agent gets it. */
 export function callersEnvironment(dataDir: string): Record<string, string> {

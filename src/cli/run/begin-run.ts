@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import type { Params } from '../../actors/contract/params.js'
 import { VERDICT_MESSAGES } from '../../actors/contract/verdict-messages.js'
 import type { Permissions, SessionView } from '../../actors/contract/views.js'
-import type { Daemon } from '../../daemon/dial-daemon.js'
+import type { Daemon } from '../../daemon/find-daemon.js'
 
 interface Resume {
   resume: string

@@ -1,6 +1,5 @@
 import { messageOf } from '../../actors/contract/bide-error.js'
-import type { Daemon } from '../../daemon/dial-daemon.js'
-import { reachDaemon } from '../../daemon/reach-daemon.js'
+import { type Daemon, reachDaemon } from '../../daemon/find-daemon.js'
 import type { Cli } from '../cli.js'
 
 /** Long enough for a restart to take the start lock first, and for a service manager to bring its daemon back. */

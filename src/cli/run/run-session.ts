@@ -1,5 +1,5 @@
 import type { SessionView } from '../../actors/contract/views.js'
-import { reachDaemon } from '../../daemon/reach-daemon.js'
+import { reachDaemon } from '../../daemon/find-daemon.js'
 import type { Cli } from '../cli.js'
 import { SessionFeed } from '../session-feed.js'
 import { beginRun, type Start } from './begin-run.js'

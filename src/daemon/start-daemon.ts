@@ -1,20 +1,30 @@
 import { spawn } from 'node:child_process'
+import { once } from 'node:events'
 import { closeSync, openSync, readdirSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
-import { BideError, type ErrorCode } from '../actors/contract/bide-error.js'
+import { BideError, type ErrorCode, messageOf } from '../actors/contract/bide-error.js'
+import type { Settings } from '../actors/contract/settings.js'
 import { findConfigFile } from '../io/settings/places.js'
-import type { DaemonPlan } from './address-file.js'
-import { logFileIn } from './daemon-log.js'
-import { type Daemon, dialDaemon } from './dial-daemon.js'
-import { inDataFolder } from './in-data-folder.js'
+import { type DaemonPlan, inDataFolder, logFileIn, readStandingPlan } from './daemon-files.js'
+import { type Daemon, dialDaemon } from './find-daemon.js'
+import { withStartLock } from './start-lock.js'
 
 /** The one message of a starting daemon to the command that started it. */
-export type StartReport = { failure?: { code: ErrorCode; message: string } }
+type StartReport = { failure?: { code: ErrorCode; message: string } }
 
 const MAIN = fileURLToPath(new URL('../cli/main.js', import.meta.url))
 /** The three standard ones, and the channel to the starter. */
 const OWN_DESCRIPTORS = 4
 const START_WITHIN_MS = 100_000
+
+/** Starts a transient daemon, unless another command has started one meanwhile, and connects to it. */
+export function startTransient(dataDir: string, ownSettings?: () => Promise<Partial<Settings>>): Promise<Daemon> {
+  const start = async (): Promise<Daemon> => {
+    const overrides = { ...readStandingPlan(dataDir).overrides, ...(await ownSettings?.()) }
+    return spawnDaemon(dataDir, { transient: true, overrides })
+  }
+  return withStartLock(dataDir, async () => (await dialDaemon(dataDir)) ?? start())
+}
 
 /** Starts a daemon in the background and connects to it. The caller holds the start lock. */
 export async function spawnDaemon(dataDir: string, plan: DaemonPlan): Promise<Daemon> {
@@ -65,4 +75,23 @@ function daemonEnvironment(): NodeJS.ProcessEnv {
   // An agent may be the one who starts the daemon, which is none of its processes.
   const { BIDE_SESSION, ...env } = process.env
   return { ...env, BIDE_CONFIG: findConfigFile(), ...(process.versions['electron'] && { ELECTRON_RUN_AS_NODE: '1' }) }
+}
+
+/** The daemon that `spawnDaemon` starts in the background. */
+export async function daemonProcess([dataDir]: string[]): Promise<void> {
+  if (!dataDir || !process.send)
+    throw new BideError('invalid_argument', 'Only Bide starts this command; use `bide serve`.')
+  const starter = new AbortController()
+  process.once('disconnect', () => starter.abort())
+  if (!process.connected) return
+  // The starter may have been killed meanwhile, which is no failure of the daemon.
+  const report = (message: StartReport): void => void process.send?.(message, () => {})
+  try {
+    const [[plan], { hostDaemon }] = await Promise.all([once(process, 'message'), import('./daemon-host.js')])
+    await hostDaemon(dataDir, plan, { starter: { gone: starter.signal } })
+    report({})
+  } catch (error) {
+    report({ failure: { code: error instanceof BideError ? error.code : 'internal', message: messageOf(error) } })
+    process.exitCode = 1
+  }
 }

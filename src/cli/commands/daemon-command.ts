@@ -1,18 +1,15 @@
-import { existsSync } from 'node:fs'
-import type { Address } from '../../daemon/address-file.js'
-import { dialDaemon } from '../../daemon/dial-daemon.js'
-import { printLog } from '../../daemon/print-log.js'
-import { reachDaemon } from '../../daemon/reach-daemon.js'
-import { spawnDaemon } from '../../daemon/spawn-daemon.js'
-import { forgetStandingPlan, readStandingPlan } from '../../daemon/standing-plan.js'
-import { stopDaemon } from '../../daemon/stop-daemon.js'
-import { withDaemon } from '../../daemon/with-daemon.js'
-import { withStartLock } from '../../daemon/with-start-lock.js'
+import { spawn } from 'node:child_process'
+import { existsSync, readFileSync, watchFile } from 'node:fs'
+import { type Address, forgetStandingPlan, logFileIn, readToken } from '../../daemon/daemon-files.js'
+import { dialDaemon, reachDaemon, stopDaemon } from '../../daemon/find-daemon.js'
+import { handOver, succeed } from '../../daemon/hand-over.js'
 import type { Cli } from '../cli.js'
 import { parseWholeNumber } from '../input/parse-whole-number.js'
 import type { Define } from '../registry.js'
 import { formatDuration } from '../text/format-duration.js'
 import { oneLine } from '../text/one-line.js'
+import { plainText } from '../text/plain-text.js'
+import { withDaemon } from '../with-daemon.js'
 
 export const daemon: Define = (command, cli) => {
   command
@@ -89,13 +86,47 @@ async function stop(cli: Cli, all: boolean): Promise<void> {
 async function restart(cli: Cli): Promise<void> {
   // A mistake in the settings must show while the old daemon still runs.
   const { overrides } = (await import('../../io/settings/load-settings.js')).loadSettings()
-  await withStartLock(cli.dataDir, async () => {
-    const old = readStandingPlan(cli.dataDir)
-    const running = await dialDaemon(cli.dataDir, { anyVersion: true })
-    if (running) await stopDaemon(running)
-    const plan = { ...old, transient: false, overrides: { ...old.overrides, ...overrides } }
-    const started = await spawnDaemon(cli.dataDir, plan)
-    await started.leave()
-    printRunning(cli, started.address())
+  const started = await handOver(cli.dataDir, { start: (standing) => succeed(cli.dataDir, standing, overrides) })
+  await started.leave()
+  printRunning(cli, started.address())
+}
+
+export const open: Define = (command, cli) => {
+  command.action(() => withDaemon(cli, 'wake', async (_, daemon) => showConsole(cli, daemon.address(), true)))
+}
+
+/** Prints the address that opens the console signed in, and with `open` gives it to the desktop's browser. */
+export function showConsole(cli: Cli, address: Address, open: boolean): void {
+  const token = readToken(cli.dataDir)
+  // A browser keeps the fragment to itself, so the token is in no request line and no proxy's log.
+  const url = `${address.url}/#token=${token}`
+  cli.print({ url, token, pid: address.pid }, url)
+  const opener = open ? findOpener(process.env) : undefined
+  if (!opener) return
+  const child = spawn(opener, [url], { detached: true, stdio: 'ignore' })
+  child.on('error', () => cli.note(`${opener} could not be started; open the address yourself.`)).unref()
+}
+
+function findOpener(env: NodeJS.ProcessEnv): string | undefined {
+  if (env['BROWSER']) return env['BROWSER'] === 'none' ? undefined : env['BROWSER']
+  if (process.platform === 'darwin') return env['SSH_CONNECTION'] ? undefined : 'open'
+  if (env['WSL_DISTRO_NAME']) return 'wslview'
+  return env['DISPLAY'] || env['WAYLAND_DISPLAY'] ? 'xdg-open' : undefined
+}
+
+/** Prints the last lines of the daemon's log, and with `follow` each new one. The log is small, so it is read whole. */
+function printLog(cli: Cli, count: number, follow: boolean): void {
+  const file = logFileIn(cli.dataDir)
+  const read = (): string[] => (existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [])
+  const print = (lines: string[]): void => lines.forEach((line) => cli.print({ line }, plainText(line)))
+  let shown = read()
+  if (shown.length === 0) cli.note(`No daemon has written to ${file} yet.`)
+  print(shown.slice(Math.max(0, shown.length - count)))
+  if (!follow) return
+  watchFile(file, { interval: 250 }, () => {
+    const lines = read()
+    const isSameFile = lines[0] === shown[0]
+    print(lines.slice(isSameFile ? shown.length : 0))
+    shown = lines
   })
 }

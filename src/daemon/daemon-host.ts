@@ -4,21 +4,28 @@ import { z } from 'zod'
 import type { Bide } from '../actors/contract/api.js'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Params } from '../actors/contract/params.js'
-import type { Committed } from '../actors/extension.js'
-import { readVersion } from '../cli/read-version.js'
-import { oneLine } from '../cli/text/one-line.js'
+import type { Committed, Core } from '../actors/extension.js'
+import { inheritable } from '../actors/host/inheritable.js'
+import { keys } from '../actors/store/keys.js'
+import { put } from '../actors/store/ledger.js'
+import type { LaunchRecord } from '../actors/store/session-record.js'
 import type { Peer } from '../ui-bridge/server/bridge-options.js'
 import type { Bridge } from '../ui-bridge/server/serve-bridge.js'
-import { type Address, type DaemonPlan, readAddress } from './address-file.js'
-import { appendToLog } from './daemon-log.js'
-import { COMMAND_CLIENT, type DaemonMethods } from './daemon-methods.js'
-import { listenOnPort } from './listen-on-port.js'
-import { openForDaemon } from './open-for-daemon.js'
-import { keepToken, publishAddress } from './publish-address.js'
-import { renewEnvironment } from './renew-environment.js'
-import { forgetStandingPlan, keepStandingPlan, readStandingPlan } from './standing-plan.js'
+import {
+  type Address,
+  appendToLog,
+  type DaemonPlan,
+  forgetStandingPlan,
+  keepStandingPlan,
+  keepToken,
+  publishAddress,
+  readAddress,
+  readStandingPlan,
+} from './daemon-files.js'
+import { AT_WORK_TAGS, COMMAND_CLIENT, type DaemonMethods } from './find-daemon.js'
+import { listenOnPort, type Opened, openForDaemon } from './open-daemon.js'
 import { Tenancy } from './tenancy.js'
-import { AT_WORK_TAGS } from './unwatched.js'
+import { readVersion } from './version.js'
 
 const CONSOLE_DIR = fileURLToPath(new URL('../console/', import.meta.url))
 
@@ -28,19 +35,25 @@ const LAST_EFFECTS_MS = 5000
 const argument = z.object({ session: z.string().optional(), all: z.boolean().optional() })
 const renewal = z.object({ session: z.string().regex(/^[\w-]{1,100}$/), env: z.record(z.string(), z.string()) })
 
-type Opened = Awaited<ReturnType<typeof openForDaemon>>
+interface Company {
+  /** The command that started a daemon in the background. It counts as a client. */
+  starter?: Peer
+  /** Gets what the user of `bide serve` must see. It is in the log too. */
+  tell?(text: string): void
+}
+
 type Methods = {
   [Name in keyof DaemonMethods]: (params: unknown, peer: Peer) => Promise<DaemonMethods[Name]['result']>
 }
 
 /**
  * Makes this process the daemon of a data folder, and resolves once it is ready. It ends the process on SIGTERM or
- * SIGINT, when it is told to, or if it is transient when its last client has gone. `starter` counts as a client.
+ * SIGINT, when it is told to, or if it is transient when its last client has gone.
  */
-export async function hostDaemon(dataDir: string, plan: DaemonPlan, starter?: Peer): Promise<Address> {
+export async function hostDaemon(dataDir: string, plan: DaemonPlan, company: Company): Promise<Address> {
   const opened = await openForDaemon(dataDir, plan)
   try {
-    return await new Host(dataDir, plan, opened).start(starter)
+    return await new Host(dataDir, plan, opened).start(company)
   } catch (error) {
     await opened.supervisor.close()
     throw error
@@ -68,7 +81,7 @@ class Host {
     this.#bide = opened.supervisor
   }
 
-  async start(starter: Peer | undefined): Promise<Address> {
+  async start({ starter, tell }: Company): Promise<Address> {
     const { listen, port, transient } = this.#plan
     const admit = (peer: Peer, client?: string): void => this.#admit(peer, client)
     const options = { token: keepToken(this.#dataDir), version: readVersion(), consoleDir: CONSOLE_DIR }
@@ -82,7 +95,10 @@ class Host {
       process.on('uncaughtExceptionMonitor', (error) => this.#log(`crashed: ${error.stack}`))
       if (transient) this.#opened.core.onCommit((committed) => this.#stayIfSetToWork(committed))
       else await this.#wake()
-      await this.#opened.fleet?.join((text) => this.#tell(text))
+      await this.#opened.fleet?.join((text) => {
+        this.#log(text)
+        tell?.(text)
+      })
       if (!transient) keepStandingPlan(this.#dataDir, this.#plan)
       const address = this.#publish(bridge)
       this.#log(`Bide ${options.version} serves ${bridge.url}${transient ? ' until its last client has gone' : ''}`)
@@ -209,13 +225,15 @@ class Host {
     })
   }
 
-  /** For what the user of `bide serve` must see. The standard error of a daemon in the background is its log. */
-  #tell(text: string): void {
-    this.#log(text)
-    if (!process.send) process.stderr.write(`${oneLine(text, 500)}\n`)
-  }
-
   #log(text: string): void {
     appendToLog(this.#dataDir, text)
   }
+}
+
+/** Lays variables over those that a session keeps for its engine's next start. Another host's session keeps its own. */
+export async function renewEnvironment(core: Core, id: string, env: Record<string, string>): Promise<void> {
+  const stored = core.context(id)?.control === 'bide' ? core.store.get(keys.launch(id)) : undefined
+  if (stored === undefined) return
+  const launch: LaunchRecord = JSON.parse(stored)
+  await core.store.commit([put(keys.launch(id), { ...launch, env: { ...launch.env, ...inheritable(env) } })])
 }

@@ -3,9 +3,11 @@ import type { Store } from '../actors/contract/store.js'
 import type { SessionView } from '../actors/contract/views.js'
 import { Work } from '../actors/host/work.js'
 import { Directory } from '../actors/store/directory.js'
+import { checkFormat } from '../actors/store/format.js'
 import { Ledger } from '../actors/store/ledger.js'
-import { AT_WORK_TAGS } from '../daemon/unwatched.js'
-import { withStore } from '../daemon/with-store.js'
+import { AT_WORK_TAGS } from '../daemon/find-daemon.js'
+import { withStartLock } from '../daemon/start-lock.js'
+import { openDataFolder } from '../io/store/open-data-folder.js'
 
 interface Stored {
   sessions: SessionView[]
@@ -31,4 +33,18 @@ function listWhole(store: Store, { inbox, status }: Params<'list'>, most: number
   const tag = inbox ? 'inbox' : status ? (`status:${status}` as const) : 'all'
   const { items } = directory.page(tag, Math.min(most, store.count(['tag', tag])))
   return { sessions: items, hasWork: AT_WORK_TAGS.some((each) => store.count(['tag', each]) > 0) }
+}
+
+/** Opens the store in this process for one look. It is refused as a daemon would be, also while a daemon holds it. */
+export function withStore<Result>(dataDir: string, look: (store: Store) => Result): Promise<Result> {
+  // Without the lock, a daemon that started at this instant would find the folder held.
+  return withStartLock(dataDir, async () => {
+    const store = openDataFolder(dataDir)
+    try {
+      await checkFormat(store, dataDir)
+      return look(store)
+    } finally {
+      await store.close()
+    }
+  })
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { BideError } from '../actors/contract/bide-error.js'
 import { makeFolder, tryLock } from '../io/files.js'
-import { inDataFolder } from './in-data-folder.js'
+import { inDataFolder } from './daemon-files.js'
 
 const START_WITHIN_MS = 120_000
 const POLL_MS = 20
