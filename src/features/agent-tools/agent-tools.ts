@@ -11,7 +11,7 @@ import { runShell } from '../../io/run-shell.js'
 import { parseToolCall } from './parse-tool-call.js'
 import { cancelCall, runTool } from './run-tool.js'
 import { TOOL_SOCKET, toolDefinitions, toolRequest } from './tool-definitions.js'
-import { systemLookout, watchConditions } from './watch-conditions.js'
+import { watchConditions } from './watch-conditions.js'
 
 const COUNTDOWN_COMMAND_TIMEOUT_MS = 10 * 60_000
 
@@ -33,7 +33,7 @@ const MAIL_HEAD_START_MS = 300
 /** The tools that every session's agent gets, served to its engine's shim on a socket of the data folder. */
 export function agentTools(core: Core): Extension {
   const dataDir = resolve(core.dataDir)
-  const conditions = watchConditions(core, systemLookout)
+  const conditions = watchConditions(core)
   const closer = new AbortController()
   setMaxListeners(0, closer.signal)
   let server: { close(): Promise<void> } | undefined

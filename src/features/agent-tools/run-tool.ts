@@ -16,7 +16,7 @@ interface BlockingCall<Outcome> {
  * Opens a call that blocks, unless the session already knows it, and resolves with its outcome: null if the session
  * dropped it without one. All that it knows is in the session, so it picks a call up after a restart.
  */
-export function outcomeOf<Outcome>(core: Core, caller: Caller, call: BlockingCall<Outcome>): Promise<Outcome | null> {
+function outcomeOf<Outcome>(core: Core, caller: Caller, call: BlockingCall<Outcome>): Promise<Outcome | null> {
   const { sessionId, gone } = caller
   const knows = (context: SessionContext): boolean => call.isOpen(context) || call.outcome(context) !== null
   return new Promise((resolve, reject) => {
@@ -93,7 +93,7 @@ async function callCountdown(core: Core, caller: Caller, call: CallOf<'countdown
   return `Allowed. Say what is about to happen and end your turn. The command runs ${delayMs / 1000} s after that, unless the user aborts it.`
 }
 
-export async function scheduleWake(core: Core, { sessionId }: Caller, call: CallOf<'schedule_wake'>): Promise<string> {
+async function scheduleWake(core: Core, { sessionId }: Caller, call: CallOf<'schedule_wake'>): Promise<string> {
   const { tool, ...wanted } = call
   let schedule = core.context(sessionId)?.schedule
   // Setting it again would move the next wake.
@@ -115,7 +115,7 @@ function isSame(schedule: Schedule, { everyMs, cron, timeZone, prompt }: CallOf<
 
 const MAX_NAMES_SHOWN = 20
 
-export async function sendMessage(core: Core, caller: Caller, call: CallOf<'send_message'>): Promise<string> {
+async function sendMessage(core: Core, caller: Caller, call: CallOf<'send_message'>): Promise<string> {
   const { sessionId: senderId, callId } = caller
   const { session, text, release } = call
   const sender = core.context(senderId)?.name ?? senderId
@@ -154,7 +154,7 @@ async function others(core: Core, senderId: string): Promise<string> {
 /** Characters that show as nothing, or that reorder their neighbours. */
 const HIDDEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu
 
-export async function requestSettingChange(
+async function requestSettingChange(
   core: Core,
   { sessionId }: Caller,
   { name, value, reason }: CallOf<'request_setting_change'>,

@@ -13,14 +13,12 @@ import type { WaitCondition } from '../../machines/session/parts.js'
 /** A loopback connection is taken or refused at once, unless the listener's backlog is full. */
 const CONNECT_TIMEOUT_MS = 1000
 
-export const systemLookout: Lookout = {
-  startOf: (pid) => identify(pid)?.startedAt,
-  stillRuns: (pid, startedAt) => seemsRunning({ pid, startedAt }),
-  fileExists(file, cwd) {
-    const path = file.startsWith('~/') ? resolve(homedir(), file.slice(2)) : resolve(cwd, file)
-    return succeeds(stat(path))
-  },
-  portIsOpen: (port) => succeeds(Promise.any(['127.0.0.1', '::1'].map((host) => knock(host, port)))),
+function fileExists(file: string, cwd: string): Promise<boolean> {
+  return succeeds(stat(file.startsWith('~/') ? resolve(homedir(), file.slice(2)) : resolve(cwd, file)))
+}
+
+function portIsOpen(port: number): Promise<boolean> {
+  return succeeds(Promise.any(['127.0.0.1', '::1'].map((host) => knock(host, port))))
 }
 
 async function knock(host: string, port: number): Promise<void> {
@@ -41,16 +39,6 @@ function succeeds(work: Promise<unknown>): Promise<boolean> {
   )
 }
 
-/** Looks at the machine for a wait's `until`. */
-interface Lookout {
-  /** What tells this process from a later one with its id, or undefined if it has exited. */
-  startOf(pid: number): string | undefined
-  stillRuns(pid: number, start: string): boolean
-  fileExists(file: string, cwd: string): Promise<boolean>
-  /** On loopback. */
-  portIsOpen(port: number): Promise<boolean>
-}
-
 /** A young wait is looked at often, and an old one cheaply. */
 const SHORTEST_PAUSE_MS = 100
 const LONGEST_PAUSE_MS = 1000
@@ -68,10 +56,7 @@ interface Watch {
 const keyOf = (sessionId: string): Key => ['awaited-process', sessionId]
 
 /** Ends each `wait` whose `until` comes true. It follows the sessions, not the calls, which may have returned. */
-export function watchConditions(
-  core: Core,
-  lookout: Lookout,
-): { start(): void; close(): void; forget(sessionId: string): Write } {
+export function watchConditions(core: Core): { start(): void; close(): void; forget(sessionId: string): Write } {
   const watches = new Map<string, Watch>()
   let stopListening = (): void => {}
 
@@ -103,12 +88,13 @@ export function watchConditions(
   }
 
   async function isMet({ sessionId, callId, until, cwd }: Watch): Promise<boolean> {
-    if ('file' in until) return lookout.fileExists(until.file, cwd)
-    if ('port' in until) return lookout.portIsOpen(until.port)
+    if ('file' in until) return fileExists(until.file, cwd)
+    if ('port' in until) return portIsOpen(until.port)
     // The first sight is stored, because the id can pass to another process while Bide is down.
     const seen = core.store.get(keyOf(sessionId))
-    if (seen?.startsWith(`${callId} `)) return !lookout.stillRuns(until.pid, seen.slice(callId.length + 1))
-    const start = lookout.startOf(until.pid)
+    if (seen?.startsWith(`${callId} `))
+      return !seemsRunning({ pid: until.pid, startedAt: seen.slice(callId.length + 1) })
+    const start = identify(until.pid)?.startedAt
     if (start === undefined) return true
     await core.store.commit([{ key: keyOf(sessionId), value: `${callId} ${start}` }])
     return false

@@ -12,12 +12,12 @@ function parseJsonText(text: string): Node | undefined {
 }
 
 /** Of two properties with one name, a JSON reader takes the last. */
-export function valueOf(object: Node | undefined, name: string): Node | undefined {
+function valueOf(object: Node | undefined, name: string): Node | undefined {
   if (object?.type !== 'object') return undefined
   return object.children?.findLast((property) => property.children?.[0]?.value === name)?.children?.[1]
 }
 
-export interface Layout {
+interface Layout {
   eol: string
   indent: string
 }

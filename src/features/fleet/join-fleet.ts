@@ -4,15 +4,15 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import { type Action, MAX_MESSAGE_CHARS, params } from '../../actors/contract/params.js'
 import type { Row } from '../../actors/contract/views.js'
 import { unknownSession } from '../../actors/store/directory.js'
-import { hasRoom, obstacleTo, startHere } from './local-work.js'
 import type { Member } from './member.js'
 import { ANY_HOST, HOST_NAME } from './nats/fleet-options.js'
-import type { Shared } from './nats/open-shared.js'
+import type { Shared } from './nats/link.js'
 import { withoutSecrets } from './nats/publisher.js'
 import { answerHosts, type Question } from './nats/questions.js'
 import { fleetKeys, readRecord, summary, ticket } from './nats/records.js'
 import { takeWork } from './nats/take-work.js'
 import { JOB_ID, ticketView } from './nats/tickets.js'
+import { hasRoom, obstacleTo, startHere } from './queue-job.js'
 
 /** Gives the latest entry of each key and then every change, until the connection ends. */
 async function watchBucket(bucket: KV, ended: AbortSignal, take: (entry: KvEntry) => unknown): Promise<void> {

@@ -1,16 +1,49 @@
 import { createHash, randomUUID } from 'node:crypto'
 import { z } from 'zod'
+import { AT_WORK } from '../../actors/contract/at-work.js'
 import { BideError, type ErrorCode, messageOf } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import { parseSettings } from '../../actors/contract/settings.js'
 import type { SessionView } from '../../actors/contract/views.js'
-import { findSession } from './find-session.js'
-import { hasRoom, obstacleTo } from './local-work.js'
+import { findProgram } from '../../io/engines/process/find-program.js'
+import { isFolder } from '../../io/files.js'
+import { findSession } from './find-sessions.js'
 import { GLANCE_WITHIN_MS, type Member } from './member.js'
-import { MAX_QUEUED_JOBS, type Shared, WORK } from './nats/open-shared.js'
+import { MAX_QUEUED_JOBS, type Shared, WORK } from './nats/link.js'
 import { sleep } from './nats/pulse.js'
 import type { Ticket } from './nats/records.js'
 import { type Job, jobView, readTicket, swapTicket, ticketView } from './nats/tickets.js'
+
+type Needs = Pick<Params<'create'>, 'engine' | 'command' | 'cwd'>
+
+export function hasRoom({ core, options }: Member): boolean {
+  // This is asked after every commit, so it reads no further than it must.
+  const atWork = AT_WORK.flatMap((status) => [
+    ...core.store.scan({ prefix: ['tag', `status:${status}`], limit: options.room }),
+  ])
+  return atWork.length < options.room
+}
+
+/** Why this host could not run the work, however long it waited. Null if it could. */
+export async function obstacleTo({ core, options }: Member, { engine, command, cwd }: Needs): Promise<string | null> {
+  if (options.room === 0) return 'takes no queued work'
+  if (cwd !== undefined && !isFolder(cwd)) return `has no folder ${cwd}`
+  const wanted = engine ?? core.settings().defaultEngine
+  const engines = (await core.call('engines', {})).filter(({ name }) => wanted === null || name === wanted)
+  const program = command?.[0]
+  if (program !== undefined && engines.length > 0) {
+    return findProgram(program, { PATH: process.env['PATH'] ?? '' }, cwd) ? null : `has no program ${program}`
+  }
+  return engines.some(({ installed }) => installed) ? null : `has no ${wanted ?? 'coding agent'}`
+}
+
+/** Starts work that came over NATS, with this daemon's own environment. */
+export async function startHere(member: Member, { env, on, ...params }: Params<'create'>): Promise<SessionView> {
+  const lead = params.reportsTo
+  // Its lead may have been made a moment ago, on another host.
+  if (lead !== undefined && !member.core.context(lead)) await member.shown(lead, Boolean)
+  return member.core.call('create', params)
+}
 
 /** How long `create` waits for a host that said it had room, before it answers with the queued job. */
 const CLAIM_WITHIN_MS = 10_000

@@ -33,7 +33,7 @@ async function* findTranscripts(
 const MAX_LINE_BYTES = 32 * 1024 * 1024
 
 /** The last message of a turn in an engine's own transcript. */
-export interface TurnEnd {
+interface TurnEnd {
   text: string
   /** Counted from 1. */
   line: number

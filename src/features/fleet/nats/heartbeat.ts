@@ -1,7 +1,7 @@
 import { nanoid } from 'nanoid'
 import { BideError } from '../../../actors/contract/bide-error.js'
 import type { Core } from '../../../actors/extension.js'
-import type { Shared } from './open-shared.js'
+import type { Shared } from './link.js'
 import { sleep } from './pulse.js'
 import { askHost } from './questions.js'
 import { beat, type Beat, fleetKeys, readRecord } from './records.js'

@@ -4,7 +4,7 @@ import type { Write } from '../../../actors/contract/store.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 import type { Core } from '../../../actors/extension.js'
 import { cutEnd } from '../../../detect/cut-text.js'
-import type { Shared } from './open-shared.js'
+import type { Shared } from './link.js'
 import { Pulse } from './pulse.js'
 import { fleetKeys, readRecord, summary, type Summary } from './records.js'
 

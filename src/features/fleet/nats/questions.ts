@@ -2,7 +2,7 @@ import { once } from 'node:events'
 import { createInbox, headers, type Msg } from '@nats-io/transport-node'
 import { z } from 'zod'
 import { BideError, type ErrorCode, messageOf } from '../../../actors/contract/bide-error.js'
-import type { Shared } from './open-shared.js'
+import type { Shared } from './link.js'
 import { readRecord } from './records.js'
 
 /** More than a page with an engine's longest line, and less than a server buffers for one client. */

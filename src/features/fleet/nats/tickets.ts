@@ -5,7 +5,7 @@ import { params, type Params } from '../../../actors/contract/params.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 import { cutEnd } from '../../../detect/cut-text.js'
 import { ANY_HOST } from './fleet-options.js'
-import { hasCode, type Shared } from './open-shared.js'
+import { hasCode, type Shared } from './link.js'
 import { readRecord, sessionView, ticket, type Ticket } from './records.js'
 
 const PROMPT_PREVIEW_CHARS = 2000
