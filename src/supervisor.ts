@@ -106,6 +106,20 @@ export async function openSupervisor(options: InternalOptions): Promise<Supervis
   return supervise(ports, { extensions, dormant, onProblem, inspect: observe })
 }
 
+/** For a feature that is loaded only on demand, as the fleet is. It is made after the others, and may use them. */
+export function openerWith(
+  options: InternalOptions,
+): (extend: (core: Core, others: Extension[]) => Extension) => Promise<Supervision> {
+  return (extend) =>
+    openSupervisor({
+      ...options,
+      extensions(core) {
+        const others = (options.extensions ?? defaultExtensions)(core)
+        return [...others, extend(core, others)]
+      },
+    })
+}
+
 /** Opens a data folder, picks up the agents that an earlier supervisor left running, and supervises them. */
 export async function createSupervisor(options: SupervisorOptions): Promise<Supervisor> {
   return (await openSupervisor(options)).supervisor

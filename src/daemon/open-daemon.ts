@@ -6,7 +6,7 @@ import { demoEngine } from '../io/engines/demo/demo-engine.js'
 import { loadSettings } from '../io/settings/load-settings.js'
 import { findConfigFile } from '../io/settings/places.js'
 import { saveSettings } from '../io/settings/save-settings.js'
-import { defaultEngines, type InternalOptions, openSupervisor } from '../supervisor.js'
+import { defaultEngines, type InternalOptions, openerWith, openSupervisor } from '../supervisor.js'
 import type { BridgeOptions } from '../ui-bridge/server/bridge-options.js'
 import { type Bridge, serveBridge } from '../ui-bridge/server/serve-bridge.js'
 import { appendToLog, type DaemonPlan, readAddress } from './daemon-files.js'
@@ -25,7 +25,7 @@ async function openerFor({ fleet }: DaemonPlan): Promise<(options: InternalOptio
     const cure = 'install Bide again with its optional dependencies'
     throw new BideError('unsupported', `--nats needs the NATS client, which is not installed; ${cure}.`)
   })
-  return (options) => openFleetHost(options, fleet)
+  return (options) => openFleetHost(openerWith(options), fleet)
 }
 
 /** Opens the supervisor of a daemon. It is dormant, so that a daemon that cannot listen has woken nothing. */

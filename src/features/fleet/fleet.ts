@@ -1,10 +1,8 @@
 import type { Bide, Supervisor } from '../../actors/contract/api.js'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { BideEvent } from '../../actors/contract/views.js'
-import type { Extension } from '../../actors/extension.js'
-import type { Supervision } from '../../actors/host/supervise.js'
+import type { Core, Extension } from '../../actors/extension.js'
 import type { SessionEvent } from '../../machines/session/events.js'
-import { defaultExtensions, type InternalOptions, openSupervisor } from '../../supervisor.js'
 import { findSession } from './find-sessions.js'
 import { fleetActions } from './fleet-actions.js'
 import { joinFleet } from './join-fleet.js'
@@ -55,24 +53,23 @@ export interface Fleet {
   join(tell: (text: string) => void): Promise<void>
 }
 
+/** Opens a supervisor with one more extension, which is made after the others. */
+type OpenWith<Opened> = (extend: (core: Core, others: Extension[]) => Extension) => Promise<Opened>
+
 /** A supervisor that can join a fleet. Its `supervisor` still serves this host's own sessions alone. */
-export async function openFleetHost(
-  options: InternalOptions,
+export async function openFleetHost<Opened extends { supervisor: Supervisor }>(
+  open: OpenWith<Opened>,
   fleetOptions: FleetOptions,
-): Promise<Supervision & { fleet: Fleet }> {
+): Promise<Opened & { fleet: Fleet }> {
   const made: Member[] = []
-  const supervision = await openSupervisor({
-    ...options,
-    extensions(core) {
-      const others = (options.extensions ?? defaultExtensions)(core)
-      const member = new Member(core, fleetOptions, (notification) => {
-        Promise.all(others.map(async (one) => one.notify?.(notification))).catch((error: unknown) =>
-          core.problem(`A lost host could not be announced: ${messageOf(error)}`),
-        )
-      })
-      made.push(member)
-      return [...others, fleetExtension(member)]
-    },
+  const supervision = await open((core, others) => {
+    const member = new Member(core, fleetOptions, (notification) => {
+      Promise.all(others.map(async (one) => one.notify?.(notification))).catch((error: unknown) =>
+        core.problem(`A lost host could not be announced: ${messageOf(error)}`),
+      )
+    })
+    made.push(member)
+    return fleetExtension(member)
   })
   const [member] = made
   if (!member) throw new Error('The supervisor opened without its extensions.')

@@ -2,6 +2,7 @@ import { expect, onTestFinished } from 'vitest'
 import type { EngineLaunch } from '../../../src/actors/contract/engine.js'
 import type { BideEvent, Notification } from '../../../src/actors/contract/views.js'
 import { openFleetHost } from '../../../src/features/fleet/fleet.js'
+import { openerWith } from '../../../src/supervisor.js'
 import type { FleetOptions } from '../../../src/features/fleet/nats/fleet-options.js'
 import { openSupervisor } from '../../../src/supervisor.js'
 import { scriptedEngine } from '../../../src/testing/index.js'
@@ -39,7 +40,7 @@ export async function fleetHost(
   }
   const told: string[] = []
   const open = async (changed: Partial<FleetOptions> = {}) => {
-    const one = await openFleetHost(options, { url: cable.url, host, room: 8, ...more, ...changed })
+    const one = await openFleetHost(openerWith(options), { url: cable.url, host, room: 8, ...more, ...changed })
     await one.fleet.join((text) => told.push(text))
     return one
   }
