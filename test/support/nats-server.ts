@@ -3,25 +3,24 @@ import { once } from 'node:events'
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net'
 import { tmpdir } from 'node:os'
-import { delimiter, join } from 'node:path'
+import { join } from 'node:path'
 import { connect as connectClient } from '@nats-io/transport-node'
-import { describe, onTestFinished } from 'vitest'
-import { findProgram } from '../../src/io/engines/process/find-program.js'
+import { beforeEach, describe, onTestFinished } from 'vitest'
+import { needProgram } from './need-program.js'
 
-const PROGRAM = findProgram('nats-server', { PATH: [process.env['PATH'], '/usr/sbin'].join(delimiter) })
-const MISSING = 'nats-server is neither on PATH nor in /usr/sbin; install it (apt install nats-server)'
-
-/** Without the server these tests are skipped with a notice, but CI must run them. */
+/** Tests that each need the server, and so set nothing up without it. */
 export function describeWithNats(name: string, tests: () => void): void {
-  if (!PROGRAM && process.env['CI']) throw new Error(`${MISSING}, as CI must run the fleet's tests.`)
-  if (!PROGRAM) process.stderr.write(`Skipping "${name}": ${MISSING}.\n`)
-  describe.skipIf(!PROGRAM)(name, tests)
+  describe(name, () => {
+    beforeEach(() => void needProgram('nats-server'))
+    tests()
+  })
 }
 
 export type NatsServer = Awaited<ReturnType<typeof startNats>>
 
 /** A real server on loopback, with more lines for its `config`. It ends with the test. */
 export async function startNats(config = '', { jetstream = true } = {}) {
+  const program = needProgram('nats-server')
   const root = mkdtempSync(join(tmpdir(), 'bide-nats-'))
   const store = join(root, 'store')
   writeFileSync(join(root, 'conf'), `${jetstream ? `jetstream { store_dir: "${store}" }` : ''}\n${config}\n`)
@@ -29,7 +28,7 @@ export async function startNats(config = '', { jetstream = true } = {}) {
   let port: number | undefined
 
   async function start(): Promise<void> {
-    const child = spawn(PROGRAM!, ['-c', join(root, 'conf'), '-a', '127.0.0.1', '-p', '-1'])
+    const child = spawn(program, ['-c', join(root, 'conf'), '-a', '127.0.0.1', '-p', '-1'])
     server = child
     let log = ''
     await new Promise<void>((resolve, reject) => {

@@ -1,6 +1,6 @@
 import axe from 'axe-core'
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core'
-import { afterAll, beforeAll, expect, onTestFinished } from 'vitest'
+import { afterAll, beforeEach, expect, onTestFinished } from 'vitest'
 import { openBrowser } from './open-browser.js'
 
 /** Bounds a hang on a loaded machine. No passing test waits for it. */
@@ -12,7 +12,7 @@ export const PATIENCE = { timeout: 60_000 }
  */
 export function useConsole(): (url: string, options?: BrowserContextOptions) => Promise<Page> {
   let browser: Browser
-  beforeAll(async () => void (browser = await openBrowser()))
+  beforeEach(async () => void (browser ??= await openBrowser()))
   afterAll(() => browser?.close())
   return async (url, options) => {
     const context = await browser.newContext({ viewport: { width: 1360, height: 860 }, ...options })

@@ -7,6 +7,7 @@ import { readNatsUrl } from '../../../src/features/fleet/nats/fleet-options.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
 import { eventually } from '../../support/eventually.js'
 import { describeWithNats, startNats } from '../../support/nats-server.js'
+import { needProgram } from '../../support/need-program.js'
 import { fleetHost, type FleetHost } from './fleet-host.js'
 
 const problems = async ({ bide }: FleetHost): Promise<string> => (await bide.status()).problems.join('\n')
@@ -65,7 +66,9 @@ describeWithNats('joining a fleet', () => {
     const { home } = engineSandbox()
     const [certFile, keyFile] = [join(home, 'cert.pem'), join(home, 'key.pem')]
     const make = 'req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=fleet -addext subjectAltName=IP:127.0.0.1'
-    execFileSync('openssl', [...make.split(' '), '-keyout', keyFile, '-out', certFile], { stdio: 'ignore' })
+    execFileSync(needProgram('openssl'), [...make.split(' '), '-keyout', keyFile, '-out', certFile], {
+      stdio: 'ignore',
+    })
     const nats = await startNats(
       `tls { cert_file: "${certFile}", key_file: "${keyFile}", ca_file: "${certFile}", verify: true, timeout: 30 }`,
     )

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs'
 import { basename, dirname } from 'node:path'
 import { expect } from 'vitest'
 import { everyCommand } from '../../../scripts/generators/every-command.mjs'
+import { needProgram } from '../../support/need-program.js'
 
 /** Programs that only feed or surround an example. */
 const PLAIN = ['tail', 'echo']
@@ -40,8 +41,6 @@ function checkVitest([tool, verb, filter = '']: string[]): void {
 }
 
 function checkFlags(program: string, args: string[]): void {
-  // Debian puts servers in a folder that is on root's PATH alone.
-  const env = { PATH: `${process.env.PATH}:/usr/sbin` }
-  const help = execFileSync(program, ['--help'], { encoding: 'utf8', env })
+  const help = execFileSync(needProgram(program), ['--help'], { encoding: 'utf8' })
   for (const flag of args.filter((word) => word.startsWith('-'))) expect(help).toContain(flag)
 }

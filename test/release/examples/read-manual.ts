@@ -54,3 +54,10 @@ function anchorOf(heading: string): string {
     .replace(/[^\p{L}\d _-]/gu, '')
     .replaceAll(' ', '-')
 }
+
+// The diagrams of docs/charts.md are generated, and have their own test.
+export const examples = readManual().flatMap(({ page, examples: all }) => (page === 'docs/charts.md' ? [] : all))
+export const written = (...languages: string[]): Example[] =>
+  examples.filter(({ language }) => languages.includes(language))
+export const scriptOf = ({ language, code }: Example): string =>
+  language === 'console' ? [...code.matchAll(/^\$ (.*)/gm)].map(([, line]) => line).join('\n') : code
