@@ -5,8 +5,9 @@ const SLOW = ['test/**/*.slow.test.ts']
 
 /** These need no agent CLI, browser or build, and together take under a minute. */
 const QUICK = [
-  'test/{detect,machines,actors,ui-bridge,testing}/**/*.test.ts',
-  'test/features/{agent-tools,attention,replay}/*.test.ts',
+  'test/{detect,machines,actors,testing}/**/*.test.ts',
+  'test/ui-bridge/{client,server}.test.ts',
+  'test/features/{attention,replay}/*.test.ts',
   'test/io/settings/*.test.ts',
   'test/io/engines/*/*-translator.test.ts',
   'test/watch/runaways.test.ts',

@@ -3,7 +3,7 @@ import { fieldsOf } from '../settings/fields-of.js'
 import { asObject, statePath } from '../widgets/json-values.js'
 import { contextOf, type Move, moveOf, secondsOf } from './move-of.js'
 
-export interface Scenario {
+interface Scenario {
   name: string
   settings: Record<string, Json>
   reportsTo: boolean

@@ -14,7 +14,7 @@ import { Time } from '../widgets/time.js'
 /** Each look reads the machine's process table, so it is rare, and never made from a hidden tab. */
 const EVERY_TICKS = 5
 
-export function Commands({ session }: { session: SessionView }): VNode {
+function Commands({ session }: { session: SessionView }): VNode {
   const round = Math.floor(tick.value / EVERY_TICKS)
   const isLive = !document.hidden && session.status !== 'stopped' && session.status !== 'archived'
   const load = (): Promise<CommandView[]> => bide().commands({ session: session.id })

@@ -7,7 +7,7 @@ import { roughSpan } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 
 /** A stretch of one status, which lasts until the next begins. `seq` is its first row. */
-export interface Span {
+interface Span {
   status: Status
   from: number
   seq: number

@@ -2,10 +2,10 @@ import { z } from 'zod'
 import { BideError } from '../../actors/contract/bide-error.js'
 import { MAX_MESSAGE_BYTES, type RequestId } from '../protocol.js'
 
-export const requestId = z.union([z.int(), z.string().max(128)])
+const requestId = z.union([z.int(), z.string().max(128)])
 
 /** All that a client may send. The first message must be `hello`. */
-export const clientMessage = z.discriminatedUnion('type', [
+const clientMessage = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('hello'),
     token: z.string(),

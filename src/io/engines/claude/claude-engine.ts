@@ -7,7 +7,7 @@ import { checkVersion, runProgram } from '../process/run-program.js'
 import type { ClaudeState } from './claude-state.js'
 import { claudeTranslator } from './claude-translator.js'
 
-export const INSTALL_HINT = 'Install it with `npm install -g @anthropic-ai/claude-code`.'
+const INSTALL_HINT = 'Install it with `npm install -g @anthropic-ai/claude-code`.'
 
 function checkClaude(env: Record<string, string>): Promise<EngineCheck> {
   return checkVersion('claude', INSTALL_HINT, env, async (program) => {

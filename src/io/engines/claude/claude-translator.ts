@@ -21,7 +21,7 @@ import { closeTurn, readResult } from './read-result.js'
 import { activity, ignore, type Reader, SYSTEM_READERS } from './read-system.js'
 
 /** What the handshake appends to the system prompt takes the place of the user's flags, so it must carry their text. */
-export function standingInstructions(launch: EngineLaunch): string {
+function standingInstructions(launch: EngineLaunch): string {
   const file = readFlag(launch, '--append-system-prompt-file')
   const parts = [file && readOrNothing(resolve(launch.cwd, file)), readFlag(launch, '--append-system-prompt')]
   return [...parts, launch.instructions].filter(Boolean).join('\n\n')

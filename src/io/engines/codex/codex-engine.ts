@@ -37,7 +37,7 @@ export function appServerArgs(args: string[]): string[] {
   return result
 }
 
-export const INSTALL_HINT = 'Install it with `npm install -g @openai/codex`.'
+const INSTALL_HINT = 'Install it with `npm install -g @openai/codex`.'
 
 const accountResult = z.object({ account: z.object({}).nullish(), requiresOpenaiAuth: z.boolean() })
 
