@@ -4,10 +4,10 @@ import { rolldown } from 'rolldown'
 import { root } from './steps.mjs'
 
 /** What scripts and prompts call in a loop. Node takes about a millisecond for each ES module, and these need forty. */
-const ENTRIES = ['main.js', 'build-program.js', 'commands/ls.js', 'commands/inbox.js']
+const ENTRIES = ['main.js', 'program.js', 'commands/ls-command.js', 'commands/inbox-command.js', 'stored-sessions.js']
 
-/** A second copy of the error class would fail `instanceof`, and the registry is shared by two entries. */
-const SHARED = /(?:bide-error|registry)\.js$/
+/** A second copy of the error class would fail `instanceof`. */
+const SHARED = /bide-error\.js$/
 
 const findsFilesBesideItself = (file) => /new URL\(.*import\.meta\.url/.test(readFileSync(file, 'utf8'))
 
@@ -27,7 +27,9 @@ const keepApart = {
 export async function inlineImports() {
   for (const entry of ENTRIES) {
     const file = join(root, 'dist/cli', entry)
-    const bundle = await rolldown({ input: file, platform: 'node', plugins: [keepApart] })
+    // A file holds a whole concept, and an entry must not load what only the rest of that file imports.
+    const treeshake = { moduleSideEffects: false }
+    const bundle = await rolldown({ input: file, platform: 'node', treeshake, plugins: [keepApart] })
     await bundle.write({ file, format: 'esm' })
     await bundle.close()
   }

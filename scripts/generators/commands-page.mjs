@@ -1,6 +1,6 @@
-import { EXIT_CODES } from '../../dist/cli/run/ending-of.js'
+import { EXIT_CODES } from '../../dist/cli/run/run-outcome.js'
 import { argumentTerm, everyCommand } from './every-command.mjs'
-import { JSON_SHAPES, SESSION_ROW } from './json-shapes.mjs'
+import { SESSION_ROW } from './json-shapes.mjs'
 import { markdownTable } from './markdown-table.mjs'
 
 const INTRODUCTION = `# Commands
@@ -65,8 +65,6 @@ function exitsTable() {
 }
 
 function section({ command, path, entry }) {
-  const shape = JSON_SHAPES[command.name()]
-  if (!shape) throw new Error(`Say what \`${path} --json\` prints, in scripts/generators/json-shapes.mjs.`)
   const subcommands = command.commands.flatMap((child) => [
     [`\`${[child.name(), ...child.registeredArguments.map(argumentTerm)].join(' ')}\``, child.description()],
     ...inputsOf(child, `${child.name()} `).filter(([, meaning]) => meaning !== ''),
@@ -77,7 +75,7 @@ function section({ command, path, entry }) {
     `${entry.summary}.`,
     ['```sh', ...entry.examples, '```'].join('\n'),
     ...(rows.length > 0 ? [markdownTable(['Takes', 'Meaning'], rows)] : []),
-    `With \`--json\`: ${shape}`,
+    `With \`--json\`: ${entry.json}`,
   ]
 }
 

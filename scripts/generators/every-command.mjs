@@ -1,4 +1,4 @@
-import { buildProgram } from '../../dist/cli/build-program.js'
+import { buildProgram } from '../../dist/cli/program.js'
 import { registry } from '../../dist/cli/registry.js'
 
 /** The real command line, as `bide` itself and then each command and subcommand with its path and registry entry. */

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
-import { asksForJson } from './asks-for-json.js'
-import { reportFailure } from './report-failure.js'
-import { runCommandLine } from './run-command-line.js'
+import { asksForJson, reportFailure } from './cli.js'
+import { plumbing } from './plumbing.js'
 
 const args = process.argv.slice(2)
 const fail = (error: unknown): number => reportFailure(error, asksForJson(args))
@@ -19,4 +18,21 @@ try {
   await runCommandLine(args)
 } catch (error) {
   process.exitCode = fail(error)
+}
+
+/** Runs one command line. A command sets `process.exitCode`, or throws. */
+async function runCommandLine(args: string[]): Promise<void> {
+  const [first = '', ...rest] = args
+  if (Object.hasOwn(plumbing, first)) return plumbing[first]?.(rest)
+  const { buildProgram } = await import('./program.js')
+  const wanted = commandNameIn(args)
+  const program = await buildProgram(args, (name) => name === wanted)
+  await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' })
+}
+
+/** After a `--help` there is none, because that asks for the list of all. */
+function commandNameIn(args: string[]): string | undefined {
+  return args.find(
+    (arg, index) => !['--json', 'help'].includes(arg) && !arg.startsWith('--data') && args[index - 1] !== '--data',
+  )
 }

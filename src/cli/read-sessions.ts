@@ -1,13 +1,25 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
+import type { Bide } from '../actors/contract/api.js'
 import type { Params } from '../actors/contract/params.js'
 import type { SessionView } from '../actors/contract/views.js'
 import { readAddress } from '../daemon/daemon-files.js'
 import { isAlive } from '../daemon/find-daemon.js'
 import type { Cli } from './cli.js'
-import { listSessions } from './list-sessions.js'
-import { oneLine } from './text/one-line.js'
+import { oneLine } from './text/terminal-text.js'
 import { noteIfUnwatched, noteUnwatched, withDaemon } from './with-daemon.js'
+
+/** The sessions that fit, newest first, read a page at a time. */
+async function listSessions(bide: Bide, filter: Params<'list'>, most: number): Promise<SessionView[]> {
+  const sessions: SessionView[] = []
+  let cursor: string | undefined
+  do {
+    const page = await bide.list({ limit: 200, ...filter, cursor })
+    sessions.push(...page.items)
+    cursor = page.next ?? undefined
+  } while (cursor && sessions.length < most)
+  return sessions.slice(0, most)
+}
 
 /** The sessions that fit, newest first. It wakes none, and says so if some of them are at work with no daemon. */
 export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infinity): Promise<SessionView[]> {
@@ -18,8 +30,7 @@ export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infi
     if (stored) return stored.sessions
   }
   return withDaemon(cli, 'read', async (bide, daemon) => {
-    const sessions: SessionView[] = []
-    for await (const session of listSessions(bide, filter)) if (sessions.push(session) >= most) break
+    const sessions = await listSessions(bide, filter, most)
     await noteIfUnwatched(cli, daemon)
     // A lost record or a dead webhook needs the user too, and a daemon that ends with this command has no other chance.
     if (filter.inbox || daemon.isOwn) noteProblems(cli, (await bide.status()).problems)

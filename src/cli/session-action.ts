@@ -1,19 +1,26 @@
-import type { Bide } from '../actors/contract/api.js'
-import type { SessionView } from '../actors/contract/views.js'
-import type { Cli } from './cli.js'
-import { sessionRow } from './session-row.js'
-import { describeSession, statusLabel } from './text/describe-session.js'
-import { oneLine } from './text/one-line.js'
-import { type Need, withDaemon } from './with-daemon.js'
+import type { Define } from './registry.js'
+import type { SessionCommand } from './session-commands.js'
+import { describeSession, sessionRow, statusLabel } from './text/session-text.js'
+import { oneLine } from './text/terminal-text.js'
+import { withDaemon } from './with-daemon.js'
 
 export const SESSION_ARGUMENT = ['<session>', 'its name, or any unique start of its id'] as const
 
-/** Does one of the user's actions, and prints the session as that left it. */
-export async function sessionAction(cli: Cli, need: Need, act: (bide: Bide) => Promise<SessionView>): Promise<void> {
-  const session = await withDaemon(cli, need, act)
-  const about = describeSession(session, 100)
-  cli.print(
-    sessionRow(session),
-    `${oneLine(session.name)} is ${statusLabel(session, cli.paint)}${about && ` (${about})`}`,
-  )
+/** Makes a command of a row of the table. */
+export function defineSessionCommand({ takes = [], wakes, act }: SessionCommand): Define {
+  return (command, cli) => {
+    command.argument(...SESSION_ARGUMENT)
+    for (const [term, meaning, byDefault] of takes) {
+      if (term.startsWith('-')) command.option(term, meaning, byDefault)
+      else command.argument(term, meaning, byDefault)
+    }
+    command.action(async (session: string) => {
+      const named = command.registeredArguments.map((each, at) => [each.name(), command.processedArgs[at]])
+      const work = act({ ...command.opts(), ...Object.fromEntries(named) }, cli)
+      const view = await withDaemon(cli, wakes ? { wake: session } : 'read', work)
+      if (!view) return
+      const about = describeSession(view, 100)
+      cli.print(sessionRow(view), `${oneLine(view.name)} is ${statusLabel(view, cli.paint)}${about && ` (${about})`}`)
+    })
+  }
 }

@@ -1,5 +1,16 @@
+import type { Bide } from '../actors/contract/api.js'
 import type { BideEvent, Row, SessionView } from '../actors/contract/views.js'
 import type { Client } from '../ui-bridge/client/client-of.js'
+
+/** A session's rows after `after`, oldest first, a page at a time. */
+export async function* readRows(bide: Bide, session: string, after = 0): AsyncGenerator<Row> {
+  for (let seq = after; ;) {
+    const { rows, rowCount } = await bide.transcript({ session, after: seq, limit: 500 })
+    yield* rows
+    seq = rows.at(-1)?.seq ?? rowCount
+    if (seq >= rowCount) return
+  }
+}
 
 export interface Update {
   session: SessionView

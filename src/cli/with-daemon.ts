@@ -1,9 +1,23 @@
 import type { Settings } from '../actors/contract/settings.js'
-import { readAddress } from '../daemon/daemon-files.js'
+import { readAddress, readToken } from '../daemon/daemon-files.js'
 import { type Daemon, dialDaemon, reachDaemon } from '../daemon/find-daemon.js'
 import { settingVariables } from '../io/settings/places.js'
 import type { Client } from '../ui-bridge/client/client-of.js'
 import type { Cli } from './cli.js'
+
+/** This command's environment, as an agent gets it. */
+export function callersEnvironment(dataDir: string): Record<string, string> {
+  // A script that also talks to the bridge may hold its token in a variable of any name.
+  const token = readToken(dataDir)
+  // Under Electron this variable is how Bide itself was started, and would break any Electron app that the agent opens.
+  const isOurs = (name: string, value: string): boolean =>
+    (name === 'ELECTRON_RUN_AS_NODE' && 'electron' in process.versions) || (token !== '' && value.includes(token))
+  return Object.fromEntries(
+    Object.entries(process.env).flatMap(([name, value]) =>
+      value === undefined || isOurs(name, value) ? [] : [[name, value]],
+    ),
+  )
+}
 
 /**
  * What a command needs if no lasting daemon runs. `read` borrows a transient one, which wakes no session that it is not

@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process'
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect } from 'vitest'
-import type { SessionRow } from '../../src/cli/session-row.js'
+import type { SessionRow } from '../../src/cli/text/session-text.js'
 import { baselineAcpCommand } from './baseline-acp-command.js'
 import { engineSandbox, type EngineSandbox } from './engine-sandbox.js'
-import { jsonLines, runBide, startBide, type BideResult, type RunningBide } from './run-bide.js'
+import { type BideResult, jsonLines, runBide, type RunningBide, startBide } from './run-bide.js'
 import { stopDaemonAfterTest } from './start-daemon.js'
 
 /** The flags that give `run` or `new` the scripted ACP agent, whose prompt is its script. */

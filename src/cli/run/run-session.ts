@@ -1,14 +1,106 @@
-import type { SessionView } from '../../actors/contract/views.js'
-import { reachDaemon } from '../../daemon/find-daemon.js'
+import { randomUUID } from 'node:crypto'
+import { messageOf } from '../../actors/contract/bide-error.js'
+import type { Params } from '../../actors/contract/params.js'
+import { VERDICT_MESSAGES } from '../../actors/contract/verdict-messages.js'
+import type { Permissions, SessionView } from '../../actors/contract/views.js'
+import { type Daemon, reachDaemon } from '../../daemon/find-daemon.js'
 import type { Cli } from '../cli.js'
 import { SessionFeed } from '../session-feed.js'
-import { beginRun, type Start } from './begin-run.js'
-import type { Cut } from './cut-short.js'
-import type { Ending } from './ending-of.js'
-import { finalText } from './final-text.js'
 import { followRun } from './follow-run.js'
-import { keepDaemon } from './keep-daemon.js'
-import { Progress } from './progress.js'
+import { type Cut, type Ending, finalText } from './run-outcome.js'
+import { Progress } from './run-progress.js'
+
+interface Resume {
+  resume: string
+  prompt?: string
+  permissions?: Permissions
+  env: Record<string, string>
+  settings: Record<string, unknown>
+}
+
+export type Start = { create: Params<'create'> } | Resume
+
+interface Begun {
+  first: SessionView
+  /** The rows that are not this run's to tell. */
+  rowsBefore: number
+}
+
+const VERDICTS = { ...VERDICT_MESSAGES, ask: undefined }
+
+/** Creates or resumes a run's session. A `leased` one has its processes ended when this command has gone. */
+async function beginRun(daemon: Daemon, start: Start, leased: boolean): Promise<Begun> {
+  if ('resume' in start) return resumeRun(daemon, start, leased)
+  const params = { ...start.create, clientId: randomUUID() }
+  const first = await (leased ? daemon.ask('daemon.createLeased', params) : daemon.bide.create(params))
+  return { first, rowsBefore: 0 }
+}
+
+async function resumeRun(daemon: Daemon, start: Resume, leased: boolean): Promise<Begun> {
+  const { bide } = daemon
+  const { resume, prompt, permissions, env, settings } = start
+  const { id: session } = await bide.get({ session: resume })
+  if (leased) await daemon.ask('daemon.lease', { session })
+  await daemon.ask('daemon.renewEnvironment', { session, env })
+  if (Object.keys(settings).length > 0) await bide.configure({ session, set: settings })
+  const before = await bide.get({ session })
+  // A permission whose turn has ended is answered by a message, which also carries the new policy.
+  const hasOutlived = before.inbox?.reason === 'permission' && before.requests.length === 0
+  const text = prompt ?? (hasOutlived ? VERDICTS[permissions ?? 'ask'] : undefined)
+  if (text === undefined) return { first: before, rowsBefore: 0 }
+  if (hasFailedEngine(before)) await bide.stop({ session, keepInbox: true })
+  return { first: (await bide.send({ session, text, permissions })).session, rowsBefore: before.rowCount }
+}
+
+/** It would fail again on the key that it was started with. One that is due to be parked has nothing to lose. */
+function hasFailedEngine({ inbox, next, capabilities }: SessionView): boolean {
+  return inbox?.reason === 'error' && capabilities.resume && next.some(({ kind }) => kind === 'park')
+}
+
+/** Long enough for a restart to take the start lock first, and for a service manager to bring its daemon back. */
+const GRACE_MS = 2000
+
+/**
+ * Keeps a run supplied with a daemon: if the daemon goes and none comes back, it starts a transient one, which picks
+ * the agent up where it is. `onBack` is called after each reconnection. Returns its cancel.
+ */
+function keepDaemon(
+  cli: Cli,
+  daemon: Daemon,
+  onBack: () => Promise<unknown>,
+  onFailure: (error: Error) => void,
+): () => void {
+  let timer: NodeJS.Timeout | undefined
+  let borrowed: Daemon | undefined
+  let isCancelled = false
+  const fail = (error: unknown): void => onFailure(error instanceof Error ? error : new Error(messageOf(error)))
+  const giveBack = (): void => void borrowed?.bide.close()
+
+  async function replace(): Promise<void> {
+    giveBack()
+    // This second connection holds a transient daemon open until the run's own is back.
+    borrowed = await reachDaemon(cli.dataDir)
+    if (isCancelled || daemon.bide.connection !== 'reconnecting') giveBack()
+    else timer = setTimeout(() => replace().catch(fail), 5 * GRACE_MS)
+  }
+
+  const stopWatching = daemon.bide.onConnection((state) => {
+    clearTimeout(timer)
+    if (state === 'reconnecting') {
+      cli.note(cli.paintNote('dim', 'The daemon has gone; the agent goes on, and this run will pick it up again.'))
+      timer = setTimeout(() => replace().catch(fail), GRACE_MS)
+    } else {
+      giveBack()
+      if (state === 'open') onBack().catch(fail)
+    }
+  })
+  return () => {
+    isCancelled = true
+    stopWatching()
+    clearTimeout(timer)
+    giveBack()
+  }
+}
 
 export interface Outcome {
   ending: Ending

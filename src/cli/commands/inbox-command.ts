@@ -1,0 +1,64 @@
+import type { Card, SessionView } from '../../actors/contract/views.js'
+import { readSessions } from '../read-sessions.js'
+import type { Define } from '../registry.js'
+import { formatRequest, nameInCommand, sessionRow, statusLabel } from '../text/session-text.js'
+import { formatDuration, indent, oneLine, type Paint, plainText } from '../text/terminal-text.js'
+
+export const inbox: Define = (command, cli) => {
+  command.action(async () => {
+    const sessions = await readSessions(cli, { inbox: true })
+    if (sessions.length === 0 && !cli.json) cli.note('Nothing needs you.')
+    for (const session of sessions.sort((a, b) => urgency(b) - urgency(a))) {
+      const { requests, cards: cardDetails } = session
+      const row = { ...sessionRow(session), text: session.inbox?.text ?? null, requests, cardDetails }
+      cli.print(row, () => `${formatInboxEntry(session, cli.paint)}\n`)
+    }
+  })
+}
+
+function urgency({ inbox: item, cards }: SessionView): number {
+  if (cards.some(({ kind }) => kind === 'approval')) return 2
+  return !item ? 0 : item.reason === 'finished' || item.reason === 'wait_timeout' ? 1 : 2
+}
+
+/** Of a finished report only the end is shown. What must be answered is always shown whole. */
+const REPORT_LINES = 8
+
+/** A session's item and cards, each with the commands that deal with it. */
+export function formatInboxEntry(session: SessionView, paint: Paint): string {
+  const name = nameInCommand(session)
+  const raisedAt = session.inbox?.raisedAt ?? session.cards[0]?.raisedAt ?? session.updatedAt
+  const hint = (actions: string[]): string => paint('dim', actions.map((action) => `bide ${action}`).join('  ·  '))
+  const lines = session.inbox ? [itemText(session), hint(itemActions(session, name))] : []
+  if (session.inbox && session.control === 'attached')
+    lines.splice(1, 0, paint('dim', 'Go on with it in its own terminal.'))
+  for (const card of session.cards) {
+    lines.push(`${paint('yellow', `${card.kind}:`)} ${plainText(card.text)}`)
+    if (card.command) lines.push(indent(`$ ${plainText(card.command)}`))
+    lines.push(hint(cardActions(card, name)))
+  }
+  const age = paint('dim', `${formatDuration(Date.now() - raisedAt)} ago`)
+  const title = paint('bold', oneLine(session.host ? `${session.name}@${session.host}` : session.name))
+  return `${title}  ${statusLabel(session, paint)}  ${age}\n${indent(lines.join('\n'))}`
+}
+
+function itemText({ requests: [request, ...queued], inbox: item }: SessionView): string {
+  if (request) return formatRequest(request) + (queued.length > 0 ? `\n(and ${queued.length} more after this one)` : '')
+  const lines = plainText(item?.text ?? '').split('\n')
+  const isLong = item?.reason === 'finished' && lines.length > REPORT_LINES
+  return (isLong ? ['…', ...lines.slice(-REPORT_LINES)] : lines).join('\n')
+}
+
+function itemActions({ requests: [request], inbox: item, control }: SessionView, name: string): string[] {
+  if (item?.detail === 'host_lost' || item?.detail === 'not_started') return [`dismiss ${name}`]
+  if (control === 'attached') return request ? [`log ${name}`] : [`log ${name}`, `dismiss ${name}`]
+  if (request?.kind === 'question') return [`send ${name} "…"`]
+  if (item?.reason === 'permission' || item?.detail === 'plan') return [`approve ${name}`, `deny ${name}`]
+  if (item?.reason === 'wait_timeout') return [`keep-waiting ${name}`, `check-in ${name}`, `dismiss ${name}`]
+  return [`send ${name} "…"`, `log ${name}`, `dismiss ${name}`]
+}
+
+function cardActions({ id, kind }: Card, name: string): string[] {
+  if (kind === 'approval') return [`approve ${name} --request ${id}`, `deny ${name} --request ${id}`]
+  return [...(kind === 'runaway' ? [`kill ${id}`] : []), `dismiss ${name} ${id}`]
+}

@@ -1,0 +1,33 @@
+import type { Status } from '../../actors/contract/views.js'
+import { parseWholeNumber } from '../arguments.js'
+import { readSessions } from '../read-sessions.js'
+import type { Define } from '../registry.js'
+import { describeSession, sessionRow, statusLabel } from '../text/session-text.js'
+import { formatDuration, formatTable, oneLine } from '../text/terminal-text.js'
+
+/** The contract's own list would bring zod with it. */
+const STATUSES: Status[] = ['running', 'held', 'probing', 'nudged', 'surfaced', 'resting', 'stopped', 'archived']
+
+export const ls: Define = (command, cli) => {
+  command
+    .addOption(command.createOption('--status <status>', 'only sessions with this status').choices(STATUSES))
+    .option('-n, --limit <count>', 'only the newest', parseWholeNumber('--limit', 1))
+    .action(async ({ status, limit }: { status?: Status; limit?: number }) => {
+      const sessions = await readSessions(cli, { status }, limit)
+      if (cli.json) return sessions.forEach((session) => cli.print(sessionRow(session), ''))
+      if (sessions.length === 0)
+        return cli.note(
+          status ? `No session is ${status}.` : 'No sessions yet; start one with `bide new` or `bide run`.',
+        )
+      const rows = sessions.map((session) => [
+        session.id,
+        oneLine(session.name, 28),
+        oneLine(session.host ? `${session.engine}@${session.host}` : session.engine),
+        statusLabel(session, cli.paint),
+        formatDuration(Date.now() - session.updatedAt).replace(/ .*/, ''),
+        describeSession(session, 100),
+      ])
+      const heading = ['ID', 'NAME', 'ENGINE', 'STATUS', 'AGO', 'ABOUT'].map((cell) => cli.paint('dim', cell))
+      cli.print(null, formatTable([heading, ...rows], process.stdout.columns))
+    })
+}

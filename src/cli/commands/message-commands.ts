@@ -1,0 +1,72 @@
+import { randomBytes } from 'node:crypto'
+import { Option } from 'commander'
+import type { Results } from '../../actors/contract/api.js'
+import type { Origin, Schedule } from '../../actors/contract/views.js'
+import { parseDuration, readText } from '../arguments.js'
+import { usageError } from '../cli.js'
+import type { Define } from '../registry.js'
+import { SESSION_ARGUMENT } from '../session-action.js'
+import { formatDeadline, formatDuration, oneLine } from '../text/terminal-text.js'
+import { withDaemon } from '../with-daemon.js'
+
+const RECEIPTS: Record<Results['send']['delivery'], string> = {
+  now: 'Sent.',
+  next_step: 'Sent; the agent reads it at its next step.',
+  next_turn: 'Queued; this engine reads it when its turn ends. Until then `bide unsend` takes it back.',
+  answer: 'Sent, as the answer to its request.',
+  repeat: 'It was already sent under this --client-id.',
+}
+
+export const send: Define = (command, cli) => {
+  command
+    .argument(...SESSION_ARGUMENT)
+    .argument('<text>', 'the message, or - to read it from stdin')
+    .option('--client-id <id>', 'your own id for it; a retry with the same one is the same message')
+    .addOption(
+      new Option('--origin <origin>', 'remote sends the outcome to the remote notifier').choices(['local', 'remote']),
+    )
+    .action(async (session: string, argument: string, flags: { clientId?: string; origin?: Origin }) => {
+      const text = await readText(argument, 'message')
+      // It need be unique only in this session, and a person may have to type it for `bide unsend`.
+      const { clientId = randomBytes(6).toString('hex'), origin } = flags
+      const receipt = await withDaemon(cli, { wake: session }, (bide) => bide.send({ session, text, clientId, origin }))
+      cli.print({ ...receipt, session: receipt.session.id }, RECEIPTS[receipt.delivery])
+    })
+}
+
+interface Flags {
+  every?: number
+  cron?: string
+  timeZone?: string
+  clear?: boolean
+}
+
+export const schedule: Define = (command, cli) => {
+  command
+    .argument(...SESSION_ARGUMENT)
+    .argument('[prompt]', 'what it is told at each wake, or - to read that from stdin')
+    .option('--every <duration>', 'wake it at this interval, such as 30m', (text) => parseDuration(text, '--every'))
+    .addOption(new Option('--cron <line>', 'wake it by a cron line, such as "0 9 * * 1-5"').conflicts('every'))
+    .addOption(new Option('--time-zone <zone>', "the cron line's zone (default: the daemon's)").conflicts('every'))
+    .addOption(new Option('--clear', 'remove its schedule').conflicts(['every', 'cron']))
+    .action(async (session: string, argument: string | undefined, { every: everyMs, cron, timeZone, clear }: Flags) => {
+      const sets = everyMs !== undefined || cron !== undefined
+      if (!sets && (argument ?? timeZone) !== undefined)
+        throw usageError('Say when to wake it, with --every or --cron.')
+      if (everyMs !== undefined && everyMs < 1000) throw usageError('--every is under a second; it must be 1s or more.')
+      const prompt = argument === undefined ? undefined : await readText(argument, 'prompt')
+      const view = await withDaemon(cli, sets ? 'wake-after' : 'read', (bide) =>
+        sets || clear ? bide.schedule({ session, everyMs, cron, timeZone, prompt }) : bide.get({ session }),
+      )
+      const isAsleep = view.status === 'stopped' || view.status === 'archived'
+      cli.print({ id: view.id, schedule: view.schedule }, `${oneLine(view.name)} ${describeSchedule(view.schedule)}`)
+      if (view.schedule && isAsleep) cli.note(`It is ${view.status}, so it is not woken until you send it a message.`)
+    })
+}
+
+function describeSchedule(plan: Schedule | null): string {
+  if (!plan) return 'has no schedule.'
+  const zone = plan.timeZone ? ` in ${plan.timeZone}` : ''
+  const when = plan.everyMs === null ? `by "${plan.cron}"${zone}` : `every ${formatDuration(plan.everyMs)}`
+  return oneLine(`wakes ${when}, next at ${formatDeadline(plan.nextAt)}: ${plan.prompt}`, 300)
+}

@@ -1,0 +1,107 @@
+import { createReadStream } from 'node:fs'
+import { parse as parseWithComments, type ParseError } from 'jsonc-parser'
+import { parse } from 'yaml'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import { durationInWords } from '../../detect/duration-in-words.js'
+import { parseScenarios, type ScenarioStep } from '../../testing/scenario.js'
+import { simulate as play } from '../../testing/simulate.js'
+import type { SimulatedStep } from '../../testing/simulation/stage.js'
+import { readWhole } from '../arguments.js'
+import { usageError } from '../cli.js'
+import type { Define } from '../registry.js'
+import { formatTable, oneLine } from '../text/terminal-text.js'
+
+const STEP_CHARS = 48
+
+const FORMAT = `
+A file is a YAML or JSON list of scenarios. Each has "steps", and optionally "name", "settings" and "reportsTo: true".
+  send: TEXT        the user's message       reply: TEXT     the agent ends its turn (dropEnd: true, gate: ready)
+  agent: TEXT       another session writes   tool: call | open | close
+  advance: 30m      time passes              job: start | service | end
+  restart: 5m       Bide is down that long   engine: wake | activity | permission
+  schedule: 15m | none                       fail: connection | auth | rate_limit (resetIn: 2h)
+  wakeIn: 20m       the engine's own wake    user: keep_waiting | check_in | dismiss | stop | approve | deny | interrupt | archive
+Steps for crews, the agent's tools, crashes and a full disk are in docs/promises.md. A broken promise exits with 1.`
+
+export const simulate: Define = (command, cli) => {
+  command
+    .argument('<file>', 'the scenarios, or - to read them from stdin')
+    .addHelpText('after', FORMAT)
+    .action(async (file: string) => {
+      const scenarios = parseScenarios(await readScenarioFile(file))
+      const lines = await play(scenarios)
+      if (lines.some(({ broken }) => broken)) process.exitCode = 1
+      if (cli.json) return lines.forEach((line) => cli.print(line, ''))
+      for (const [index, { name, steps }] of scenarios.entries()) {
+        const own = lines.filter(({ scenario }) => scenario === index)
+        const rows = own.map((line) => [` ${describeStep(steps[line.step] ?? {})}`, line.status, describeResult(line)])
+        cli.print(
+          null,
+          `${index > 0 ? '\n' : ''}${cli.paint('bold', oneLine(name ?? `Scenario ${index}`))}\n${formatTable(rows)}`,
+        )
+      }
+    })
+}
+
+function describeStep({ expect, ...step }: ScenarioStep): string {
+  return oneLine(
+    Object.entries(step)
+      .map(([kind, value]) => `${kind}: ${typeof value === 'object' ? JSON.stringify(value) : value}`)
+      .join(', '),
+    STEP_CHARS,
+  )
+}
+
+function describeResult(step: SimulatedStep): string {
+  const { refused, hold, dueIn, nudge, inbox, detail, cards, received, notified, reported, rule, broken } = step
+  const parts = [
+    refused && 'refused',
+    hold && `${hold} hold, ${durationInWords((dueIn ?? 0) * 1000)} left`,
+    nudge && `${nudge} of 3`,
+    inbox && `inbox: ${inbox}${detail ? ` (${detail})` : ''}`,
+    cards.length > 0 && `cards: ${cards.join(', ')}`,
+    received.length > 0 && `agent got: ${received.join(', ')}`,
+    notified.length > 0 && `notified: ${notified.join(', ')}`,
+    reported > 0 && 'reported to its lead',
+    rule && `rule: ${rule}`,
+    broken && `BROKEN: ${broken.join(' ')}`,
+  ]
+  return parts.filter(Boolean).join('; ')
+}
+
+const MAX_FILE_MB = 64
+/** Text from a web page brings no-break spaces, which YAML takes for letters. Those inside a reply are kept. */
+const PASTED_SPACES = /^[ \u00a0-]*(?:\w+:\u00a0)?/gm
+
+/** What a YAML or JSON file holds, or for `-` stdin. Its shape is not checked. */
+async function readScenarioFile(file: string): Promise<unknown> {
+  const what = file === '-' ? 'The input' : file
+  try {
+    const stream = file === '-' ? process.stdin : createReadStream(file)
+    const text = await readWhole(stream, { maxMb: MAX_FILE_MB, what, cure: 'split its scenarios into several files' })
+    if (text.trim() === '') throw new Error('it is empty')
+    return parseJson(text) ?? parseYaml(text)
+  } catch (error) {
+    if (error instanceof BideError) throw error
+    const why = oneLine(messageOf(error).split('\n')[0] ?? '').replace(/:$/, '')
+    throw usageError(
+      `${what} cannot be read (${why}); give a YAML or JSON list of scenarios, as \`bide simulate --help\` shows.`,
+    )
+  }
+}
+
+function parseYaml(text: string): unknown {
+  const spaced = text.replace(PASTED_SPACES, (lead) => lead.replaceAll('\u00a0', ' '))
+  return parse(spaced, { maxAliasCount: -1, merge: true })
+}
+
+/** JSON is YAML too, but its own parser is far quicker on a large file, and its comments are not YAML's. */
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch {
+    const errors: ParseError[] = []
+    const value: unknown = parseWithComments(text, errors, { allowTrailingComma: true })
+    return errors.length === 0 ? value : undefined
+  }
+}

@@ -1,0 +1,66 @@
+import type { Bide } from '../../actors/contract/api.js'
+import type { SessionView } from '../../actors/contract/views.js'
+import type { Define } from '../registry.js'
+import { SESSION_ARGUMENT } from '../session-action.js'
+import { describeUnread, sessionRow, statusLabel } from '../text/session-text.js'
+import { formatDeadline, formatDuration, formatTable, formatTime, oneLine } from '../text/terminal-text.js'
+import { noteIfUnwatched, withDaemon } from '../with-daemon.js'
+
+export const why: Define = (command, cli) => {
+  command.argument(...SESSION_ARGUMENT).action(async (name: string) => {
+    const { session, lead } = await withDaemon(cli, 'read', async (bide, daemon) => {
+      const view = await bide.get({ session: name })
+      await noteIfUnwatched(cli, daemon, view.id)
+      return { session: view, lead: view.reportsTo && (await nameOfLead(bide, view.reportsTo)) }
+    })
+    const { state, decision, waiting, jobs } = session
+    const next = session.next.map((each) => ({ ...each, dueAt: new Date(each.dueAt).toISOString() }))
+    cli.print({ ...sessionRow(session), state, rule: decision?.rule ?? null, decision, waiting, jobs, next }, () => {
+      const rows = facts(session, lead).flatMap(([label, lines]) =>
+        lines.map((line, at) => [cli.paint('dim', at === 0 ? label : ''), oneLine(line, 400)]),
+      )
+      return `${cli.paint('bold', oneLine(session.name))} is ${statusLabel(session, cli.paint)}\n${formatTable(rows)}`
+    })
+  })
+}
+
+async function nameOfLead(bide: Bide, id: string): Promise<string> {
+  const lead = await bide.get({ session: id }).catch(() => undefined)
+  if (lead && lead.status !== 'stopped' && lead.status !== 'archived') return lead.name
+  return `${lead?.name ?? id}, which is ${lead?.status ?? 'gone'}, so its replies come to you`
+}
+
+/** What happens next to a session that has no deadline. */
+function whenIdle({ status, requests }: SessionView): string {
+  if (requests.length > 0) return 'Nothing, until you answer it.'
+  return status === 'surfaced' ? 'Nothing, until you answer or dismiss it.' : 'Nothing, until it gets a message.'
+}
+
+function facts(session: SessionView, lead: string | null): [label: string, lines: string[]][] {
+  const { decision, inbox, waiting, jobs, next, mailbox, cards, waitCall, countdown, costUsd, automaticCostUsd } =
+    session
+  const age = (since: number): string => formatDuration(Date.now() - since)
+  const checkIns = waiting && `${waiting.nudges} of 3 nudges, ${waiting.inboxCheckIns} of 3 inbox check-ins`
+  const pattern = [decision?.category, decision?.patternId].filter(Boolean).join(', ')
+  return [
+    [session.status === 'running' ? 'Before' : 'Because', decision ? [decision.summary] : []],
+    ['Rule', decision ? [`${decision.rule}, at ${formatTime(decision.at)}`] : []],
+    ['Matched', decision?.matched ? [`"${decision.matched}" (${pattern})`] : []],
+    ['Inbox', inbox ? [inbox.text] : []],
+    ['Cards', cards.map(({ kind, text }) => `${kind}: ${text}`)],
+    ['Waiting', waiting ? [`${age(waiting.since)} so far, on ${waiting.on}; ${checkIns}`] : []],
+    ['Paused', waitCall ? [`${age(waitCall.startedAt)} so far: ${waitCall.reason}`] : []],
+    ['Countdown', countdown ? [`${countdown.reason} (${countdown.phase}): ${countdown.command}`] : []],
+    ['Jobs', jobs.map((job) => `${job.description} (${job.service ? 'service' : job.kind}, ${age(job.startedAt)})`)],
+    ['Mailbox', mailbox.map(describeUnread)],
+    ['Lead', lead ? [lead] : []],
+    [
+      'Cost',
+      costUsd ? [`$${costUsd.toFixed(2)}, of which $${(automaticCostUsd ?? 0).toFixed(2)} in automatic turns`] : [],
+    ],
+    [
+      'Next',
+      next.length > 0 ? next.map(({ dueAt, text }) => `${formatDeadline(dueAt)}: ${text}`) : [whenIdle(session)],
+    ],
+  ]
+}

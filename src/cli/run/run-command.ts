@@ -1,0 +1,76 @@
+import { openSync, writeFileSync } from 'node:fs'
+import { messageOf } from '../../actors/contract/bide-error.js'
+import { parseDuration } from '../arguments.js'
+import { type Cli, exitCodeOf, usageError } from '../cli.js'
+import { addSessionFlags, readPrompt, type SessionFlags, sessionParams } from '../commands/new-command.js'
+import type { Define } from '../registry.js'
+import { plainText } from '../text/terminal-text.js'
+import { callersEnvironment, ownSettings } from '../with-daemon.js'
+import { cutShort, describeOutcome, EXIT_CODES, formatSummary } from './run-outcome.js'
+import { runSession, type Start } from './run-session.js'
+
+interface Flags extends SessionFlags {
+  timeout?: number
+  resume?: string
+  summary?: string
+}
+
+const EXITS = `
+Exit codes:
+  0         finished; the reply is on stdout
+  1         an error
+  2         wrong usage or settings
+  3         a question or a plan, which is on stdout
+  4         a permission that nobody can give
+  5         --timeout passed, or the wait timed out
+  130, 143  interrupted; the session's processes are ended first`
+
+export const run: Define = (command, cli) => {
+  addSessionFlags(command)
+    .option('--timeout <duration>', 'give up after this long, such as 2h', (text) => parseDuration(text, '--timeout'))
+    .option('--resume <session>', 'go on with this session; the prompt answers its question')
+    .option('--summary <file>', 'append a Markdown summary of the run to this file')
+    .addHelpText('after', EXITS)
+    .action(async (_, flags: Flags) => {
+      const startedAt = performance.now()
+      const start = await startOf(await readPrompt(command, cli), flags, cli)
+      const summary = flags.summary === undefined ? undefined : openOutput(flags.summary, '--summary')
+      const cut = cutShort(flags.timeout)
+      let id: string | null = null
+      const outcome = await runSession(cli, start, cut, (begun) => (id = begun)).catch((error: unknown) => {
+        if (exitCodeOf(error) === 1) cli.print({ type: 'result', id, reason: 'error', text: messageOf(error) }, '')
+        throw error
+      })
+      process.exitCode = EXIT_CODES[outcome?.ending ?? cut.ending ?? 'error']
+      if (!outcome) {
+        cli.print({ type: 'result', id: null, reason: cut.ending, text: '' }, '')
+        return cli.note(`bide: The run ended (${cut.ending}) before its session began.`)
+      }
+
+      const { ending, session, text } = outcome
+      if (summary !== undefined) writeFileSync(summary, formatSummary(outcome, performance.now() - startedAt))
+      const isReply = EXIT_CODES[ending] === 0 || ending === 'question'
+      cli.print({ type: 'result', id: session.id, reason: ending, text }, isReply ? plainText(text) : '')
+      const advice = describeOutcome(outcome)
+      if (advice) cli.note(`bide: ${plainText(advice)}`)
+    })
+}
+
+async function startOf(prompt: string | undefined, flags: Flags, cli: Cli): Promise<Start> {
+  const { resume, permissions } = flags
+  if (resume === undefined) return { create: await sessionParams(prompt, flags, cli) }
+  // A script may well repeat the flags of its first run, so these are no error.
+  if (flags.engine ?? flags.command ?? flags.cwd ?? flags.name ?? flags.model ?? flags.reportsTo ?? cli.passedOn[0]) {
+    cli.note('A resumed session keeps the engine, arguments, model, folder, name and lead that it began with.')
+  }
+  return { resume, prompt, permissions, env: callersEnvironment(cli.dataDir), settings: await ownSettings(flags.set) }
+}
+
+/** Opens a file that a flag names, to append to it. Done before the work, a wrong path costs nothing. */
+function openOutput(file: string, flag: string): number {
+  try {
+    return openSync(file, 'a')
+  } catch (error) {
+    throw usageError(`${file} cannot be written (${messageOf(error).split(',')[0]}); give ${flag} another file.`)
+  }
+}

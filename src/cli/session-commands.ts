@@ -1,0 +1,163 @@
+import type { Bide } from '../actors/contract/api.js'
+import type { SessionView } from '../actors/contract/views.js'
+import { parseUntil } from './arguments.js'
+import type { Cli } from './cli.js'
+import type { Entry } from './registry.js'
+import { readRows } from './session-feed.js'
+import { jsonLine, oneLine, plainText } from './text/terminal-text.js'
+
+/** `<name>` or `[name]` for an argument, and `--name <value>` or `--name` for a flag. */
+type Input = [term: string, meaning: string, byDefault?: string]
+
+/** A command of the form `bide NAME SESSION …`. */
+export interface SessionCommand extends Pick<Entry, 'group' | 'summary' | 'examples'> {
+  /** What it prints under `--json`, if that is not the session row. */
+  json?: string
+  /** What it takes after the session. */
+  takes?: Input[]
+  /** It can set the session to work, so a lasting daemon must look after that. */
+  wakes?: true
+  /**
+   * Gets the arguments and flags by name, and may refuse them before any daemon is reached. What it returns does the
+   * work. If that resolves with the session, the session is printed.
+   */
+  act(
+    given: { session: string } & Partial<Record<string, string>>,
+    cli: Cli,
+  ): (bide: Bide) => Promise<SessionView | void>
+}
+
+const REQUEST: Input = ['--request <id>', "a request's id, or an approval card's (default: the oldest)"]
+
+/** A row is all that the command line needs for an action. `bide --help` loads this file, so keep its imports light. */
+export const sessionCommands: Record<string, SessionCommand> = {
+  unsend: {
+    group: 'Answer',
+    summary: 'Take back a message that the agent has not been given',
+    examples: ['bide unsend fix-login'],
+    json: 'the `MailboxMessage` that was taken back.',
+    takes: [
+      [
+        '[message]',
+        "a message's id, as `bide log` shows it; that of a draft discards it (default: the newest pending one)",
+      ],
+    ],
+    act:
+      ({ session, message }, cli) =>
+      async (bide) => {
+        const taken = await bide.unsend({ session, message })
+        if (!cli.json) cli.note('It will not be sent. It said:')
+        cli.print(taken, plainText(taken.text))
+      },
+  },
+  approve: {
+    group: 'Answer',
+    summary: 'Allow a permission, a plan or a change of settings',
+    examples: ['bide approve fix-login'],
+    takes: [REQUEST],
+    wakes: true,
+    act:
+      ({ session, request }) =>
+      (bide) =>
+        bide.approve({ session, request }),
+  },
+  deny: {
+    group: 'Answer',
+    summary: 'Refuse a permission, a plan or a change of settings',
+    examples: ['bide deny fix-login "Leave the database alone"'],
+    takes: [['[reason]', 'what the agent is told'], REQUEST],
+    wakes: true,
+    act:
+      ({ session, request, reason }) =>
+      (bide) =>
+        bide.deny({ session, request, text: reason }),
+  },
+  'keep-waiting': {
+    group: 'Answer',
+    summary: 'Give a wait that timed out more time',
+    examples: ['bide keep-waiting fix-login'],
+    wakes: true,
+    act: (given) => (bide) => bide.keepWaiting(given),
+  },
+  'check-in': {
+    group: 'Answer',
+    summary: 'Ask a waiting agent to look at what it waits on',
+    examples: ['bide check-in fix-login'],
+    wakes: true,
+    act: (given) => (bide) => bide.checkIn(given),
+  },
+  dismiss: {
+    group: 'Answer',
+    summary: 'Take an item or a card out of the inbox',
+    examples: ['bide dismiss fix-login', 'bide dismiss fix-login long_wait'],
+    takes: [['[card]', "a card's id, as `bide inbox` shows it (default: the item, or with none the oldest card)"]],
+    act:
+      ({ session, card }) =>
+      async (bide) => {
+        const { inbox, snoozedUntil, cards } = await bide.get({ session })
+        return bide.dismiss({ session, card: card ?? (inbox || snoozedUntil ? undefined : cards[0]?.id) })
+      },
+  },
+  snooze: {
+    group: 'Answer',
+    summary: 'Hide an inbox item until later',
+    examples: ['bide snooze fix-login 2h', 'bide snooze fix-login 09:00'],
+    takes: [['[until]', 'a duration (45m), a time of day (09:00), or an ISO 8601 date and time', '1h']],
+    wakes: true,
+    act({ session, until: text = '' }) {
+      const until = parseUntil(text, Date.now())
+      return (bide) => bide.snooze({ session, until })
+    },
+  },
+  interrupt: {
+    group: 'Steer',
+    summary: "Cancel a session's turn, and leave its jobs running",
+    examples: ['bide interrupt fix-login'],
+    wakes: true,
+    act: (given) => (bide) => bide.interrupt(given),
+  },
+  abort: {
+    group: 'Steer',
+    summary: "Cancel a session's countdown",
+    examples: ['bide abort fix-login'],
+    act: (given) => (bide) => bide.abort(given),
+  },
+  stop: {
+    group: 'Steer',
+    summary: 'Stop a session and end its processes; a message resumes it',
+    examples: ['bide stop fix-login'],
+    act: (given) => (bide) => bide.stop(given),
+  },
+  archive: {
+    group: 'Keep',
+    summary: 'Stop a session and put it away',
+    examples: ['bide archive fix-login'],
+    act: (given) => (bide) => bide.archive(given),
+  },
+  export: {
+    group: 'Keep',
+    summary: 'Print a session and its whole transcript as JSON lines',
+    examples: ['bide export fix-login > fix-login.jsonl'],
+    json: '`{kind, version, exportedAt, session}` with the `SessionView`, then each `Row`. It is the same without the flag.',
+    act: (given, cli) => async (bide) => {
+      const print = (value: object): void => cli.print(value, () => jsonLine(value))
+      const session = await bide.get(given)
+      print({ kind: 'session', version: 1, exportedAt: new Date().toISOString(), session })
+      for await (const row of readRows(bide, session.id)) print(row)
+    },
+  },
+  delete: {
+    group: 'Keep',
+    summary: 'Delete a stopped or archived session for good',
+    examples: ['bide delete fix-login'],
+    json: '`{id}`.',
+    takes: [['--force', 'stop it first, if it is not stopped or archived']],
+    act:
+      ({ session, ...flags }, cli) =>
+      async (bide) => {
+        const { id, name, status } = await bide.get({ session })
+        if ('force' in flags && status !== 'stopped' && status !== 'archived') await bide.stop({ session: id })
+        cli.print(await bide.remove({ session: id }), `${oneLine(name)} is deleted.`)
+      },
+  },
+}

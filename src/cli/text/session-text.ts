@@ -1,0 +1,103 @@
+import type { Question, Request } from '../../actors/contract/engine.js'
+import type { HoldKind, InboxReason, MailboxMessage, SessionView, Status } from '../../actors/contract/views.js'
+import { type Colour, formatDuration, formatTime, oneLine, type Paint, plainText } from './terminal-text.js'
+
+/** A row of `bide ls --json`, and what an action prints. Scripts rely on these names. */
+export interface SessionRow {
+  id: string
+  name: string
+  engine: string
+  cwd: string
+  status: Status
+  inbox: InboxReason | null
+  detail: string | null
+  hold: HoldKind | null
+  dueAt: string | null
+  cards: string[]
+  enginePid: number | null
+  /** Only in a fleet. */
+  host?: string
+}
+
+export function sessionRow(session: SessionView): SessionRow {
+  const { id, name, engine, cwd, status, inbox, hold, enginePid, host } = session
+  const cards: string[] = session.cards.map(({ kind }) => kind)
+  if (session.waitCall) cards.push('wait')
+  if (session.countdown?.phase === 'counting') cards.push('countdown')
+  return {
+    id,
+    name,
+    engine,
+    cwd,
+    status,
+    inbox: inbox?.reason ?? null,
+    detail: inbox?.detail ?? null,
+    hold: hold?.kind ?? null,
+    dueAt: hold ? new Date(hold.dueAt).toISOString() : null,
+    cards: cards.sort(),
+    enginePid,
+    host,
+  }
+}
+
+const ITEM_COLOURS = {
+  question: 'yellow',
+  permission: 'yellow',
+  wait_timeout: 'yellow',
+  finished: 'green',
+  error: 'red',
+} as const
+
+/** The status, with the reason of the inbox item or the kind of the hold: "surfaced: question". */
+export function statusLabel({ status, inbox, hold, nudge }: SessionView, paint: Paint): string {
+  const reason = inbox?.detail === 'plan' ? 'plan' : inbox?.reason
+  const state = hold?.kind ?? (nudge ? `${nudge} of 3` : undefined)
+  // An item stays through turns that the user did not start, and is then not what the status is about.
+  const item = reason && status !== 'surfaced' ? `${reason} in the inbox` : reason
+  const detail = status === 'surfaced' ? item : [state, item].filter(Boolean).join(', ')
+  const isIdle = status === 'resting' || status === 'stopped' || status === 'archived'
+  const colour: Colour = inbox ? ITEM_COLOURS[inbox.reason] : isIdle ? 'dim' : status === 'running' ? 'cyan' : 'blue'
+  return paint(colour, detail ? `${status}: ${detail}` : status)
+}
+
+/** What the session wants or waits on, in one line. Empty if there is nothing to say. */
+export function describeSession(session: SessionView, maxChars = 200, now = Date.now()): string {
+  const { inbox, hold, waitCall, countdown, snoozedUntil, cards, schedule, control } = session
+  const left = (dueAt: number): string => `${formatDuration(dueAt - now)} left`
+  const text =
+    inbox?.text ??
+    (session.next.some(({ kind }) => kind === 'cancel') ? 'its turn is being cancelled' : undefined) ??
+    (countdown?.dueAt ? `${left(countdown.dueAt)}, then runs ${countdown.command}` : undefined) ??
+    (waitCall ? `${left(waitCall.dueAt)}: ${waitCall.reason}` : undefined) ??
+    (hold ? `${left(hold.dueAt)}: ${hold.on}` : undefined) ??
+    (snoozedUntil ? `snoozed until ${formatTime(snoozedUntil, now)}` : undefined) ??
+    (session.state === 'queued' ? `queued until a host has room: ${session.mailbox[0]?.text ?? ''}` : undefined) ??
+    (control === 'takeover' ? "in the engine's own terminal" : undefined) ??
+    cards.at(-1)?.text ??
+    (schedule && session.status === 'resting' ? `wakes at ${formatTime(schedule.nextAt, now)}` : '')
+  return oneLine(text, maxChars)
+}
+
+/** How to name a session in a command that the user may paste. A name that a shell would read is left out for the id. */
+export function nameInCommand({ id, name, host }: { id: string; name: string; host?: string }): string {
+  // In a fleet, another host may have a session of the same name.
+  return host === undefined && /^\w[\w.-]{0,39}$/.test(name) ? name : id
+}
+
+/** A message in the mailbox. One that `bide unsend` can take back or discard has the id for that. */
+export function describeUnread({ id, from, state, text }: MailboxMessage): string {
+  const handle = from === 'user' && state !== 'handed' ? ` (${id})` : ''
+  return oneLine(`${state === 'draft' ? 'Draft' : 'Not yet read'}${handle}: ${text}`)
+}
+
+/** All that a person must read to answer: the command, the plan, or each question with its choices. */
+export function formatRequest({ text, questions }: Request): string {
+  return questions?.length ? questions.map(formatQuestion).join('\n\n') : plainText(text)
+}
+
+export function formatQuestion({ text, choices }: Question): string {
+  const lines = choices.map(
+    ({ label, description }, at) => `  ${at + 1}. ${label}${description ? `: ${description}` : ''}`,
+  )
+  return plainText([text, ...lines].join('\n'))
+}
