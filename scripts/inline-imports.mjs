@@ -30,7 +30,7 @@ export async function inlineImports() {
     // A file holds a whole concept, and an entry must not load what only the rest of that file imports.
     const treeshake = { moduleSideEffects: false }
     const bundle = await rolldown({ input: file, platform: 'node', treeshake, plugins: [keepApart] })
-    await bundle.write({ file, format: 'esm' })
+    await bundle.write({ file, format: 'esm', comments: false })
     await bundle.close()
   }
 }

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { setTimeout as delay } from 'node:timers/promises'
 import type { Results } from '../actors/contract/api.js'
 import { AT_WORK } from '../actors/contract/at-work.js'
 import { BideError } from '../actors/contract/bide-error.js'
@@ -122,7 +121,7 @@ async function waitForExit(pid: number): Promise<void> {
     if (performance.now() > giveUpAt) {
       throw new BideError('unreachable', `The daemon (pid ${pid}) has not exited; see \`bide daemon logs\`.`)
     }
-    await delay(10)
+    await new Promise((resolve) => setTimeout(resolve, 10))
   }
 }
 
