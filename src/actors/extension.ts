@@ -1,4 +1,4 @@
-import type { AnyStateMachine } from 'xstate'
+import type { AnyStateMachine, EventObject } from 'xstate'
 import type { SessionContext } from '../machines/session/context.js'
 import type { Sent, SessionEvent } from '../machines/session/events.js'
 import type { Results } from './contract/api.js'
@@ -8,8 +8,8 @@ import type { Notifier, RunCommand } from './contract/hooks.js'
 import type { Action, Params } from './contract/params.js'
 import type { Settings } from './contract/settings.js'
 import type { Store, Write } from './contract/store.js'
-import type { ActorView, BideEvent, SessionView } from './contract/views.js'
-import type { Trace } from './host/step-actor.js'
+import type { BideEvent, SessionView } from './contract/views.js'
+import type { Persisted } from './host/step-actor.js'
 
 /** The indexes of sessions. `live` ones have an engine process, a job or a `wait` call. */
 export type Tag = 'all' | 'live' | 'inbox' | `status:${string}`
@@ -19,6 +19,37 @@ export interface Committed {
   events: SessionEvent[]
   context: SessionContext
   view: SessionView
+}
+
+/** A feature's own kind of durable actor. One that reaches a final state is erased once its effects are done. */
+export interface ActorKind<Context, Event, Effect> {
+  /** It emits its effects, and does no I/O. Its id is the first key part of the actors' records. */
+  machine: AnyStateMachine
+  /** Stands before an id in a message, as in "The watch of command". */
+  noun: string
+  /**
+   * Called after the commit, for one effect of an actor at a time, with its latest context. After a crash it may be
+   * called again, as a repeat. A rejection is reported, and the effect is not tried again.
+   */
+  perform(effect: Effect, context: Context, how: { isRepeat: boolean }): Promise<void>
+  /** An actor's next deadline, and the event that must clear or move it. */
+  deadline?(snapshot: Persisted<Context>): { dueAt: number; event(now: number): Event } | undefined
+}
+
+/** The actors of one kind. No two actors share an id, whatever their kinds. */
+export interface DurableActors<Context, Event, Effect, Input> {
+  /** As last committed. Undefined once it has ended. */
+  get(id: string): Persisted<Context> | undefined
+  all(): Persisted<Context>[]
+  /**
+   * Starts the actor from `input` if there is none, and without that does nothing. Resolves after the commit. Rejects
+   * if the store fails, or the chart still throws after its restarts.
+   */
+  send(id: string, event: Event, input?: Input): Promise<Persisted<Context> | undefined>
+  /** Resolves when its committed effects are done, so `perform` must not wait for it. */
+  drained(id: string): Promise<void>
+  /** The effects that an event would have. Nothing is changed. */
+  wouldEmit(id: string, event: Event): Effect[]
 }
 
 /** What an extension may use of the supervisor. It is no part of the public API. */
@@ -52,10 +83,10 @@ export interface Core {
   onCommit(listener: (committed: Committed) => void): () => void
   /** Sends subscribers an event that is not stored. */
   announce(event: Extract<BideEvent, { type: 'attention' }>): void
-  /** Commits a step of an extension's own actor with its history, and then shows it to inspectors. */
-  commitStep(owner: string, trace: Trace, writes: Write[]): Promise<void>
-  /** Puts an extension's actor under the root. `release` takes it out, and deletes its history. */
-  adopt(owner: string, actors: () => ActorView[]): { release(): void }
+  /** Has the host run a kind of actor as it runs the sessions. Call it in the extension's factory. */
+  durable<Context, Event extends EventObject, Effect extends EventObject, Input>(
+    kind: ActorKind<Context, Event, Effect>,
+  ): DurableActors<Context, Event, Effect, Input>
   /** Counts work in progress, so that `settled` waits for it. */
   track<Result>(work: Promise<Result>): Promise<Result>
   /** Delivers an agent's message to a session that is not on this machine. False if there is none. */
@@ -70,7 +101,6 @@ export type Handlers = { [Name in Action]: (params: Params<Name>) => Results[Nam
 export interface Extension {
   /** The actions that it serves. Their arguments are already checked. */
   actions?: Partial<Handlers>
-  charts?: AnyStateMachine[]
   /** Called once the store is open, before any engine is picked up or deadline fires. */
   start?(): void | Promise<void>
   /** Leaves no timer or handle. */

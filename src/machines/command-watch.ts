@@ -23,7 +23,6 @@ const MAX_COPIES_TOLD = 20
 const remainsOf = (event: CommandWatchEvent): string | undefined =>
   event.type === 'stop.finished' && event.remains !== '' ? event.remains : undefined
 
-/** The life of one command, from the sweep that first sees it. While it is `stopping`, the supervisor ends it. */
 export const commandWatchMachine = setup({
   types: {} as {
     context: CommandWatchContext
@@ -81,6 +80,20 @@ export const commandWatchMachine = setup({
   },
 }).createMachine({
   id: 'commandWatch',
+  description: "The life of one of an agent's commands, from the sweep that first sees it.",
+  meta: {
+    guards: {
+      hasRunLong: 'it has run for 10 minutes',
+      deservesCard:
+        'it is a busy search while other sessions are slow, has the shape of a runaway, or was left behind holding 4 GB',
+      mayStopAutomatically:
+        'it is a read-only search that the agent typed, still busy after 20 minutes while other sessions are slow, and automatic stops are allowed',
+      wasStopped: 'the stop ended all of it',
+      wasPartlyStopped: 'the stop ended only some of its processes',
+      hadEnded: 'it had ended before the stop',
+      isNewCopy: 'the agent has not been told of this copy, nor of 20 others',
+    },
+  },
   context: ({ input: { command, measured } }) => ({
     command,
     longAt: command.startedAt + LONG_MS / command.timeScale,
@@ -96,6 +109,7 @@ export const commandWatchMachine = setup({
   on: { 'machine.slept': { actions: 'skipSleep' } },
   states: {
     running: {
+      description: 'The command runs, and each sweep measures it.',
       initial: 'young',
       on: {
         swept: { actions: 'takeNote' },
@@ -106,9 +120,11 @@ export const commandWatchMachine = setup({
       },
       states: {
         young: {
+          description: 'It has run for less than 10 minutes, and is left alone.',
           always: { guard: 'hasRunLong', target: 'judged' },
         },
         judged: {
+          description: 'It has just become a long one, and Bide decides what to do about it.',
           always: [
             { guard: 'mayStopAutomatically', target: '#commandWatch.stopping' },
             { guard: 'deservesCard', target: 'carded' },
@@ -116,22 +132,25 @@ export const commandWatchMachine = setup({
           ],
         },
         long: {
+          description: 'It has run long, but nothing about it calls for a card.',
           always: [
             { guard: 'mayStopAutomatically', target: '#commandWatch.stopping' },
             { guard: 'deservesCard', target: 'carded' },
           ],
         },
         carded: {
+          description: 'A card tells you of it, and offers Stop.',
           entry: ['raiseCard', { type: 'record', params: 'carded' }],
           always: { guard: 'mayStopAutomatically', target: '#commandWatch.stopping' },
         },
-        // Only the user tries again.
         survived: {
+          description: 'Some of it outlived a stop. A card says so, and only you try again.',
           entry: ['raiseCard', { type: 'record', params: 'stop-failed' }],
         },
       },
     },
     stopping: {
+      description: 'Bide is ending it and all that it started.',
       entry: 'beginStop',
       on: {
         'stop.finished': [
@@ -146,6 +165,6 @@ export const commandWatchMachine = setup({
         ],
       },
     },
-    ended: { type: 'final', entry: 'clearCard' },
+    ended: { description: 'It is over or no longer watched, and its card is gone.', type: 'final', entry: 'clearCard' },
   },
 })

@@ -7,7 +7,7 @@ import type { CommandTracker, LongRunnerLog } from './command-tracker.js'
 import { jobEvents, wholeJob } from './job-events.js'
 import { noteCalls, noteEngine } from './note-commit.js'
 import { SWEEP_MS, Sweeper } from './sweeper.js'
-import { WatchActors } from './watch-actors.js'
+import { type WatchActors, watchActors } from './watch-actors.js'
 
 /** Processor time is counted in hundredths of a second, so under any `timeScale` a sweep spans at least this. */
 const SHORTEST_SWEEP_MS = 250
@@ -41,7 +41,7 @@ export class CommandCoordinator {
     private readonly tracker: CommandTracker,
     log: LongRunnerLog,
   ) {
-    this.#watches = new WatchActors(core, log)
+    this.#watches = watchActors(core, log)
     this.#sweeper = new Sweeper(core, tracker, this.#watches)
     this.#stopper = new CommandStopper(core, tracker, this.#watches, this.#sweeper)
   }
@@ -49,7 +49,6 @@ export class CommandCoordinator {
   start(): void {
     const { core, tracker } = this
     tracker.start()
-    this.#watches.restore()
     this.#unsubscribe = core.onCommit((committed) => this.#noteCommit(committed))
     const tracked = new Set(tracker.sessionIds())
     for (const session of [...core.tagged('live')].flatMap((id) => core.context(id) ?? [])) {
@@ -185,6 +184,7 @@ export class CommandCoordinator {
   }
 
   #arm(): void {
+    if (!this.#unsubscribe) return
     const own = [...this.#ownScales.values()].filter(({ until }) => until > this.core.clock.now())
     const timeScale = Math.max(this.core.settings().timeScale, ...own.map((each) => each.timeScale))
     const sweepMs = Math.max(SHORTEST_SWEEP_MS, SWEEP_MS / timeScale)
@@ -204,7 +204,6 @@ export class CommandCoordinator {
 
   /** A timer counts as set until its work is done, so two sweeps never overlap. */
   #after(name: 'sweep' | 'poll', delayMs: number, work: () => Promise<void>): void {
-    if (!this.#unsubscribe) return
     const run = (): Promise<void> => this.#attempt(() => work().finally(() => this.#timers.delete(name)))
     this.#timers.set(name, this.core.clock.at(this.core.clock.now() + delayMs, run))
   }

@@ -1,12 +1,13 @@
 import type { Results } from '../actors/contract/api.js'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Core } from '../actors/extension.js'
+import type { CommandWatchEffect } from '../machines/command-watch-types.js'
 import type { CommandTracker, StopResult } from './command-tracker.js'
 import type { Sweeper } from './sweeper.js'
 import type { WatchActors } from './watch-actors.js'
 
 type Stopped = Results['stopCommand']
-type Notices = ReturnType<WatchActors['wouldTell']>
+type Notices = Extract<CommandWatchEffect, { type: 'agent.tell' }>[]
 
 const MAX_STOPS_PER_MINUTE = 10
 const MAX_PIDS_NAMED = 10
@@ -94,7 +95,12 @@ export class CommandStopper {
       now: this.core.clock.now(),
       ...result,
     }))
-    const notices = { sessionId, ready: finishing.then((event) => this.watches.wouldTell(id, event)) }
+    const notices = {
+      sessionId,
+      ready: finishing.then((event) =>
+        this.watches.wouldEmit(id, event).filter((effect) => effect.type === 'agent.tell'),
+      ),
+    }
     this.#notices.add(notices)
     const [event] = await Promise.all([finishing, notices.ready])
     await this.watches.send(id, event).finally(() => this.#notices.delete(notices))

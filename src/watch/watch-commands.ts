@@ -4,7 +4,6 @@ import type { CommandWatch, Core } from '../actors/extension.js'
 import { endLeftovers } from '../io/engines/process/end-leftovers.js'
 import { PROCESS_LIMITS } from '../io/engines/process/process-limits.js'
 import { systemClock } from '../io/system-clock.js'
-import { commandWatchMachine } from '../machines/command-watch.js'
 import { CommandCoordinator } from './command-coordinator.js'
 import { longRunnerLog } from './long-runner-log.js'
 import { portableTable } from './portable-table.js'
@@ -30,7 +29,6 @@ export function commandWatch(core: Core, processTable: ProcessTable = systemTabl
   const log = longRunnerLog(core.dataDir)
   const coordinator = new CommandCoordinator(core, new ProcessTracker(processTable, shelf), log)
   return {
-    charts: [commandWatchMachine],
     actions: {
       commands: ({ session }) => coordinator.commands(session === undefined ? undefined : core.resolve(session)),
       stopCommand: ({ id }) => coordinator.stopCommand(id),

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest'
+import { MAX_LOADED } from '../../src/actors/host/actor-tree.js'
 import { createSupervisor } from '../../src/index.js'
 import { openDataFolder } from '../../src/io/store/open-data-folder.js'
 import { scriptedEngine } from '../../src/testing/index.js'
@@ -127,12 +128,12 @@ test('a newer format and a folder that is held are refused untouched', async () 
   const { bide, dataDir } = await scriptedRig()
   await expect(createSupervisor({ dataDir })).rejects.toMatchObject({ code: 'data_locked' })
   await bide.close()
-  await editStore(dataDir, ['meta', 'format'], () => '2')
+  await editStore(dataDir, ['meta', 'format'], () => '3')
   await expect(createSupervisor({ dataDir })).rejects.toMatchObject({
     code: 'data_too_new',
     message: expect.stringContaining('upgrade'),
   })
-  await editStore(dataDir, ['meta', 'format'], (format) => (expect(format).toBe('2'), format))
+  await editStore(dataDir, ['meta', 'format'], (format) => (expect(format).toBe('3'), format))
 })
 
 test('a dormant supervisor wakes only the sessions that it is asked about', async () => {
@@ -148,14 +149,14 @@ test('a dormant supervisor wakes only the sessions that it is asked about', asyn
   expect((await other.view()).status).toBe('nudged')
 })
 
-test('more deadlines at one instant than fire at a time all fire, once, and leave nothing loaded', async () => {
+test('more deadlines at one instant than fire at a time all fire, once, and leave only a bounded set loaded', async () => {
   const rig = await scriptedRig({
     script: { onMessage: (agent) => agent.received.length === 1 && agent.reply(KEEP_ALIVE) },
   })
   const views = await Promise.all(Array.from({ length: 250 }, () => rig.bide.create({ prompt: 'Build it.', env: {} })))
   await rig.bide.settled()
   await rig.clock.advance(30 * MINUTE)
-  expect(await rig.bide.status()).toMatchObject({ sessions: { nudged: 250 }, loaded: 0 })
+  expect(await rig.bide.status()).toMatchObject({ sessions: { nudged: 250 }, loaded: MAX_LOADED })
   expect(new Set(views.map(({ id }) => rig.engine.agent(id).received.length))).toEqual(new Set([2]))
 })
 

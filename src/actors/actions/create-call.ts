@@ -17,10 +17,10 @@ export function checkParams(name: Action, given: unknown): unknown {
 }
 
 /** The one door to the actions: the argument is checked, and every error that comes out has a code. */
-export function createCall(handlers: () => Partial<Handlers>, isClosed: () => boolean): Core['call'] {
+export function createCall(handlers: Partial<Handlers>, isClosed: () => boolean): Core['call'] {
   return async <Name extends Action>(name: Name, given: unknown): Promise<Results[Name]> => {
     if (isClosed()) throw closedError()
-    const handle = handlers()[name] as ((checked: unknown) => Results[Name] | Promise<Results[Name]>) | undefined
+    const handle = handlers[name] as ((checked: unknown) => Results[Name] | Promise<Results[Name]>) | undefined
     if (!handle) throw new BideError('unsupported', `This supervisor was set up without ${name}.`)
     try {
       return await handle(checkParams(name, given))

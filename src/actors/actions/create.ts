@@ -1,15 +1,15 @@
 import { BideError } from '../contract/bide-error.js'
-import type { Engine } from '../contract/engine.js'
+import type { Engine, EngineCapabilities } from '../contract/engine.js'
+import { NO_CAPABILITIES } from '../contract/no-capabilities.js'
 import type { Params } from '../contract/params.js'
 import { parseSettings } from '../contract/settings.js'
-import type { Handlers } from '../extension.js'
+import type { Core, Handlers } from '../extension.js'
 import { inheritable } from '../host/inheritable.js'
-import type { Runtime } from '../host/runtime.js'
+import type { Host } from '../host/host.js'
 import { resolveLead } from './crew.js'
-import type { Parts } from './parts.js'
 
 function chooseEngine(
-  { ports, settings }: Runtime,
+  { ports, settings }: Host,
   { engine, command }: Params<'create'>,
   env: Record<string, string>,
 ): Engine {
@@ -29,7 +29,8 @@ function chooseEngine(
   )
 }
 
-export function createAction({ runtime, maker, waker }: Parts): Handlers['create'] {
+export function createAction(host: Host): Handlers['create'] {
+  const { maker } = host
   return (given) => {
     const { prompt, clientId, command, model, on } = given
     const made = clientId === undefined ? undefined : maker.madeFor(clientId)
@@ -39,35 +40,60 @@ export function createAction({ runtime, maker, waker }: Parts): Handlers['create
         'unsupported',
         `This supervisor is in no fleet, so it cannot start work on "${on}"; start it with --nats.`,
       )
-    const { defaults } = runtime.ports
+    const { defaults } = host.ports
     const env = inheritable(given.env ?? defaults.env)
-    const cwd = runtime.ports.findFolder(given.cwd ?? defaults.cwd)
+    const cwd = host.ports.findFolder(given.cwd ?? defaults.cwd)
     const overrides = parseSettings(given.settings ?? {})
-    const engine = chooseEngine(runtime, given, env)
-    return maker.make(
-      {
-        identity: {
-          engine: engine.name,
-          cwd,
-          permissions: given.permissions ?? 'ask',
-          reportsTo: given.reportsTo === undefined ? null : resolveLead(runtime, given.reportsTo),
-          overrides,
-          capabilities: engine.capabilities,
-          control: 'bide',
-        },
-        name: given.name,
-        about: prompt ?? '',
-        launch: {
-          env,
-          args: given.args ?? [],
-          ...(command && { command }),
-          ...(model && { model }),
-          ...(clientId && { clientId }),
-        },
-        events: (id) =>
-          prompt === undefined ? [] : [{ type: 'user.send', id: `${id}-0`, text: prompt, origin: 'local' }],
+    const engine = chooseEngine(host, given, env)
+    return maker.make({
+      identity: {
+        engine: engine.name,
+        cwd,
+        permissions: given.permissions ?? 'ask',
+        reportsTo: given.reportsTo === undefined ? null : resolveLead(host, given.reportsTo),
+        overrides,
+        capabilities: engine.capabilities,
+        control: 'bide',
       },
-      (id) => waker.noteNew(id),
-    )
+      name: given.name,
+      about: prompt ?? '',
+      launch: {
+        env,
+        args: given.args ?? [],
+        ...(command && { command }),
+        ...(model && { model }),
+        ...(clientId && { clientId }),
+      },
+      events: (id) =>
+        prompt === undefined ? [] : [{ type: 'user.send', id: `${id}-0`, text: prompt, origin: 'local' }],
+    })
   }
+}
+
+/** Bide hears an attached session through hooks, and can do nothing to it. */
+const ATTACHED: EngineCapabilities = { ...NO_CAPABILITIES, wakesItself: true }
+
+export async function createAttached(
+  { maker }: Host,
+  { engine, cwd, conversationId, pid }: Parameters<Core['createAttached']>[0],
+): Promise<string> {
+  const { id } = await maker.make({
+    identity: {
+      engine,
+      cwd,
+      permissions: 'ask',
+      reportsTo: null,
+      overrides: {},
+      capabilities: ATTACHED,
+      control: 'attached',
+    },
+    name: undefined,
+    about: `${engine} ${cwd.split('/').at(-1)}`,
+    launch: { env: {}, args: [] },
+    events: () => [
+      ...(pid === undefined ? [] : [{ type: 'process.started' as const, pid }]),
+      { type: 'ready', conversationId },
+    ],
+  })
+  return id
 }

@@ -1,8 +1,8 @@
 import { BideError } from '../contract/bide-error.js'
-import type { Runtime } from '../host/runtime.js'
+import type { Host } from '../host/host.js'
 
 /** The id of the session that is to lead `memberId`. A cycle is refused, since a report would go round for ever. */
-export function resolveLead({ directory, extensions }: Runtime, lead: string, memberId?: string): string {
+export function resolveLead({ directory, extensions }: Host, lead: string, memberId?: string): string {
   const elsewhere = (session: string): { id: string; reportsTo: string | null } | undefined =>
     extensions.map((extension) => extension.findElsewhere?.(session)).find(Boolean)
   let leadId: string

@@ -2,27 +2,29 @@ import type { AnyStateMachine } from 'xstate'
 import { holdMachine } from '../../machines/hold.js'
 import { probeMachine } from '../../machines/probe.js'
 import { rootMachine } from '../../machines/root.js'
-import { sessionMachine } from '../../machines/session.js'
 import type { Results } from '../contract/api.js'
 import { STATUSES } from '../contract/params.js'
 import type { ActorView } from '../contract/views.js'
 import type { Handlers } from '../extension.js'
 import { chartOf } from '../host/chart-of.js'
+import { FeatureActors } from '../host/feature-actors.js'
 import { actorsOf } from '../host/history.js'
+import type { Host } from '../host/host.js'
 import { ROOT_ID } from '../host/step-actor.js'
 import { unknownSession } from '../store/directory.js'
-import type { Parts } from './parts.js'
 
 const USUAL_PAGE = 100
 /** The tree shows this many of the newest sessions. Any other can be asked for by name. */
 const SESSIONS_IN_TREE = 100
 
 /** The actions that change no session. */
-export function readActions({ runtime, adopted, problems, outbox }: Parts): Partial<Handlers> {
-  const { directory, audit, history, clock, ledger, runners, ports } = runtime
-  const actorsOfSession = (id: string): ActorView[] => {
-    const record = directory.record(id)
-    return record ? actorsOf(id, sessionMachine.id, record.snapshot) : []
+export function readActions(host: Host): Partial<Handlers> {
+  const { directory, audit, history, clock, ledger, tree, ports, problems, kinds, sessions } = host
+  const ownerOf = (given: string): string => (host.kindOf(given) ? given : directory.resolve(given))
+  const actorsUnder = (id: string): ActorView[] => {
+    const kind = host.kindOf(id)
+    const record = kind?.record(id)
+    return kind && record ? actorsOf(id, kind.machine.id, record.snapshot) : []
   }
   const get: Handlers['get'] = ({ session }) => {
     const view = directory.view(directory.resolve(session))
@@ -53,11 +55,11 @@ export function readActions({ runtime, adopted, problems, outbox }: Parts): Part
       const counts = STATUSES.map((status) => [status, ledger.store.count(['tag', `status:${status}`])])
       return {
         now: clock.now(),
-        startedAt: runtime.startedAt,
+        startedAt: host.startedAt,
         sessions: Object.fromEntries(counts) as Results['status']['sessions'],
         inbox: ledger.store.count(['tag', 'inbox']),
-        loaded: runners.loaded,
-        engines: outbox.engines,
+        loaded: tree.size,
+        engines: sessions.effects.engines,
         problems: [...new Set([...ledger.warnings(), ...problems])],
       }
     },
@@ -69,24 +71,23 @@ export function readActions({ runtime, adopted, problems, outbox }: Parts): Part
     engines: ({ env = ports.defaults.env }) =>
       ports.engines.map((engine) => ({ name: engine.name, installed: engine.isInstalled?.(env) ?? true })),
     charts() {
-      const own: AnyStateMachine[] = [rootMachine, sessionMachine, holdMachine, probeMachine]
-      const machines = [...own, ...runtime.extensions.flatMap(({ charts }) => charts ?? [])]
+      const others = kinds.filter((kind) => kind !== sessions).map(({ machine }) => machine)
+      const machines: AnyStateMachine[] = [rootMachine, sessions.machine, holdMachine, probeMachine, ...others]
       return Object.fromEntries(machines.map((machine) => [machine.id, chartOf(machine)]))
     },
     actors({ owner }) {
-      if (owner !== undefined && owner !== ROOT_ID)
-        return adopted.get(owner)?.() ?? actorsOfSession(directory.resolve(owner))
-      const { value, context } = runners.root.getSnapshot()
+      if (owner !== undefined && owner !== ROOT_ID) return actorsUnder(ownerOf(owner))
+      const { value, context } = tree.root.getSnapshot()
       const newest = ledger.store.scan({ prefix: ['tag', 'all'], reverse: true, limit: SESSIONS_IN_TREE })
       return [
-        { id: ROOT_ID, parent: null, machine: rootMachine.id, value, context: { ...context, loaded: runners.loaded } },
-        ...Array.from(newest, (entry) => entry.value).flatMap(actorsOfSession),
-        ...[...adopted.values()].flatMap((actors) => actors()),
+        { id: ROOT_ID, parent: null, machine: rootMachine.id, value, context: { ...context, loaded: tree.size } },
+        ...Array.from(newest, (entry) => entry.value).flatMap(actorsUnder),
+        ...kinds.flatMap((kind) => (kind instanceof FeatureActors ? kind.ids() : [])).flatMap(actorsUnder),
       ]
     },
     history({ owner, before, limit = USUAL_PAGE }) {
       if (owner === ROOT_ID) return []
-      return history.read(adopted.has(owner) ? owner : directory.resolve(owner), limit, before)
+      return history.read(ownerOf(owner), limit, before)
     },
   }
 }

@@ -11,9 +11,8 @@ import type { Params } from '../contract/params.js'
 import { VERDICT_MESSAGES } from '../contract/verdict-messages.js'
 import type { MailboxMessage, SessionView } from '../contract/views.js'
 import type { Handlers } from '../extension.js'
-import { launchOf } from '../host/launch-of.js'
 import { resolveLead } from './crew.js'
-import type { Parts } from './parts.js'
+import { launchOf, type Parts } from './parts.js'
 
 const DEFAULT_WAKE_PROMPT = 'Check on what you were asked to watch.'
 

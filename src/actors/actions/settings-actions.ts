@@ -3,19 +3,16 @@ import { BideError } from '../contract/bide-error.js'
 import type { Json } from '../contract/engine.js'
 import { parseSettings, type Settings, settingsSchema } from '../contract/settings.js'
 import type { Handlers } from '../extension.js'
-import { settingsOf } from '../host/session-change.js'
-import type { Parts } from './parts.js'
+import type { Host } from '../host/host.js'
 
 function without<Values extends object>(values: Values, names: string[]): Partial<Values> {
   return Object.fromEntries(Object.entries(values).filter(([name]) => !names.includes(name))) as Partial<Values>
 }
 
-export function settingsActions({ runtime, dispatch }: Parts): Pick<Handlers, 'settings' | 'configure'> {
-  const { directory, ports, feed } = runtime
-  const valuesOf = (session: string | undefined): Settings => {
-    const context = session === undefined ? undefined : directory.context(directory.resolve(session))
-    return context ? settingsOf(runtime, context) : runtime.settings
-  }
+export function settingsActions(host: Host): Pick<Handlers, 'settings' | 'configure'> {
+  const { directory, ports, feed, sessions } = host
+  const valuesOf = (session: string | undefined): Settings =>
+    sessions.settingsOf(session === undefined ? undefined : directory.context(directory.resolve(session)))
   return {
     settings: ({ session }) => ({ values: valuesOf(session), schema: z.toJSONSchema(settingsSchema) as Json }),
     async configure({ session, set: given = {}, unset = [] }) {
@@ -29,7 +26,7 @@ export function settingsActions({ runtime, dispatch }: Parts): Pick<Handlers, 's
         )
       }
       if (session !== undefined) {
-        await dispatch(directory.resolve(session), ({ context }) => {
+        await sessions.dispatch(directory.resolve(session), ({ context }) => {
           return {
             type: 'user.configure',
             overrides: { ...without(context.overrides, unset), ...set } as Record<string, Json>,
@@ -38,9 +35,9 @@ export function settingsActions({ runtime, dispatch }: Parts): Pick<Handlers, 's
         return { values: valuesOf(session) }
       }
       await ports.saveSettings?.({ set, unset })
-      runtime.settings = settingsSchema.parse({ ...without(runtime.settings, unset), ...set })
-      feed.publish({ type: 'settings', settings: runtime.settings })
-      return { values: runtime.settings }
+      host.settings = settingsSchema.parse({ ...without(host.settings, unset), ...set })
+      feed.publish({ type: 'settings', settings: host.settings })
+      return { values: host.settings }
     },
   }
 }

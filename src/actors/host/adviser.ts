@@ -3,7 +3,7 @@ import type { SessionEvent, TurnEndAdvice } from '../../machines/session/events.
 import { judgeReply } from '../../machines/session/judge-reply.js'
 import { messageOf } from '../contract/bide-error.js'
 import type { SecondOpinion } from '../contract/hooks.js'
-import type { Runtime } from './runtime.js'
+import type { Host } from './host.js'
 import type { SessionChange } from './session-change.js'
 import { scopeOf } from './step-session.js'
 import { within } from './within.js'
@@ -15,19 +15,16 @@ const DECIDED_EARLIER = new Set(['deliver', 'question', 'standing'])
 
 /** Finds out, before a turn's end is decided, what the pure chart cannot: the host's gate and the second opinion. */
 export class Adviser {
-  readonly #runtime: Runtime
   readonly #resets = new Map<number, Set<string>>()
 
-  constructor(runtime: Runtime) {
-    this.#runtime = runtime
-  }
+  constructor(private readonly host: Host) {}
 
   /** The event with its advice. It is a promise only when somebody has to be asked. */
   advise(change: SessionChange, event: SessionEvent): SessionEvent | Promise<SessionEvent> {
     const resetAt = 'failure' in event ? event.failure?.resetAt : undefined
     if (resetAt !== undefined) return { ...event, advice: { resetSlot: this.#slot(resetAt, change.context.id) } }
     if (event.type !== 'turn.ended' && event.type !== 'due.droppedSignal') return event
-    if (!this.#runtime.ports.gate && !change.settings.secondOpinionEnabled) return event
+    if (!this.host.ports.gate && !change.settings.secondOpinionEnabled) return event
     return this.#ask(change, 'text' in event ? event.text : undefined).then(
       (advice) => ({ ...event, advice }),
       // Whatever threw here throws again in the chart, where it is dealt with.
@@ -36,7 +33,7 @@ export class Adviser {
   }
 
   async #ask({ context, settings }: SessionChange, given: string | undefined): Promise<TurnEndAdvice> {
-    const { clock, ports } = this.#runtime
+    const { clock, ports } = this.host
     const { turn, probe, control, id } = context
     if (!turn || probe || turn.cancelAt !== null) return {}
     const ended = { turn, text: replyText(turn, given), replySeq: null, cardAsked: false, opinion: null }
@@ -58,7 +55,7 @@ export class Adviser {
 
   /** A failure changes no verdict, so without a problem nobody would learn that the model is never heard. */
   async #opinion(ask: SecondOpinion, reply: Parameters<SecondOpinion>[0]): Promise<string | undefined> {
-    const { clock, problem } = this.#runtime
+    const { clock, problem } = this.host
     const asked = await within(clock, ADVICE_MS, async (signal) => {
       try {
         return { opinion: await ask(reply, signal) }
@@ -74,7 +71,7 @@ export class Adviser {
 
   #slot(resetAt: number, id: string): number {
     const reset = Math.round(resetAt / SHARED_RESET_MS)
-    const current = Math.floor(this.#runtime.clock.now() / SHARED_RESET_MS)
+    const current = Math.floor(this.host.clock.now() / SHARED_RESET_MS)
     for (const past of this.#resets.keys()) if (past < current) this.#resets.delete(past)
     const sharing = (this.#resets.get(reset) ?? new Set()).add(id)
     this.#resets.set(reset, sharing)

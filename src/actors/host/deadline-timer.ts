@@ -1,4 +1,4 @@
-import type { Runtime } from './runtime.js'
+import type { Host } from './host.js'
 
 /** Deadlines of one instant fire this many at a time, so that the bridge keeps answering. */
 const MAX_FIRING = 100
@@ -10,17 +10,15 @@ export interface Due {
 
 /** The one timer. It serves the earliest entry of the deadline index, and nothing polls. */
 export class DeadlineTimer {
-  readonly #runtime: Runtime
-  readonly #fire: (due: Due) => Promise<void>
   readonly #firing = new Set<string>()
   #upcoming: (() => Iterable<Due>) | undefined
   #armed: { dueAt: number; cancel: () => void } | undefined
   #isLooking = false
 
-  constructor(runtime: Runtime, fire: (due: Due) => Promise<void>) {
-    this.#runtime = runtime
-    this.#fire = fire
-  }
+  constructor(
+    private readonly host: Host,
+    private readonly fire: (due: Due) => Promise<void>,
+  ) {}
 
   /** `upcoming` lists the deadlines to serve, soonest first. By default that is the whole index. */
   start(upcoming: () => Iterable<Due> = () => this.#indexed()): void {
@@ -33,15 +31,15 @@ export class DeadlineTimer {
     this.#arm(undefined)
   }
 
-  /** A session was committed with this as its next deadline. */
+  /** An actor was committed with this as its next deadline. */
   note(dueAt: number): void {
     if (!this.#upcoming || dueAt >= (this.#armed?.dueAt ?? Infinity)) return
-    if (dueAt <= this.#runtime.clock.now()) this.#lookSoon()
+    if (dueAt <= this.host.clock.now()) this.#lookSoon()
     else this.#arm(dueAt)
   }
 
   *#indexed(): Iterable<Due> {
-    for (const { key } of this.#runtime.ledger.store.scan({ prefix: ['due'] }))
+    for (const { key } of this.host.ledger.store.scan({ prefix: ['due'] }))
       yield { dueAt: Number(key[1]), id: String(key[2]) }
   }
 
@@ -52,18 +50,18 @@ export class DeadlineTimer {
       this.#armed = undefined
       this.#lookSoon()
     }
-    this.#armed = dueAt === undefined ? undefined : { dueAt, cancel: this.#runtime.clock.at(dueAt, ring) }
+    this.#armed = dueAt === undefined ? undefined : { dueAt, cancel: this.host.clock.at(dueAt, ring) }
   }
 
   #lookSoon(): void {
     if (this.#isLooking) return
     this.#isLooking = true
-    void this.#runtime.work.track(Promise.resolve().then(() => this.#look()))
+    void this.host.work.track(Promise.resolve().then(() => this.#look()))
   }
 
   #look(): void {
     this.#isLooking = false
-    const now = this.#runtime.clock.now()
+    const now = this.host.clock.now()
     const passed: Due[] = []
     let nextAt: number | undefined
     for (const due of this.#upcoming?.() ?? []) {
@@ -75,7 +73,7 @@ export class DeadlineTimer {
     }
     this.#arm(nextAt)
     for (const due of passed) {
-      void this.#fire(due).then(() => {
+      void this.fire(due).then(() => {
         this.#firing.delete(due.id)
         this.#lookSoon()
       })

@@ -3,9 +3,7 @@ import { messageOf } from '../contract/bide-error.js'
 import type { Engine, EngineEvent, EngineLaunch, EngineProcess, Failure, Report } from '../contract/engine.js'
 import type { SessionRecord } from '../store/session-record.js'
 import { deferred, type Deferred } from './deferred.js'
-import type { Dispatcher } from './dispatcher.js'
-import { launchOf } from './launch-of.js'
-import type { Runtime } from './runtime.js'
+import type { Host } from './host.js'
 
 /** One process of the engine. */
 interface Connection {
@@ -18,22 +16,17 @@ interface Connection {
 
 /** A session's hold on its engine. Its effects run one at a time, and one that is out of date does nothing. */
 export class EngineLink {
-  readonly #runtime: Runtime
-  readonly #dispatcher: Dispatcher
-  readonly #id: string
-  readonly #onIdle: () => void
   #connection: Connection | undefined
   #lane: Promise<void> = Promise.resolve()
   #queued = 0
   #reportsCommitted: Promise<void> = Promise.resolve()
   #isDetached = false
 
-  constructor(runtime: Runtime, dispatcher: Dispatcher, id: string, onIdle: () => void) {
-    this.#runtime = runtime
-    this.#dispatcher = dispatcher
-    this.#id = id
-    this.#onIdle = onIdle
-  }
+  constructor(
+    private readonly host: Host,
+    private readonly id: string,
+    private readonly onIdle: () => void,
+  ) {}
 
   /** Picks up the process that an earlier supervisor left. */
   pickUp({ engine: { checkpoint } }: SessionRecord): Promise<void> {
@@ -47,7 +40,7 @@ export class EngineLink {
 
   /** Ends the process that an earlier supervisor may have started and never got to record. */
   endStrays(): Promise<void> {
-    return this.#inLane(async () => this.#engine()?.endStrays?.(launchOf(this.#runtime, this.#id)))
+    return this.#inLane(async () => this.#engine()?.endStrays?.(this.host.sessions.launchOf(this.id)))
   }
 
   perform(effect: EngineEffect): Promise<void> {
@@ -69,9 +62,9 @@ export class EngineLink {
     const run = async (): Promise<void> => {
       await this.#reportsCommitted
       try {
-        if (!this.#isDetached) await this.#runtime.work.track(task())
+        if (!this.#isDetached) await this.host.work.track(task())
       } catch (error) {
-        if (!this.#isDetached) this.#runtime.problem(`The engine of session ${this.#id}: ${messageOf(error)}`)
+        if (!this.#isDetached) this.host.problem(`The engine of session ${this.id}: ${messageOf(error)}`)
       }
       // The effect leaves the outbox only after this, so that a crash cannot lose what became of it.
       await this.#reportsCommitted
@@ -82,7 +75,7 @@ export class EngineLink {
   }
 
   async #perform(effect: EngineEffect): Promise<void> {
-    const context = this.#runtime.directory.context(this.#id)
+    const context = this.host.directory.context(this.id)
     if (!context) return
     switch (effect.type) {
       case 'engine.start':
@@ -105,8 +98,8 @@ export class EngineLink {
   }
 
   #engine(): Engine | undefined {
-    const name = this.#runtime.directory.context(this.#id)?.engine
-    return this.#runtime.ports.engines.find((known) => known.name === name)
+    const name = this.host.directory.context(this.id)?.engine
+    return this.host.ports.engines.find((known) => known.name === name)
   }
 
   async #start(): Promise<void> {
@@ -121,7 +114,7 @@ export class EngineLink {
     this.#connection = connection
     const engine = this.#engine()
     if (!engine) {
-      const name = this.#runtime.directory.context(this.#id)?.engine
+      const name = this.host.directory.context(this.id)?.engine
       return this.#lose(
         connection,
         'missing',
@@ -130,7 +123,7 @@ export class EngineLink {
     }
     try {
       const report: Report = (events, checkpoint) => this.#report(connection, events, checkpoint)
-      connection.process = await open(engine, launchOf(this.#runtime, this.#id), report)
+      connection.process = await open(engine, this.host.sessions.launchOf(this.id), report)
       if (connection.isOver) connection.process.detach()
     } catch (error) {
       this.#lose(connection, failsAs, messageOf(error))
@@ -144,7 +137,7 @@ export class EngineLink {
   ): Promise<void> {
     if (connection.isOver) return Promise.resolve()
     const running = !events.some(({ type }) => type === 'process.exited')
-    const reported = this.#dispatcher.report(this.#id, events, {
+    const reported = this.host.sessions.report(this.id, events, {
       running,
       ...(checkpoint !== undefined && { checkpoint }),
     })
@@ -187,16 +180,16 @@ export class EngineLink {
     const process = this.#end()
     if (!process) return
     await process.close()
-    this.#reportsCommitted = this.#dispatcher.report(this.#id, [], { running: false })
+    this.#reportsCommitted = this.host.sessions.report(this.id, [], { running: false })
   }
 
   async #stop(isAttached: boolean): Promise<void> {
-    const watch = isAttached ? undefined : this.#runtime.extensions.find(({ endProcesses }) => endProcesses)
+    const watch = isAttached ? undefined : this.host.extensions.find(({ endProcesses }) => endProcesses)
     try {
-      await watch?.endProcesses?.(this.#id, () => this.#close())
+      await watch?.endProcesses?.(this.id, () => this.#close())
     } finally {
       await this.#close().finally(() => {
-        const ended = this.#dispatcher.dispatch(this.#id, { type: 'processes.ended' }, { persistent: true })
+        const ended = this.host.sessions.dispatchAwake(this.id, { type: 'processes.ended' }, { persistent: true })
         this.#reportsCommitted = ended.then(
           () => {},
           () => {},
@@ -206,6 +199,6 @@ export class EngineLink {
   }
 
   #releaseIfIdle(): void {
-    if (this.#queued === 0 && !this.#connection) this.#onIdle()
+    if (this.#queued === 0 && !this.#connection) this.onIdle()
   }
 }

@@ -5,18 +5,24 @@ import type { Write } from '../contract/store.js'
 import type { ActorView, Step } from '../contract/views.js'
 import { keys } from '../store/keys.js'
 import { erase, type Ledger } from '../store/ledger.js'
-import { withSnapshot } from '../store/with-snapshot.js'
+import { FORMAT, upgradeStep } from '../store/migrations.js'
 import { Listeners } from './listeners.js'
 import { type Persisted, ROOT_ID, type Trace } from './step-actor.js'
 
-/** For each session or command. */
+/** For each actor. */
 const KEPT_STEPS = 500
 const WHOLE_STEP_CHARS = 16_000
 const EVENT_TEXT_CHARS = 4000
 const CONTEXT_TEXT_CHARS = 300
 const ANNOUNCED_ACTORS = 10_000
 
-type StoredStep = Omit<Step, 'actors'> & { machine: string; snapshot: Persisted<unknown> }
+/** Format 1 gave its steps no `format`. */
+export type StoredStep = Omit<Step, 'actors'> & { format?: number; machine: string; snapshot: Persisted<unknown> }
+
+/** The JSON of a record that is not empty, with a `snapshot` whose JSON is at hand: a step and its actor share one. */
+export function withSnapshot(record: object, snapshotJson: string): string {
+  return `${JSON.stringify(record).slice(0, -1)},"snapshot":${snapshotJson}}`
+}
 
 function cutTexts(value: unknown, max: number): string {
   return JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? cutMiddle(part, max) : part))
@@ -37,7 +43,8 @@ export function actorsOf(
   return [{ id, parent, machine, value: snapshot.value, context }, ...children]
 }
 
-function stepOf({ machine, snapshot, ...step }: StoredStep): Step {
+function stepOf(stored: StoredStep): Step {
+  const { format, machine, snapshot, ...step } = stored.format === undefined ? upgradeStep(stored) : stored
   return { ...step, actors: actorsOf(step.owner, machine, snapshot) }
 }
 
@@ -59,10 +66,10 @@ export class History {
     seq: number,
     at: number,
     trace: Trace,
-    snapshotJson = JSON.stringify(trace.snapshot),
-  ): { writes: Write[]; show: (root: AnyActorRef) => void } {
+    snapshotJson: string,
+  ): { writes: Write[]; show: () => void } {
     const { event, machine, snapshot, transitions, rule = null } = trace
-    const step = { owner, seq, at, event, transitions, rule, machine }
+    const step = { owner, seq, at, event, transitions, rule, machine, format: FORMAT }
     let value = withSnapshot(step, snapshotJson)
     if (value.length > WHOLE_STEP_CHARS) {
       const cut = {
@@ -74,9 +81,9 @@ export class History {
     const expired = seq > KEPT_STEPS ? [erase(keys.step(owner, seq - KEPT_STEPS))] : []
     // A thousand commits can be under way, and each would keep every snapshot of its step alive.
     const inspection = this.inspectors.any ? trace.inspection : []
-    const show = (root: AnyActorRef): void => {
+    const show = (): void => {
       if (this.watchers.any) this.watchers.emit(stepOf(JSON.parse(value) as StoredStep))
-      for (const seen of inspection) this.#inspect(seen, root)
+      for (const seen of inspection) this.inspect(seen)
     }
     return { writes: [{ key: keys.step(owner, seq), value }, ...expired], show }
   }
@@ -87,10 +94,10 @@ export class History {
     return found.flatMap(({ key, value }) => this.#ledger.parse<StoredStep>(key, value) ?? []).map(stepOf)
   }
 
-  /** An actor is restored for every step, but an inspector should see it born once, under the root. */
-  #inspect(seen: InspectionEvent, root: AnyActorRef): void {
+  /** An actor may be loaded many times, but an inspector should see it born once. */
+  inspect(seen: InspectionEvent): void {
+    if (!this.inspectors.any) return
     const actor = seen.actorRef as AnyActorRef
-    actor._parent ??= root
     if (seen.type === '@xstate.actor') {
       if (this.#announced.has(actor.sessionId)) return
       if (this.#announced.size >= ANNOUNCED_ACTORS) this.#announced.clear()

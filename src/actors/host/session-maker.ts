@@ -3,11 +3,12 @@ import type { SessionEvent } from '../../machines/session/events.js'
 import { type Identity, newSession } from '../../machines/session/new-session.js'
 import { BideError } from '../contract/bide-error.js'
 import type { SessionView } from '../contract/views.js'
+import { moveDeadline } from '../store/actor-record.js'
 import { keys } from '../store/keys.js'
 import { erase, put } from '../store/ledger.js'
-import { type LaunchRecord, reindex, statusOf } from '../store/session-record.js'
-import type { Runtime } from './runtime.js'
-import { SessionChange, settingsOf } from './session-change.js'
+import { type LaunchRecord, retag, statusOf } from '../store/session-record.js'
+import type { Host } from './host.js'
+import { SessionChange } from './session-change.js'
 import { stepSession } from './step-session.js'
 
 /** No vowels, so that an id never spells a word, and nothing that looks like another character. */
@@ -37,28 +38,26 @@ function slugOf(text: string): string {
 
 /** Brings sessions into the store, and takes them out. */
 export class SessionMaker {
-  readonly #runtime: Runtime
   readonly #namesInFlight = new Set<string>()
   readonly #inFlight = new Map<string, Promise<SessionView>>()
   #order: number
 
-  constructor(runtime: Runtime) {
-    this.#runtime = runtime
-    this.#order = runtime.ledger.lastNumber(['tag', 'all'])
+  constructor(private readonly host: Host) {
+    this.#order = host.ledger.lastNumber(['tag', 'all'])
   }
 
   /** The session that an earlier request with this id made, or is making. */
   madeFor(clientId: string): SessionView | Promise<SessionView> | undefined {
-    const id = this.#runtime.ledger.store.get(keys.created(clientId))
-    return this.#inFlight.get(clientId) ?? (id === undefined ? undefined : this.#runtime.directory.view(id))
+    const id = this.host.ledger.store.get(keys.created(clientId))
+    return this.#inFlight.get(clientId) ?? (id === undefined ? undefined : this.host.directory.view(id))
   }
 
-  async make(wanted: NewSession, onId: (id: string) => void): Promise<SessionView> {
-    const id = (this.#runtime.ports.newId ?? newId)()
+  async make(wanted: NewSession): Promise<SessionView> {
+    const id = (this.host.ports.newId ?? newId)()
     const name = this.#nameFor(wanted, id)
     const { clientId } = wanted.launch
-    onId(id)
-    const made = this.#runtime.runners.enqueue(id, () => this.#commit(id, name, wanted))
+    this.host.waker.noteNew(id)
+    const made = this.host.queue.enqueue(id, () => this.#commit(id, name, wanted))
     this.#namesInFlight.add(name)
     if (clientId) this.#inFlight.set(clientId, made)
     try {
@@ -70,9 +69,9 @@ export class SessionMaker {
   }
 
   remove(id: string): Promise<void> {
-    const { ledger, feed, extensions, ports, runners } = this.#runtime
-    return runners.enqueue(id, async () => {
-      const { record, context } = SessionChange.of(this.#runtime, id)
+    const { ledger, feed, extensions, ports, queue, tree } = this.host
+    return queue.enqueue(id, async () => {
+      const { record, context } = SessionChange.of(this.host, id)
       if (record.tags.includes('live') || !['stopped', 'archived'].includes(statusOf(record.snapshot))) {
         throw new BideError('refused', `${context.name} is still in use; stop or archive it first.`)
       }
@@ -85,12 +84,14 @@ export class SessionMaker {
       const others = extensions.flatMap((extension) => extension.writesFor?.(id, null) ?? [])
       const { seq, writes } = feed.next(id, [])
       await ledger.commit([
-        ...reindex(id, record, { removed: true }),
+        ...retag(id, record, []),
+        ...moveDeadline(id, record, null),
         ...own.map(erase),
         ...tables,
         ...others,
         ...writes,
       ])
+      tree.drop(id)
       feed.publish({ type: 'removed', seq, id })
       await ports.removeSessionFolder(id)
     })
@@ -98,7 +99,7 @@ export class SessionMaker {
 
   /** A stopped or archived session gives its name up to a new one. */
   #isTaken(name: string): boolean {
-    const { ledger, directory } = this.#runtime
+    const { ledger, directory } = this.host
     const holder = ledger.store.get(keys.name(name))
     const status = holder === undefined ? undefined : directory.view(holder)?.status
     return this.#namesInFlight.has(name) || (status !== undefined && status !== 'stopped' && status !== 'archived')
@@ -113,21 +114,27 @@ export class SessionMaker {
     }
     const slug = slugOf(about)
     const isFree = (made: string): boolean =>
-      !this.#namesInFlight.has(made) && this.#runtime.ledger.store.get(keys.name(made)) === undefined
+      !this.#namesInFlight.has(made) && this.host.ledger.store.get(keys.name(made)) === undefined
     return name ?? (slug === '' ? id : ([slug, `${slug}-${id.slice(0, 4)}`].find(isFree) ?? id))
   }
 
   async #commit(id: string, name: string, { identity, launch, events }: NewSession): Promise<SessionView> {
-    const runtime = this.#runtime
-    const context = newSession({ ...identity, id, name }, runtime.clock.now())
-    const first = stepSession(context, { type: 'created' }, context.createdAt, settingsOf(runtime, context))
-    const change = new SessionChange(runtime, {
+    const { host } = this
+    const context = newSession({ ...identity, id, name }, host.clock.now())
+    const first = stepSession(
+      context,
+      { type: 'created' },
+      context.createdAt,
+      host.sessions.settingsOf(context),
+      (...step) => host.tree.step(...step, 0),
+    )
+    const change = new SessionChange(host, host.sessions, id, {
       snapshot: first.snapshot,
       order: (this.#order += 1),
       steps: 0,
       effects: 0,
-      sleptMs: runtime.sleptMs(),
-      boot: runtime.boot,
+      sleptMs: host.sleptMs(),
+      boot: host.boot,
       engine: { running: false, checkpoint: null },
       backlog: [],
       tags: [],

@@ -9,6 +9,8 @@ import {
 import type { Json } from '../contract/engine.js'
 import type { Step } from '../contract/views.js'
 
+export const ROOT_ID = 'root'
+
 /** A machine's snapshot as XState persists it. */
 export interface Persisted<Context> {
   status: 'active' | 'done'
@@ -31,22 +33,54 @@ export interface Stepped<Context, Emitted> {
   snapshot: Persisted<Context>
   emitted: Emitted[]
   trace: Trace
-  /** The actor as this step left it. The next step of the same commit may go on from it, which saves a restore. */
-  live: LiveActor
 }
 
-/** An actor, and what it has done in its latest step. */
-export interface LiveActor {
-  actor: AnyActorRef
-  log: Pick<Trace, 'transitions' | 'inspection'> & { emitted: unknown[] }
-}
+export type Start<Context> = { snapshot: Persisted<Context> } | { input: unknown }
 
-export type Start<Context> = { snapshot: Persisted<Context> } | { input: unknown } | { live: LiveActor }
+/** Sends one event to an actor and its children. Nothing has acted when it returns. It throws what the chart threw. */
+export type Stepper = <Context, Emitted = never>(
+  machine: AnyStateMachine,
+  id: string,
+  from: Start<Context>,
+  event: AnyEventObject,
+) => Stepped<Context, Emitted>
 
-export const ROOT_ID = 'root'
+/** Collects what an actor and its children do in one step. */
+export class StepLog {
+  readonly emitted: unknown[] = []
+  readonly transitions: Step['transitions'] = []
+  readonly #inspection: InspectionEvent[] = []
 
-function pathOf(actor: AnyActorRef): string {
-  return `${actor._parent ? pathOf(actor._parent) : ROOT_ID}/${actor.id}`
+  note(seen: InspectionEvent): void {
+    const actor = seen.actorRef as AnyActorRef
+    // XState numbers its actors afresh at each restore; a path lets an inspector see one continuous tree.
+    if (seen.type === '@xstate.actor') actor.sessionId = `${actor._parent?.sessionId ?? ROOT_ID}/${actor.id}`
+    this.#inspection.push(seen)
+    if (seen.type !== '@xstate.microstep') return
+    for (const taken of seen._transitions) {
+      const siblings = taken.eventType === '' ? taken.source.always : taken.source.transitions.get(taken.eventType)
+      this.transitions.push({
+        actor: actor.sessionId,
+        source: taken.source.id,
+        event: taken.eventType,
+        index: siblings?.indexOf(taken) ?? 0,
+        targets: taken.target?.map((target) => target.id) ?? [],
+      })
+    }
+  }
+
+  send<Context, Emitted>(
+    machine: AnyStateMachine,
+    actor: AnyActorRef,
+    event: AnyEventObject,
+  ): Stepped<Context, Emitted> {
+    assertHealthy(actor)
+    actor.send(event)
+    assertHealthy(actor)
+    const snapshot = actor.getPersistedSnapshot() as unknown as Persisted<Context>
+    const trace = { event, machine: machine.id, snapshot, transitions: this.transitions, inspection: this.#inspection }
+    return { snapshot, emitted: this.emitted as Emitted[], trace }
+  }
 }
 
 function assertHealthy(actor: AnyActorRef): void {
@@ -55,60 +89,18 @@ function assertHealthy(actor: AnyActorRef): void {
   for (const child of Object.values<AnyActorRef | undefined>(snapshot.children ?? {})) if (child) assertHealthy(child)
 }
 
-function noteInspection({ inspection, transitions }: LiveActor['log'], seen: InspectionEvent): void {
-  const actor = seen.actorRef as AnyActorRef
-  // XState numbers its actors afresh at each restore; a path lets an inspector see one continuous tree.
-  if (seen.type === '@xstate.actor') actor.sessionId = pathOf(actor)
-  inspection.push(seen)
-  if (seen.type !== '@xstate.microstep') return
-  for (const taken of seen._transitions) {
-    const siblings = taken.eventType === '' ? taken.source.always : taken.source.transitions.get(taken.eventType)
-    transitions.push({
-      actor: actor.sessionId,
-      source: taken.source.id,
-      event: taken.eventType,
-      index: siblings?.indexOf(taken) ?? 0,
-      targets: taken.target?.map((target) => target.id) ?? [],
-    })
-  }
+/** XState restores in place, and the committed snapshot must outlive a step that fails. */
+export function restorable(snapshot: Persisted<unknown>): Snapshot<unknown> {
+  return { ...snapshot, context: { ...(snapshot.context as object) } } as unknown as Snapshot<unknown>
 }
 
-function startActor<Context>(
-  machine: AnyStateMachine,
-  id: string,
-  from: { snapshot: Persisted<Context> } | { input: unknown },
-): LiveActor {
-  const log: LiveActor['log'] = { emitted: [], inspection: [], transitions: [] }
-  // XState restores in place, and the committed snapshot must outlive a step that fails.
-  const start =
-    'snapshot' in from
-      ? { snapshot: { ...from.snapshot, context: { ...from.snapshot.context } } as unknown as Snapshot<unknown> }
-      : { input: from.input }
-  const actor = createActor(machine, { id, inspect: (seen) => noteInspection(log, seen), ...start })
+/** A step on a copy that is thrown away, to see what an event would do. */
+export const stepCopy: Stepper = (machine, id, from, event) => {
+  const log = new StepLog()
+  const start = 'snapshot' in from ? { snapshot: restorable(from.snapshot) } : from
+  const actor = createActor(machine, { id, inspect: (seen) => log.note(seen), ...start })
   actor.on('*', (effect) => log.emitted.push(effect))
   // Without an observer of errors, XState throws them again from a timer.
   actor.subscribe({ error: () => {} })
-  actor.start()
-  assertHealthy(actor)
-  return { actor, log }
-}
-
-/**
- * Restores an actor and its children (or starts one from `input`), sends it one event, and returns what came of it.
- * Nothing outlives the result and nothing has acted, so a commit that fails leaves no trace. It throws what the chart threw.
- */
-export function stepActor<Context, Emitted = never>(
-  machine: AnyStateMachine,
-  id: string,
-  from: Start<Context>,
-  event: AnyEventObject,
-): Stepped<Context, Emitted> {
-  const live = 'live' in from ? from.live : startActor(machine, id, from)
-  const { actor, log } = live
-  actor.send(event)
-  assertHealthy(actor)
-  const snapshot = actor.getPersistedSnapshot() as unknown as Persisted<Context>
-  const [transitions, inspection] = [log.transitions.splice(0), log.inspection.splice(0)]
-  const trace = { event, machine: machine.id, snapshot, transitions, inspection }
-  return { snapshot, emitted: log.emitted.splice(0) as Emitted[], trace, live }
+  return log.send(machine, actor.start(), event)
 }

@@ -3,13 +3,12 @@ import type { SessionContext, SessionSettings } from '../../machines/session/con
 import type { SessionEvent } from '../../machines/session/events.js'
 import type { Output, Session, StepScope } from '../../machines/session/session.js'
 import { type SessionSnapshot, stateOf } from '../store/session-record.js'
-import { type LiveActor, type Start, stepActor, type Trace } from './step-actor.js'
+import { type Start, stepCopy, type Stepper, type Trace } from './step-actor.js'
 
 export interface SessionStep {
   snapshot: SessionSnapshot
   out: Output
   trace: Trace
-  live: LiveActor
 }
 
 const CHILD_OF_STATE: Record<string, string | undefined> = { held: 'hold', probing: 'probe' }
@@ -34,32 +33,25 @@ function assertChildren(snapshot: SessionSnapshot): void {
   if (child && snapshot.children[child]?.snapshot.status !== 'active') throw new Error(`Its ${child} actor is missing.`)
 }
 
-function startOf(from: SessionSnapshot | SessionContext, scope: StepScope, live?: LiveActor): Start<Session> {
+function startOf(from: SessionSnapshot | SessionContext, scope: StepScope): Start<Session> {
   const isStored = 'context' in from
   const stored = isStored ? from.context : from
-  if (live) {
-    Object.assign(live.actor.getSnapshot().context, scope, { updatedAt: stored.updatedAt })
-    return { live }
-  }
   // On Node 20, a spread that is followed by new keys makes a new shape every time, and costs ten times as much.
   const context: Session = Object.assign({}, stored, scope)
   keepShape(context)
   return isStored ? { snapshot: { ...from, context } } : { input: context }
 }
 
-/**
- * One pure step of a session with its hold and probe: from a stored snapshot, or from a new context. `live` is the
- * actor of the step that gave that snapshot, and is used up.
- */
+/** One step of a session with its hold and probe: from a stored snapshot, or from a new context. */
 export function stepSession(
   from: SessionSnapshot | SessionContext,
   event: SessionEvent | { type: 'created' },
   now: number,
   settings: SessionSettings,
-  live?: LiveActor,
+  step: Stepper = stepCopy,
 ): SessionStep {
   const { id } = 'context' in from ? from.context : from
-  const stepped = stepActor<Session>(sessionMachine, id, startOf(from, scopeOf(now, settings), live), event)
+  const stepped = step<Session>(sessionMachine, id, startOf(from, scopeOf(now, settings)), event)
   const {
     now: _now,
     settings: _settings,
@@ -73,5 +65,5 @@ export function stepSession(
   assertChildren(snapshot)
   const decided = out.rows.findLast((row) => row.kind === 'decision')
   const trace = Object.assign(stepped.trace, { snapshot }, decided && { rule: decided.rule })
-  return { snapshot, out, trace, live: stepped.live }
+  return { snapshot, out, trace }
 }

@@ -1,26 +1,15 @@
-import type { InspectionEvent } from 'xstate'
 import { createCall } from '../actions/create-call.js'
-import { createAction } from '../actions/create.js'
-import type { Parts } from '../actions/parts.js'
+import { createAction, createAttached } from '../actions/create.js'
 import { readActions } from '../actions/read-actions.js'
 import { sessionActions } from '../actions/session-actions.js'
 import { settingsActions } from '../actions/settings-actions.js'
 import type { Actions, Supervisor } from '../contract/api.js'
-import { messageOf } from '../contract/bide-error.js'
 import { type Action, params } from '../contract/params.js'
 import type { Core, Extension, Handlers } from '../extension.js'
 import { checkFormat } from '../store/format.js'
-import { CommitWaits } from './commit-waits.js'
-import { createCore } from './create-core.js'
-import { createRuntime } from './create-runtime.js'
-import { DeadlineTimer } from './deadline-timer.js'
-import { Dispatcher } from './dispatcher.js'
-import { Outbox } from './outbox.js'
-import type { Ports } from './runtime.js'
-import { SessionMaker } from './session-maker.js'
-import { Waker } from './waker.js'
-
-const MAX_PROBLEMS = 50
+import { keys } from '../store/keys.js'
+import { FeatureActors } from './feature-actors.js'
+import { Host, type Observers, type Ports } from './host.js'
 
 export interface Supervision {
   supervisor: Supervisor
@@ -29,11 +18,9 @@ export interface Supervision {
   wakeAll(): Promise<void>
 }
 
-interface Setup {
+interface Setup extends Observers {
   extensions(core: Core): Extension[]
   dormant?: boolean | undefined
-  inspect?: ((event: InspectionEvent) => void) | undefined
-  onProblem?: ((text: string) => void) | undefined
 }
 
 /** Puts the actors together on the given ports, and takes up what an earlier supervisor left. */
@@ -42,84 +29,86 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
     await ports.store.close()
     throw error
   })
-  const problems: string[] = []
-  const runtime = createRuntime(
-    ports,
-    {
-      problem(text) {
-        if (problems.includes(text)) return
-        problems.push(text)
-        if (problems.length > MAX_PROBLEMS) problems.shift()
-        setup.onProblem?.(text)
-      },
-      act(id, entries, dueAt) {
-        outbox.run(id, entries)
-        if (dueAt !== null) timer.note(dueAt)
-      },
-    },
-    setup.inspect,
-  )
-  const dispatcher = new Dispatcher(runtime)
-  const outbox: Outbox = new Outbox(runtime, dispatcher, (id) => waker.wake(id))
-  const timer = new DeadlineTimer(runtime, ({ id, dueAt }) => dispatcher.fire(id, dueAt))
-  const waker = new Waker(runtime, outbox, timer)
-  let closing: Promise<void> | undefined
-
-  const parts: Parts = {
-    runtime,
-    waker,
-    outbox,
-    problems,
-    maker: new SessionMaker(runtime),
-    adopted: new Map(),
-    commitWaits: new CommitWaits(runtime),
-    dispatch: (id, event) =>
-      waker.wake(id)?.then(() => dispatcher.dispatch(id, event)) ?? dispatcher.dispatch(id, event),
-  }
-  const settings = settingsActions(parts)
+  const host = new Host(ports, setup)
+  const { sessions, maker, waker, extensions } = host
+  const settings = settingsActions(host)
+  const dispatch = sessions.dispatch.bind(sessions)
   const handlers: Partial<Handlers> = {
-    create: createAction(parts),
+    create: createAction(host),
     ...settings,
-    ...sessionActions(parts, settings.configure),
-    ...readActions(parts),
+    ...sessionActions(
+      { runtime: host, maker, dispatch, commitWaits: sessions, outbox: sessions.effects },
+      settings.configure,
+    ),
+    ...readActions(host),
   }
-  const call = createCall(
-    () => handlers,
-    () => closing !== undefined,
-  )
-  const core = createCore(parts, dispatcher, call)
-
-  async function close(): Promise<void> {
-    waker.stop()
-    outbox.close()
-    runtime.runners.close()
-    parts.commitWaits.close()
-    for (const extension of runtime.extensions) {
-      await Promise.resolve(extension.close?.()).catch((error: unknown) => runtime.problem(messageOf(error)))
-    }
-    await runtime.ledger.flush()
-    runtime.ledger.close()
-    await ports.store.close()
-  }
-
+  let closing: Promise<void> | undefined
+  const call = createCall(handlers, () => closing !== undefined)
+  const core = coreOf(host, call)
   const names = Object.keys(params) as Action[]
   const actions = Object.fromEntries(names.map((name) => [name, (given: never) => call(name, given)])) as Actions
   const supervisor: Supervisor = {
     ...actions,
-    subscribe: (listener, options) => runtime.feed.subscribe(listener, options?.after),
-    watchSteps: (listener) => runtime.history.watchers.add(listener),
-    settled: () => runtime.work.settled(),
-    close: () => (closing ??= close()),
+    subscribe: (listener, options) => host.feed.subscribe(listener, options?.after),
+    watchSteps: (listener) => host.history.watchers.add(listener),
+    settled: () => host.work.settled(),
+    close: () => (closing ??= host.close()),
   }
 
   try {
-    runtime.extensions.push(...setup.extensions(core))
-    for (const extension of runtime.extensions) Object.assign(handlers, extension.actions)
-    for (const extension of runtime.extensions) await extension.start?.()
+    extensions.push(...setup.extensions(core))
+    for (const extension of extensions) Object.assign(handlers, extension.actions)
+    for (const kind of host.kinds) if (kind instanceof FeatureActors) kind.check()
+    await host.ledger.flush()
+    for (const extension of extensions) await extension.start?.()
     if (!setup.dormant) await waker.wakeAll()
   } catch (error) {
     await supervisor.close()
     throw error
   }
   return { supervisor, core, wakeAll: () => waker.wakeAll() }
+}
+
+/** The host as its extensions see it. */
+function coreOf(host: Host, call: Core['call']): Core {
+  const { directory, sessions, waker, clock, ports } = host
+  return {
+    clock,
+    store: ports.store,
+    dataDir: ports.dataDir,
+    call,
+    dispatch: (id, event) => sessions.dispatch(id, event),
+    isAwake: (id) => waker.isAwake(id),
+    settings: (id) => sessions.settingsOf(id === undefined ? undefined : directory.context(id)),
+    resolve: (session) => directory.resolve(session),
+    context: (id) => directory.context(id),
+    view: (id) => directory.view(id),
+    tagged: (tag) => directory.tagged(tag),
+    launch: (id) => sessions.launchOf(id),
+    sessionOfCredential: (credential) =>
+      /^[\w-]{1,100}$/.test(credential) ? ports.store.get(keys.credential(credential)) : undefined,
+    createAttached: (session) => createAttached(host, session),
+    async report(id, events) {
+      const waking = waker.wake(id)
+      if (waking) await waking
+      await sessions.report(id, events)
+    },
+    onCommit: (listener) => host.commits.add(listener),
+    announce: (event) => host.feed.publish(event),
+    durable(kind) {
+      const actors = new FeatureActors(host, kind)
+      host.kinds.push(actors)
+      return {
+        get: (id) => actors.get(id),
+        all: () => actors.all(),
+        send: (id, event, input) => actors.send(id, event, input),
+        drained: (id) => host.outbox.drained(id),
+        wouldEmit: (id, event) => actors.wouldEmit(id, event),
+      }
+    },
+    track: (work) => host.work.track(work),
+    drained: (id) => sessions.effects.drained(id),
+    deliverElsewhere: (session, message) => sessions.effects.deliverElsewhere(session, message),
+    problem: host.problem,
+  }
 }

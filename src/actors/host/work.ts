@@ -1,3 +1,4 @@
+import type { Clock } from '../contract/clock.js'
 import { deferred, type Deferred } from './deferred.js'
 
 /** One piece of work hands over to the next through a few promise callbacks, during which the count is zero. */
@@ -26,6 +27,19 @@ export class Work {
   /** One promise serves all callers, so that timers which ask on a busy machine pile nothing up. */
   settled(): Promise<void> {
     return (this.#settling ??= this.#settle())
+  }
+
+  /** A clock whose callbacks hand back the work that they caused, so that a manual one can wait before it moves on. */
+  settling(clock: Clock): Clock {
+    return {
+      now: () => clock.now(),
+      sleptMs: () => clock.sleptMs?.() ?? 0,
+      at: (dueAt, callback) =>
+        clock.at(dueAt, () => {
+          callback()
+          return this.settled()
+        }),
+    }
   }
 
   async #settle(): Promise<void> {

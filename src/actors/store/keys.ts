@@ -3,7 +3,11 @@ import type { Key } from '../contract/store.js'
 /** The layout of the store. Any change here, or to a chart's state names, needs a new format and a migration. */
 export const keys = {
   format: ['meta', 'format'],
+  /** How far the migration to that format has come. It is absent once that is done. */
+  migration: ['meta', 'migration'],
   sleptMs: ['meta', 'sleptMs'],
+  /** The record of a durable actor, under the id of its chart. */
+  actor: (chart: string, id: string): Key => [chart, id],
   session: (id: string): Key => ['session', id],
   /** Private: the environment and credential, kept apart from all that is shown or exported. */
   launch: (id: string): Key => ['launch', id],

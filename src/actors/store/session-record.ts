@@ -7,18 +7,16 @@ import { STATUSES } from '../contract/params.js'
 import type { Write } from '../contract/store.js'
 import type { Tag } from '../extension.js'
 import type { Persisted } from '../host/step-actor.js'
+import type { ActorRecord } from './actor-record.js'
 import { keys } from './keys.js'
 import { erase } from './ledger.js'
 
 export type SessionSnapshot = Persisted<SessionContext>
 
 /** All that one commit of a session writes under its key. */
-export interface SessionRecord {
-  snapshot: SessionSnapshot
+export interface SessionRecord extends ActorRecord<SessionContext> {
   /** Its place among all sessions, by creation. */
   order: number
-  steps: number
-  effects: number
   /** The machine's total sleep when this session last allowed for it. */
   sleptMs: number
   /** The supervisor that last stepped it. */
@@ -28,7 +26,6 @@ export interface SessionRecord {
   backlog: EngineEvent[]
   /** As they stand in the indexes. */
   tags: Tag[]
-  dueAt: number | null
 }
 
 export interface LaunchRecord {
@@ -65,17 +62,15 @@ function tagsOf({ snapshot, engine, backlog }: SessionRecord): Tag[] {
   return tags
 }
 
-/** Brings a record's tags and deadline up to date, and gives the writes that do the same for the indexes. */
-export function reindex(id: string, record: SessionRecord, { removed = false } = {}): Write[] {
-  const tags = removed ? [] : tagsOf(record)
-  const dueAt = removed ? null : (deadlinesIn(record.snapshot)[0]?.dueAt ?? null)
+export function nextDueAt({ snapshot }: SessionRecord): number | null {
+  return deadlinesIn(snapshot)[0]?.dueAt ?? null
+}
+
+/** Brings a record's tags up to date, and gives the writes that do the same for the indexes. */
+export function retag(id: string, record: SessionRecord, tags = tagsOf(record)): Write[] {
   const writes: Write[] = []
   for (const tag of record.tags) if (!tags.includes(tag)) writes.push(erase(keys.tag(tag, record.order)))
   for (const tag of tags) if (!record.tags.includes(tag)) writes.push({ key: keys.tag(tag, record.order), value: id })
-  if (dueAt !== record.dueAt) {
-    if (record.dueAt !== null) writes.push(erase(keys.due(record.dueAt, id)))
-    if (dueAt !== null) writes.push({ key: keys.due(dueAt, id), value: '' })
-  }
-  Object.assign(record, { tags, dueAt })
+  record.tags = tags
   return writes
 }

@@ -1,0 +1,129 @@
+import {
+  type Actor,
+  type AnyActorRef,
+  type AnyActorScope,
+  type AnyEventObject,
+  type AnyStateMachine,
+  createActor,
+  type InspectionEvent,
+} from 'xstate'
+import { rootMachine } from '../../machines/root.js'
+import { type Persisted, restorable, ROOT_ID, type Start, stepCopy, StepLog, type Stepped } from './step-actor.js'
+
+/** XState copies the root's table of children whenever one comes or goes, so more would slow every load. */
+export const MAX_LOADED = 64
+
+/** These tell of steps that are not committed yet, or of a load, which is no change to the actor. */
+const UNSHOWN = /^(actor\.(needed|dropped)|xstate\.(done|error)\.actor)/
+
+interface Loaded {
+  actor: AnyActorRef
+  /** How many steps it has had. It is good for the next one only while its record says the same. */
+  steps: number
+}
+
+/** Views and events share objects with the last step's context, and whoever holds them may have changed them since. */
+function takeContexts(actor: AnyActorRef, { context, children }: Persisted<unknown>): void {
+  const live = actor.getSnapshot()
+  live.context = { ...(context as object) }
+  for (const [id, child] of Object.entries(children)) takeContexts(live.children[id], child.snapshot)
+}
+
+/** The root actor and its children: the durable actors that were stepped last. All others are records on disk. */
+export class ActorTree {
+  readonly root: Actor<typeof rootMachine>
+  /** The one that was stepped longest ago comes first. */
+  readonly #loaded = new Map<string, Loaded>()
+  /** Of the step under way. */
+  #log: StepLog | undefined
+
+  /** `show` gets the root's own inspection events. Those of its children go into their steps' traces. */
+  constructor(show: (seen: InspectionEvent) => void) {
+    const inspect = (seen: InspectionEvent): void => {
+      const actor = seen.actorRef as AnyActorRef
+      if (actor._parent) return this.#log?.note(seen)
+      if (seen.type === '@xstate.actor') actor.sessionId = ROOT_ID
+      if (seen.type !== '@xstate.action' && !('event' in seen && UNSHOWN.test(seen.event.type))) show(seen)
+    }
+    this.root = createActor(rootMachine, { id: ROOT_ID, inspect }).start()
+  }
+
+  get size(): number {
+    return this.#loaded.size
+  }
+
+  /** Takes an actor from its step number `steps` to the next, and loads it first unless it stands just there. */
+  step<Context, Emitted>(
+    machine: AnyStateMachine,
+    id: string,
+    from: Start<Context>,
+    event: AnyEventObject,
+    steps: number,
+  ): Stepped<Context, Emitted> {
+    // Work that outlasts the close ends at its commit, and must not be taken for a fault of the chart.
+    if (!this.#isOpen) return stepCopy(machine, id, from, event)
+    const warm = 'snapshot' in from && this.#loaded.get(id)?.steps === steps ? this.#loaded.get(id)?.actor : undefined
+    if (!warm) this.#makeRoomFor(id)
+    const log = (this.#log = new StepLog())
+    try {
+      if (warm && 'snapshot' in from) takeContexts(warm, from.snapshot)
+      const actor = warm ?? this.#load(machine, id, from)
+      const stepped = log.send<Context, Emitted>(machine, actor, event)
+      this.#loaded.delete(id)
+      if (stepped.snapshot.status === 'active') this.#loaded.set(id, { actor, steps: steps + 1 })
+      return stepped
+    } catch (error) {
+      this.drop(id)
+      throw error
+    } finally {
+      this.#log = undefined
+    }
+  }
+
+  /** Its next step starts from its record. */
+  drop(id: string): void {
+    this.#loaded.delete(id)
+    if (this.#isOpen && id in this.root.getSnapshot().children) this.root.send({ type: 'actor.dropped', actorId: id })
+  }
+
+  /** Asks the root whether an actor that threw gets another try. */
+  mayRestart(id: string, now: number): boolean {
+    if (!this.#isOpen) return false
+    let gaveUp = false
+    const listening = this.root.on('actor.giveUp', () => (gaveUp = true))
+    this.root.send({ type: 'actor.threw', actorId: id, now })
+    listening.unsubscribe()
+    return !gaveUp
+  }
+
+  tell(type: 'recovered' | 'store.failed' | 'store.recovered' | 'close'): void {
+    if (this.#isOpen) this.root.send({ type })
+    if (type === 'close') this.#loaded.clear()
+  }
+
+  get #isOpen(): boolean {
+    return this.root.getSnapshot().status === 'active'
+  }
+
+  #makeRoomFor(id: string): void {
+    this.drop(id)
+    const [oldest] = this.#loaded.keys()
+    if (oldest !== undefined && this.#loaded.size >= MAX_LOADED) this.drop(oldest)
+  }
+
+  /** A spawn takes no snapshot, so the child's logic is its chart with the stored snapshot for a beginning. */
+  #load(machine: AnyStateMachine, id: string, from: Start<unknown>): AnyActorRef {
+    let child: AnyActorRef | undefined
+    const getInitialSnapshot = (scope: AnyActorScope): unknown => {
+      child = scope.self
+      scope.self.on('*', (effect: unknown) => this.#log?.emitted.push(effect))
+      return 'snapshot' in from
+        ? machine.restoreSnapshot(restorable(from.snapshot), scope)
+        : machine.getInitialSnapshot(scope, from.input)
+    }
+    const logic: AnyStateMachine = Object.assign(Object.create(machine), { getInitialSnapshot })
+    this.root.send({ type: 'actor.needed', actorId: id, logic })
+    if (!child) throw new Error('The root is busy, and cannot load an actor.')
+    return child
+  }
+}

@@ -1,0 +1,62 @@
+import type { AnyEventObject } from 'xstate'
+import type { Key, Write } from '../contract/store.js'
+import type { StoredStep } from '../host/history.js'
+import type { Persisted } from '../host/step-actor.js'
+import { type ActorRecord, FORGET, moveDeadline } from './actor-record.js'
+import { keys } from './keys.js'
+import { type Ledger, put } from './ledger.js'
+import { nextDueAt, retag, type SessionRecord, type SessionSnapshot } from './session-record.js'
+
+/** The format that this Bide writes. */
+export const FORMAT = 2
+
+/** Takes a store from the format before `to`, one table after another. */
+export interface Migration {
+  to: number
+  tables: {
+    prefix: Key
+    /** The writes that replace one record, which add no key under `prefix`. If it throws, the record is set aside. */
+    upgrade(id: string, record: never, ledger: Ledger): Write[]
+  }[]
+}
+
+/** Oldest first. */
+export const MIGRATIONS: Migration[] = [
+  {
+    to: 2,
+    tables: [
+      { prefix: ['session'], upgrade: upgradeSessionRecord },
+      { prefix: ['commandWatch'], upgrade: upgradeCommandWatch },
+    ],
+  },
+]
+
+/** A session's snapshot of format 1, as today's chart has it. */
+function upgradeSession(snapshot: Persisted<unknown>): SessionSnapshot {
+  return snapshot as SessionSnapshot
+}
+
+/** Steps are many and seldom read, so one of format 1 stays as it is stored and is mapped here. Its texts may be cut. */
+export function upgradeStep(step: StoredStep): StoredStep {
+  return step.machine === 'session' ? { ...step, snapshot: upgradeSession(step.snapshot) } : step
+}
+
+function upgradeSessionRecord(id: string, old: SessionRecord): Write[] {
+  const record = { ...old, snapshot: upgradeSession(old.snapshot) }
+  const indexes = [...retag(id, record), ...moveDeadline(id, record, nextDueAt(record))]
+  return [put(keys.session(id), record), ...indexes]
+}
+
+/** Format 1 kept a watch's effects in its record, and counted its steps nowhere. */
+function upgradeCommandWatch(
+  id: string,
+  { snapshot, outbox }: { snapshot: Persisted<unknown>; outbox: AnyEventObject[] },
+  ledger: Ledger,
+): Write[] {
+  const effects = snapshot.status === 'done' ? [...outbox, FORGET] : outbox
+  const record: ActorRecord = { snapshot, steps: ledger.lastNumber(['step', id]), effects: effects.length, dueAt: null }
+  return [
+    put(keys.actor('commandWatch', id), record),
+    ...effects.map((effect, index) => put(keys.outbox(id, index + 1), effect)),
+  ]
+}
