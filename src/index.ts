@@ -1,6 +1,6 @@
 export type { Supervisor } from './actors/contract/api.js'
 export { BideError } from './actors/contract/bide-error.js'
-export type { Clock } from './actors/contract/clock.js'
+export type { Clock } from './actors/contract/ports.js'
 export type {
   Answer,
   Engine,
@@ -13,7 +13,7 @@ export type {
   Report,
   ToolServer,
 } from './actors/contract/engine.js'
-export type { Gate, Notifier, SecondOpinion } from './actors/contract/hooks.js'
+export type { Gate, Notifier, SecondOpinion } from './actors/contract/ports.js'
 export type * from './actors/contract/public-types.js'
 export { acpEngine } from './io/engines/acp/acp-engine.js'
 export { geminiEngine } from './io/engines/acp/gemini-engine.js'

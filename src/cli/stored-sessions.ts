@@ -1,5 +1,5 @@
 import type { Params } from '../actors/contract/params.js'
-import type { Store } from '../actors/contract/store.js'
+import type { Store } from '../actors/contract/ports.js'
 import type { SessionView } from '../actors/contract/views.js'
 import { Work } from '../actors/host/work.js'
 import { Directory } from '../actors/store/directory.js'

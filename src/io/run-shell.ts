@@ -4,7 +4,7 @@ import { closeSync, fstatSync, openSync, readSync, unlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { messageOf } from '../actors/contract/bide-error.js'
-import type { Clock } from '../actors/contract/clock.js'
+import type { Clock } from '../actors/contract/ports.js'
 import { withoutStores } from './store/store-descriptors.js'
 
 /** Only the end of the output is kept, where the verdict usually is. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { messageOf } from '../actors/contract/bide-error.js'
-import type { SecondOpinion } from '../actors/contract/hooks.js'
+import type { SecondOpinion } from '../actors/contract/ports.js'
 import type { Settings } from '../actors/contract/settings.js'
 
 interface SecondOpinionEndpoint {

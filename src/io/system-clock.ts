@@ -1,4 +1,4 @@
-import type { Clock } from '../actors/contract/clock.js'
+import type { Clock } from '../actors/contract/ports.js'
 
 export function pause(clock: Clock, ms: number): Promise<void> {
   return new Promise((resolve) => clock.at(clock.now() + ms, resolve))

@@ -1,4 +1,4 @@
-import type { Clock } from '../actors/contract/clock.js'
+import type { Clock } from '../actors/contract/ports.js'
 
 /** A clock that moves only when it is told to. */
 export class ManualClock implements Clock {

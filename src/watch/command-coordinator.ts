@@ -1,13 +1,56 @@
 import { messageOf } from '../actors/contract/bide-error.js'
 import type { CommandView } from '../actors/contract/views.js'
 import type { Committed, Core } from '../actors/extension.js'
+import type { SessionContext } from '../machines/session/context.js'
 import type { SessionEvent } from '../machines/session/events.js'
 import { CommandStopper } from './command-stopper.js'
 import type { CommandTracker, LongRunnerLog } from './command-tracker.js'
 import { jobEvents, wholeJob } from './job-events.js'
-import { noteCalls, noteEngine } from './note-commit.js'
 import { SWEEP_MS, Sweeper } from './sweeper.js'
-import { type WatchActors, watchActors } from './watch-actors.js'
+import { watchActors, type WatchActors } from './watch-actors.js'
+
+/** These engines report the text of every shell command. Of any other agent that cannot be assumed. */
+const NAMES_COMMANDS = ['claude', 'codex', 'gemini', 'opencode']
+
+/** Tells the tracker of a session's engine process. */
+function noteEngine(core: Core, tracker: CommandTracker, session: SessionContext, pid: number): Promise<void> {
+  const isAttached = session.control === 'attached'
+  const toolServer = isAttached ? undefined : core.launch(session.id).toolServer
+  return tracker.engineStarted({
+    sessionId: session.id,
+    pid,
+    attachedTo: isAttached ? (session.conversationId ?? session.id) : null,
+    namesCommands: NAMES_COMMANDS.includes(session.engine),
+    toolServer: toolServer ? [toolServer.command, ...toolServer.args] : [],
+  })
+}
+
+/**
+ * Tells the tracker when a commit's tool calls began and ended. `earliest` is the earliest that they can have begun,
+ * which is long ago for what an engine wrote while no supervisor ran. True if a call ended.
+ */
+function noteCalls(tracker: CommandTracker, { events, context }: Committed, earliest: number): boolean {
+  const now = tracker.now()
+  let hasCallEnded = false
+  for (const event of events) {
+    if (['ready', 'tool.started', 'turn.started', 'message.read', 'text'].includes(event.type)) {
+      tracker.engineReady(context.id, Math.min(now, earliest))
+    }
+    if (event.type === 'tool.started') {
+      tracker.callStarted(context.id, {
+        id: event.id,
+        title: event.summary,
+        command: event.command ?? null,
+        from: earliest,
+      })
+    }
+    if (event.type === 'tool.ended') hasCallEnded = tracker.callEnded(context.id, now, event.id) || hasCallEnded
+  }
+  if (context.turn === null) {
+    tracker.callEnded(context.id, now)
+  }
+  return hasCallEnded
+}
 
 /** Processor time is counted in hundredths of a second, so under any `timeScale` a sweep spans at least this. */
 const SHORTEST_SWEEP_MS = 250

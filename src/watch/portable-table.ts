@@ -4,7 +4,7 @@ import { basename } from 'node:path'
 import pidtree from 'pidtree'
 import pidusage from 'pidusage'
 import treeKill from 'tree-kill'
-import type { Clock } from '../actors/contract/clock.js'
+import type { Clock } from '../actors/contract/ports.js'
 import {
   type ProcessDetails,
   type ProcessEntry,

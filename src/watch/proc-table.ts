@@ -1,7 +1,7 @@
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from 'node:fs'
 import { readdir } from 'node:fs/promises'
 import { availableParallelism, loadavg } from 'node:os'
-import type { Clock } from '../actors/contract/clock.js'
+import type { Clock } from '../actors/contract/ports.js'
 import {
   type CoreTime,
   inSlices,

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises'
-import type { Clock } from '../actors/contract/clock.js'
+import type { Clock } from '../actors/contract/ports.js'
 
 /** The part of a process table that is the same on every system. `clock` must be the real one. */
 export function tableTime(clock: Clock): Pick<ProcessTable, 'ownPid' | 'now' | 'pause'> {

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Store } from '../actors/contract/store.js'
+import type { Store } from '../actors/contract/ports.js'
 
 export interface SessionShelf {
   load(): SessionProcesses[]

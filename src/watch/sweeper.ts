@@ -1,11 +1,97 @@
 import type { Core } from '../actors/extension.js'
 import { deservesCard, hasRunLong, LONG_MS, mayStopAutomatically } from '../machines/command-watch-rules.js'
 import type { CommandWatchContext, Measurement, WatchedCommand } from '../machines/command-watch-types.js'
-import { CommandMeter } from './command-meter.js'
-import type { CommandTracker, RunningCommand } from './command-tracker.js'
-import { findCopies } from './find-copies.js'
-import type { WatchActors } from './watch-actors.js'
-import { watchedCommand } from './watched-command.js'
+import type { CommandProcess, CommandTracker, RunningCommand } from './command-tracker.js'
+import { type WatchActors, watchedCommand } from './watch-actors.js'
+
+interface Sample {
+  at: number
+  cpuMs: number | null
+  fileOperations: number | null
+  measured: Measurement
+}
+
+/** A counter falls when a process of the command ends, which is no negative use. */
+function perMs(before: number | null, after: number | null, elapsedMs: number): number | null {
+  return before === null || after === null || elapsedMs <= 0 ? null : Math.max(0, after - before) / elapsedMs
+}
+
+const highest = (one: number | null | undefined, other: number | null): number | null =>
+  one === null || one === undefined ? other : Math.max(one, other ?? 0)
+
+/** Turns each command's counters into rates between two sweeps. The first sweep, also after a restart, has none. */
+class CommandMeter {
+  readonly #samples = new Map<string, Sample>()
+
+  latest(id: string): Measurement | undefined {
+    return this.#samples.get(id)?.measured
+  }
+
+  /** `stored` is what the command's watch last heard, for the peaks from before a restart. */
+  measure(
+    command: RunningCommand,
+    at: number,
+    extra: { fileOperations: number | null; othersSlow: boolean },
+    stored?: Measurement,
+  ): Measurement {
+    const before = this.#samples.get(command.id)
+    const earlier = before?.measured ?? stored
+    const fileOpsPerMs = before ? perMs(before.fileOperations, extra.fileOperations, at - before.at) : null
+    const measured: Measurement = {
+      cpuShare: before ? perMs(before.cpuMs, command.cpuMs, at - before.at) : null,
+      fileOpsPerSecond: fileOpsPerMs === null ? null : fileOpsPerMs * 1000,
+      cpuMs: highest(earlier?.cpuMs, command.cpuMs),
+      memoryMb: command.memoryMb,
+      peakMemoryMb: highest(earlier?.peakMemoryMb, command.memoryMb),
+      othersSlow: extra.othersSlow,
+      leftover: command.leftover,
+      anchorPid: command.processes[0]?.pid ?? 0,
+    }
+    this.#samples.set(command.id, { at, cpuMs: command.cpuMs, fileOperations: extra.fileOperations, measured })
+    return measured
+  }
+
+  keepOnly(ids: ReadonlySet<string>): void {
+    for (const id of this.#samples.keys()) if (!ids.has(id)) this.#samples.delete(id)
+  }
+}
+
+export interface Copies {
+  first: { command: RunningCommand; process: CommandProcess }
+  second: { command: RunningCommand; process: CommandProcess }
+  program: string
+}
+
+/** Many commands use these at once, to no harm. A shell with `-c` is only the way in to a command. */
+const SHARED_HELPER =
+  /^(tail|head|[ef]?grep|rg|sleep|cat|tee|sed|awk|sort|uniq|cut|tr|wc|jq|xargs|timeout|time|less|esbuild|bwrap|codex-linux-san.*)$/
+const SHELL = /^(ba|da|z|k)?sh$/
+
+function isHelper({ name, argv }: CommandProcess): boolean {
+  return (
+    argv.length === 0 || SHARED_HELPER.test(name) || (SHELL.test(name) && argv.some((word) => /^-[a-z]*c$/.test(word)))
+  )
+}
+
+/** The commands of one session that started a program which another had been running for `afterMs`, one pair each. */
+function findCopies(commands: readonly RunningCommand[], afterMs: number): Copies[] {
+  const oldestFirst = commands.toSorted((one, other) => one.startedAt - other.startedAt)
+  const firsts = new Map<string, Copies['first']>()
+  const copies: Copies[] = []
+  for (const command of oldestFirst) {
+    for (const process of command.processes.filter((each) => !isHelper(each))) {
+      const key = process.argv.join('\0')
+      const first = firsts.get(key) ?? { command, process }
+      firsts.set(key, first)
+      const isCopy = first.command !== command && process.startedAt - first.process.startedAt >= afterMs
+      // The system's name for a program is short and holds no argument, unless the program made it a title.
+      const program = process.name.split(' ')[0] ?? ''
+      if (isCopy && copies.at(-1)?.second.command !== command)
+        copies.push({ first, second: { command, process }, program })
+    }
+  }
+  return copies
+}
 
 export const SWEEP_MS = 2 * 60_000
 const MAX_AUTO_STOPS_PER_SWEEP = 2

@@ -60,7 +60,7 @@ test('a migration that is killed at any commit, before or after it lands, ends a
   }
   const whole = await migrated(Infinity, false)
   expect(whole).toMatchObject({ commits: 3, wasKilled: false })
-  expect(whole.contents.filter(({ key }) => key[0] === 'outbox' && /-w$/.test(key[1]))).toHaveLength(many.length)
+  expect(whole.contents.filter(({ key }) => key[0] === 'outbox' && key[1].endsWith('-w'))).toHaveLength(many.length)
   for (let killAt = 1; killAt <= whole.commits; killAt += 1) {
     for (const lands of [false, true])
       expect(await migrated(killAt, lands)).toMatchObject({ wasKilled: true, contents: whole.contents })

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
-import type { Key } from '../../src/actors/contract/store.js'
+import type { Key } from '../../src/actors/contract/ports.js'
 import { openDataFolder } from '../../src/io/store/open-data-folder.js'
 import { AGENT, cheapBide } from '../support/cheap-bide.js'
 import { runBide } from '../support/run-bide.js'

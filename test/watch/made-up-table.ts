@@ -1,4 +1,4 @@
-import type { Clock } from '../../src/actors/contract/clock.js'
+import type { Clock } from '../../src/actors/contract/ports.js'
 import type { ProcessEntry, ProcessTable, Signal } from '../../src/watch/process-table.js'
 
 const OWN_PID = 2

@@ -1,11 +1,10 @@
 import { BideError } from '../contract/bide-error.js'
-import type { Engine, EngineCapabilities } from '../contract/engine.js'
-import { NO_CAPABILITIES } from '../contract/no-capabilities.js'
+import { type Engine, type EngineCapabilities, NO_CAPABILITIES } from '../contract/engine.js'
 import type { Params } from '../contract/params.js'
 import { parseSettings } from '../contract/settings.js'
 import type { Core, Handlers } from '../extension.js'
-import { inheritable } from '../host/inheritable.js'
 import type { Host } from '../host/host.js'
+import { inheritable } from '../store/session-record.js'
 import { resolveLead } from './crew.js'
 
 function chooseEngine(

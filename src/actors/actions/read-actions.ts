@@ -1,17 +1,27 @@
-import type { AnyStateMachine } from 'xstate'
+import type { AnyStateMachine, AnyStateNode } from 'xstate'
 import { holdMachine } from '../../machines/hold.js'
 import { probeMachine } from '../../machines/probe.js'
 import { rootMachine } from '../../machines/root.js'
 import type { Results } from '../contract/api.js'
+import type { Json } from '../contract/engine.js'
 import { STATUSES } from '../contract/params.js'
 import type { ActorView } from '../contract/views.js'
 import type { Handlers } from '../extension.js'
-import { chartOf } from '../host/chart-of.js'
 import { FeatureActors } from '../host/feature-actors.js'
 import { actorsOf } from '../host/history.js'
 import type { Host } from '../host/host.js'
 import { ROOT_ID } from '../host/step-actor.js'
 import { unknownSession } from '../store/directory.js'
+
+function definitionOf(node: AnyStateNode): object {
+  const states = Object.entries(node.states).map(([key, child]) => [key, definitionOf(child)])
+  return { ...node.definition, always: node.always ?? [], states: Object.fromEntries(states) }
+}
+
+/** A machine's definition as XState's `toJSON` gives it, with the eventless transitions that it leaves out. */
+export function chartOf(machine: AnyStateMachine): Json {
+  return JSON.parse(JSON.stringify(definitionOf(machine.root))) as Json
+}
 
 const USUAL_PAGE = 100
 /** The tree shows this many of the newest sessions. Any other can be asked for by name. */

@@ -11,6 +11,16 @@ export type {
   Request,
 } from '../../machines/engine-event.js'
 
+/** An agent that does nothing by itself. */
+export const NO_CAPABILITIES: Readonly<EngineCapabilities> = {
+  inputDuringTurn: false,
+  wakesItself: false,
+  jobEvents: false,
+  resume: false,
+  cost: false,
+  denialText: false,
+}
+
 /** A stdio MCP server, to be added to the user's own. */
 export interface ToolServer {
   name: string

@@ -2,11 +2,11 @@ import { replyText } from '../../machines/session/end-turn.js'
 import type { SessionEvent, TurnEndAdvice } from '../../machines/session/events.js'
 import { judgeReply } from '../../machines/session/judge-reply.js'
 import { messageOf } from '../contract/bide-error.js'
-import type { SecondOpinion } from '../contract/hooks.js'
+import type { SecondOpinion } from '../contract/ports.js'
 import type { Host } from './host.js'
 import type { SessionChange } from './session-change.js'
 import { scopeOf } from './step-session.js'
-import { within } from './within.js'
+import { within } from './work.js'
 
 const ADVICE_MS = 10_000
 const SHARED_RESET_MS = 60_000

@@ -1,4 +1,4 @@
-import type { Write } from '../contract/store.js'
+import type { Write } from '../contract/ports.js'
 import type { BideEvent, SessionView } from '../contract/views.js'
 import type { Directory } from '../store/directory.js'
 import { keys } from '../store/keys.js'

@@ -1,5 +1,5 @@
 import type { AnyEventObject } from 'xstate'
-import type { Write } from '../contract/store.js'
+import type { Write } from '../contract/ports.js'
 import { type ActorRecord, moveDeadline } from '../store/actor-record.js'
 import { keys } from '../store/keys.js'
 import { put } from '../store/ledger.js'

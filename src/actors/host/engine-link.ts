@@ -2,8 +2,8 @@ import type { EngineEffect } from '../../machines/session/session.js'
 import { messageOf } from '../contract/bide-error.js'
 import type { Engine, EngineEvent, EngineLaunch, EngineProcess, Failure, Report } from '../contract/engine.js'
 import type { SessionRecord } from '../store/session-record.js'
-import { deferred, type Deferred } from './deferred.js'
 import type { Host } from './host.js'
+import { deferred, type Deferred } from './work.js'
 
 /** One process of the engine. */
 interface Connection {

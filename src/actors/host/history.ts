@@ -1,7 +1,7 @@
 import type { AnyActorRef, InspectionEvent } from 'xstate'
 import { cutMiddle } from '../../detect/cut-text.js'
 import type { Json } from '../contract/engine.js'
-import type { Write } from '../contract/store.js'
+import type { Write } from '../contract/ports.js'
 import type { ActorView, Step } from '../contract/views.js'
 import { keys } from '../store/keys.js'
 import { erase, type Ledger } from '../store/ledger.js'

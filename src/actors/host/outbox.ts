@@ -1,6 +1,6 @@
 import type { AnyEventObject } from 'xstate'
 import { messageOf } from '../contract/bide-error.js'
-import type { Key } from '../contract/store.js'
+import type { Key } from '../contract/ports.js'
 import { erase } from '../store/ledger.js'
 import type { Host, Kind } from './host.js'
 

@@ -1,7 +1,6 @@
 import { BideError, closedError } from '../contract/bide-error.js'
-import type { Clock } from '../contract/clock.js'
-import { deferred } from './deferred.js'
-import type { Work } from './work.js'
+import type { Clock } from '../contract/ports.js'
+import { deferred, type Work } from './work.js'
 
 const RETRY_MS = 1000
 /** Requests that wait for one actor. An engine awaits each of its reports, so only clients can pile them up. */

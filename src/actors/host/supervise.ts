@@ -1,4 +1,4 @@
-import { createCall } from '../actions/create-call.js'
+import { createCall } from '../actions/call.js'
 import { createAction, createAttached } from '../actions/create.js'
 import { readActions } from '../actions/read-actions.js'
 import { sessionActions } from '../actions/session-actions.js'

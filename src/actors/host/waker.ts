@@ -1,6 +1,6 @@
 import type { Due } from './deadline-timer.js'
 import type { Host } from './host.js'
-import { within } from './within.js'
+import { within } from './work.js'
 
 /** One engine that never finishes reading must not keep every deadline from firing. */
 const RECOVERY_MS = 30_000

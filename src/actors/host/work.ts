@@ -1,5 +1,39 @@
-import type { Clock } from '../contract/clock.js'
-import { deferred, type Deferred } from './deferred.js'
+import type { Clock } from '../contract/ports.js'
+
+export interface Deferred {
+  promise: Promise<void>
+  resolve: () => void
+}
+
+/** Node 20 has no `Promise.withResolvers`. */
+export function deferred(): Deferred {
+  let resolve = (): void => {}
+  const promise = new Promise<void>((settle) => (resolve = settle))
+  return { promise, resolve }
+}
+
+/** What `ask` gives within `ms`. Undefined if it is slower, or throws. */
+export async function within<Result>(
+  clock: Clock,
+  ms: number,
+  ask: (signal: AbortSignal) => Result | Promise<Result>,
+): Promise<Result | undefined> {
+  const controller = new AbortController()
+  let cancel = (): void => {}
+  const timeUp = new Promise<undefined>((resolve) => {
+    cancel = clock.at(clock.now() + ms, () => {
+      resolve(undefined)
+      controller.abort()
+    })
+  })
+  try {
+    return await Promise.race([ask(controller.signal), timeUp])
+  } catch {
+    return undefined
+  } finally {
+    cancel()
+  }
+}
 
 /** One piece of work hands over to the next through a few promise callbacks, during which the count is zero. */
 const HAND_OVER_HOPS = 25

@@ -1,4 +1,4 @@
-import type { Write } from '../contract/store.js'
+import type { Write } from '../contract/ports.js'
 import type { Persisted } from '../host/step-actor.js'
 import { keys } from './keys.js'
 import { erase } from './ledger.js'

@@ -1,5 +1,5 @@
 import { BideError, messageOf } from '../contract/bide-error.js'
-import type { Key, Store, Write } from '../contract/store.js'
+import type { Key, Store, Write } from '../contract/ports.js'
 import { Work } from '../host/work.js'
 import { Directory } from './directory.js'
 import { keys } from './keys.js'

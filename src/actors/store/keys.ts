@@ -1,4 +1,4 @@
-import type { Key } from '../contract/store.js'
+import type { Key } from '../contract/ports.js'
 
 /** The layout of the store. Any change here, or to a chart's state names, needs a new format and a migration. */
 export const keys = {

@@ -1,5 +1,5 @@
 import { BideError, closedError, messageOf } from '../contract/bide-error.js'
-import type { Key, Store, Write } from '../contract/store.js'
+import type { Key, Store, Write } from '../contract/ports.js'
 import type { Work } from '../host/work.js'
 import { keys } from './keys.js'
 

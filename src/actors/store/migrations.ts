@@ -1,5 +1,5 @@
 import type { AnyEventObject } from 'xstate'
-import type { Key, Write } from '../contract/store.js'
+import type { Key, Write } from '../contract/ports.js'
 import type { StoredStep } from '../host/history.js'
 import type { Persisted } from '../host/step-actor.js'
 import { type ActorRecord, FORGET, moveDeadline } from './actor-record.js'

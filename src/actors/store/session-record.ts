@@ -4,7 +4,7 @@ import { currentItem } from '../../machines/session/inbox.js'
 import type { Deadline, Status } from '../../machines/session/parts.js'
 import type { EngineEvent, Json } from '../contract/engine.js'
 import { STATUSES } from '../contract/params.js'
-import type { Write } from '../contract/store.js'
+import type { Write } from '../contract/ports.js'
 import type { Tag } from '../extension.js'
 import type { Persisted } from '../host/step-actor.js'
 import type { ActorRecord } from './actor-record.js'
@@ -35,6 +35,14 @@ export interface LaunchRecord {
   model?: string
   credential: string
   clientId?: string
+}
+
+/** These say whose session a process belongs to, or give a right that an agent must not have. */
+const NEVER_INHERITED = new Set(['BIDE_TOKEN', 'BIDE_SESSION', 'BIDE_CREDENTIAL'])
+
+/** The part of a caller's environment that its session may keep. */
+export function inheritable(env: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !NEVER_INHERITED.has(name)))
 }
 
 /** The path of the active state in the chart's `status` region, such as `nudged.second`. */

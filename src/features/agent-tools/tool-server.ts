@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { Server } from '@modelcontextprotocol/sdk/server/index.js'
 import { CallToolRequestSchema, ListToolsRequestSchema } from '@modelcontextprotocol/sdk/types.js'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
-import type { Clock } from '../../actors/contract/clock.js'
+import type { Clock } from '../../actors/contract/ports.js'
 import { askLocalSocket } from '../../io/local-socket/ask-local-socket.js'
 import { inputSchemaOf, TOOL_SOCKET, toolDefinitions, type ToolRequest } from './tool-definitions.js'
 

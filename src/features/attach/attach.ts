@@ -1,6 +1,5 @@
 import { messageOf } from '../../actors/contract/bide-error.js'
-import type { EngineEvent } from '../../actors/contract/engine.js'
-import { NO_CAPABILITIES } from '../../actors/contract/no-capabilities.js'
+import { type EngineEvent, NO_CAPABILITIES } from '../../actors/contract/engine.js'
 import type { Committed, Core, Extension } from '../../actors/extension.js'
 import { identify } from '../../io/engines/process/process-identity.js'
 import { serveLocalSocket } from '../../io/local-socket/serve-local-socket.js'

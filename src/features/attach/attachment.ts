@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Write } from '../../actors/contract/store.js'
+import type { Write } from '../../actors/contract/ports.js'
 import type { Core } from '../../actors/extension.js'
 import { identitySchema } from '../../io/engines/process/process-identity.js'
 import type { SessionContext } from '../../machines/session/context.js'

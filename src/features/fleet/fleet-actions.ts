@@ -1,4 +1,4 @@
-import { checkParams } from '../../actors/actions/create-call.js'
+import { checkParams } from '../../actors/actions/call.js'
 import type { Actions, Results } from '../../actors/contract/api.js'
 import { BideError } from '../../actors/contract/bide-error.js'
 import { type Action, params, type Params, STATUSES } from '../../actors/contract/params.js'

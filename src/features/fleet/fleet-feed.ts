@@ -1,4 +1,4 @@
-import type { Clock } from '../../actors/contract/clock.js'
+import type { Clock } from '../../actors/contract/ports.js'
 import type { BideEvent, Page, Row, SessionView } from '../../actors/contract/views.js'
 
 /** A client that has missed more than either gets a snapshot instead. */

@@ -3,7 +3,7 @@ import { constants } from 'node:os'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { open } from 'lmdb'
 import { closedError } from '../../actors/contract/bide-error.js'
-import type { Key, Store } from '../../actors/contract/store.js'
+import type { Key, Store } from '../../actors/contract/ports.js'
 
 /** LMDB takes keys of 1,978 bytes, and a character can be three. */
 const MAX_KEY_CHARS = 600

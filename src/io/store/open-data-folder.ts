@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
-import type { Store } from '../../actors/contract/store.js'
+import type { Store } from '../../actors/contract/ports.js'
 import { makeFolder, tryLock } from '../files.js'
 import { findStoreDamage } from './find-store-damage.js'
 import { lmdbStore } from './lmdb-store.js'

@@ -1,4 +1,4 @@
-import type { Store, Write } from '../../actors/contract/store.js'
+import type { Store, Write } from '../../actors/contract/ports.js'
 import type { ScenarioStep } from '../scenario.js'
 
 /** The crashes and store failures of one supervisor's life. */

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { AT_WORK } from '../../../actors/contract/at-work.js'
-import type { Key, Store } from '../../../actors/contract/store.js'
+import type { Key, Store } from '../../../actors/contract/ports.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 import { fleetKeys, readRecord, sessionView } from './records.js'
 

@@ -21,7 +21,7 @@ import {
   type NodeConnectionOptions,
 } from '@nats-io/transport-node'
 import { BideError, messageOf } from '../../../actors/contract/bide-error.js'
-import type { Clock } from '../../../actors/contract/clock.js'
+import type { Clock } from '../../../actors/contract/ports.js'
 import { type FleetOptions, readNatsUrl } from './fleet-options.js'
 import { sleep } from './pulse.js'
 

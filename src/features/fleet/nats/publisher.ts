@@ -1,6 +1,6 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises'
 import { nanoid } from 'nanoid'
-import type { Write } from '../../../actors/contract/store.js'
+import type { Write } from '../../../actors/contract/ports.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 import type { Core } from '../../../actors/extension.js'
 import { cutEnd } from '../../../detect/cut-text.js'

@@ -1,4 +1,4 @@
-import type { Clock } from '../../../actors/contract/clock.js'
+import type { Clock } from '../../../actors/contract/ports.js'
 
 /** Lets loops sleep until something has changed. */
 export class Pulse {

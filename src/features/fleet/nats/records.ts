@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { STATUSES } from '../../../actors/contract/params.js'
-import type { Key } from '../../../actors/contract/store.js'
+import type { Key } from '../../../actors/contract/ports.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 
 /** The fleet's own records in a host's store. */

@@ -1,6 +1,6 @@
 import { JetStreamApiCodes } from '@nats-io/jetstream'
 import { z } from 'zod'
-import { NO_CAPABILITIES } from '../../../actors/contract/no-capabilities.js'
+import { NO_CAPABILITIES } from '../../../actors/contract/engine.js'
 import { params, type Params } from '../../../actors/contract/params.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 import { cutEnd } from '../../../detect/cut-text.js'

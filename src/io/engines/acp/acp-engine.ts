@@ -1,5 +1,4 @@
-import type { Engine, EngineCapabilities } from '../../../actors/contract/engine.js'
-import { NO_CAPABILITIES } from '../../../actors/contract/no-capabilities.js'
+import { type Engine, type EngineCapabilities, NO_CAPABILITIES } from '../../../actors/contract/engine.js'
 import { processEngine } from '../process/process-engine.js'
 import { acpTranslator } from './acp-translator.js'
 

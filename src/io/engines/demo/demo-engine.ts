@@ -1,7 +1,6 @@
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
-import type { Engine, EngineEvent } from '../../../actors/contract/engine.js'
-import { NO_CAPABILITIES } from '../../../actors/contract/no-capabilities.js'
+import { type Engine, type EngineEvent, NO_CAPABILITIES } from '../../../actors/contract/engine.js'
 import { processEngine } from '../process/process-engine.js'
 
 // By way of the package's root, so that it is found when this file runs from src/ too.

@@ -1,5 +1,5 @@
 import { readdir, readFile, readlink, realpath, rm } from 'node:fs/promises'
-import type { Clock } from '../../../actors/contract/clock.js'
+import type { Clock } from '../../../actors/contract/ports.js'
 import { pause } from '../../system-clock.js'
 import { identify, identitySchema, isRunning, type ProcessIdentity, seemsRunning } from './process-identity.js'
 import { RUN_PREFIX, runFiles, type RunFiles } from './run-files.js'

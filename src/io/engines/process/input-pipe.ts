@@ -1,5 +1,5 @@
 import { closeSync, constants, existsSync, openSync, readFileSync, writeSync } from 'node:fs'
-import type { Clock } from '../../../actors/contract/clock.js'
+import type { Clock } from '../../../actors/contract/ports.js'
 import { pause } from '../../system-clock.js'
 import type { RunFiles } from './run-files.js'
 

@@ -1,7 +1,6 @@
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
-import type { Engine } from '../../../../src/actors/contract/engine.js'
-import { NO_CAPABILITIES } from '../../../../src/actors/contract/no-capabilities.js'
+import { type Engine, NO_CAPABILITIES } from '../../../../src/actors/contract/engine.js'
 import { processEngine } from '../../../../src/io/engines/process/process-engine.js'
 import type { ProcessLimits } from '../../../../src/io/engines/process/process-limits.js'
 
