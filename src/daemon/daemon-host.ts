@@ -230,7 +230,7 @@ class Host {
 }
 
 /** Lays variables over those that a session keeps for its engine's next start. Another host's session keeps its own. */
-export async function renewEnvironment(core: Core, id: string, env: Record<string, string>): Promise<void> {
+async function renewEnvironment(core: Core, id: string, env: Record<string, string>): Promise<void> {
   const stored = core.context(id)?.control === 'bide' ? core.store.get(keys.launch(id)) : undefined
   if (stored === undefined) return
   const launch: LaunchRecord = JSON.parse(stored)

@@ -91,7 +91,7 @@ function shown(value: Settings[keyof Settings]): string {
   return (Array.isArray(value) ? value.join(', ') : String(value ?? '')) || 'none'
 }
 
-export interface SettingRow {
+interface SettingRow {
   name: keyof Settings
   value: Settings[keyof Settings]
   /** `default`, `file`, `daemon`, `session`, or the name of a variable. */

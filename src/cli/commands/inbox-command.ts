@@ -1,5 +1,5 @@
 import type { Card, SessionView } from '../../actors/contract/views.js'
-import { readSessions } from '../read-sessions.js'
+import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
 import { formatRequest, nameInCommand, sessionRow, statusLabel } from '../text/session-text.js'
 import { formatDuration, indent, oneLine, type Paint, plainText } from '../text/terminal-text.js'

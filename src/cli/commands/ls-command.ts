@@ -1,6 +1,6 @@
 import type { Status } from '../../actors/contract/views.js'
 import { parseWholeNumber } from '../arguments.js'
-import { readSessions } from '../read-sessions.js'
+import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
 import { describeSession, sessionRow, statusLabel } from '../text/session-text.js'
 import { formatDuration, formatTable, oneLine } from '../text/terminal-text.js'

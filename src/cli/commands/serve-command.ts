@@ -82,7 +82,7 @@ function addFleetFlags(command: Command): Command {
 }
 
 /** Undefined without --nats. */
-export function fleetOptions(flags: FleetFlags): FleetOptions | undefined {
+function fleetOptions(flags: FleetFlags): FleetOptions | undefined {
   const { nats: url, room, natsCreds, natsCa, natsCert, natsKey } = flags
   if (url === undefined) {
     if ([flags.host, room, natsCreds, natsCa, natsCert, natsKey].every((flag) => flag === undefined)) return undefined
