@@ -56,7 +56,7 @@ class CommandMeter {
   }
 }
 
-export interface Copies {
+interface Copies {
   first: { command: RunningCommand; process: CommandProcess }
   second: { command: RunningCommand; process: CommandProcess }
   program: string

@@ -19,7 +19,7 @@ function definitionOf(node: AnyStateNode): object {
 }
 
 /** A machine's definition as XState's `toJSON` gives it, with the eventless transitions that it leaves out. */
-export function chartOf(machine: AnyStateMachine): Json {
+function chartOf(machine: AnyStateMachine): Json {
   return JSON.parse(JSON.stringify(definitionOf(machine.root))) as Json
 }
 
