@@ -1,6 +1,6 @@
 import type { AnyStateMachine, EventObject } from 'xstate'
-import type { SessionContext } from '../machines/session/context.js'
 import type { Sent, SessionEvent } from '../machines/session/events.js'
+import type { Session } from '../machines/session/modes.js'
 import type { Results } from './contract/api.js'
 import type { EngineEvent, EngineLaunch, ToolServer } from './contract/engine.js'
 import type { Action, Params } from './contract/params.js'
@@ -15,7 +15,7 @@ export type Tag = 'all' | 'live' | 'inbox' | `status:${string}`
 /** One commit of a session. */
 export interface Committed {
   events: SessionEvent[]
-  context: SessionContext
+  context: Session
   view: SessionView
 }
 
@@ -63,7 +63,7 @@ export interface Core {
   /** The id of the session that a name or the start of an id names. Throws if there is not exactly one. */
   resolve(session: string): string
   /** As last committed. */
-  context(id: string): SessionContext | undefined
+  context(id: string): Session | undefined
   view(id: string): SessionView | undefined
   tagged(tag: Tag): Iterable<string>
   launch(id: string): EngineLaunch

@@ -1,5 +1,6 @@
 import type { Params } from '../actors/contract/params.js'
 import type { Store } from '../actors/contract/ports.js'
+import { settingsSchema } from '../actors/contract/settings.js'
 import type { SessionView } from '../actors/contract/views.js'
 import { Work } from '../actors/host/work.js'
 import { Directory } from '../actors/store/directory.js'
@@ -29,7 +30,9 @@ function listWhole(store: Store, { inbox, status }: Params<'list'>, most: number
   const problem = (text: string): never => {
     throw new Error(text)
   }
-  const directory = new Directory(new Ledger({ store, work: new Work(), problem, onHealth() {} }))
+  // A list shows when each deadline is, and not what the settings make of it.
+  const settings = settingsSchema.parse({})
+  const directory = new Directory(new Ledger({ store, work: new Work(), problem, onHealth() {} }), () => settings)
   const tag = inbox ? 'inbox' : status ? (`status:${status}` as const) : 'all'
   const { items } = directory.page(tag, Math.min(most, store.count(['tag', tag])))
   return { sessions: items, hasWork: AT_WORK_TAGS.some((each) => store.count(['tag', each]) > 0) }

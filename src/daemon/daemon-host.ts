@@ -231,7 +231,7 @@ class Host {
 
 /** Lays variables over those that a session keeps for its engine's next start. Another host's session keeps its own. */
 async function renewEnvironment(core: Core, id: string, env: Record<string, string>): Promise<void> {
-  const stored = core.context(id)?.control === 'bide' ? core.store.get(keys.launch(id)) : undefined
+  const stored = core.context(id)?.is('supervised') ? core.store.get(keys.launch(id)) : undefined
   if (stored === undefined) return
   const launch: LaunchRecord = JSON.parse(stored)
   await core.store.commit([put(keys.launch(id), { ...launch, env: { ...launch.env, ...inheritable(env) } })])

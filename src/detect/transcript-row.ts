@@ -1,7 +1,7 @@
+import type { HoldKind } from './hold-kinds.js'
 import type { TurnKind, WaitCategory } from './turn-reading.js'
 
-export type HoldKind =
-  'keep_alive' | 'hibernation' | 'scheduled' | 'background' | 'prose' | 'quiet' | 'extended' | 'rate_limit'
+export type { HoldKind }
 
 export type InboxReason = 'question' | 'permission' | 'finished' | 'wait_timeout' | 'error'
 

@@ -1,29 +1,31 @@
-import { assign, sendParent, setup } from 'xstate'
-import type { Hold } from './session/parts.js'
+import { assign, setup } from 'xstate'
+import { HOLD_KINDS } from '../detect/hold-kinds.js'
+import type { Hold } from './session/model.js'
 
-type HoldEvent = { type: 'activity'; now: number } | { type: 'due' }
+type HoldEvent = { type: 'activity' | 'due'; now: number }
 
-/** These end at a moment that was set elsewhere, which nothing that the agent prints can move. */
-const FIXED = new Set<Hold['kind']>(['hibernation', 'scheduled', 'rate_limit'])
-
-/** One window of quiet waiting. It tells its session when the deadline moves, and is done when the window ends. */
+/** It owns the hold's deadline, and gives the hold back to its session as its output. */
 export const holdMachine = setup({
-  types: { context: {} as Hold, input: {} as Hold, events: {} as HoldEvent },
-  guards: { hasFixedDeadline: ({ context }) => FIXED.has(context.kind) },
-  actions: {
-    restartWindow: assign(({ context, event }) =>
-      event.type === 'activity' ? { dueAt: event.now + context.windowMs } : {},
-    ),
-    reportDeadline: sendParent(({ context }) => ({ type: 'hold.moved', dueAt: context.dueAt })),
-  },
+  types: { context: {} as Hold, input: {} as Hold, output: {} as Hold, events: {} as HoldEvent },
+  guards: { hasFixedDeadline: ({ context }) => !HOLD_KINDS[context.kind].slides },
+  actions: { restartWindow: assign(({ context, event }) => ({ dueAt: event.now + context.windowMs })) },
 }).createMachine({
   id: 'hold',
+  description: 'One window of quiet waiting.',
+  meta: { guards: { hasFixedDeadline: 'it waits for a wake or a reset, whose time the agent cannot move' } },
   context: ({ input }) => input,
+  output: ({ context }) => context,
   initial: 'arming',
   states: {
-    arming: { always: [{ guard: 'hasFixedDeadline', target: 'fixed' }, { target: 'sliding' }] },
-    sliding: { on: { activity: { actions: ['restartWindow', 'reportDeadline'] }, due: 'ended' } },
-    fixed: { on: { due: 'ended' } },
-    ended: { type: 'final' },
+    arming: {
+      description: 'Looks at what kind of hold this is.',
+      always: [{ guard: 'hasFixedDeadline', target: 'fixed' }, { target: 'sliding' }],
+    },
+    sliding: {
+      description: 'Any output of the agent restarts the window.',
+      on: { activity: { actions: 'restartWindow' }, due: 'ended' },
+    },
+    fixed: { description: 'The window ends at a set time.', on: { due: 'ended' } },
+    ended: { description: 'The window has ended.', type: 'final' },
   },
 })

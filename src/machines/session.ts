@@ -1,16 +1,62 @@
 import type { AnyStateMachine } from 'xstate'
+import { guardDescriptions } from './session/guards.js'
 import { sessionSetup } from './session/setup.js'
+import { controlChart, engineChart, parkingChart, requestChart, waitChart } from './session/side-charts.js'
 import { statusChart } from './session/status-chart.js'
 import { countdownChart, waitToolChart } from './session/tool-charts.js'
 
-/** A step takes a handful. Eventless transitions that went round for ever would hang every session; past this one throws. */
+/** A step takes a handful. Transitions that went round for ever would hang every session; past this one throws. */
 const MAX_MICROSTEPS = 1000
 
-/** One agent's session. It does no I/O and reads no clock: each step is given `now`, and leaves its effects in `out`. */
+/** It does no I/O and reads no clock: each step is given `now`, and leaves its effects in `out`. */
 export const sessionMachine: AnyStateMachine = sessionSetup.createMachine({
   id: 'session',
+  description: "One agent's session.",
+  meta: { guards: guardDescriptions },
   type: 'parallel',
   options: { maxIterations: MAX_MICROSTEPS },
   context: ({ input }) => input,
-  states: { waitTool: waitToolChart, countdown: countdownChart, status: statusChart },
+  // Regions that take the same event act in this order.
+  states: {
+    control: controlChart,
+    engine: engineChart,
+    parking: parkingChart,
+    wait: waitChart,
+    request: requestChart,
+    waitTool: waitToolChart,
+    countdown: countdownChart,
+    status: statusChart,
+  },
+  // What only changes data. It is taken here unless a region has its own answer.
+  on: {
+    'message.read': { actions: 'noteRead' },
+    text: { actions: 'noteText' },
+    'tool.started': { actions: 'noteToolStart' },
+    'tool.ended': { actions: 'noteToolEnd' },
+    'job.started': { actions: 'noteJobStart' },
+    'job.ended': { actions: 'noteJobEnd' },
+    'wake.scheduled': { actions: 'noteOwnWake' },
+    'request.opened': { actions: 'openRequest' },
+    'request.closed': { actions: 'closeRequest' },
+    usage: { actions: 'noteUsage' },
+    notice: { actions: 'noteNotice' },
+    unknown: { actions: 'noteUnknown' },
+
+    'user.unsend': { actions: 'takeBack' },
+    'user.schedule': { actions: 'setSchedule' },
+    'user.configure': { actions: 'configure' },
+    'user.dismissCard': { actions: 'dismissCard' },
+    'user.snooze': [{ guard: 'hasAnythingInInbox', actions: 'snooze' }, { actions: 'refuseSnooze' }],
+
+    'agent.message': { actions: 'takeAgentMessage' },
+    'agent.tell': { actions: 'takeNotice' },
+    'report.bounced': { actions: 'raiseBouncedReport' },
+    'card.raised': { actions: 'raiseCard' },
+    'card.cleared': { actions: 'clearCard' },
+    'machine.slept': { actions: 'discountSleep' },
+
+    'due.schedule': { actions: 'postWake' },
+    'due.jobEnded': { actions: 'tellJobEnded' },
+    'due.snooze': { actions: 'endSnooze' },
+  },
 })

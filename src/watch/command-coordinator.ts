@@ -1,8 +1,8 @@
 import { messageOf } from '../actors/contract/bide-error.js'
 import type { CommandView } from '../actors/contract/views.js'
 import type { Committed, Core } from '../actors/extension.js'
-import type { SessionContext } from '../machines/session/context.js'
 import type { SessionEvent } from '../machines/session/events.js'
+import type { Session } from '../machines/session/modes.js'
 import { CommandStopper } from './command-stopper.js'
 import type { CommandTracker, LongRunnerLog } from './command-tracker.js'
 import { jobEvents, wholeJob } from './job-events.js'
@@ -13,8 +13,8 @@ import { watchActors, type WatchActors } from './watch-actors.js'
 const NAMES_COMMANDS = ['claude', 'codex', 'gemini', 'opencode']
 
 /** Tells the tracker of a session's engine process. */
-function noteEngine(core: Core, tracker: CommandTracker, session: SessionContext, pid: number): Promise<void> {
-  const isAttached = session.control === 'attached'
+function noteEngine(core: Core, tracker: CommandTracker, session: Session, pid: number): Promise<void> {
+  const isAttached = session.is('attached')
   const toolServer = isAttached ? undefined : core.launch(session.id).toolServer
   return tracker.engineStarted({
     sessionId: session.id,
@@ -95,10 +95,10 @@ export class CommandCoordinator {
     this.#unsubscribe = core.onCommit((committed) => this.#noteCommit(committed))
     const tracked = new Set(tracker.sessionIds())
     for (const session of [...core.tagged('live')].flatMap((id) => core.context(id) ?? [])) {
-      const { id, process, jobs, updatedAt } = session
+      const { id, enginePid, jobs, updatedAt } = session
       this.#catchingUp.set(id, { lastHeardAt: tracker.now() - (core.clock.now() - updatedAt) })
       if (jobs.some(({ found }) => found)) this.#withJobs.add(id)
-      if (process.pid !== null && tracked.has(id)) this.#enginePids.set(id, process.pid)
+      if (enginePid !== null && tracked.has(id)) this.#enginePids.set(id, enginePid)
       else this.#noteProcess(session)
     }
     void this.#attempt(() => this.#stopper.carryOutDecided())
@@ -183,9 +183,8 @@ export class CommandCoordinator {
   }
 
   #noteProcess(session: Committed['context']): void {
-    const { id, process } = session
-    if (process.pid === (this.#enginePids.get(id) ?? null)) return
-    const { pid } = process
+    const { id, enginePid: pid } = session
+    if (pid === (this.#enginePids.get(id) ?? null)) return
     if (pid === null) this.#enginePids.delete(id)
     else this.#enginePids.set(id, pid)
     if (pid !== null) void this.#attempt(() => noteEngine(this.core, this.tracker, session, pid))
@@ -203,7 +202,7 @@ export class CommandCoordinator {
     const reports: Promise<void>[] = []
     for (const session of [...sessionIds].flatMap((id) => this.core.context(id) ?? [])) {
       const events =
-        session.stopping || !this.core.isAwake(session.id) ? [] : await jobEvents(session, this.tracker, 'other')
+        session.is('stopping') || !this.core.isAwake(session.id) ? [] : await jobEvents(session, this.tracker, 'other')
       if (events.length > 0) reports.push(this.core.report(session.id, events))
     }
     await Promise.all([...reports, this.#sweeper.closeEnded()])

@@ -71,7 +71,7 @@ export class CommandStopper {
    * stop is over, and would count as finished without knowing why. This waits for nothing of the session itself.
    */
   async noticesFor(sessionId: string): Promise<Notices> {
-    if (this.core.context(sessionId)?.control === 'attached') return []
+    if (this.core.context(sessionId)?.is('attached')) return []
     const own = [...this.#notices].filter((each) => each.sessionId === sessionId)
     return (await Promise.all(own.map(({ ready }) => ready))).flat().map((notice) => ({ ...notice, when: 'turnEnd' }))
   }

@@ -58,7 +58,7 @@ export function watchActors(core: Core, log: LongRunnerLog): WatchActors {
       await core.dispatch(sessionId, { type: 'card.raised', card })
     } else if (effect.type === 'card.clear') {
       if (session.cards.some((card) => card.id === id)) await core.dispatch(sessionId, { type: 'card.cleared', id })
-    } else if (session.control !== 'attached') {
+    } else if (!session.is('attached')) {
       await core.dispatch(sessionId, effect)
     }
   }

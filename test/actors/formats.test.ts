@@ -23,7 +23,12 @@ test("today's format has a fixture", async () => {
 describe.each(formats)('a store of format %s', (format) => {
   test('opens whole', async () => {
     const { stored, rig } = await openFixture(format)
-    expect((await rig.bide.list()).items).toMatchObject(stored.sessions)
+    // The words for a deadline are not stored, and are today's.
+    const sessions = stored.sessions.map((view) => ({
+      ...view,
+      next: view.next.map(({ kind, dueAt }) => ({ kind, dueAt })),
+    }))
+    expect((await rig.bide.list()).items).toMatchObject(sessions)
     for (const [session, rows] of Object.entries(stored.transcripts))
       expect((await rig.bide.transcript({ session })).rows).toMatchObject(rows)
     expect((await rig.bide.exportAudit()).good).toBe(1)

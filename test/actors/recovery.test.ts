@@ -77,7 +77,7 @@ test('a session that throws surfaces an error with the event set aside, and no o
 test.each([
   ['is cut short', (text) => text.slice(0, 200)],
   ['is of another shape', () => '{"snapshot":{}}'],
-  ['names a state that the chart lacks', (text) => text.replace('"status":"held"', '"status":"dozing"')],
+  ['names a state that the chart lacks', (text) => text.replace('"idle":"held"', '"idle":"dozing"')],
 ])('a record that %s is set aside and reported, and the rest opens', async (_, damage) => {
   const rig = await scriptedRig()
   const [damaged, healthy] = [await rig.start(), await rig.start()]

@@ -66,6 +66,7 @@ export const MOVES = {
   spend: () => ({ type: 'usage', costUsd: 2 }),
   notice: () => ({ type: 'notice', text: 'The folder is not trusted.' }),
   unknown: () => ({ type: 'unknown', raw: '{}' }),
+  attach: () => ({ type: 'terminal.attached' }),
   typed: () => ({ type: 'user.typed', text: 'Go on.' }),
 
   send: ({ id }) => ({ type: 'user.send', id, text: 'Go on.', origin: 'local' }),

@@ -4,17 +4,19 @@ import { type Settings, settingsSchema } from '../../src/actors/contract/setting
 import type { Row } from '../../src/actors/contract/views.js'
 import { viewOf } from '../../src/actors/host/session-view.js'
 import { stepSession } from '../../src/actors/host/step-session.js'
-import { deadlinesIn, type SessionSnapshot } from '../../src/actors/store/session-record.js'
+import type { SessionSnapshot } from '../../src/actors/store/session-record.js'
 import { machines } from '../../src/machines/machines.js'
-import type { SessionContext } from '../../src/machines/session/context.js'
+import { type Identity, newSession } from '../../src/machines/session/context.js'
+import { deadlinesOf } from '../../src/machines/session/deadlines.js'
+import { type Session, sessionOf } from '../../src/machines/session/modes.js'
 import type { SessionEvent } from '../../src/machines/session/events.js'
-import { type Identity, newSession } from '../../src/machines/session/new-session.js'
 import { checkCommit } from '../../src/testing/promises/check-commit.js'
 import { type Commit, type Memory, remember } from '../../src/testing/promises/commit.js'
 import { scriptedEngine } from '../../src/testing/scripted-engine.js'
 import type { ChartCoverage } from './chart-coverage.js'
 import { type Move, MOVES } from './session-moves.js'
 
+const deadlinesIn = (snapshot) => deadlinesOf(sessionOf(snapshot))
 const JUMP_MS = 25 * 3_600_000
 const MAX_DEADLINES_AT_ONCE = 50
 
@@ -24,8 +26,10 @@ export interface Walk {
   from?: Move[]
   settings?: Partial<Settings>
   identity?: Partial<Identity>
+  /** The regions that it follows, beside the status, the request and the two tools. */
+  regions?: string[]
   /** What tells two sessions in the same states apart. Times and unbounded counts are left out, so that a walk ends. */
-  tells(session: SessionContext): unknown[]
+  tells(session: Session): unknown[]
 }
 
 interface Place {
@@ -73,7 +77,12 @@ export function walkSession(walk: Walk, coverage: ChartCoverage): { steps: numbe
     const { rows: known, messages, wait } = from.memory
     const memory = { ...from.memory, rows: new Map(known), messages: new Map(messages), wait: { ...wait } }
     const written = [...rows.values()].sort((first, second) => first.seq - second.seq)
-    for (const { promise, text } of checkCommit(memory, { after: viewOf(snapshot), rows: written, events, settings })) {
+    for (const { promise, text } of checkCommit(memory, {
+      after: viewOf(snapshot, settings),
+      rows: written,
+      events,
+      settings,
+    })) {
       const kind = text.replaceAll(/\d+/g, '')
       if (!broken.has(kind)) broken.set(kind, `${promise}: ${text} After: ${path.join(', ')}`)
     }
@@ -82,16 +91,21 @@ export function walkSession(walk: Walk, coverage: ChartCoverage): { steps: numbe
 
   const { capabilities } = scriptedEngine()
   const identity = { id: 'walker', name: 'walker', engine: 'scripted', cwd: '/', reportsTo: null, overrides: {} }
-  const context = newSession({ ...identity, capabilities, permissions: 'ask', control: 'bide', ...walk.identity }, 1)
+  const context = newSession({ ...identity, capabilities, permissions: 'ask', ...walk.identity }, 1)
   const { snapshot } = stepSession(context, { type: 'created' }, 1, settings)
-  const start = (walk.from ?? []).reduce(play, { snapshot, memory: remember(viewOf(snapshot)), path: [] })
+  const start = (walk.from ?? []).reduce(play, { snapshot, memory: remember(viewOf(snapshot, settings)), path: [] })
   getAdjacencyMap(
     fromTransition((place: Place, { type }: { type: Move }) => play(place, type), start),
     {
       events: walk.moves.map((type) => ({ type })),
       serializeState({ context: { snapshot } }) {
         const children = Object.values(snapshot.children).map((child) => child.snapshot.value)
-        return JSON.stringify([snapshot.value, children, walk.tells(snapshot.context)])
+        const regions = ['status', 'request', 'waitTool', 'countdown', ...(walk.regions ?? [])]
+        return JSON.stringify([
+          regions.map((region) => snapshot.value[region]),
+          children,
+          walk.tells(sessionOf(snapshot)),
+        ])
       },
     },
   )

@@ -5,12 +5,20 @@ import type { Walk } from './walk-session.js'
 
 const { capabilities } = scriptedEngine()
 const TOOLS = /^(wait|longWait|sameWait|waitMet|waitCancelled|.*[cC]ountdown.*)$/
-const NO_TOOLS = ALL_MOVES.filter((move) => !TOOLS.test(move))
+const NO_TOOLS = ALL_MOVES.filter((move) => !TOOLS.test(move) && move !== 'attach')
 const FIRST_TURN: Move[] = ['send', 'ready', 'read']
 
 const item = ({ item }: SessionContext): unknown => item && [item.reason, item.detail]
 const mail = ({ mailbox }: SessionContext): unknown => [...new Set(mailbox.map(({ state }) => state))].sort()
 const CHATTER = Array.from({ length: 20 }, (): Move[] => ['agentMessage', 'read', 'nothing']).flat()
+
+/** A short walk from a place that the long ones would take too many steps to find. */
+const corner = (from: Move[], moves: Move[], settings: Walk['settings'] = {}): Walk => ({
+  from,
+  moves,
+  settings: { parkIdleEngineMinutes: 1440, ...settings },
+  tells: (session) => [item(session)],
+})
 
 /**
  * A session has too many states to walk all at once. The first walk makes every move but those of the two tools from
@@ -26,10 +34,8 @@ export const WALKS: Record<string, Walk> = {
     moves: ['keepAlive', 'nothing', 'tick', 'jump', 'keepWaiting', 'checkIn'],
     from: FIRST_TURN,
     settings: { autoNudgeEnabled: true, parkIdleEngineMinutes: 1440 },
-    tells: (session) => {
-      const { wait, hold } = session
-      return [item(session), hold?.kind, wait && [wait.nudges, wait.inboxCheckIns, wait.overdue, wait.handedBack]]
-    },
+    regions: ['wait'],
+    tells: (session) => [item(session), session.hold?.kind, session.wait?.inboxCheckIns],
   },
   'probes, glance cards and their late answers': {
     moves: [
@@ -91,23 +97,24 @@ export const WALKS: Record<string, Walk> = {
       'tick',
     ],
     identity: { capabilities: { ...capabilities, inputDuringTurn: true } },
-    tells: (session) => [mail(session), Boolean(session.turn?.cancelAt)],
+    tells: (session) => [mail(session)],
   },
   'a message that waits behind a request': {
     moves: ['permission', 'finished', 'approve', 'read', 'takeover', 'typed', 'badLogin', 'exit'],
     from: [...FIRST_TURN, 'send'],
-    tells: (session) => [mail(session), Boolean(session.turn), session.control],
+    regions: ['control'],
+    tells: (session) => [mail(session)],
   },
   'schedules, jobs and parking': {
     moves: ['schedule', 'hibernate', 'ownWake', 'jobStart', 'jobEnd', 'finished', 'finalText', 'tick'],
     from: [...FIRST_TURN, 'setLead'],
-    tells: ({ schedule, hold, jobs, jobEndedAt, turn, process }) => [
+    regions: ['engine'],
+    tells: ({ schedule, hold, jobs, jobEndedAt, turn }) => [
       Boolean(schedule),
       hold?.kind,
       jobs.length,
       typeof jobEndedAt,
       turn && [Boolean(turn.wakeAt), Boolean(turn.droppedAt)],
-      process.state === 'closed',
     ],
   },
   'the spend cap and rate limits': {
@@ -145,7 +152,8 @@ export const WALKS: Record<string, Walk> = {
       'checkIn',
     ],
     from: FIRST_TURN,
-    tells: ({ control, stopping }) => [control, stopping],
+    regions: ['control'],
+    tells: () => [],
   },
   'the wait tool': {
     moves: [
@@ -195,9 +203,42 @@ export const WALKS: Record<string, Walk> = {
       'tell',
       'checkIn',
       'keepWaiting',
+      'approve',
+      'schedule',
+      'interrupt',
+      'takeover',
       'tick',
     ],
-    identity: { control: 'attached' },
+    from: ['attach'],
     tells: (session) => [item(session)],
   },
+  'a takeover before the first turn': corner([], ['takeover']),
+  'a takeover beside a job': corner([...FIRST_TURN, 'jobStart', 'question'], ['takeover']),
+  'a hold whose wait a question has ended': corner([...FIRST_TURN, 'nothing', 'questionTool', 'send'], ['tick']),
+  'a time-out whose wait a question has ended': corner(
+    [...FIRST_TURN, 'nothing', 'tick', 'questionTool', 'send'],
+    ['tick'],
+  ),
+  'a long wait with its card off': corner([...FIRST_TURN, 'keepAlive', 'tick', 'toolStart', 'keepAlive'], ['tick'], {
+    longWaitCardEnabled: false,
+    waitingPeriodMinutes: 240,
+  }),
+  'work after a hand-back': corner(
+    [...FIRST_TURN, ...Array.from({ length: 3 }, (): Move[] => ['nothing', 'tick', 'tick']).flat(), 'nothing', 'tick'],
+    ['toolStart'],
+  ),
+  'an approved countdown whose turn is cut short': corner(
+    [...FIRST_TURN, 'countdown', 'approve'],
+    ['disconnect', 'exit', 'interrupt'],
+  ),
+  'a countdown whose next turn is interrupted': corner(
+    [...FIRST_TURN, 'countdown', 'approve', 'finished', 'selfWake', 'interrupt'],
+    ['cancelled'],
+  ),
+  'the spend cap in a silent turn': corner([...FIRST_TURN, 'tick', 'keepWaiting'], ['spend'], { maxUnattendedUsd: 1 }),
+  'a report beside an unread item': corner([...FIRST_TURN, 'finished', 'setLead', 'selfWake'], ['finished']),
+  'a late answer to a probe whose item is dismissed': corner(
+    [...FIRST_TURN, 'waiting', 'tick', 'tick', 'dismiss'],
+    ['ignore'],
+  ),
 }

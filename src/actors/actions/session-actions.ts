@@ -3,8 +3,9 @@ import { nanoid } from 'nanoid'
 import type { Answer } from '../../machines/engine-event.js'
 import type { SessionContext } from '../../machines/session/context.js'
 import type { SessionEvent } from '../../machines/session/events.js'
+import { currentItem } from '../../machines/session/inbox.js'
 import { letterToTakeBack } from '../../machines/session/messages.js'
-import type { Schedule } from '../../machines/session/parts.js'
+import type { Schedule } from '../../machines/session/model.js'
 import type { Results } from '../contract/api.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
 import type { Params } from '../contract/params.js'
@@ -37,6 +38,13 @@ function deliveryOf(id: string, { turn, mailbox }: SessionContext): Results['sen
   return letter.state === 'handed' ? 'next_step' : 'next_turn'
 }
 
+/** An answer that names an item is for that item alone. */
+function assertSeen(context: SessionContext, raisedAt: number | undefined): void {
+  const item = currentItem(context)
+  if (item && raisedAt !== undefined && item.raisedAt !== raisedAt)
+    throw new BideError('refused', `${context.name} has a newer item than the one that you saw; read it first.`)
+}
+
 /** The user's actions on one session. */
 export function sessionActions(parts: Parts, configure: Handlers['configure']): Partial<Handlers> {
   const { runtime, maker, dispatch } = parts
@@ -48,13 +56,15 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
   async function stop(session: string, to: 'stopped' | 'archived' | 'suspended'): Promise<SessionView> {
     const id = directory.resolve(session)
     await dispatch(id, { type: 'user.stop', to })
-    return parts.commitWaits.until(id, ({ stopping }) => stopping === null)
+    return parts.commitWaits.until(id, (context) => !context.is('stopping'))
   }
 
   /** With no request open, a verdict goes to an approval card, or as a message to a request that outlived its turn. */
-  async function decide({ session, request }: Params<'approve'>, answer: Answer): Promise<SessionView> {
+  async function decide({ session, request, raisedAt }: Params<'approve'>, answer: Answer): Promise<SessionView> {
     const id = directory.resolve(session)
-    const { requests = [], cards = [], item, name } = directory.context(id) ?? {}
+    const context = directory.context(id)
+    if (context) assertSeen(context, raisedAt)
+    const { requests = [], cards = [], item, name } = context ?? {}
     const outlived = item?.reason === 'permission' || item?.detail === 'plan'
     const card = cards.find(
       (one) => one.change && (request === undefined ? requests.length === 0 && !outlived : one.id === request),
@@ -68,7 +78,10 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
     if (!outlived)
       throw new BideError('refused', `${name} has no permission, plan or approval card that waits for you.`)
     const text = [VERDICT_MESSAGES[answer.allowed ? 'allow' : 'deny'], answer.text].filter(Boolean).join(' ')
-    return act(id, { type: 'user.send', id: nanoid(), text, origin: 'local' })
+    return act(id, ({ context }) => {
+      assertSeen(context, raisedAt)
+      return { type: 'user.send', id: nanoid(), text, origin: 'local' }
+    })
   }
 
   const plain =
@@ -102,10 +115,9 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
     abort: plain('user.abort'),
     handBack: plain('user.handBack'),
     dismiss: ({ session, card, raisedAt }) =>
-      act(session, ({ context: { item, name } }) => {
+      act(session, ({ context }) => {
         if (card !== undefined) return { type: 'user.dismissCard', id: card }
-        if (item && raisedAt !== undefined && item.raisedAt !== raisedAt)
-          throw new BideError('refused', `${name} has a newer item than the one that you saw; read it first.`)
+        assertSeen(context, raisedAt)
         return { type: 'user.dismiss' }
       }),
     snooze({ session, until }) {

@@ -19,6 +19,10 @@ const env = z.record(z.string(), z.string())
 const words = z.array(z.string().max(100_000)).max(1000)
 const page = { cursor: line(2000).optional(), limit: z.int().min(1).max(MAX_PAGE).optional() }
 const request = line(400).optional().describe("The request's id, or an approval card's. By default the oldest.")
+const raisedAt = z
+  .number()
+  .optional()
+  .describe('That of the item that the user saw. If another has replaced it, this is refused.')
 const onSession = z.strictObject({ session })
 const nothing = z.strictObject({})
 
@@ -49,18 +53,15 @@ export const params = {
     origin: z.enum(['local', 'remote']).optional().describe('`remote` sends the outcome to the remote notifier.'),
   }),
   unsend: z.strictObject({ session, message: line(200).optional().describe('By default the newest pending one.') }),
-  approve: z.strictObject({ session, request }),
-  deny: z.strictObject({ session, request, text: text.optional() }),
+  approve: z.strictObject({ session, request, raisedAt }),
+  deny: z.strictObject({ session, request, raisedAt, text: text.optional() }),
   answer: z.strictObject({ session, request, answers: z.record(z.string(), z.string().max(100_000)) }),
   keepWaiting: onSession,
   checkIn: onSession,
   dismiss: z.strictObject({
     session,
     card: line(200).optional().describe("A card's id. By default the inbox item."),
-    raisedAt: z
-      .number()
-      .optional()
-      .describe('That of the item that the user saw. If another has replaced it, this is refused.'),
+    raisedAt,
   }),
   snooze: z.strictObject({ session, until: z.int().min(0).max(8.64e15) }),
   interrupt: onSession,

@@ -1,5 +1,5 @@
 import type { TurnReading } from '../../detect/turn-reading.js'
-import type { Notification } from '../../machines/session/parts.js'
+import type { Notification } from '../../machines/session/model.js'
 
 /** The only source of time for the actors. */
 export interface Clock {

@@ -12,6 +12,7 @@ export type {
   BideEvent,
   Card,
   CardKind,
+  Choice,
   CommandView,
   Countdown,
   DeadlineKind,

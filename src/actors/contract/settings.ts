@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { CARD_KINDS, type CardKind } from '../../machines/session/model.js'
 import { BideError } from './bide-error.js'
 
 const flag = (on: boolean, about: string): z.ZodDefault<z.ZodBoolean> =>
@@ -22,7 +23,7 @@ const optionalUrl = (about: string): z.ZodDefault<z.ZodNullable<z.ZodURL>> =>
 const ORIGIN = /^[A-Za-z][A-Za-z0-9+.-]*:\/\/[^\s/*]+\/?$/
 const ORIGINS = 'a list of origins such as https://bide.example, with no path or wildcard'
 
-const CARD_KINDS = ['session_update', 'long_wait', 'runaway', 'approval'] as const
+const CARDS = Object.keys(CARD_KINDS) as CardKind[]
 
 /** Every setting, with its default and range. Each message finishes the sentence "it must be …". */
 export const settingsSchema = z.strictObject({
@@ -60,7 +61,7 @@ export const settingsSchema = z.strictObject({
   runawayCommandAutoStopEnabled: flag(true, 'Stop a read-only search that has slowed the others for 20 minutes.'),
   fullCheckCommand: optionalText("The command that runs a project's whole check, such as npm test."),
   mutedCards: z
-    .array(z.enum(CARD_KINDS, `a list of ${CARD_KINDS.join(', ')}`), `a list of ${CARD_KINDS.join(', ')}`)
+    .array(z.enum(CARDS, `a list of ${CARDS.join(', ')}`), `a list of ${CARDS.join(', ')}`)
     .default([])
     .describe('The kinds of card that are not raised.'),
   desktopNotificationsEnabled: flag(true, "Use the desktop's own notifications."),

@@ -13,11 +13,23 @@ import type {
   Schedule,
   Status,
   WaitCall,
-} from '../../machines/session/parts.js'
+} from '../../machines/session/model.js'
+import type { Action } from './params.js'
 import type { Settings } from './settings.js'
 
-export type * from '../../machines/session/parts.js'
+export type * from '../../machines/session/model.js'
 export type * from '../../detect/transcript-row.js'
+
+/** Something that the user can do now: call `action` with `params`, and with what it `needs` from the user. */
+export interface Choice {
+  action: Action
+  /** They name the very item, request, card or message, so that a choice that is out of date is refused. */
+  params: Record<string, string | number>
+  /** For its button. */
+  label: string
+  /** The parameter that the user must add; for `schedule`, an interval or a cron line. */
+  needs?: 'text' | 'answers' | 'until' | 'schedule'
+}
 
 /** A session as every UI sees it. Times are in ms since the epoch. */
 export interface SessionView {
@@ -32,6 +44,10 @@ export interface SessionView {
   status: Status
   /** The path of the chart's active state, such as `nudged.second`. */
   state: string
+  /** That state in plain words. */
+  description: string
+  /** What the session would take now. */
+  choices: Choice[]
   /** Null while it is snoozed. */
   inbox: InboxItem | null
   snoozedUntil: number | null

@@ -5,13 +5,12 @@ import { messageOf } from '../contract/bide-error.js'
 import type { SecondOpinion } from '../contract/ports.js'
 import type { Host } from './host.js'
 import type { SessionChange } from './session-change.js'
-import { scopeOf } from './step-session.js'
 import { within } from './work.js'
 
 const ADVICE_MS = 10_000
 const SHARED_RESET_MS = 60_000
 /** The rows of the ladder that stand above the gate. */
-const DECIDED_EARLIER = new Set(['deliver', 'question', 'standing'])
+const DECIDED_EARLIER = new Set(['verdict.deliver', 'verdict.question', 'verdict.standing'])
 
 /** Finds out, before a turn's end is decided, what the pure chart cannot: the host's gate and the second opinion. */
 export class Adviser {
@@ -34,15 +33,17 @@ export class Adviser {
 
   async #ask({ context, settings }: SessionChange, given: string | undefined): Promise<TurnEndAdvice> {
     const { clock, ports } = this.host
-    const { turn, probe, control, id } = context
-    if (!turn || probe || turn.cancelAt !== null) return {}
+    const { turn, id } = context
+    if (!turn || !context.is('working') || context.is('cancelling')) return {}
     const ended = { turn, text: replyText(turn, given), replySeq: null, cardAsked: false, opinion: null }
-    const { outcome, judged } = judgeReply({ ...context, ...scopeOf(clock.now(), settings) }, ended)
-    if (!judged || DECIDED_EARLIER.has(outcome)) return {}
+    const { type, judged } = judgeReply({ ...context, now: clock.now(), settings }, ended)
+    if (!judged || DECIDED_EARLIER.has(type)) return {}
 
     const { gate } = ports
     const gatePrompt =
-      gate && control === 'bide' && (await within(clock, ADVICE_MS, () => gate({ sessionId: id, text: ended.text })))
+      gate &&
+      context.is('supervised') &&
+      (await within(clock, ADVICE_MS, () => gate({ sessionId: id, text: ended.text })))
     if (typeof gatePrompt === 'string' && gatePrompt !== '') return { gatePrompt }
 
     const { reading, reply } = judged

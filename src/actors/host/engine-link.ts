@@ -1,4 +1,5 @@
-import type { EngineEffect } from '../../machines/session/session.js'
+import type { EngineEffect } from '../../machines/session/draft.js'
+import { isCancelling } from '../../machines/session/modes.js'
 import { messageOf } from '../contract/bide-error.js'
 import type { Engine, EngineEvent, EngineLaunch, EngineProcess, Failure, Report } from '../contract/engine.js'
 import type { SessionRecord } from '../store/session-record.js'
@@ -79,7 +80,7 @@ export class EngineLink {
     if (!context) return
     switch (effect.type) {
       case 'engine.start':
-        return context.process.state === 'closed' ? undefined : this.#start()
+        return context.is('engineClosed') ? undefined : this.#start()
       case 'engine.send': {
         const letter = context.mailbox.find(({ id }) => id === effect.id)
         if (letter?.state !== 'handed' || letter.attempt !== effect.attempt) return
@@ -89,11 +90,11 @@ export class EngineLink {
       case 'engine.answer':
         return this.#call((process) => process.answer(effect.request, effect.answer))
       case 'engine.interrupt':
-        return context.turn?.cancelAt ? this.#call((process) => process.interrupt()) : undefined
+        return isCancelling(context) ? this.#call((process) => process.interrupt()) : undefined
       case 'engine.close':
         return this.#close()
       case 'engine.stop':
-        return context.stopping ? this.#stop(context.control === 'attached') : undefined
+        return context.is('stopping') ? this.#stop(context.is('attached')) : undefined
     }
   }
 

@@ -107,7 +107,7 @@ export class Host {
     this.clock = work.settling(ports.clock)
     this.startedAt = this.clock.now()
     this.ledger = new Ledger({ store: ports.store, work, problem, onHealth })
-    this.directory = new Directory(this.ledger)
+    this.directory = new Directory(this.ledger, () => this.settings)
     this.history = new History(this.ledger, onError)
     if (observers.inspect) this.history.inspectors.add(observers.inspect)
     this.tree = new ActorTree((seen) => this.history.inspect(seen))

@@ -1,7 +1,7 @@
 import type { Row } from '../../detect/transcript-row.js'
-import type { SessionContext } from '../../machines/session/context.js'
+import type { Output } from '../../machines/session/draft.js'
 import type { SessionEvent } from '../../machines/session/events.js'
-import type { Output } from '../../machines/session/session.js'
+import { type Session, sessionOf } from '../../machines/session/modes.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
 import type { Settings } from '../contract/settings.js'
 import type { Committed } from '../extension.js'
@@ -25,17 +25,17 @@ export class SessionChange extends Change<SessionRecord> {
     const change = new SessionChange(host, host.sessions, id, record)
     const sleptMs = host.sleptMs() - record.sleptMs
     record.sleptMs += sleptMs
-    const { turn, wait } = change.context
+    const { turn, wait } = record.snapshot.context
     if (sleptMs > 0 && (turn || wait)) change.applyOrSetAside({ type: 'machine.slept', ms: sleptMs })
     return change
   }
 
-  get context(): SessionContext {
-    return this.record.snapshot.context
+  get context(): Session {
+    return sessionOf(this.record.snapshot)
   }
 
   get settings(): Settings {
-    return this.host.sessions.settingsOf(this.context)
+    return this.host.sessions.settingsOf(this.record.snapshot.context)
   }
 
   /** Returns the refusal, if the session refuses the event. Throws if its chart throws. */
@@ -73,13 +73,13 @@ export class SessionChange extends Change<SessionRecord> {
 
   /** The session as it stands, for a change that has nothing to commit. */
   unchanged(): Committed {
-    return { events: [], context: this.context, view: viewOf(this.record.snapshot) }
+    return { events: [], context: this.context, view: viewOf(this.record.snapshot, this.host.settings) }
   }
 
   async commit(): Promise<Committed> {
     const { id, record, writes, context } = this
     const { feed, extensions, commits } = this.host
-    const view = viewOf(record.snapshot)
+    const view = viewOf(record.snapshot, this.host.settings)
     const rows = [...this.#rows.values()].sort((first, second) => first.seq - second.seq)
     writes.push(...retag(id, record), ...rows.map((row) => put(keys.row(id, row.seq), row)))
     const change = this.hasSteps ? feed.next(id, [...this.#rows.keys()]) : undefined

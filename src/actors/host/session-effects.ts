@@ -1,5 +1,5 @@
+import type { Effect } from '../../machines/session/draft.js'
 import type { Sent } from '../../machines/session/events.js'
-import type { Effect } from '../../machines/session/session.js'
 import { BideError } from '../contract/bide-error.js'
 import { EngineLink } from './engine-link.js'
 import type { Host } from './host.js'

@@ -1,12 +1,12 @@
 import { customAlphabet, nanoid } from 'nanoid'
+import { type Identity, newSession } from '../../machines/session/context.js'
 import type { SessionEvent } from '../../machines/session/events.js'
-import { type Identity, newSession } from '../../machines/session/new-session.js'
 import { BideError } from '../contract/bide-error.js'
 import type { SessionView } from '../contract/views.js'
 import { moveDeadline } from '../store/actor-record.js'
 import { keys } from '../store/keys.js'
 import { erase, put } from '../store/ledger.js'
-import { type LaunchRecord, retag, statusOf } from '../store/session-record.js'
+import { type LaunchRecord, retag } from '../store/session-record.js'
 import type { Host } from './host.js'
 import { SessionChange } from './session-change.js'
 import { stepSession } from './step-session.js'
@@ -72,7 +72,7 @@ export class SessionMaker {
     const { ledger, feed, extensions, ports, queue, tree } = this.host
     return queue.enqueue(id, async () => {
       const { record, context } = SessionChange.of(this.host, id)
-      if (record.tags.includes('live') || !['stopped', 'archived'].includes(statusOf(record.snapshot))) {
+      if (record.tags.includes('live') || !context.is('closed')) {
         throw new BideError('refused', `${context.name} is still in use; stop or archive it first.`)
       }
       const launch = ledger.read<LaunchRecord>(keys.launch(id))

@@ -1,63 +1,83 @@
+import type { AnyMachineSnapshot, AnyTransitionDefinition, EventObject, StateValue } from 'xstate'
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
-import type { SessionContext } from '../../machines/session/context.js'
+import { sessionMachine } from '../../machines/session.js'
+import type { SessionSettings } from '../../machines/session/context.js'
+import { DEADLINES, deadlinesOf } from '../../machines/session/deadlines.js'
 import { currentItem } from '../../machines/session/inbox.js'
 import { MAX_ITEM_CHARS } from '../../machines/session/limits.js'
 import { isWritten } from '../../machines/session/mailbox.js'
-import type { DeadlineKind, SessionView } from '../contract/views.js'
-import { deadlinesIn, type SessionSnapshot, stateOf, statusOf } from '../store/session-record.js'
+import { nudgesOf, type Session, sessionOf, shownState, type StoredSession } from '../../machines/session/modes.js'
+import { refusals } from '../../machines/session/setup.js'
+import { offersOf } from '../contract/choices.js'
+import type { Choice, Countdown, Deadline, SessionView } from '../contract/views.js'
 
 const MAILBOX_PREVIEW_CHARS = 2000
 
-const WHAT_HAPPENS: Record<DeadlineKind, string> = {
-  schedule: 'the schedule wakes it',
-  longWait: 'the wait counts as a long one',
-  waitLimit: 'the wait is handed back to you',
-  waitTool: 'its wait call ends',
-  waitHandOver: "its wait call returns before the engine's time-out, and Bide holds it",
-  hold: 'the hold ends, and Bide checks in or calls you',
-  probe: 'Bide stops waiting for an answer, and shows you the reply',
-  droppedSignal: 'its last message counts as the end of the turn',
-  stall: 'if it stays silent, Bide calls you',
-  jobEnded: 'unless it wakes itself, Bide tells it that its job ended',
-  inboxCheckIn: 'unless you act, Bide checks in',
-  snooze: 'it returns to the inbox',
-  countdown: "the countdown's command runs",
-  cancel: 'if the turn has not ended, the engine is closed',
-  park: 'its idle engine is closed until the next message',
+/** The transitions that the chart would take on an event at a given time. It runs no action. */
+type Ask = (event: EventObject, now: number) => AnyTransitionDefinition[]
+
+function askerOf({ value, context }: StoredSession, settings: SessionSettings): Ask {
+  const scope = Object.assign({}, context, { now: 0, settings })
+  const snapshot: AnyMachineSnapshot = sessionMachine.resolveState({ value: value as StateValue, context: scope })
+  return (event, now) => {
+    scope.now = now
+    return sessionMachine.getTransitionData(snapshot, event)
+  }
 }
 
-function whatHappens(kind: DeadlineKind, { probe, hold }: SessionContext): string {
-  if (kind === 'probe' && !probe?.sent) return 'Bide asks the agent whether it is waiting'
-  if (kind === 'hold' && hold?.kind === 'rate_limit') return 'Bide tells it to continue'
-  if (kind === 'hold' && hold?.kind === 'extended') return 'the hold ends, and Bide calls you'
-  return WHAT_HAPPENS[kind]
+function choicesOf(view: Parameters<typeof offersOf>[0], ask: Ask): Choice[] {
+  const wouldTake = (event: EventObject): boolean => {
+    const taken = ask(event, view.updatedAt)
+    return taken.length > 0 && !taken.some(({ actions }) => actions.some((name) => String(name) in refusals))
+  }
+  return offersOf(view).flatMap(({ event, ...choice }) => (!event || wouldTake(event) ? choice : []))
 }
 
-export function viewOf(snapshot: SessionSnapshot): SessionView {
-  const { context } = snapshot
-  const { id, name, engine, cwd, createdAt, updatedAt, cards, hold, jobs, countdown, schedule } = context
-  const { reportsTo, permissions, control, capabilities, decision, lastReplySeq, wait, waitCall, usage } = context
-  const item = currentItem(context)
+function whatHappens({ kind, dueAt }: Deadline, session: Session, ask: Ask): string {
+  if (kind === 'probe' && session.is('pausing')) return 'Bide asks the agent whether it is waiting'
+  const ended = { type: 'xstate.done.actor.hold', output: session.hold }
+  const taken = kind === 'hold' ? ask(ended, dueAt) : []
+  return taken.find(({ description }) => description)?.description ?? DEADLINES[kind].text
+}
+
+function phaseOf(session: Session): Countdown['phase'] {
+  return (['asking', 'approved', 'counting'] as const).find((phase) => session.is(phase)) ?? 'running'
+}
+
+/** `settings` are the supervisor's, and the session's own are laid on top. */
+export function viewOf(snapshot: StoredSession, settings: SessionSettings): SessionView {
+  const session = sessionOf(snapshot)
+  const { id, name, engine, cwd, createdAt, updatedAt, cards, jobs, countdown, schedule, enginePid, usage } = session
+  const { reportsTo, permissions, capabilities, decision, lastReplySeq, wait, waitCall, overrides } = session
+  const { mode, state, status } = shownState(session)
+  const ask = askerOf(snapshot, { ...settings, ...overrides })
+  const item = currentItem(session)
   const hasCost = capabilities.cost || usage.costUsd > 0
-  return {
+  const view: Omit<SessionView, 'choices'> = {
     id,
     name,
     engine,
     cwd,
     createdAt,
     updatedAt,
-    status: statusOf(snapshot),
-    state: stateOf(snapshot),
+    status,
+    state,
+    description: sessionMachine.getStateNodeById(mode).description ?? '',
     inbox: item?.snoozedUntil === null ? { ...item, text: cutStart(item.text, MAX_ITEM_CHARS) } : null,
     snoozedUntil: item?.snoozedUntil ?? null,
-    requests: context.requests.map(({ raisedAt, snoozedUntil, countdown: _, ...request }) => request),
+    requests: session.requests.map(({ raisedAt, snoozedUntil, countdown: _, ...request }) => request),
     cards,
-    hold: context.requests.length > 0 ? null : hold,
-    nudge: context.turn?.nudge ?? null,
-    waiting: wait && { since: wait.startedAt, on: wait.on, nudges: wait.nudges, inboxCheckIns: wait.inboxCheckIns },
+    hold: session.is('requestOpen') ? null : session.hold,
+    nudge: (['first', 'second', 'third'] as const).findIndex((nth) => session.is(nth)) + 1 || null,
+    waiting: wait && {
+      since: wait.startedAt,
+      on: wait.on,
+      nudges: nudgesOf(session),
+      inboxCheckIns: wait.inboxCheckIns,
+    },
     decision,
-    next: deadlinesIn(snapshot).map((deadline) => ({ ...deadline, text: whatHappens(deadline.kind, context) })),
-    mailbox: context.mailbox.filter(isWritten).map(({ id, from, text, state, sentAt, sender }) => {
+    next: deadlinesOf(session).map((deadline) => ({ ...deadline, text: whatHappens(deadline, session, ask) })),
+    mailbox: session.mailbox.filter(isWritten).map(({ id, from, text, state, sentAt, sender }) => {
       return { id, from, text: cutEnd(text, MAILBOX_PREVIEW_CHARS), state, sentAt, ...(sender && { sender }) }
     }),
     jobs,
@@ -68,18 +88,19 @@ export function viewOf(snapshot: SessionSnapshot): SessionView {
       dueAt: waitCall.dueAt,
       until: waitCall.until,
     },
-    countdown,
+    countdown: countdown && { ...countdown, phase: phaseOf(session) },
     schedule,
     reportsTo,
     permissions,
-    control,
+    control: session.is('supervised') ? 'bide' : session.is('attached') ? 'attached' : 'takeover',
     capabilities,
-    enginePid: context.process.pid,
+    enginePid,
     costUsd: hasCost ? usage.costUsd : null,
     automaticCostUsd: hasCost ? usage.automaticCostUsd : null,
     tokens: usage.tokens,
-    settings: context.overrides,
-    rowCount: context.rows,
+    settings: overrides,
+    rowCount: session.rows,
     lastReplySeq,
   }
+  return Object.assign(view, { choices: choicesOf(view, ask) })
 }

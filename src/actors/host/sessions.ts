@@ -1,9 +1,10 @@
 import type { AnyEventObject } from 'xstate'
 import { sessionMachine } from '../../machines/session.js'
 import type { SessionContext } from '../../machines/session/context.js'
+import type { Effect } from '../../machines/session/draft.js'
 import type { SessionEvent } from '../../machines/session/events.js'
+import { type Session, sessionOf } from '../../machines/session/modes.js'
 import { standingInstructions } from '../../machines/session/prompts.js'
-import type { Effect } from '../../machines/session/session.js'
 import { BideError } from '../contract/bide-error.js'
 import type { EngineEvent, EngineLaunch } from '../contract/engine.js'
 import type { Settings } from '../contract/settings.js'
@@ -69,7 +70,7 @@ export class Sessions implements Kind {
     const record = host.directory.record(id)
     const stored = host.ledger.read<LaunchRecord>(keys.launch(id))
     if (!record || !stored) throw unknownSession(id)
-    const { context } = record.snapshot
+    const context = sessionOf(record.snapshot)
     const { credential, clientId, env, ...given } = stored
     const toolServer = host.extensions.find((extension) => extension.toolServer)?.toolServer?.({ id, credential })
     return {
@@ -78,7 +79,7 @@ export class Sessions implements Kind {
       cwd: context.cwd,
       env: { ...env, BIDE_SESSION: id },
       instructions: standingInstructions(this.settingsOf(context), {
-        hasTools: !!toolServer && context.control !== 'attached',
+        hasTools: !!toolServer && !context.is('attached'),
       }),
       folder: host.ports.sessionFolder(id),
       ...(toolServer && { toolServer }),
@@ -141,7 +142,7 @@ export class Sessions implements Kind {
   }
 
   /** Resolves with the session once it is committed in a state that passes the test. */
-  until(id: string, isDone: (context: SessionContext) => boolean): Promise<SessionView> {
+  until(id: string, isDone: (context: Session) => boolean): Promise<SessionView> {
     const { directory, commits } = this.host
     return new Promise((resolve, reject) => {
       const check = (): void => {

@@ -1,8 +1,9 @@
 import { sessionMachine } from '../../machines/session.js'
 import type { SessionContext, SessionSettings } from '../../machines/session/context.js'
+import type { ChartContext, Output, StepScope } from '../../machines/session/draft.js'
 import type { SessionEvent } from '../../machines/session/events.js'
-import type { Output, Session, StepScope } from '../../machines/session/session.js'
-import { type SessionSnapshot, stateOf } from '../store/session-record.js'
+import { sessionOf } from '../../machines/session/modes.js'
+import type { SessionSnapshot } from '../store/session-record.js'
 import { type Start, stepCopy, type Stepper, type Trace } from './step-actor.js'
 
 export interface SessionStep {
@@ -11,10 +12,8 @@ export interface SessionStep {
   trace: Trace
 }
 
-const CHILD_OF_STATE: Record<string, string | undefined> = { held: 'hold', probing: 'probe' }
-
-export function scopeOf(now: number, settings: SessionSettings): StepScope {
-  return { now, settings, out: { rows: [], effects: [], audit: [], refusal: null }, verdict: null, stirred: false }
+function scopeOf(now: number, settings: SessionSettings): StepScope {
+  return { now, settings, out: { rows: [], effects: [], audit: [], refusal: null } }
 }
 
 let knownShape: object | undefined
@@ -23,21 +22,22 @@ let knownShape: object | undefined
  * XState's `assign` builds each context key by key. V8 turns an object that grows this large in that way into a hash
  * table, which is far slower to copy, unless another object with those keys in that order is alive.
  */
-function keepShape(context: Session): void {
+function keepShape(context: ChartContext): void {
   knownShape ??= Object.fromEntries(Object.keys(context).map((key) => [key, null]))
 }
 
 /** A restore silently drops a child whose chart has changed, which would leave a hold that never ends. */
 function assertChildren(snapshot: SessionSnapshot): void {
-  const child = CHILD_OF_STATE[stateOf(snapshot)]
+  const { is } = sessionOf(snapshot)
+  const child = is('probing') ? 'probe' : (is('held') || is('extended')) && 'hold'
   if (child && snapshot.children[child]?.snapshot.status !== 'active') throw new Error(`Its ${child} actor is missing.`)
 }
 
-function startOf(from: SessionSnapshot | SessionContext, scope: StepScope): Start<Session> {
+function startOf(from: SessionSnapshot | SessionContext, scope: StepScope): Start<ChartContext> {
   const isStored = 'context' in from
   const stored = isStored ? from.context : from
   // On Node 20, a spread that is followed by new keys makes a new shape every time, and costs ten times as much.
-  const context: Session = Object.assign({}, stored, scope)
+  const context: ChartContext = Object.assign({}, stored, scope)
   keepShape(context)
   return isStored ? { snapshot: { ...from, context } } : { input: context }
 }
@@ -51,15 +51,8 @@ export function stepSession(
   step: Stepper = stepCopy,
 ): SessionStep {
   const { id } = 'context' in from ? from.context : from
-  const stepped = step<Session>(sessionMachine, id, startOf(from, scopeOf(now, settings)), event)
-  const {
-    now: _now,
-    settings: _settings,
-    verdict: _verdict,
-    stirred: _stirred,
-    out,
-    ...kept
-  } = stepped.snapshot.context
+  const stepped = step<ChartContext>(sessionMachine, id, startOf(from, scopeOf(now, settings)), event)
+  const { now: _now, settings: _settings, out, ...kept } = stepped.snapshot.context
   kept.updatedAt = now
   const snapshot = Object.assign(stepped.snapshot, { context: kept })
   assertChildren(snapshot)

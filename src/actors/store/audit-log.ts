@@ -1,5 +1,5 @@
 import { classifyTurn } from '../../detect/classify-turn.js'
-import type { Output } from '../../machines/session/session.js'
+import type { Output } from '../../machines/session/draft.js'
 import type { Results } from '../contract/api.js'
 import { BideError } from '../contract/bide-error.js'
 import type { Write } from '../contract/ports.js'

@@ -1,4 +1,5 @@
-import type { SessionContext } from '../../machines/session/context.js'
+import type { SessionSettings } from '../../machines/session/context.js'
+import { type Session, sessionOf } from '../../machines/session/modes.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
 import type { Page, Row, SessionView } from '../contract/views.js'
 import type { Tag } from '../extension.js'
@@ -21,8 +22,10 @@ export function cursorNumber(cursor: string): number {
 /** Reads the sessions as they were last committed. Nothing is cached, so an idle session costs no memory. */
 export class Directory {
   readonly #ledger: Ledger
+  readonly #settings: () => SessionSettings
 
-  constructor(ledger: Ledger) {
+  constructor(ledger: Ledger, settings: () => SessionSettings) {
+    this.#settings = settings
     this.#ledger = ledger
   }
 
@@ -36,14 +39,15 @@ export class Directory {
     return undefined
   }
 
-  context(id: string): SessionContext | undefined {
-    return this.record(id)?.snapshot.context
+  context(id: string): Session | undefined {
+    const record = this.record(id)
+    return record && sessionOf(record.snapshot)
   }
 
   view(id: string): SessionView | undefined {
     const record = this.record(id)
     try {
-      return record && viewOf(record.snapshot)
+      return record && viewOf(record.snapshot, this.#settings())
     } catch (error) {
       this.quarantine(id, messageOf(error))
       return undefined

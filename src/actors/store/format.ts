@@ -1,5 +1,6 @@
 import { BideError, messageOf } from '../contract/bide-error.js'
 import type { Key, Store, Write } from '../contract/ports.js'
+import { settingsSchema } from '../contract/settings.js'
 import { Work } from '../host/work.js'
 import { Directory } from './directory.js'
 import { keys } from './keys.js'
@@ -47,7 +48,7 @@ async function migrate(ledger: Ledger, { to, tables }: Migration, from: Progress
       try {
         return upgrade(id, JSON.parse(value) as never, ledger)
       } catch (error) {
-        if (key[0] === 'session') new Directory(ledger).quarantine(id, messageOf(error))
+        if (key[0] === 'session') new Directory(ledger, () => settingsSchema.parse({})).quarantine(id, messageOf(error))
         else ledger.setAside(key, messageOf(error))
         return []
       }

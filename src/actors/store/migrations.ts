@@ -5,7 +5,8 @@ import type { Persisted } from '../host/step-actor.js'
 import { type ActorRecord, FORGET, moveDeadline } from './actor-record.js'
 import { keys } from './keys.js'
 import { type Ledger, put } from './ledger.js'
-import { nextDueAt, retag, type SessionRecord, type SessionSnapshot } from './session-record.js'
+import { nextDueAt, retag, type SessionRecord } from './session-record.js'
+import { upgradeSession } from './upgrade-session.js'
 
 /** The format that this Bide writes. */
 export const FORMAT = 2
@@ -30,11 +31,6 @@ export const MIGRATIONS: Migration[] = [
     ],
   },
 ]
-
-/** A session's snapshot of format 1, as today's chart has it. */
-function upgradeSession(snapshot: Persisted<unknown>): SessionSnapshot {
-  return snapshot as SessionSnapshot
-}
 
 /** Steps are many and seldom read, so one of format 1 stays as it is stored and is mapped here. Its texts may be cut. */
 export function upgradeStep(step: StoredStep): StoredStep {

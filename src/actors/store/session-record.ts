@@ -1,9 +1,9 @@
 import type { SessionContext } from '../../machines/session/context.js'
 import { deadlinesOf } from '../../machines/session/deadlines.js'
 import { currentItem } from '../../machines/session/inbox.js'
-import type { Deadline, Status } from '../../machines/session/parts.js'
+import type { Deadline } from '../../machines/session/model.js'
+import { sessionOf, shownState } from '../../machines/session/modes.js'
 import type { EngineEvent, Json } from '../contract/engine.js'
-import { STATUSES } from '../contract/params.js'
 import type { Write } from '../contract/ports.js'
 import type { Tag } from '../extension.js'
 import type { Persisted } from '../host/step-actor.js'
@@ -45,26 +45,14 @@ export function inheritable(env: Record<string, string>): Record<string, string>
   return Object.fromEntries(Object.entries(env).filter(([name]) => !NEVER_INHERITED.has(name)))
 }
 
-/** The path of the active state in the chart's `status` region, such as `nudged.second`. */
-export function stateOf({ value }: SessionSnapshot): string {
-  const { status } = value as { status: string | Record<string, string> }
-  return typeof status === 'string' ? status : Object.entries(status).flat().join('.')
-}
-
-export function statusOf(snapshot: SessionSnapshot): Status {
-  const [state] = stateOf(snapshot).split('.')
-  // A session that is stopping is not `stopped` until its processes are gone.
-  return STATUSES.find((status) => status === state) ?? (snapshot.context.item ? 'surfaced' : 'running')
-}
-
 export function deadlinesIn(snapshot: SessionSnapshot): Deadline[] {
-  return deadlinesOf(snapshot.context, statusOf(snapshot))
+  return deadlinesOf(sessionOf(snapshot))
 }
 
 function tagsOf({ snapshot, engine, backlog }: SessionRecord): Tag[] {
-  const { context } = snapshot
-  const tags: Tag[] = ['all', `status:${statusOf(snapshot)}`]
-  const hasProcess = engine.running || context.process.state !== 'closed' || context.jobs.length > 0
+  const context = sessionOf(snapshot)
+  const tags: Tag[] = ['all', `status:${shownState(context).status}`]
+  const hasProcess = engine.running || !context.is('engineClosed') || context.jobs.length > 0
   if (hasProcess || context.waitCall || backlog.length > 0) tags.push('live')
   if (context.cards.length > 0 || currentItem(context)?.snoozedUntil === null) tags.push('inbox')
   return tags

@@ -1,7 +1,7 @@
 import type { z } from 'zod'
 import { BideError } from '../../actors/contract/bide-error.js'
 import type { Json } from '../../machines/engine-event.js'
-import type { WaitCondition } from '../../machines/session/parts.js'
+import type { WaitCondition } from '../../actors/contract/views.js'
 import { inputSchemaOf, toolDefinitions } from './tool-definitions.js'
 
 /** A call of one of the agent's tools, with its arguments checked. */

@@ -3,7 +3,7 @@ import { parseSettings, settingsSchema } from '../../actors/contract/settings.js
 import type { Core } from '../../actors/extension.js'
 import type { SessionContext, WaitEnding } from '../../machines/session/context.js'
 import type { SessionEvent } from '../../machines/session/events.js'
-import type { Schedule, WaitCondition } from '../../machines/session/parts.js'
+import type { Schedule, WaitCondition } from '../../actors/contract/views.js'
 import type { Caller, CallOf, ToolCall } from './parse-tool-call.js'
 
 interface BlockingCall<Outcome> {

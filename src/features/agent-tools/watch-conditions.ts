@@ -8,7 +8,7 @@ import type { Key, Write } from '../../actors/contract/ports.js'
 import type { Core } from '../../actors/extension.js'
 import { identify, seemsRunning } from '../../io/engines/process/process-identity.js'
 import type { SessionContext } from '../../machines/session/context.js'
-import type { WaitCondition } from '../../machines/session/parts.js'
+import type { WaitCondition } from '../../machines/session/model.js'
 
 /** A loopback connection is taken or refused at once, unless the listener's backlog is full. */
 const CONNECT_TIMEOUT_MS = 1000

@@ -16,7 +16,7 @@ async function applyHook(core: Core, conversation: string, request: HookRequest)
   const { engine, pid, hook } = request
   const id = await sessionFor(core, conversation, request)
   const context = id && core.context(id)
-  if (!context || context.control !== 'attached') return undefined
+  if (!context || !context.is('attached')) return undefined
   const before = attachmentOf(core, id) ?? { conversation, instructed: false }
   const isClaude = engine === 'claude'
   const transcript = hook.transcript_path ?? before.transcript
@@ -24,7 +24,7 @@ async function applyHook(core: Core, conversation: string, request: HookRequest)
   const events = translateHook(withLastWords(hook, transcript, session), session)
   const beginsTurn = events.some(({ type }) => type === 'user.typed' || (type === 'turn.started' && !session.inTurn))
   const instruct = needsInstructions(hook, before.instructed)
-  const isNewProcess = context.process.pid !== pid || !before.process
+  const isNewProcess = context.enginePid !== pid || !before.process
   await saveAttachment(core, id, {
     conversation,
     instructed: before.instructed || instruct,
@@ -78,8 +78,8 @@ const WAKE_IT = 'Its background job has ended, and it does not wake itself. Tell
 
 /** Bide cannot wake an attached agent, so the user hears when one that cannot wake itself has nothing left to wait for. */
 function callForWake(core: Core, { events, context }: Committed): void {
-  const { id, control, capabilities, hold, jobs, cards } = context
-  if (control !== 'attached' || capabilities.wakesItself) return
+  const { id, capabilities, hold, jobs, cards } = context
+  if (!context.is('attached') || capabilities.wakesItself) return
   const saw = (type: string): boolean => events.some((event) => event.type === type)
   const stands = cards.find(({ text }) => text === WAKE_IT)
   if (stands && saw('user.typed')) {

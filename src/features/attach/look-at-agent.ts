@@ -82,7 +82,7 @@ const LOOK_AT_REST_MS = 30_000
 /** How soon a session's agent should be looked at. Undefined if it has none that runs. */
 export function nextLookInMs(core: Core, id: string): number | undefined {
   const context = core.context(id)
-  if (context?.control !== 'attached' || context.process.pid === null) return undefined
+  if (!context?.is('attached') || context.enginePid === null) return undefined
   const isAtWork = context.turn !== null || context.requests.length > 0
   return isAtWork && context.engine === 'claude' ? LOOK_AT_WORK_MS : LOOK_AT_REST_MS
 }
@@ -91,7 +91,7 @@ export function nextLookInMs(core: Core, id: string): number | undefined {
 export async function lookAtAgent(core: Core, id: string): Promise<void> {
   const attachment = attachmentOf(core, id)
   const context = core.context(id)
-  if (!attachment || context?.control !== 'attached' || context.process.pid === null) return
+  if (!attachment || !context?.is('attached') || context.enginePid === null) return
   const { process, transcript, turnBeganAt = 0 } = attachment
   if (!process || !seemsRunning(process)) {
     return core.report(id, exitEvents(context.turn ? 'turn' : context.hold ? 'wait' : undefined))

@@ -1,6 +1,6 @@
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Core } from '../../actors/extension.js'
-import type { Notification } from '../../machines/session/parts.js'
+import type { Notification } from '../../actors/contract/views.js'
 import type { Channels } from './notifiers.js'
 
 export interface LocalSignal {

@@ -3,7 +3,7 @@ import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Core } from '../../actors/extension.js'
 import type { SessionContext } from '../../machines/session/context.js'
 import { reasonOf } from '../../machines/session/inbox.js'
-import type { Notification } from '../../machines/session/parts.js'
+import type { Notification } from '../../actors/contract/views.js'
 
 export const storedNotification: z.ZodType<Notification> = z.object({
   id: z.string(),

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Core } from '../../actors/extension.js'
-import type { Notification } from '../../machines/session/parts.js'
+import type { Notification } from '../../actors/contract/views.js'
 import { isUnanswered, openShelf, storedNotification } from './notification-shelf.js'
 import { type Attempt, type Channels, type Remote, REMOTES } from './notifiers.js'
 

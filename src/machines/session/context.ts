@@ -13,7 +13,7 @@ import type {
   Permissions,
   Schedule,
   WaitCall,
-} from './parts.js'
+} from './model.js'
 
 /** The settings that the charts read. */
 export interface SessionSettings {
@@ -54,11 +54,10 @@ export interface Turn {
   openedBy: MessageKind | 'engine'
   /** The user opened it, or wrote during it. */
   byUser: boolean
-  nudge: number | null
   /** The id of the message that opened it. */
   opener: string | null
-  /** Null while the stall is in the inbox. */
-  stallAt: number | null
+  /** When its silence counts as a stall. */
+  stallAt: number
   /** The agent's latest message, and its row. */
   said: { text: string; seq: number; final: boolean } | null
   /** When the turn counts as ended although the engine never said so. */
@@ -84,7 +83,6 @@ export interface EndedTurn {
 export interface Probe {
   purpose: 'wait' | 'card'
   original: EndedTurn
-  sent: boolean
   dueAt: number
 }
 
@@ -96,14 +94,11 @@ export interface Wait {
   limitAt: number | null
   idleSince: number
   probed: boolean
-  nudges: number
   inboxCheckIns: number
   /** Every check-in of this wait, counted or not. */
   checkIns: number
   checkedInSinceWork: boolean
   missedWakeChecked: boolean
-  overdue: boolean
-  handedBack: boolean
   on: string
 }
 
@@ -117,6 +112,7 @@ export interface OpenRequest extends Request {
   countdown?: boolean
 }
 
+/** A session's data. What mode it is in is the chart's to say. */
 export interface SessionContext {
   id: string
   name: string
@@ -128,9 +124,7 @@ export interface SessionContext {
   reportsTo: string | null
   overrides: Record<string, Json>
   capabilities: EngineCapabilities
-  /** `attached`: Bide only watches, through hooks. `takeover`: the user has it in the engine's own terminal. */
-  control: 'bide' | 'attached' | 'takeover'
-  process: { state: 'closed' | 'starting' | 'ready'; pid: number | null }
+  enginePid: number | null
   conversationId: string | null
   origin: Origin
 
@@ -142,8 +136,6 @@ export interface SessionContext {
   late: { probe: boolean; text: string | null } | null
   /** `aside`: it is a sub-agent's, or it outlived its turn. */
   openTools: { id: string; seq: number; at: number; turn: number; name: string; summary: string; aside: boolean }[]
-  hold: Hold | null
-  probe: Probe | null
   wait: Wait | null
   /** The item, or while a request is open the item that it displaced. */
   item: InboxItem | null
@@ -158,13 +150,13 @@ export interface SessionContext {
   jobEndedAt: number | 'turnEnd' | null
   ownWakeAt: number | null
   schedule: Schedule | null
-  /** `handOverAt` is when the call must return early; `detached` once no turn blocks on it. */
-  waitCall: (WaitCall & { handOverAt: number | null; detached: boolean }) | null
+  /** `handOverAt` is when the call must return early. */
+  waitCall: (WaitCall & { handOverAt: number | null }) | null
   waitResult: { callId: string; ended: WaitEnding; waitedMs: number } | null
-  countdown: Countdown | null
+  countdown: Omit<Countdown, 'phase'> | null
   countdownAnswer: { callId: string; allowed: boolean; text: string } | null
-  stopping: 'stopped' | 'archived' | 'resting' | null
-  parkAt: number | null
+  /** When an engine that stays idle is closed. */
+  parkAt: number
   failures: number
   agentDeliveries: number
   /** The user has been told why automatic turns wait. */
@@ -172,4 +164,48 @@ export interface SessionContext {
   usage: { costUsd: number; automaticCostUsd: number; unattendedUsd: number; tokens: number }
   decision: (Decision & { at: number }) | null
   lastReplySeq: number | null
+}
+
+export type Identity = Pick<
+  SessionContext,
+  'id' | 'name' | 'engine' | 'cwd' | 'permissions' | 'reportsTo' | 'overrides' | 'capabilities'
+>
+
+export function newSession(identity: Identity, now: number): SessionContext {
+  return {
+    ...identity,
+    createdAt: now,
+    updatedAt: now,
+    enginePid: null,
+    conversationId: null,
+    origin: 'local',
+    turns: 0,
+    rows: 0,
+    serial: 0,
+    turn: null,
+    late: null,
+    openTools: [],
+    wait: null,
+    item: null,
+    inboxCheckInAt: null,
+    requests: [],
+    cards: [],
+    mailbox: [],
+    jobs: [],
+    endedJobs: [],
+    jobEndedAt: null,
+    ownWakeAt: null,
+    schedule: null,
+    waitCall: null,
+    waitResult: null,
+    countdown: null,
+    countdownAnswer: null,
+    parkAt: now,
+    failures: 0,
+    agentDeliveries: 0,
+    blockNoted: false,
+    usage: { costUsd: 0, automaticCostUsd: 0, unattendedUsd: 0, tokens: 0 },
+    decision: null,
+    lastReplySeq: null,
+  }
 }

@@ -1,12 +1,56 @@
-import type { EndedTurn, Turn } from './context.js'
+import { readProbeAnswer } from '../../detect/read-probe-answer.js'
+import { readReply } from '../../detect/read-reply.js'
+import type { EndedTurn, Probe, SessionContext, Turn } from './context.js'
+import { type Draft, present, writeRow } from './draft.js'
 import { isHidden, type Reported } from './engine-output.js'
-import type { TurnEndAdvice } from './events.js'
-import { finishOriginal, judgeProbeAnswer } from './judge-probe.js'
-import { judgeReply } from './judge-reply.js'
-import { takeBackUnread } from './mailbox.js'
-import { writeRow } from './record.js'
-import type { Session, Verdict } from './session.js'
+import type { Judged, TurnEndAdvice, Verdict } from './events.js'
+import { holdOfKind, judge, judgeReply } from './judge-reply.js'
+import { hasUnreadUserMessage, takeBackUnread } from './mailbox.js'
+import { isCancelling } from './modes.js'
 import { closeTurn, openEngineTurn } from './turn.js'
+import { overSpendCap } from './unattended.js'
+
+/** With no usable answer, the original reply is finished, unless the user has written meanwhile. */
+export function finishOriginal(session: Draft, { original }: Probe, rule: string): Verdict {
+  const judged = judge(original)
+  return hasUnreadUserMessage(session)
+    ? { type: 'verdict.deliver', rule: 'unread-message', judged }
+    : { type: 'verdict.finish', rule, judged }
+}
+
+/** The answer is put after what counts of the original, so that a final marker in it hides nothing. */
+function together(original: EndedTurn, answer: EndedTurn): EndedTurn {
+  const { prose, card } = readReply(answer.text)
+  const cardLines = card ? `[[BIDE_CARD]]\nSummary: ${card.summary}\nAction: ${card.action}\n[[/BIDE_CARD]]` : ''
+  const text = [original.text, prose, cardLines].filter(Boolean).join('\n\n')
+  return { ...original, text, cardAsked: true, replySeq: prose === '' ? original.replySeq : null }
+}
+
+function judgeProbeAnswer(session: Draft, probe: Probe, answered: EndedTurn): Verdict {
+  const { original } = probe
+  if (probe.purpose === 'card') return judgeReply(session, together(original, answered))
+  if (hasUnreadUserMessage(session)) return finishOriginal(session, probe, 'unread-message')
+  const answer = readProbeAnswer(answered.text)
+  switch (answer.kind) {
+    case 'keep_alive': {
+      const judged: Judged = { ...judge(original), reading: answer.reading }
+      return { type: 'verdict.hold', rule: 'probe-keep-alive', hold: holdOfKind(session, 'keep_alive', judged), judged }
+    }
+    case 'card':
+      if (original.turn.byUser || session.item || session.reportsTo) return finishOriginal(session, probe, 'probe-card')
+      return { type: 'verdict.update', rule: 'probe-card', line: answer.line, judged: judge(original) }
+    case 'ignore':
+      return finishOriginal(session, probe, 'probe-not-waiting')
+    case 'question':
+      return {
+        type: 'verdict.question',
+        rule: 'probe-question',
+        judged: { ...judge(together(original, answered)), reading: answer.reading },
+      }
+    case 'other':
+      return { type: 'verdict.finish', rule: 'probe-answer', judged: judge(together(original, answered)) }
+  }
+}
 
 type TurnEnd = Omit<Reported<'turn.ended'>, 'type'> & { advice?: TurnEndAdvice }
 
@@ -15,11 +59,11 @@ export function replyText(turn: Turn | null, text: string | undefined): string {
 }
 
 /** With no turn open, an end counts only if it brings a reply that Bide has not judged. */
-export function endsATurn({ turn, late }: Session, { text }: TurnEnd): boolean {
+export function endsATurn({ turn, late }: SessionContext, { text }: TurnEnd): boolean {
   return turn !== null || (text !== undefined && text.trim() !== '' && text.trim() !== late?.text?.trim())
 }
 
-function writeReply(session: Session, turn: Turn, text: string): number | null {
+function writeReply(session: Draft, turn: Turn, text: string): number | null {
   if (text === '') return null
   const hidden = isHidden(turn, text)
   const seq = writeRow(
@@ -31,24 +75,34 @@ function writeReply(session: Session, turn: Turn, text: string): number | null {
   return seq
 }
 
-function verdictOf(session: Session, ended: EndedTurn, { interrupted, advice }: TurnEnd): Verdict {
+function verdictOf(session: Draft, ended: EndedTurn, { interrupted, advice }: TurnEnd): Verdict {
   const { turn, text } = ended
-  const { probe } = session
-  session.probe = null
+  // A turn that ends before the question was sent is the engine's own.
+  const probe = session.is('pausing') ? null : session.probe
   if (probe) return judgeProbeAnswer(session, probe, ended)
   const verdict = judgeReply(session, ended, advice?.gatePrompt)
-  if (verdict.outcome === 'deliver' || verdict.outcome === 'question') return verdict
-  if (turn.cancelAt !== null || (interrupted && session.control === 'attached'))
-    return { rule: 'interrupted', outcome: 'rest' }
+  if (verdict.type === 'verdict.deliver' || verdict.type === 'verdict.question') return verdict
+  if (isCancelling(session) || (interrupted && session.is('attached')))
+    return { type: 'verdict.rest', rule: 'interrupted' }
   if (turn.openedBy !== 'probe' || (text !== '' && !isHidden(turn, text))) return verdict
-  if (turn.interruptedHold) return { rule: 'hold-resumed', outcome: 'hold', hold: turn.interruptedHold }
+  if (turn.interruptedHold) return { type: 'verdict.hold', rule: 'hold-resumed', hold: turn.interruptedHold }
   // Its turn took a time-out from the inbox, so to stay would leave the wait with nobody to end it.
   if (session.wait && !session.item) return verdict
-  return { rule: 'late-probe-answer', outcome: 'stay' }
+  return { type: 'verdict.stay', rule: 'late-probe-answer' }
 }
 
-/** Closes the turn, writes its reply, and leaves a verdict for the `deciding` state. */
-export function endTurn(session: Session, end: TurnEnd): void {
+const NEEDS_AUTOMATIC_TURN = /^verdict\.(retry|gate|askCard|probe|hold)$/
+
+/** Every verdict is raised here, where the spend cap and a lead have their say. */
+export function decide(session: Draft, verdict: Verdict): void {
+  if (NEEDS_AUTOMATIC_TURN.test(verdict.type) && overSpendCap(session))
+    session.raise({ ...verdict, type: 'verdict.overspent' })
+  else if (verdict.type === 'verdict.finish' && session.reportsTo) session.raise({ ...verdict, type: 'verdict.report' })
+  else session.raise(verdict)
+}
+
+/** Closes the turn, writes its reply, and raises its verdict. */
+export function endTurn(session: Draft, end: TurnEnd): void {
   if (!session.turn) openEngineTurn(session, { fresh: false })
   if (end.interrupted) takeBackUnread(session)
   const turn = closeTurn(session)
@@ -56,8 +110,6 @@ export function endTurn(session: Session, end: TurnEnd): void {
   const text = replyText(turn, end.text)
   const replySeq = writeReply(session, turn, text)
   session.failures = 0
-  const { countdown, now } = session
-  if (countdown?.phase === 'approved') countdown.dueAt = now + countdown.delayMs
   const ended = {
     turn: { ...turn, said: null },
     text,
@@ -65,23 +117,21 @@ export function endTurn(session: Session, end: TurnEnd): void {
     cardAsked: false,
     opinion: end.advice?.opinion ?? null,
   }
-  session.verdict = verdictOf(session, ended, end)
+  decide(session, verdictOf(session, ended, end))
 }
 
 /** The engine marked a message as final, and then never ended the turn. */
-export function endDroppedTurn(session: Session, advice: TurnEndAdvice | undefined): void {
+export function endDroppedTurn(session: Draft, advice: TurnEndAdvice | undefined): void {
   const text = session.turn?.said?.text ?? null
   endTurn(session, advice ? { advice } : {})
   session.late = { probe: false, text }
 }
 
-export function abandonProbe(session: Session): void {
-  const { probe, turn } = session
-  if (!probe) return
+export function abandonProbe(session: Draft): void {
+  const { turn } = session
   // What it did write may be a real answer, which is never lost.
   if (turn?.said) return endDroppedTurn(session, undefined)
   closeTurn(session)
-  session.probe = null
   session.late = { probe: true, text: null }
-  session.verdict = finishOriginal(session, probe, 'probe-unanswered')
+  decide(session, finishOriginal(session, present(session.probe), 'probe-unanswered'))
 }

@@ -3,11 +3,9 @@ import { readProbeAnswer } from '../../detect/read-probe-answer.js'
 import { readReply } from '../../detect/read-reply.js'
 import type { EngineEvent } from '../engine-event.js'
 import type { SessionContext, Turn } from './context.js'
+import { type Draft, scaled, writeNotice, writeRow } from './draft.js'
 import { raiseCard } from './inbox.js'
-import { MAX_LINE_CHARS, MAX_OPEN_TOOLS, MAX_TOOL_OUTPUT_CHARS } from './limits.js'
-import { writeNotice, writeRow } from './record.js'
-import type { Session } from './session.js'
-import { noteActivity, restartStall } from './turn.js'
+import { MAX_LINE_CHARS, MAX_OPEN_TOOLS, MAX_TOOL_OUTPUT_CHARS, MINUTE_MS } from './limits.js'
 import { noteWork } from './wait.js'
 
 export type Reported<Type extends EngineEvent['type']> = Extract<EngineEvent, { type: Type }>
@@ -22,23 +20,23 @@ export function isHidden({ openedBy, byUser }: Turn, text: string): boolean {
   return openedBy === 'probe' && !['question', 'other'].includes(readProbeAnswer(text).kind)
 }
 
-export function noteText(session: Session, { text, final, subAgent }: Reported<'text'>): void {
+export function noteText(session: Draft, { text, final, subAgent }: Reported<'text'>): void {
   const turn = subAgent ? null : session.turn
   if (text.trim() !== '') {
     const hidden = turn !== null && isHidden(turn, text)
     const seq = writeRow(session, { kind: 'text', text, hidden, ...(subAgent && { subAgent }) })
     if (turn) turn.said = { text, seq, final: final === true }
   }
-  noteActivity(session)
+  session.raise({ type: 'activity' })
 }
 
-function writeTool(session: Session, tool: OpenTool, state: 'open' | 'done' | 'failed', output?: string): void {
+function writeTool(session: Draft, tool: OpenTool, state: 'open' | 'done' | 'failed', output?: string): void {
   const { id, seq, at, turn, name, summary } = tool
   const shown = output ? { output: cutMiddle(output, MAX_TOOL_OUTPUT_CHARS) } : {}
   session.out.rows.push({ seq, at, turn, kind: 'tool', id, name, summary, state, ...shown })
 }
 
-export function noteToolStart(session: Session, event: Reported<'tool.started'>): void {
+export function noteToolStart(session: Draft, event: Reported<'tool.started'>): void {
   const { id, subAgent } = event
   const { turn, now, turns } = session
   const told = { name: cutEnd(event.name, MAX_LINE_CHARS), summary: cutEnd(event.summary, MAX_LINE_CHARS) }
@@ -51,56 +49,69 @@ export function noteToolStart(session: Session, event: Reported<'tool.started'>)
   writeTool(session, tool, 'open')
   if (turn?.said && !subAgent) turn.said.final = false
   noteWork(session)
-  noteActivity(session)
+  session.raise({ type: 'activity' })
 }
 
-export function noteToolEnd(session: Session, { id, failed, output }: Reported<'tool.ended'>): void {
+export function noteToolEnd(session: Draft, { id, failed, output }: Reported<'tool.ended'>): void {
   const tool = session.openTools.find((open) => open.id === id)
   session.openTools = session.openTools.filter((open) => open !== tool)
   if (tool) writeTool(session, tool, failed ? 'failed' : 'done', output)
-  noteActivity(session)
+  session.raise({ type: 'activity' })
 }
 
 /** The engine's process is gone, and with it all that only it knew. */
-export function forgetProcess(session: Session): void {
-  session.process = { state: 'closed', pid: null }
+export function forgetProcess(session: Draft): void {
+  session.enginePid = null
+  session.raise({ type: 'engine.gone' })
   for (const tool of session.openTools) writeTool(session, tool, 'failed')
   session.openTools = []
   session.ownWakeAt = null
-  session.parkAt = null
   session.late = null
 }
 
-export function noteProcess(session: Session, { pid }: Reported<'process.started'>): void {
-  session.process = { state: session.process.state === 'ready' ? 'ready' : 'starting', pid }
+export function noteProcess(session: Draft, { pid }: Reported<'process.started'>): void {
+  session.enginePid = pid
 }
 
-export function noteReady(session: Session, { conversationId, capabilities }: Reported<'ready'>): void {
-  const wasStarting = session.process.state === 'starting'
-  session.process.state = 'ready'
+export function noteReady(session: Draft, { conversationId, capabilities }: Reported<'ready'>): void {
   session.conversationId = conversationId ?? session.conversationId
   Object.assign(session.capabilities, capabilities)
-  if (wasStarting && !session.hold) restartStall(session)
 }
 
-export function noteOwnWake(session: Session, { at }: Reported<'wake.scheduled'>): void {
+export function noteOwnWake(session: Draft, { at }: Reported<'wake.scheduled'>): void {
   session.ownWakeAt = at
-  session.parkAt = null
+  setParkTimer(session)
   if (session.turn) session.turn.wakeAt = at
 }
 
-export function noteUsage({ usage, turn }: Session, { costUsd = 0, tokens = 0 }: Reported<'usage'>): void {
+export function noteUsage({ usage, turn }: Draft, { costUsd = 0, tokens = 0 }: Reported<'usage'>): void {
   usage.costUsd += costUsd
   usage.unattendedUsd += costUsd
   usage.tokens += tokens
   if (turn && AUTOMATIC.has(turn.openedBy)) usage.automaticCostUsd += costUsd
 }
 
-export function noteNotice(session: Session, { text, card }: Reported<'notice'>): void {
+export function noteNotice(session: Draft, { text, card }: Reported<'notice'>): void {
   if (card) raiseCard(session, { id: 'session_update', kind: 'session_update', text: cutEnd(text, MAX_LINE_CHARS) })
   else writeNotice(session, 'engine', text)
 }
 
-export function noteUnknown(session: Session, { raw }: Reported<'unknown'>): void {
+export function noteUnknown(session: Draft, { raw }: Reported<'unknown'>): void {
   writeRow(session, { kind: 'unknown', raw: cutEnd(raw, MAX_TOOL_OUTPUT_CHARS) })
+}
+
+/** Whether closing the engine would lose nothing, once no turn is open. */
+export function hasNothingToDo({ capabilities, jobs, requests, jobEndedAt }: SessionContext): boolean {
+  // An engine whose job has just ended may be about to wake itself.
+  return capabilities.resume && jobs.length === 0 && requests.length === 0 && typeof jobEndedAt !== 'number'
+}
+
+export function setParkTimer(session: Draft): void {
+  const idleFrom = Math.max(session.now, session.ownWakeAt ?? 0)
+  session.parkAt = idleFrom + scaled(session, session.settings.parkIdleEngineMinutes * MINUTE_MS)
+}
+
+export function park(session: Draft): void {
+  forgetProcess(session)
+  session.out.effects.push({ type: 'engine.close' })
 }

@@ -1,6 +1,9 @@
-import type { TurnKind } from '../../detect/turn-reading.js'
-import type { Answer, EngineEvent, Json } from '../engine-event.js'
-import type { Card, DeadlineKind, Origin, Permissions, Schedule, WaitCondition } from './parts.js'
+import type { Reply } from '../../detect/read-reply.js'
+import type { RequestKind } from '../../detect/transcript-row.js'
+import type { TurnKind, TurnReading } from '../../detect/turn-reading.js'
+import type { Answer, EngineEvent, Failure } from '../engine-event.js'
+import type { EndedTurn, Probe, SessionContext } from './context.js'
+import type { Card, DeadlineKind, Hold, Origin, Permissions, Schedule, WaitCondition } from './model.js'
 
 type UserEvent =
   | { type: 'user.send'; id: string; text: string; origin: Origin; permissions?: Permissions }
@@ -16,7 +19,7 @@ type UserEvent =
   /** `suspended` ends the processes like Stop, but leaves the inbox as it is. */
   | { type: 'user.stop'; to: 'stopped' | 'archived' | 'suspended' }
   | { type: 'user.schedule'; schedule: Omit<Schedule, 'nextAt'> | null }
-  | { type: 'user.configure'; overrides?: Record<string, Json>; reportsTo?: string | null }
+  | ({ type: 'user.configure' } & Partial<Pick<SessionContext, 'overrides' | 'reportsTo'>>)
   | { type: 'user.takeover' }
   | { type: 'user.handBack' }
 
@@ -41,6 +44,8 @@ type SystemEvent =
   /** Tells the agent something: in mid-turn if `now` and the engine can, else in a turn of its own. */
   | { type: 'agent.tell'; id: string; text: string; when: 'now' | 'turnEnd' }
   | { type: 'report.bounced'; id: string; text: string; replySeq: number | null }
+  /** The session runs in the user's own terminal. It comes first, and once. */
+  | { type: 'terminal.attached' }
   | { type: 'processes.ended' }
   | { type: 'machine.slept'; ms: number }
   | { type: 'session.broke'; message: string }
@@ -60,3 +65,35 @@ export interface TurnEndAdvice {
 export type SessionEvent = (EngineEvent | UserEvent | ToolEvent | SystemEvent) & { advice?: TurnEndAdvice }
 
 export type Sent<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>
+
+/** A reply as it was judged. */
+export interface Judged {
+  ended: EndedTurn
+  reply: Reply
+  reading: TurnReading
+}
+
+/** What a turn's end leads to, as the event that leaves the `deciding` state. */
+export type Verdict = { rule: string; judged?: Judged } & (
+  | { type: `verdict.${'deliver' | 'retry' | 'stay' | 'rest' | 'question' | 'standing'}` }
+  | { type: `verdict.${'archive' | 'finish' | 'report' | 'overspent'}` }
+  | { type: 'verdict.probe' | 'verdict.askCard'; probe: Probe }
+  | { type: 'verdict.gate'; prompt: string }
+  | { type: 'verdict.update'; line: string }
+  | { type: 'verdict.hold'; hold: Hold }
+  | { type: 'verdict.error'; failure: Failure }
+)
+
+/** What one region of the chart tells the others, within a step. */
+export type InnerEvent =
+  | Verdict
+  | { type: 'activity' | 'work.done' | 'turn.unblocked' }
+  | { type: 'engine.needed' | 'engine.gone' | 'login.failed' }
+  | { type: 'request.raised'; kind: RequestKind }
+  | { type: 'requests.cleared' | 'item.raised' | 'countdown.allowed' | 'countdown.refused' }
+  | { type: 'nudge.sent' | 'wait.handedBack' | 'wake.delivered' | 'limit.reached' }
+
+/** What the hold and the probe tell their session. */
+type ChildEvent = { type: 'probe.ask' } | { type: 'xstate.done.actor.hold'; output: Hold }
+
+export type ChartEvent = SessionEvent | InnerEvent | ChildEvent

@@ -1,80 +1,90 @@
 import { climbLadder } from '../../detect/ladder.js'
 import type { Failure } from '../engine-event.js'
-import type { Turn } from './context.js'
+import type { SessionContext, Turn } from './context.js'
+import { type Draft, recordDecision, scaled, writeNotice } from './draft.js'
+import { decide, finishOriginal } from './end-turn.js'
 import { forgetProcess, type Reported } from './engine-output.js'
+import type { ChartEvent, Verdict } from './events.js'
 import { noteJobEnd } from './jobs.js'
-import { finishOriginal } from './judge-probe.js'
 import { factsOf, holdOfKind, judge } from './judge-reply.js'
 import { FARTHEST_RESET_MS, MAX_FAILURES, MINUTE_MS, RESET_STAGGER_MS } from './limits.js'
 import { hand, isSecret, isWritten, post, takeBackUnread } from './mailbox.js'
+import { isCancelling } from './modes.js'
 import { fromBide } from './prompts.js'
-import { recordDecision, writeNotice } from './record.js'
-import { closeRequests } from './requests.js'
-import { scaled, type Session, type Verdict } from './session.js'
+import { closeRequests, removeRequests } from './requests.js'
 import { closeTurn, restartStall } from './turn.js'
 import { holdFor } from './wait.js'
 
-function rateLimitVerdict(session: Session, failure: Failure, slot: number): Verdict {
+function rateLimitVerdict(session: Draft, failure: Failure, slot: number): Verdict {
   const inMs = Math.max(0, (failure.resetAt ?? Infinity) - session.now)
-  if (!session.settings.resumeAfterRateLimit || inMs > FARTHEST_RESET_MS || session.control !== 'bide') {
-    return { rule: 'failure', outcome: 'error', failure }
+  if (!session.settings.resumeAfterRateLimit || inMs > FARTHEST_RESET_MS || !session.is('supervised')) {
+    return { type: 'verdict.error', rule: 'failure', failure }
   }
   const windowMs = inMs + scaled(session, MINUTE_MS) + slot * RESET_STAGGER_MS
   return {
+    type: 'verdict.hold',
     rule: 'rate-limit',
-    outcome: 'hold',
     hold: holdFor(session, 'rate_limit', windowMs, 'the rate limit to reset'),
   }
 }
 
-function failureVerdict(session: Session, failure: Failure, slot: number): Verdict {
+function failureVerdict(session: Draft, failure: Failure, slot: number): Verdict {
   if (failure.kind === 'rate_limit') return rateLimitVerdict(session, failure, slot)
-  if (failure.kind !== 'connection' || session.control !== 'bide') return { rule: 'failure', outcome: 'error', failure }
+  if (failure.kind !== 'connection' || !session.is('supervised'))
+    return { type: 'verdict.error', rule: 'failure', failure }
   if (session.failures >= MAX_FAILURES) {
     const message = `The engine failed ${MAX_FAILURES} times in a row; send a message to try again. ${failure.message}`
-    return { rule: 'failure', outcome: 'error', failure: { ...failure, message } }
+    return { type: 'verdict.error', rule: 'failure', failure: { ...failure, message } }
   }
-  if (!session.turn) return { rule: 'reconnect', outcome: 'stay' }
-  if (session.waitCall) return { rule: 'own-wake', outcome: 'hold', hold: holdOfKind(session, 'scheduled') }
-  return { rule: 'reconnect', outcome: 'retry' }
+  if (session.waitCall) return { type: 'verdict.hold', rule: 'own-wake', hold: holdOfKind(session, 'scheduled') }
+  return { type: 'verdict.retry', rule: 'reconnect' }
 }
 
-function userMessageWins(session: Session, turn: Turn): boolean {
+function userMessageWins(session: Draft, turn: Turn): boolean {
   const judged = judge({ turn, text: '', replySeq: null, cardAsked: false, opinion: null })
   return climbLadder({ ...factsOf(session, judged), failed: true }).outcome === 'deliver'
 }
 
-function decide(session: Session, failure: Failure, slot: number, undelivered: boolean): void {
-  const { probe, turn } = session
-  writeNotice(session, 'failure', failure.message)
-  closeRequests(session, session.requests)
-  if (session.countdown?.dueAt === null) session.countdown = null
-  if (failure.kind === 'connection') session.failures += 1
-  session.probe = null
-  // A message that this very engine failed to take is no reason to try it again without a count.
-  if (probe) session.verdict = finishOriginal(session, probe, 'probe-failed')
-  else if (turn && !undelivered && userMessageWins(session, turn))
-    session.verdict = { rule: 'unread-message', outcome: 'deliver' }
-  else if (turn?.cancelAt) session.verdict = { rule: 'interrupted', outcome: 'rest' }
-  else session.verdict = failureVerdict(session, failure, slot)
-
-  const { outcome } = session.verdict
-  if (outcome === 'retry') return
-  closeTurn(session)
-  if (outcome === 'stay') return
-  session.hold = null
-  if (!undelivered) return
-  session.mailbox = session.mailbox.filter((letter) => isWritten(letter) || letter.id !== turn?.opener)
-  if (failure.kind !== 'connection' || outcome === 'error') for (const letter of session.mailbox) letter.stuck = !probe
+/** A lost connection is tried again, until it is the third in a row. */
+export function isPassingFailure({ failures }: SessionContext, event: ChartEvent): boolean {
+  const kind = 'failure' in event && event.failure ? event.failure.kind : 'connection'
+  return kind === 'connection' && failures + 1 < MAX_FAILURES
 }
 
-export function noteFailure(session: Session, { failure }: Reported<'failed'>, slot = 0): void {
+function recordFailure(session: Draft, failure: Failure): void {
+  writeNotice(session, 'failure', failure.message)
+  closeRequests(session, session.requests)
+  if (failure.kind === 'connection') session.failures += 1
+}
+
+function verdictOf(session: Draft, failure: Failure, slot: number, undelivered: boolean): Verdict {
+  const { probe, turn } = session
+  if (probe) return finishOriginal(session, probe, 'probe-failed')
+  // A message that this very engine failed to take is no reason to try it again without a count.
+  if (turn && !undelivered && userMessageWins(session, turn)) return { type: 'verdict.deliver', rule: 'unread-message' }
+  return isCancelling(session) ? { type: 'verdict.rest', rule: 'interrupted' } : failureVerdict(session, failure, slot)
+}
+
+function judgeFailure(session: Draft, failure: Failure, slot: number, undelivered: boolean): void {
+  const { probe, turn } = session
+  recordFailure(session, failure)
+  const verdict = verdictOf(session, failure, slot, undelivered)
+  decide(session, verdict)
+  if (verdict.type === 'verdict.retry') return
+  closeTurn(session)
+  if (!undelivered) return
+  session.mailbox = session.mailbox.filter((letter) => isWritten(letter) || letter.id !== turn?.opener)
+  if (failure.kind !== 'connection' || verdict.type === 'verdict.error')
+    for (const letter of session.mailbox) letter.stuck = !probe
+}
+
+export function noteFailure(session: Draft, { failure }: Reported<'failed'>, slot = 0): void {
   takeBackUnread(session)
-  decide(session, failure, slot, false)
+  judgeFailure(session, failure, slot, false)
 }
 
 /** Puts back in the mailbox what the dead process never confirmed. Returns whether there was any. */
-export function loseProcess(session: Session): boolean {
+export function loseProcess(session: Draft): boolean {
   forgetProcess(session)
   for (const job of session.jobs.filter(({ found }) => !found)) noteJobEnd(session, job.id, 'is gone: its engine ended')
   const unread = session.mailbox.filter(({ state }) => state === 'handed')
@@ -83,26 +93,32 @@ export function loseProcess(session: Session): boolean {
   return unread.length > 0
 }
 
-export function noteExit(session: Session, { message, failure }: Reported<'process.exited'>, slot = 0): void {
+export function noteExit(session: Draft, { message, failure }: Reported<'process.exited'>, slot = 0): void {
   const undelivered = loseProcess(session)
-  if (session.control === 'attached') {
-    closeTurn(session)
-    Object.assign(session, {
-      hold: null,
-      requests: [],
-      jobs: [],
-      verdict: { rule: 'terminal-closed', outcome: 'rest' },
-    })
-    return
+  if (!session.is('attached'))
+    return judgeFailure(session, failure ?? { kind: 'connection', message }, slot, undelivered)
+  closeTurn(session)
+  removeRequests(session, session.requests)
+  session.jobs = []
+  decide(session, { type: 'verdict.rest', rule: 'terminal-closed' })
+}
+
+/** The connection was lost between turns. A held session gets its engine back at once, to hear of its jobs. */
+export function reconnect(session: Draft, event: ChartEvent): void {
+  if (event.type === 'failed') {
+    takeBackUnread(session)
+    recordFailure(session, event.failure)
+  } else if (event.type === 'process.exited') {
+    loseProcess(session)
+    recordFailure(session, event.failure ?? { kind: 'connection', message: event.message })
+    if (!session.is('held')) return
+    session.raise({ type: 'engine.needed' })
+    session.out.effects.push({ type: 'engine.start' })
   }
-  decide(session, failure ?? { kind: 'connection', message }, slot, undelivered)
-  if (session.verdict?.outcome !== 'stay' || !session.hold) return
-  session.process.state = 'starting'
-  session.out.effects.push({ type: 'engine.start' })
 }
 
 /** The same turn goes on: with the message that never arrived, or else by being told to. */
-export function retryTurn(session: Session): void {
+export function retryTurn(session: Draft): void {
   const { turn, mailbox } = session
   if (!turn) return
   for (const tool of session.openTools) tool.aside = true

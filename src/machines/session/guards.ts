@@ -1,114 +1,226 @@
-import { mayNudge, owesCheckIn } from './check-in.js'
-import type { ChartEvent } from './edit.js'
+import { and, type GuardPredicate, not, or, stateIn } from 'xstate'
+import { HOLD_KINDS } from '../../detect/hold-kinds.js'
+import { isOwedCheckIn } from './check-in.js'
+import type { ChartContext } from './draft.js'
 import { endsATurn } from './end-turn.js'
+import { hasNothingToDo } from './engine-output.js'
+import type { ChartEvent } from './events.js'
+import { isPassingFailure } from './failure.js'
 import { currentItem } from './inbox.js'
+import { MAX_COUNTED_CHECK_INS } from './limits.js'
 import { lettersForOpenTurn, mailIsBlocked, nextLetter } from './mailbox.js'
-import { parkTimerIsStale } from './park.js'
-import type { Session, Verdict } from './session.js'
+import type { Mode } from './modes.js'
 import { overSpendCap } from './unattended.js'
 import { mailForWaitCall } from './wait-call.js'
 
-type Guard = (args: { context: Session; event: ChartEvent }) => boolean
+type Guard = GuardPredicate<ChartContext, ChartEvent, unknown, never>
 
 const when =
-  (test: (session: Session, event: ChartEvent) => unknown): Guard =>
+  (test: (session: ChartContext, event: ChartEvent) => unknown): Guard =>
   ({ context, event }) =>
     Boolean(test(context, event))
+const all = (...guards: Guard[]): Guard => and(guards) as Guard
+const any = (...guards: Guard[]): Guard => or(guards) as Guard
+const none = (...guards: Guard[]): Guard => not(any(...guards)) as Guard
+const within = (...modes: Mode[]): Guard => any(...modes.map((mode) => stateIn(`#${mode}`) as Guard))
+const outside = (...modes: Mode[]): Guard => none(within(...modes))
 
-const verdictIs = (outcome: Verdict['outcome']): Guard => when(({ verdict }) => verdict?.outcome === outcome)
-const nudgeIs = (nudge: number): Guard => when(({ turn }) => turn?.nudge === nudge)
+const owedAtEnd = (event: ChartEvent): string | false =>
+  event.type === 'xstate.done.actor.hold' && HOLD_KINDS[event.output.kind].owed
 const callIdOf = (event: ChartEvent): string | undefined => ('callId' in event ? event.callId : undefined)
 
-const NEEDS_AUTOMATIC_TURN = new Set<Verdict['outcome'] | undefined>(['retry', 'gate', 'askCard', 'probe', 'hold'])
+const turnIsOpen = within('working', 'answering', 'abandoning')
+const noRequestIsOpen = when(({ requests }) => requests.length === 0)
+const nothingIsHanded = when(({ mailbox }) => !mailbox.some(({ state }) => state === 'handed'))
+const mayCheckIn = all(within('supervised'), outside('handedBack'))
+const mayNudge = all(
+  when(({ settings }, event) => owedAtEnd(event) === 'nudges' && settings.autoNudgeEnabled),
+  mayCheckIn,
+)
+const isOverdue = all(within('overdue'), noRequestIsOpen)
+const engineIsIdle = all(
+  within('idle', 'closed'),
+  outside('engineClosed', 'takenOver', 'attached'),
+  when(hasNothingToDo),
+  nothingIsHanded,
+)
+const suspends = when((_, event) => event.type === 'user.stop' && event.to === 'suspended')
+const leavesAnItem = any(
+  when(({ item }) => item && item.detail !== 'stalled'),
+  all(within('requestOpen'), outside('attached')),
+)
+
+const KEEPS_WAITING = /^verdict\.(deliver|retry|gate|hold|probe|askCard|stay)$/
 const ACTS_WHILE_STOPPING = /^(user|card|machine|session|wait|countdown)\.|^(usage|message\.read|agent\.message)$/
 
-export const guards = {
-  // The verdict of a turn's end.
-  userHasWritten: verdictIs('deliver'),
-  mayRetry: verdictIs('retry'),
-  nothingChanged: verdictIs('stay'),
-  wasInterrupted: verdictIs('rest'),
-  hasFailed: verdictIs('error'),
-  asksAQuestion: verdictIs('question'),
-  questionStands: verdictIs('standing'),
-  gateAdvances: verdictIs('gate'),
-  lacksACard: verdictIs('askCard'),
-  mightBeWaiting: verdictIs('probe'),
-  isWaiting: verdictIs('hold'),
-  hasAnUpdate: verdictIs('update'),
-  asksToBeArchived: verdictIs('archive'),
-  reportsToALead: when(({ reportsTo }) => reportsTo),
-  cannotAffordIt: when((session) => NEEDS_AUTOMATIC_TURN.has(session.verdict?.outcome) && overSpendCap(session)),
-
-  // What is under way.
-  turnIsOpen: when(({ turn }) => turn),
-  noTurnIsOpen: when(({ turn }) => !turn),
-  turnIsStalled: when(({ turn }) => turn?.stallAt === null),
-  turnIsStirring: when(({ turn }) => turn?.stallAt !== null),
-  turnIsACheckIn: when(({ turn }) => turn?.openedBy === 'auto_check_in'),
-  isFirstNudge: nudgeIs(1),
-  isSecondNudge: nudgeIs(2),
-  isThirdNudge: nudgeIs(3),
-  hasHold: when(({ hold }) => hold),
-  holdIsGone: when(({ hold }) => !hold),
-  hasProbe: when(({ probe }) => probe),
-  probeIsGone: when(({ probe }) => !probe),
-  agentStirred: when(({ stirred }) => stirred),
-  opensATurn: when(({ turn, mailbox }, event) => {
-    if (turn) return false
-    if (event.type === 'message.read') return mailbox.some(({ id, state }) => id === event.id && state === 'handed')
-    return event.type === 'text' && !event.subAgent && event.text.trim() !== ''
-  }),
-  endsATurn: when((session, event) => event.type === 'turn.ended' && endsATurn(session, event)),
-  isIdleEngine: when(({ turn, hold, probe, mailbox, control }) => {
-    return control !== 'attached' && !turn && !hold && !probe && !mailbox.some(({ state }) => state === 'handed')
-  }),
-  comesTooLate: when((_, event) => event.type === 'user.typed' || !ACTS_WHILE_STOPPING.test(event.type)),
-  stopsForGood: when(({ stopping }) => stopping === 'stopped'),
-  stopsToArchive: when(({ stopping }) => stopping === 'archived'),
-  suspends: when((_, event) => event.type === 'user.stop' && event.to === 'suspended'),
-  parkTimerIsStale: when(parkTimerIsStale),
+/** Each guard of the session's chart: in plain words, which finish "This is taken if …", and as a test. */
+const GUARDS = {
+  // The turn.
+  turnIsOpen: ['a turn is under way', turnIsOpen],
+  noTurnIsOpen: ['no turn is under way', none(turnIsOpen)],
+  isInATurn: ['a turn, a probe or a request is under way', within('working', 'probing', 'requestOpen')],
+  opensATurn: [
+    'the agent reads or writes something with no turn open',
+    all(
+      none(turnIsOpen),
+      when(({ mailbox }, event) =>
+        event.type === 'message.read'
+          ? mailbox.some(({ id, state }) => id === event.id && state === 'handed')
+          : event.type === 'text' && !event.subAgent && event.text.trim() !== '',
+      ),
+    ),
+  ],
+  endsATurn: [
+    'a turn is open, or the end brings a reply that Bide has not judged',
+    when((session, event) => event.type === 'turn.ended' && endsATurn(session, event)),
+  ],
+  turnIsCutOff: [
+    'the turn is being cancelled, the session stopped, or it is in a terminal',
+    within('cancelling', 'abandoning', 'stopping', 'takenOver', 'attached'),
+  ],
 
   // The end of a hold, and the limits of a wait.
-  waitsOutARateLimit: when(({ hold }) => hold?.kind === 'rate_limit'),
-  owesCheckIn: when(owesCheckIn),
-  mayNudge: when(mayNudge),
-  overSpendCap: when(overSpendCap),
-  waitIsOverdue: when(({ wait }) => wait?.overdue),
-  timeOutIsOverdue: when(({ wait, item }) => wait?.overdue && (item?.detail === 'silent' || item?.detail === 'idle')),
+  waitsOutARateLimit: [
+    'the hold waited for a rate limit to reset',
+    when((_, event) => owedAtEnd(event) === 'continue'),
+  ],
+  owesCheckIn: [
+    'the agent said that it would be back, and has not been idle for too long or checked on already',
+    all(
+      when((session, event) => event.type === 'xstate.done.actor.hold' && isOwedCheckIn(session, event.output)),
+      mayCheckIn,
+    ),
+  ],
+  owesFirstNudge: [
+    'autoNudgeEnabled is on, and this silence has had no check-in',
+    all(mayNudge, outside('nudgedOnce', 'nudgedTwice', 'nudgedThrice')),
+  ],
+  owesSecondNudge: [
+    'autoNudgeEnabled is on, and this silence has had one check-in',
+    all(mayNudge, within('nudgedOnce')),
+  ],
+  owesThirdNudge: [
+    'autoNudgeEnabled is on, and this silence has had two check-ins',
+    all(mayNudge, within('nudgedTwice')),
+  ],
+  hadNoInboxCheckIn: [
+    'Bide has not yet checked in on a time-out of this wait',
+    when(({ wait }) => !wait?.inboxCheckIns),
+  ],
+  hadOneInboxCheckIn: [
+    'Bide has checked in once on a time-out of this wait',
+    when(({ wait }) => wait?.inboxCheckIns === 1),
+  ],
+  checkInsAreSpent: [
+    'Bide has checked in on three time-outs of this wait',
+    any(
+      within('handedBack'),
+      when(({ wait }) => wait && wait.inboxCheckIns >= MAX_COUNTED_CHECK_INS),
+    ),
+  ],
+  waitHasPassedItsLimit: ['the wait has passed its limit', within('overdue')],
+  waitIsOverdue: ['the wait has passed its limit, and no request is open', isOverdue],
+  timeOutIsOverdue: [
+    'the wait has passed its limit while its time-out was in the inbox',
+    all(
+      when(({ item }) => item?.detail === 'silent' || item?.detail === 'idle'),
+      isOverdue,
+    ),
+  ],
+  longWaitCardIsOff: ['longWaitCardEnabled is off', when(({ settings }) => !settings.longWaitCardEnabled)],
+  verdictEndsWait: ['the session finishes, asks, fails or rests', when((_, { type }) => !KEEPS_WAITING.test(type))],
+  requestAsks: [
+    'the request is a question or a plan',
+    when((_, event) => event.type === 'request.raised' && event.kind !== 'permission'),
+  ],
+  overSpendCap: ['it has cost more than maxUnattendedUsd since your last message', when(overSpendCap)],
+  holdIsUnaffordable: [
+    'it has cost more than maxUnattendedUsd, and nothing from you is waiting',
+    all(
+      when((session) => overSpendCap(session) && !nextLetter(session)),
+      noRequestIsOpen,
+    ),
+  ],
 
   // The inbox and the mailbox.
-  hasItem: when(({ item }) => item),
-  inboxIsEmpty: when(({ item }) => !item),
-  hasAnythingInInbox: when(currentItem),
-  itemMayBeDismissed: when(({ item, requests }) => item && requests.length === 0),
-  waitTimedOut: when(({ item }) => item?.reason === 'wait_timeout'),
-  requestIsOpen: when(({ requests }) => requests.length > 0),
-  noRequestIsOpen: when(({ requests }) => requests.length === 0),
-  messageIsNext: when((session) => !session.turn && nextLetter(session)),
-  userMessageIsNext: when((session) => nextLetter(session)?.from === 'user'),
-  turnCanReadMail: when((session) => lettersForOpenTurn(session).length > 0),
-  mailIsBlocked: when(mailIsBlocked),
-  isInATerminal: when(({ control }) => control !== 'bide'),
-  isAttached: when(({ control }) => control === 'attached'),
-  isTakenOver: when(({ control }) => control === 'takeover'),
+  hasItem: ['it has an item in the inbox', when(({ item }) => item)],
+  hasAnythingInInbox: ['it has an item or a request in the inbox', when(currentItem)],
+  isIdleInInbox: ['it is surfaced, with no turn under way', within('surfaced')],
+  needsTheUser: ['it is in the inbox already', within('surfaced', 'stalled', 'requestOpen')],
+  waitTimedOut: ['its item is a time-out', when(({ item }) => item?.reason === 'wait_timeout')],
+  noRequestIsOpen: ['no request is open', noRequestIsOpen],
+  messageIsNext: ['a message waits in the mailbox', all(when(nextLetter), within('supervised'))],
+  userMessageIsNext: [
+    'a message from you waits in the mailbox',
+    all(
+      when((session) => nextLetter(session)?.from === 'user'),
+      within('supervised'),
+    ),
+  ],
+  mailIsBlocked: [
+    'a message waits behind the spend cap, or behind the bound on messages between agents',
+    all(when(mailIsBlocked), noRequestIsOpen),
+  ],
+  turnCanReadMail: [
+    'a message waits that this engine can read in mid-turn',
+    all(
+      when((session) => lettersForOpenTurn(session).length > 0),
+      outside('cancelling'),
+    ),
+  ],
+
+  // The engine.
+  engineIsIdle: ['the engine can be resumed, and has no turn, job, request or message', engineIsIdle],
+  engineIsInUse: ['the engine has something to do, or is closed', none(engineIsIdle)],
+  engineWasIdle: ['nothing was waiting on the engine', all(outside('held', 'attached'), nothingIsHanded)],
+  engineHasAJob: ['a job would end with the engine', when(({ jobs }) => jobs.some(({ found }) => !found))],
+  hasNoConversation: ['the engine has no conversation yet', when(({ conversationId }) => !conversationId)],
+  mayReconnect: [
+    'the connection was lost, and not for the third time in a row',
+    all(within('supervised'), when(isPassingFailure)),
+  ],
+
+  // Stopping.
+  isStopping: ['it is being stopped', within('stopping')],
+  archives: ['you archive it', when((_, event) => event.type === 'user.stop' && event.to === 'archived')],
+  suspends: ['only its processes are to end', suspends],
+  suspensionLosesNothing: [
+    'only its processes are to end, and it was idle or leaves an item',
+    all(suspends, any(outside('working', 'probing', 'held'), leavesAnItem)),
+  ],
+  comesTooLate: [
+    'it is the output of an engine that is being ended',
+    when((_, { type }) => type === 'user.typed' || !ACTS_WHILE_STOPPING.test(type)),
+  ],
 
   // The agent's tools.
-  isKnownWaitCall: when(({ waitCall, waitResult }, event) =>
-    [waitCall?.callId, waitResult?.callId].includes(callIdOf(event)),
-  ),
-  isThisWaitCall: when(({ waitCall }, event) => waitCall?.callId === callIdOf(event)),
-  waitCallHasMail: when((session) => mailForWaitCall(session).length > 0),
-  waitCallIsCutOff: when(({ stopping, turn, control }) => stopping || turn?.cancelAt || control !== 'bide'),
-  isKnownCountdown: when(({ countdown, countdownAnswer }, event) =>
-    [countdown?.callId, countdownAnswer?.callId].includes(callIdOf(event)),
-  ),
-  isThisCountdown: when(({ countdown }, event) => countdown?.callId === callIdOf(event)),
-  countdownIsAllowed: when(
-    ({ countdown, countdownAnswer }) => countdownAnswer?.allowed && countdownAnswer.callId === countdown?.callId,
-  ),
-  countdownIsGone: when(({ countdown }) => !countdown),
-  countdownIsNotAsking: when(({ requests }) => !requests.some((request) => request.countdown)),
-  countdownsTurnHasEnded: when(({ countdown, turn }) => countdown?.dueAt || !turn),
-  passedWhileDown: when((_, event) => 'missed' in event && event.missed),
-}
+  isKnownWaitCall: [
+    'this call was made before, and is only asked again',
+    when(({ waitCall, waitResult }, event) => [waitCall?.callId, waitResult?.callId].includes(callIdOf(event))),
+  ],
+  isThisWaitCall: [
+    'it is about the call under way',
+    when(({ waitCall }, event) => waitCall?.callId === callIdOf(event)),
+  ],
+  waitCallHasMail: ['a message has arrived for the agent', when((session) => mailForWaitCall(session).length > 0)],
+  isKnownCountdown: [
+    'this countdown was asked for before, and is only asked again',
+    when(({ countdown, countdownAnswer }, event) =>
+      [countdown?.callId, countdownAnswer?.callId].includes(callIdOf(event)),
+    ),
+  ],
+  isThisCountdown: [
+    'it is about the countdown under way',
+    when(({ countdown }, event) => countdown?.callId === callIdOf(event)),
+  ],
+  passedWhileDown: ['its time passed while Bide was down', when((_, event) => 'missed' in event && event.missed)],
+} satisfies Record<string, [description: string, test: Guard]>
+
+const column = <Cell>(cell: (row: [string, Guard]) => Cell): Record<keyof typeof GUARDS, Cell> =>
+  Object.fromEntries(Object.entries(GUARDS).map(([name, row]) => [name, cell(row)])) as Record<
+    keyof typeof GUARDS,
+    Cell
+  >
+
+export const guardDescriptions = column(([description]) => description)
+export const guards = column(([, test]) => test)

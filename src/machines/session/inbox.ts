@@ -2,12 +2,19 @@ import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import type { InboxReason } from '../../detect/transcript-row.js'
 import type { Request } from '../engine-event.js'
 import type { SessionContext } from './context.js'
+import { type Draft, nextId, recordDecision, writeNotice } from './draft.js'
+import type { Judged } from './events.js'
 import { MAX_CARDS, MAX_ITEM_CHARS } from './limits.js'
-import type { Card, InboxItem, Notification } from './parts.js'
-import { recordDecision, writeNotice } from './record.js'
-import { type Judged, nextId, type Session } from './session.js'
+import { type Card, CARD_KINDS, type InboxItem, type Notification } from './model.js'
 
-const DEMANDS = new Set<Notification['about']>(['question', 'permission', 'error', 'approval'])
+const LEVELS: Record<Notification['about'], Notification['level']> = {
+  question: 'demand',
+  permission: 'demand',
+  error: 'demand',
+  finished: 'news',
+  wait_timeout: 'news',
+  ...CARD_KINDS,
+}
 const NOTIFICATION_CHARS = 500
 
 export interface Surfacing {
@@ -43,12 +50,12 @@ export function questionStands({ item }: SessionContext): boolean {
   return item?.reason === 'question' || item?.reason === 'permission'
 }
 
-export function notify(session: Session, about: Notification['about'], text: string): void {
+export function notify(session: Draft, about: Notification['about'], text: string): void {
   const notification: Notification = {
     id: nextId(session),
     sessionId: session.id,
     sessionName: session.name,
-    level: DEMANDS.has(about) ? 'demand' : 'news',
+    level: LEVELS[about],
     about,
     text: (about === 'question' ? cutStart : cutEnd)(text, NOTIFICATION_CHARS),
     origin: session.origin,
@@ -56,23 +63,23 @@ export function notify(session: Session, about: Notification['about'], text: str
   session.out.effects.push({ type: 'notify', notification })
 }
 
-export function clearItem(session: Session): void {
+export function clearItem(session: Draft): void {
   session.item = null
   session.inboxCheckInAt = null
 }
 
 /** A time-out or an error is out of date once the agent is at work again. */
-export function clearSetback(session: Session): void {
+export function clearSetback(session: Draft): void {
   if (session.item?.reason === 'wait_timeout' || session.item?.reason === 'error') clearItem(session)
 }
 
-export function keepStandingQuestion(session: Session, judged?: Judged): void {
+export function keepStandingQuestion(session: Draft, judged?: Judged): void {
   const summary = 'An earlier question is still unanswered, so it stays in the inbox.'
   recordDecision(session, { outcome: 'surface', rule: 'question-stands', reason: 'question', summary }, judged)
 }
 
 /** Puts an item in the inbox, unless that would hide a question. Returns whether it did. */
-export function surface(session: Session, surfacing: Surfacing): boolean {
+export function surface(session: Draft, surfacing: Surfacing): boolean {
   const { reason, detail, text, rule, summary, judged, quietly } = surfacing
   if (questionStands(session) && reason !== 'question' && reason !== 'permission') {
     if (!judged) writeNotice(session, reason, text)
@@ -90,14 +97,15 @@ export function surface(session: Session, surfacing: Surfacing): boolean {
   }
   recordDecision(session, { outcome: 'surface', rule, summary, reason, ...(detail && { detail }) }, judged)
   if (!quietly) notify(session, reason, text)
+  session.raise({ type: 'item.raised' })
   return true
 }
 
-export function clearCard(session: Session, id: string): void {
+export function clearCard(session: Draft, id: string): void {
   session.cards = session.cards.filter((card) => card.id !== id)
 }
 
-export function raiseCard(session: Session, card: Omit<Card, 'raisedAt'>): void {
+export function raiseCard(session: Draft, card: Omit<Card, 'raisedAt'>): void {
   writeNotice(session, card.kind, card.text)
   if (session.settings.mutedCards.includes(card.kind)) return
   clearCard(session, card.id)
@@ -105,13 +113,13 @@ export function raiseCard(session: Session, card: Omit<Card, 'raisedAt'>): void 
   notify(session, card.kind, card.text)
 }
 
-export function snooze(session: Session, until: number): void {
+export function snooze(session: Draft, until: number): void {
   const target = session.requests[0] ?? session.item
   if (target) target.snoozedUntil = until
   if (target === session.item) session.inboxCheckInAt = null
 }
 
-export function endSnooze(session: Session): void {
+export function endSnooze(session: Draft): void {
   const item = currentItem(session)
   const target = session.requests[0] ?? session.item
   if (target) target.snoozedUntil = null

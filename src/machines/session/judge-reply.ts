@@ -6,13 +6,18 @@ import { readReply, type Reply } from '../../detect/read-reply.js'
 import type { HoldKind } from '../../detect/transcript-row.js'
 import type { TurnReading } from '../../detect/turn-reading.js'
 import type { EndedTurn, Turn } from './context.js'
+import { scaled, type StepScope } from './draft.js'
+import type { Judged, Verdict } from './events.js'
 import { questionStands } from './inbox.js'
 import { liveJobs } from './jobs.js'
-import { FARTHEST_WAKE_MS, MINUTE_MS, WAKE_GRACE_MS } from './limits.js'
+import { FARTHEST_WAKE_MS, MINUTE_MS, PROBE_BACKSTOP_MS, PROBE_PAUSE_MS, WAKE_GRACE_MS } from './limits.js'
 import { hasUnreadUserMessage } from './mailbox.js'
-import type { Hold } from './parts.js'
-import { type Judged, scaled, type Session, type Verdict } from './session.js'
+import type { Hold } from './model.js'
+import type { Session } from './modes.js'
 import { holdFor } from './wait.js'
+
+/** Judging changes nothing, so the supervisor can do it too, ahead of the chart. */
+type Judging = Session & Pick<StepScope, 'now' | 'settings'>
 
 const NAMED_JOB_CHARS = 120
 
@@ -36,12 +41,12 @@ export function judge(ended: EndedTurn): Judged {
 }
 
 /** A `wait` call that no turn blocks on is a wake-up too, and has no ceiling. */
-function ownWakeAt({ waitCall, now }: Session, turn: Turn | undefined): number | undefined {
+function ownWakeAt({ waitCall, now }: Judging, turn: Turn | undefined): number | undefined {
   const wakeAt = turn?.wakeAt ?? now
   return waitCall?.dueAt ?? (wakeAt > now && wakeAt - now <= FARTHEST_WAKE_MS ? wakeAt : undefined)
 }
 
-function waitsOn(session: Session, kind: HoldKind): string {
+function waitsOn(session: Judging, kind: HoldKind): string {
   const [job, ...others] = liveJobs(session)
   if (kind === 'hibernation') return 'its next scheduled wake'
   if (kind === 'scheduled') return session.waitCall ? `"${session.waitCall.reason}"` : 'its own wake-up'
@@ -50,7 +55,7 @@ function waitsOn(session: Session, kind: HoldKind): string {
   return kind === 'quiet' ? 'a next message (it had nothing to say)' : 'work that it said was under way'
 }
 
-export function holdOfKind(session: Session, kind: HoldKind, judged?: Judged): Hold {
+export function holdOfKind(session: Judging, kind: HoldKind, judged?: Judged): Hold {
   const { now, schedule, settings } = session
   const on = waitsOn(session, kind)
   if (kind === 'hibernation' || kind === 'scheduled') {
@@ -62,7 +67,7 @@ export function holdOfKind(session: Session, kind: HoldKind, judged?: Judged): H
   return holdFor(session, kind, scaled(session, minutes * MINUTE_MS), on)
 }
 
-export function factsOf(session: Session, { ended, reply, reading }: Judged): TurnFacts {
+export function factsOf(session: Judging, { ended, reply, reading }: Judged): TurnFacts {
   const { turn, cardAsked } = ended
   const { schedule, now, settings } = session
   return {
@@ -72,7 +77,7 @@ export function factsOf(session: Session, { ended, reply, reading }: Judged): Tu
     kind: reading.kind,
     questionStands: questionStands(session),
     gateAdvances: false,
-    canAsk: session.control === 'bide',
+    canAsk: session.is('supervised'),
     cardAsked,
     probed: session.wait?.probed ?? false,
     scheduledWakeIsNear: schedule !== null && schedule.nextAt - now <= scaled(session, FARTHEST_WAKE_MS),
@@ -84,17 +89,29 @@ export function factsOf(session: Session, { ended, reply, reading }: Judged): Tu
 }
 
 /** Puts a reply to the ladder, and works out the window if it is held. */
-export function judgeReply(session: Session, ended: EndedTurn, gatePrompt?: string): Verdict {
+export function judgeReply(session: Judging, ended: EndedTurn, gatePrompt?: string): Verdict {
   const judged = judge(ended)
   const verdict = climbLadder({ ...factsOf(session, judged), gateAdvances: gatePrompt !== undefined })
   const { rule } = verdict
   if (verdict.outcome === 'failure') throw new Error('A reply was judged as a failure.')
-  if (verdict.outcome === 'gate') return { rule, judged, outcome: 'gate', prompt: gatePrompt ?? '' }
-  if (verdict.outcome !== 'hold') return { rule, judged, outcome: verdict.outcome }
+  if (verdict.outcome === 'gate') return { type: 'verdict.gate', rule, judged, prompt: gatePrompt ?? '' }
+  if (verdict.outcome === 'probe' || verdict.outcome === 'askCard') {
+    const [purpose, inMs] =
+      verdict.outcome === 'probe'
+        ? (['wait', scaled(session, PROBE_PAUSE_MS)] as const)
+        : (['card', PROBE_BACKSTOP_MS] as const)
+    return {
+      type: `verdict.${verdict.outcome}`,
+      rule,
+      judged,
+      probe: { purpose, original: ended, dueAt: session.now + inMs },
+    }
+  }
+  if (verdict.outcome !== 'hold') return { type: `verdict.${verdict.outcome}`, rule, judged }
   const { openedBy, interruptedHold } = ended.turn
   const resumed = verdict.hold === 'quiet' && openedBy === 'agent' ? interruptedHold : null
-  if (resumed) return { rule: 'hold-resumed', judged, outcome: 'hold', hold: resumed }
+  if (resumed) return { type: 'verdict.hold', rule: 'hold-resumed', judged, hold: resumed }
   // An agent that was told to end its turn for a long `wait` closes on the keep-alive, but its time is known.
   const kind = verdict.hold === 'keep_alive' && session.waitCall ? 'scheduled' : verdict.hold
-  return { rule, judged, outcome: 'hold', hold: holdOfKind(session, kind, judged) }
+  return { type: 'verdict.hold', rule, judged, hold: holdOfKind(session, kind, judged) }
 }

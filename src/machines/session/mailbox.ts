@@ -1,12 +1,11 @@
 import type { MessageKind } from '../../detect/transcript-row.js'
 import type { Letter, SessionContext } from './context.js'
+import { type ChartContext, type Draft, nextId, refuse, writeRow } from './draft.js'
 import { MAX_MAILBOX_CHARS, MAX_MAILBOX_MESSAGES } from './limits.js'
+import type { Session } from './modes.js'
 import { endedJobLines, fromBide } from './prompts.js'
-import { writeRow } from './record.js'
-import { nextId, refuse, type Session } from './session.js'
 import { openTurn } from './turn.js'
 import { isBlocked } from './unattended.js'
-import { endWait } from './wait.js'
 
 type NewLetter = Pick<Letter, 'from' | 'text'> & Partial<Letter>
 
@@ -24,7 +23,7 @@ export function isPendingWake({ from, state }: Letter): boolean {
   return from === 'wake' && state === 'pending'
 }
 
-export function post(session: Session, { id, ...given }: NewLetter): Letter {
+export function post(session: Draft, { id, ...given }: NewLetter): Letter {
   const letter: Letter = {
     id: id ?? nextId(session),
     state: 'pending',
@@ -37,7 +36,7 @@ export function post(session: Session, { id, ...given }: NewLetter): Letter {
 }
 
 /** Posts a message from outside, if the mailbox has room for it. */
-export function accept(session: Session, letter: NewLetter): void {
+export function accept(session: Draft, letter: NewLetter): void {
   const chars = session.mailbox.reduce((sum, { text }) => sum + text.length, letter.text.length)
   if (session.mailbox.length < MAX_MAILBOX_MESSAGES && chars <= MAX_MAILBOX_CHARS) return void post(session, letter)
   const limit = `${MAX_MAILBOX_MESSAGES} messages or ${MAX_MAILBOX_CHARS} characters`
@@ -52,26 +51,28 @@ function isReady(letter: Letter): boolean {
   return letter.state === 'pending' && !letter.stuck
 }
 
-export function hasUnreadUserMessage({ mailbox, control }: SessionContext): boolean {
-  return control === 'bide' && mailbox.some(({ from, state, stuck }) => from === 'user' && state !== 'draft' && !stuck)
+export function hasUnreadUserMessage(session: Session): boolean {
+  return (
+    session.is('supervised') &&
+    session.mailbox.some(({ from, state, stuck }) => from === 'user' && state !== 'draft' && !stuck)
+  )
 }
 
 /** The message that opens the next turn: the user's first, then the others in the order sent. */
-export function nextLetter(session: Session): Letter | undefined {
-  if (session.mailbox.length === 0 || session.control !== 'bide' || session.requests.length > 0) return undefined
+export function nextLetter(session: ChartContext): Letter | undefined {
+  if (session.mailbox.length === 0 || session.requests.length > 0) return undefined
   const ready = session.mailbox.filter((letter) => isReady(letter) && !isBlocked(session, letter))
   return ready.find(({ from }) => from === 'user') ?? ready[0]
 }
 
-/** The messages that the open turn can read at its next step. A probe's turn gets none, so that its answer is its own. */
-export function lettersForOpenTurn(session: Session): Letter[] {
-  const { turn, capabilities, probe, mailbox } = session
-  if (!turn || !capabilities.inputDuringTurn || probe || turn.cancelAt !== null) return []
+/** The messages that the open turn can read at its next step. */
+export function lettersForOpenTurn({ capabilities, mailbox }: SessionContext): Letter[] {
+  if (!capabilities.inputDuringTurn) return []
   return mailbox.filter((letter) => isReady(letter) && (letter.from === 'user' || letter.urgent))
 }
 
 /** A job's end that the agent was never told of rides on the next message. */
-function withJobNews(session: Session, letter: Letter): string {
+function withJobNews(session: Draft, letter: Letter): string {
   const { text, from } = letter
   if (isSecret(letter)) return text
   const untold = session.endedJobs.filter(({ told }) => !told)
@@ -80,31 +81,31 @@ function withJobNews(session: Session, letter: Letter): string {
   return rides ? `${text}\n\n${fromBide(endedJobLines(untold).join('\n'))}` : text
 }
 
-export function hand(session: Session, letter: Letter): void {
+export function hand(session: Draft, letter: Letter): void {
   const attempt = (letter.attempt ?? 0) + 1
   Object.assign(letter, { state: 'handed', attempt })
   if (letter.from === 'agent' && attempt === 1) session.agentDeliveries += 1
-  if (session.process.state === 'closed') session.process.state = 'starting'
+  session.raise({ type: 'engine.needed' })
   session.out.effects.push({ type: 'engine.send', id: letter.id, text: withJobNews(session, letter), attempt })
 }
 
-function deliver(session: Session, letter: Letter): void {
+function deliver(session: Draft, letter: Letter): void {
   hand(session, letter)
   if (letter.from === 'wake') {
-    endWait(session)
+    session.raise({ type: 'wake.delivered' })
     session.agentDeliveries = 0
   }
   session.blockNoted = false
   session.origin = letter.origin
-  Object.assign(openTurn(session, letter.from), { opener: letter.id, nudge: letter.nudge ?? null })
+  openTurn(session, letter.from).opener = letter.id
 }
 
 /** Opens a turn with a message of Bide's own. */
-export function prompt(session: Session, from: MessageKind, text: string, nudge?: number): void {
+export function prompt(session: Draft, from: MessageKind, text: string, nudge?: number): void {
   deliver(session, post(session, { from, text, ...(nudge && { nudge }) }))
 }
 
-export function deliverNext(session: Session): void {
+export function deliverNext(session: Draft): void {
   // A request that outlived its turn does not keep the user's message from opening the next one.
   const letter = nextLetter(session) ?? session.mailbox.find((held) => held.from === 'user' && isReady(held))
   // A message that the engine was handed as the last turn ended is the next turn already.
@@ -114,12 +115,12 @@ export function deliverNext(session: Session): void {
 }
 
 /** A turn that is cut short can take unread messages with it, so they are handed over again, under the same ids. */
-export function takeBackUnread(session: Session): void {
+export function takeBackUnread(session: Draft): void {
   if (session.turn?.opener) noteRead(session, session.turn.opener)
   for (const letter of session.mailbox) if (letter.state === 'handed') letter.state = 'pending'
 }
 
-export function noteRead(session: Session, id: string): void {
+export function noteRead(session: Draft, id: string): void {
   const letter = session.mailbox.find((candidate) => candidate.id === id)
   if (!letter) return
   session.mailbox = session.mailbox.filter((other) => other !== letter)
@@ -134,15 +135,11 @@ export function noteRead(session: Session, id: string): void {
   if (turn.openedBy === 'engine' && hidden) turn.openedBy = 'probe'
 }
 
-export function mailIsBlocked(session: Session): boolean {
-  return (
-    !session.blockNoted &&
-    !session.turn &&
-    session.mailbox.some((letter) => isReady(letter) && isBlocked(session, letter))
-  )
+export function mailIsBlocked(session: ChartContext): boolean {
+  return !session.blockNoted && session.mailbox.some((letter) => isReady(letter) && isBlocked(session, letter))
 }
 
 /** A wake that has not been handed over is of no use once its schedule or its session has ended. */
-export function dropPendingWakes(session: Session): void {
+export function dropPendingWakes(session: Draft): void {
   session.mailbox = session.mailbox.filter((letter) => !isPendingWake(letter))
 }

@@ -1,43 +1,45 @@
 import type { Letter, SessionContext } from './context.js'
+import { type Draft, nextId, present, refuse, writeRow } from './draft.js'
 import type { Sent } from './events.js'
 import { clearItem } from './inbox.js'
 import { accept, isWritten } from './mailbox.js'
 import { agentPrompt, fromBide } from './prompts.js'
-import { writeRow } from './record.js'
-import { answerRequest } from './requests.js'
-import { nextId, refuse, type Session } from './session.js'
+import { answerRequest, removeRequests } from './requests.js'
 import { openTurn, restartStall } from './turn.js'
-import { endWait } from './wait.js'
 
-/** A word from the user ends the wait, and starts every bound on unattended work afresh. */
-function hearFromUser(session: Session): void {
-  endWait(session)
+/** A word from the user starts every bound on unattended work afresh. */
+function hearFromUser(session: Draft): void {
   session.agentDeliveries = 0
   session.usage.unattendedUsd = 0
   session.blockNoted = false
   for (const letter of session.mailbox) letter.stuck = false
 }
 
-export function takeUserMessage(session: Session, { id, text, origin, permissions }: Sent<'user.send'>): void {
+function hearMessage(session: Draft, { origin, permissions }: Sent<'user.send'>): void {
   hearFromUser(session)
   session.permissions = permissions ?? session.permissions
   session.origin = origin
-  const [request] = session.requests
-  if (request) {
-    if (session.turn) session.turn.byUser = true
-    return answerRequest(session, request.id, { allowed: request.kind === 'question', text })
-  }
+}
+
+export function takeUserMessage(session: Draft, event: Sent<'user.send'>): void {
+  const { id, text, origin } = event
+  hearMessage(session, event)
   clearItem(session)
-  if (session.probe?.sent === false) session.probe = null
-  if (session.turn?.stallAt === null) restartStall(session)
   accept(session, { id, from: 'user', text, origin })
 }
 
-export function noteTyped(session: Session, { text }: Sent<'user.typed'>): void {
+/** A message answers a question, and denies a permission or a plan with its text. */
+export function answerWithMessage(session: Draft, event: Sent<'user.send'>): void {
+  const { id, kind } = present(session.requests[0])
+  hearMessage(session, event)
+  if (session.turn) session.turn.byUser = true
+  answerRequest(session, id, { allowed: kind === 'question', text: event.text })
+}
+
+export function noteTyped(session: Draft, { text }: Sent<'user.typed'>): void {
   hearFromUser(session)
   clearItem(session)
-  session.requests = []
-  session.probe = null
+  removeRequests(session, session.requests)
   const turn = session.turn ?? openTurn(session, 'user')
   turn.byUser = true
   restartStall(session)
@@ -45,7 +47,7 @@ export function noteTyped(session: Session, { text }: Sent<'user.typed'>): void 
 }
 
 export function takeAgentMessage(
-  session: Session,
+  session: Draft,
   { id, text, sender, senderId, ...given }: Sent<'agent.message'>,
 ): void {
   const release = given.release === true
@@ -58,7 +60,7 @@ export function takeAgentMessage(
   accept(session, { id, from: 'agent', text: agentPrompt(sender, text, release), sender, origin: 'remote', release })
 }
 
-export function takeNotice(session: Session, { id, text, when }: Sent<'agent.tell'>): void {
+export function takeNotice(session: Draft, { id, text, when }: Sent<'agent.tell'>): void {
   accept(session, { id, from: 'notice', text: fromBide(text), urgent: when === 'now' })
 }
 
@@ -69,7 +71,7 @@ export function letterToTakeBack({ mailbox }: SessionContext, id: string | undef
   )
 }
 
-export function takeBack(session: Session, { id }: Sent<'user.unsend'>): void {
+export function takeBack(session: Draft, { id }: Sent<'user.unsend'>): void {
   const letter = letterToTakeBack(session, id)
   if (!letter || letter.state === 'handed') {
     const which = id === undefined ? 'no pending message' : `no pending message or draft "${id}"`

@@ -1,17 +1,16 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
+import { type Draft, nextId, present, recordDecision, writeNotice } from './draft.js'
+import type { Judged, Verdict } from './events.js'
 import { clearSetback, keepStandingQuestion, raiseCard, surface } from './inbox.js'
 import { settleJobEnd } from './jobs.js'
-import { MAX_LINE_CHARS, MAX_MAILBOX_CHARS, PROBE_BACKSTOP_MS, PROBE_PAUSE_MS } from './limits.js'
+import { MAX_LINE_CHARS, MAX_MAILBOX_CHARS } from './limits.js'
 import { deliverNext, dropPendingWakes, prompt } from './mailbox.js'
-import { parkAfterFailedLogin } from './park.js'
-import { CARD_PROMPT, PROBE_PROMPT } from './prompts.js'
-import { recordDecision, writeNotice } from './record.js'
-import { type Judged, nextId, scaled, type Session, type Verdict } from './session.js'
-import { currentWait, endWait, startHold } from './wait.js'
+import { CARD_PROMPT } from './prompts.js'
+import { handBack, recordHold } from './wait.js'
 
 // What each outcome of the `deciding` state does.
 
-type On<Outcome extends Verdict['outcome']> = Verdict & { outcome: Outcome }
+type On<Type extends Verdict['type']> = Verdict & { type: Type }
 
 const REPORT_CHARS = MAX_MAILBOX_CHARS / 4
 
@@ -20,7 +19,7 @@ function shownText(judged: Judged | undefined): string {
 }
 
 function record(
-  session: Session,
+  session: Draft,
   { rule, judged }: Verdict,
   outcome: 'continue' | 'rest' | 'archive' | 'probe',
   summary: string,
@@ -29,37 +28,34 @@ function record(
 }
 
 function surfaceReply(
-  session: Session,
+  session: Draft,
   { rule, judged }: Verdict,
   reason: 'question' | 'finished',
   summary: string,
 ): void {
-  endWait(session)
   const replySeq = judged?.ended.replySeq ?? null
   surface(session, { reason, text: shownText(judged), rule, summary, replySeq, ...(judged && { judged }) })
 }
 
-export function deliverUnread(session: Session, verdict: Verdict): void {
+export function deliverUnread(session: Draft, verdict: Verdict): void {
   record(session, verdict, 'continue', 'You wrote meanwhile, so the run goes on.')
   deliverNext(session)
 }
 
-export function raiseQuestion(session: Session, verdict: Verdict): void {
+export function raiseQuestion(session: Draft, verdict: Verdict): void {
   surfaceReply(session, verdict, 'question', 'The reply asks you for something.')
 }
 
-export function returnToQuestion(session: Session, { judged }: Verdict): void {
-  endWait(session)
+export function returnToQuestion(session: Draft, { judged }: Verdict): void {
   keepStandingQuestion(session, judged)
 }
 
-export function raiseFinished(session: Session, verdict: Verdict): void {
+export function raiseFinished(session: Draft, verdict: Verdict): void {
   surfaceReply(session, verdict, 'finished', 'The agent has finished its turn and waits on nothing.')
 }
 
-export function reportToLead(session: Session, verdict: Verdict): void {
+export function reportToLead(session: Draft, verdict: Verdict): void {
   const { judged } = verdict
-  endWait(session)
   record(session, verdict, 'rest', 'The reply went to its lead.')
   const text = cutStart(shownText(judged), REPORT_CHARS)
   const replySeq = judged?.ended.replySeq ?? null
@@ -67,7 +63,7 @@ export function reportToLead(session: Session, verdict: Verdict): void {
 }
 
 export function raiseBouncedReport(
-  session: Session,
+  session: Draft,
   { text, replySeq }: { text: string; replySeq: number | null },
 ): void {
   surface(session, {
@@ -79,57 +75,46 @@ export function raiseBouncedReport(
   })
 }
 
-export function sendGatePrompt(session: Session, verdict: On<'gate'>): void {
+export function sendGatePrompt(session: Draft, verdict: On<'verdict.gate'>): void {
   record(session, verdict, 'continue', "The host's gate advanced this report.")
   prompt(session, 'gate', verdict.prompt)
 }
 
-export function startProbe(session: Session, verdict: Verdict): void {
-  if (!verdict.judged) return
-  currentWait(session).probed = true
-  const dueAt = session.now + scaled(session, PROBE_PAUSE_MS)
-  session.probe = { purpose: 'wait', original: verdict.judged.ended, sent: false, dueAt }
+export function startProbe(session: Draft, verdict: Verdict): void {
+  present(session.wait).probed = true
   record(session, verdict, 'probe', 'The reply might be a wait, so Bide asks the agent before it calls you.')
 }
 
-export function sendProbe(session: Session): void {
-  if (session.probe) session.probe.sent = true
-  prompt(session, 'probe', PROBE_PROMPT)
-}
-
-export function askForCard(session: Session, verdict: Verdict): void {
-  if (!verdict.judged) return
-  session.probe = {
-    purpose: 'card',
-    original: verdict.judged.ended,
-    sent: true,
-    dueAt: session.now + PROBE_BACKSTOP_MS,
-  }
+export function askForCard(session: Draft, verdict: Verdict): void {
   record(session, verdict, 'probe', 'The reply has no glance card, so Bide asks for one.')
   prompt(session, 'card_request', CARD_PROMPT)
 }
 
-export function hold(session: Session, verdict: On<'hold'>): void {
+export function hold(session: Draft, verdict: On<'verdict.hold'>): void {
   // A rate limit can fail a turn whose start Bide never saw.
   clearSetback(session)
-  startHold(session, verdict.hold, verdict.rule, verdict.judged)
-  settleJobEnd(session)
+  present(session.wait).on = verdict.hold.on
+  recordHold(session, verdict.hold, verdict.rule, verdict.judged)
+  settleJobEnd(session, verdict.hold)
 }
 
-export function archive(session: Session, verdict: Verdict): void {
-  endWait(session)
+export function handBackInstead(session: Draft, { hold }: On<'verdict.hold'>): void {
+  present(session.wait).on = hold.on
+  settleJobEnd(session, hold)
+  handBack(session)
+}
+
+export function archive(session: Draft, verdict: Verdict): void {
   if (!session.item) dropPendingWakes(session)
   record(session, verdict, 'archive', 'The agent said that the session has no further use.')
 }
 
-export function restWithUpdate(session: Session, verdict: On<'update'>): void {
+export function restWithUpdate(session: Draft, verdict: On<'verdict.update'>): void {
   record(session, verdict, 'rest', 'The agent only has something for you to know.')
   raiseCard(session, { id: 'session_update', kind: 'session_update', text: cutEnd(verdict.line, MAX_LINE_CHARS) })
 }
 
-export function rest(session: Session, verdict: Verdict): void {
-  endWait(session)
-  session.countdown = session.countdown?.phase === 'running' ? session.countdown : null
+export function rest(session: Draft, verdict: Verdict): void {
   record(
     session,
     verdict,
@@ -138,11 +123,10 @@ export function rest(session: Session, verdict: Verdict): void {
   )
 }
 
-export function raiseError(session: Session, { rule, failure }: On<'error'>): void {
-  endWait(session)
+export function raiseError(session: Draft, { rule, failure }: On<'verdict.error'>): void {
   session.failures = 0
   session.jobEndedAt = null
-  if (failure.kind === 'auth') parkAfterFailedLogin(session)
+  if (failure.kind === 'auth') session.raise({ type: 'login.failed' })
   surface(session, {
     reason: 'error',
     detail: failure.kind,
@@ -153,8 +137,8 @@ export function raiseError(session: Session, { rule, failure }: On<'error'>): vo
 }
 
 /** The chart itself threw on an event, which was set aside. */
-export function breakDown(session: Session, message: string): void {
+export function breakDown(session: Draft, message: string): void {
   writeNotice(session, 'failure', message)
-  Object.assign(session, { turn: null, hold: null, probe: null, stopping: null, parkAt: null, inboxCheckInAt: null })
-  raiseError(session, { rule: 'session-threw', outcome: 'error', failure: { kind: 'other', message } })
+  Object.assign(session, { turn: null, inboxCheckInAt: null })
+  raiseError(session, { type: 'verdict.error', rule: 'session-threw', failure: { kind: 'other', message } })
 }

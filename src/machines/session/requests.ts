@@ -1,12 +1,9 @@
 import type { Answer, Request } from '../engine-event.js'
 import type { OpenRequest } from './context.js'
+import { type Draft, recordDecision, refuse, writeNotice, writeRow } from './draft.js'
 import { currentItem, notify, questionStands, reasonOf, surface } from './inbox.js'
 import { MAX_OPEN_REQUESTS } from './limits.js'
 import { post } from './mailbox.js'
-import { recordDecision, writeNotice, writeRow } from './record.js'
-import { refuse, type Session } from './session.js'
-import { noteActivity } from './turn.js'
-import { endWait } from './wait.js'
 
 const SUMMARIES = {
   permission: 'The agent needs a permission.',
@@ -14,7 +11,7 @@ const SUMMARIES = {
   plan: 'The agent has a plan to approve.',
 }
 
-function showOldest(session: Session): void {
+function showOldest(session: Draft): void {
   const [request] = session.requests
   const item = currentItem(session)
   if (!request || !item) return
@@ -30,24 +27,29 @@ function showOldest(session: Session): void {
   notify(session, reason, text)
 }
 
-function remove(session: Session, request: OpenRequest): void {
-  const wasOldest = session.requests[0] === request
-  session.requests = session.requests.filter((open) => open !== request)
-  if (wasOldest) showOldest(session)
+/** Every request leaves through here, so that the regions which wait on one hear of it. */
+export function removeRequests(session: Draft, gone: OpenRequest[]): void {
+  if (gone.length === 0) return
+  session.requests = session.requests.filter((open) => !gone.includes(open))
+  if (gone.some(({ countdown }) => countdown)) session.raise({ type: 'countdown.refused' })
+  if (session.requests.length === 0) session.raise({ type: 'requests.cleared' })
 }
 
-function sendAnswer(session: Session, open: OpenRequest, answer: Answer, by: 'user' | 'policy'): void {
+function sendAnswer(session: Draft, open: OpenRequest, answer: Answer, by: 'user' | 'policy'): void {
   const { raisedAt, snoozedUntil, countdown, ...request } = open
   const text = answer.text ?? Object.values(answer.answers ?? {}).join('; ')
   writeRow(session, { kind: 'answer', id: request.id, allowed: answer.allowed, text, by })
-  if (countdown) session.countdownAnswer = { callId: request.id, allowed: answer.allowed, text }
-  else session.out.effects.push({ type: 'engine.answer', request, answer })
+  if (countdown) {
+    session.countdownAnswer = { callId: request.id, allowed: answer.allowed, text }
+    session.raise({ type: answer.allowed ? 'countdown.allowed' : 'countdown.refused' })
+  } else session.out.effects.push({ type: 'engine.answer', request, answer })
   const isLost = by === 'user' && !answer.allowed && !countdown && !session.capabilities.denialText
   if (isLost && answer.text) post(session, { from: 'user', text: answer.text })
 }
 
-function policyAnswer({ permissions, requests, control }: Session, { kind }: Request): Answer | undefined {
-  if (control === 'attached') return undefined
+function policyAnswer(session: Draft, { kind }: Request): Answer | undefined {
+  const { permissions, requests } = session
+  if (session.is('attached')) return undefined
   if (requests.length >= MAX_OPEN_REQUESTS) {
     return { allowed: false, text: `${MAX_OPEN_REQUESTS} requests are already open; ask again when they are answered.` }
   }
@@ -57,22 +59,25 @@ function policyAnswer({ permissions, requests, control }: Session, { kind }: Req
     : { allowed: false, text: 'This session denies all that needs a permission.' }
 }
 
-export function openRequest(session: Session, request: Request & { countdown?: boolean }): void {
+export function openRequest(session: Draft, request: Request & { countdown?: boolean }): void {
   if (session.requests.some(({ id }) => id === request.id)) return
-  noteActivity(session)
+  session.raise({ type: 'activity' })
   writeRow(session, { kind: 'request', id: request.id, request: request.kind, text: request.text })
   const open = { ...request, raisedAt: session.now, snoozedUntil: null }
   const answer = policyAnswer(session, request)
   if (answer) return sendAnswer(session, open, answer, 'policy')
-  if (request.kind !== 'permission') endWait(session)
+  session.raise({ type: 'request.raised', kind: request.kind })
   session.requests = [...session.requests, open].slice(-MAX_OPEN_REQUESTS)
   if (session.requests.length === 1) showOldest(session)
 }
 
-export function answerRequest(session: Session, requestId: string | undefined, given: Answer): void {
+export function refuseAnswer(session: Draft): void {
+  refuse(session, `That request of ${session.name} is no longer open; look at its inbox again.`, 'not_found')
+}
+
+export function answerRequest(session: Draft, requestId: string | undefined, given: Answer): void {
   const request = session.requests.find(({ id }) => requestId === undefined || id === requestId)
-  if (!request)
-    return refuse(session, `That request of ${session.name} is no longer open; look at its inbox again.`, 'not_found')
+  if (!request) return refuseAnswer(session)
   let answer = given
   if (request.kind === 'question' && given.allowed) {
     const pairs = (request.questions ?? []).map(({ id }) => [id, given.answers?.[id] ?? given.text ?? ''] as const)
@@ -86,12 +91,14 @@ export function answerRequest(session: Session, requestId: string | undefined, g
   }
   if (session.turn && request.kind !== 'permission') session.turn.byUser = true
   sendAnswer(session, request, answer, 'user')
-  remove(session, request)
-  noteActivity(session)
+  const wasOldest = session.requests[0] === request
+  removeRequests(session, [request])
+  if (wasOldest) showOldest(session)
+  session.raise({ type: 'activity' })
 }
 
 /** No engine waits for these answers any more, but nobody has given them, so they stay as one plain item. */
-function keepInInbox(session: Session, requests: OpenRequest[], shown: OpenRequest | undefined): void {
+function keepInInbox(session: Draft, requests: OpenRequest[], shown: OpenRequest | undefined): void {
   const first = requests.find(({ kind }) => kind !== 'permission') ?? requests[0]
   if (!first) return
   const earlier = questionStands(session) ? session.item : null
@@ -108,16 +115,13 @@ function keepInInbox(session: Session, requests: OpenRequest[], shown: OpenReque
 }
 
 /** Closes requests that nobody answered. A permission is void, unless `keepPermissions`: the agent will ask again. */
-export function closeRequests(session: Session, requests: OpenRequest[], { keepPermissions = false } = {}): void {
+export function closeRequests(session: Draft, requests: OpenRequest[], { keepPermissions = false } = {}): void {
   const oldest = session.requests[0]
-  session.requests = session.requests.filter((open) => !requests.includes(open))
-  const kept = requests.filter(
-    ({ kind }) => session.control !== 'attached' && (keepPermissions || kind !== 'permission'),
-  )
-  const notice =
-    session.control === 'attached'
-      ? 'The request was settled in the terminal.'
-      : 'The engine no longer waits for an answer to its request.'
+  removeRequests(session, requests)
+  const kept = requests.filter(({ kind }) => !session.is('attached') && (keepPermissions || kind !== 'permission'))
+  const notice = session.is('attached')
+    ? 'The request was settled in the terminal.'
+    : 'The engine no longer waits for an answer to its request.'
   if (kept.length < requests.length) writeNotice(session, 'request', notice)
   keepInInbox(session, kept, oldest)
   if (session.requests[0] !== oldest) showOldest(session)

@@ -1,206 +1,328 @@
-import { statusEvents } from './status-events.js'
+import { type ChartContext, present } from './draft.js'
+import type { ChartEvent } from './events.js'
 import { sessionSetup } from './setup.js'
-import type { Session } from './session.js'
+import { extendedHold } from './wait.js'
 
-/** Any idle state gives way to the next message in the mailbox. */
 const NEXT_MESSAGE = [
   { guard: 'messageIsNext', target: '#running', actions: 'deliverNext' },
   { guard: 'mailIsBlocked', target: '#surfaced', actions: 'raiseBlockedMail' },
 ] as const
 
-const ON_TIME_OUT = {
-  'user.keepWaiting': { guard: 'waitTimedOut', target: '#held', actions: 'keepWaiting' },
-  'user.checkIn': [
-    { guard: 'isInATerminal', actions: 'refuseInTerminal' },
-    { guard: 'waitTimedOut', target: '#resuming', actions: 'sendUserCheckIn' },
+/** With no turn open, a lost engine changes no status until it has failed three times. */
+const LOST_ENGINE = {
+  failed: { guard: 'mayReconnect', actions: 'reconnect' },
+  'process.exited': [
+    { guard: 'engineWasIdle', actions: 'forgetIdleEngine' },
+    { guard: 'mayReconnect', actions: 'reconnect' },
   ],
 } as const
 
-const CLOSED = sessionSetup.createStateConfig({
-  exit: 'skipMissedWakes',
+const holdInput = ({
+  context,
+  event,
+}: {
+  context: ChartContext
+  event: ChartEvent
+}): ReturnType<typeof extendedHold> => (event.type === 'verdict.hold' ? event.hold : extendedHold(context))
+
+const held = sessionSetup.createStateConfig({
+  id: 'held',
+  description: 'It waits quietly until the window ends, and you are not called.',
+  invoke: {
+    id: 'hold',
+    src: 'hold',
+    input: holdInput,
+    onDone: [
+      {
+        description: 'Bide tells it to continue',
+        guard: 'waitsOutARateLimit',
+        target: '#running',
+        actions: 'continueAfterRateLimit',
+      },
+      { description: 'Bide checks in', guard: 'owesCheckIn', target: '#uncounted', actions: 'sendCheckIn' },
+      { description: 'Bide checks in (1 of 3)', guard: 'owesFirstNudge', target: '#first', actions: 'sendNudge' },
+      { description: 'Bide checks in (2 of 3)', guard: 'owesSecondNudge', target: '#second', actions: 'sendNudge' },
+      { description: 'Bide checks in (3 of 3)', guard: 'owesThirdNudge', target: '#third', actions: 'sendNudge' },
+      {
+        description: 'it times out, and the wait is handed back to you',
+        guard: 'checkInsAreSpent',
+        target: 'surfaced',
+        actions: 'handBack',
+      },
+      { description: 'it times out, and Bide calls you', target: 'surfaced', actions: 'raiseWaitTimeout' },
+    ],
+  },
   always: [
-    { guard: 'hasItem', target: '#surfaced' },
-    { guard: 'userMessageIsNext', target: '#running', actions: 'deliverNext' },
+    { guard: 'waitIsOverdue', target: 'surfaced', actions: 'handBack' },
+    { guard: 'holdIsUnaffordable', target: 'surfaced', actions: 'raiseSpendCap' },
   ],
+  // It also ends as `idle` does, with the next message, and as any status does: see `statusChart.on`.
   on: {
-    'agent.message': { actions: 'refuseClosed' },
-    'agent.tell': {},
-    'user.stop': { guard: 'suspends', target: '#stopping', actions: 'beginStopAgain' },
+    'due.hold': { actions: 'endHoldWindow' },
+    activity: { actions: 'stirHold' },
+    'user.checkIn': { target: '#running', actions: 'sendUserCheckIn' },
   },
 })
 
-function present<Value>(value: Value | null): Value {
-  if (value === null) throw new Error('A state was entered without its data.')
-  return value
-}
-
-export const statusChart = sessionSetup.createStateConfig({
+const idle = sessionSetup.createStateConfig({
+  id: 'idle',
+  description: 'No turn is under way. The next message starts one.',
   initial: 'resting',
-  always: [
-    { guard: 'requestIsNew', target: '#blocked' },
-    { guard: 'turnCanReadMail', actions: 'handToOpenTurn' },
-    { guard: 'parkTimerIsStale', actions: 'setParkTimer' },
-  ],
-  on: statusEvents,
+  always: [...NEXT_MESSAGE],
+  on: LOST_ENGINE,
   states: {
-    resting: {
-      id: 'resting',
-      entry: 'endWait',
-      always: [{ guard: 'hasItem', target: 'surfaced' }, ...NEXT_MESSAGE],
-    },
-
-    running: {
-      id: 'running',
-      on: { 'due.stall': { target: '#stalled', actions: 'raiseStall' } },
-    },
-
-    nudged: {
-      initial: 'counting',
-      on: { 'due.stall': { target: '#stalled', actions: 'raiseStall' } },
-      states: {
-        counting: {
-          always: [
-            { guard: 'isFirstNudge', target: 'first' },
-            { guard: 'isSecondNudge', target: 'second' },
-            { guard: 'isThirdNudge', target: 'third' },
-            { target: 'uncounted' },
-          ],
-        },
-        uncounted: {},
-        first: {},
-        second: {},
-        third: {},
+    resting: { id: 'resting', description: 'It is idle, and needs nobody.', on: { 'item.raised': 'surfaced' } },
+    surfaced: {
+      id: 'surfaced',
+      description: 'It has an item in your inbox, which stays there until you act.',
+      always: { guard: 'timeOutIsOverdue', actions: 'handBack' },
+      on: {
+        'user.dismiss': { target: 'resting', actions: 'clearItem' },
+        'user.keepWaiting': { guard: 'waitTimedOut', target: 'held', actions: 'keepWaiting' },
+        'user.checkIn': { guard: 'waitTimedOut', target: '#running', actions: 'sendUserCheckIn' },
+        'due.inboxCheckIn': [
+          { guard: 'overSpendCap', actions: 'raiseSpendCap' },
+          { guard: 'hadNoInboxCheckIn', target: '#first', actions: 'sendInboxCheckIn' },
+          { guard: 'hadOneInboxCheckIn', target: '#second', actions: 'sendInboxCheckIn' },
+          { target: '#third', actions: 'sendInboxCheckIn' },
+        ],
       },
     },
+    held,
+  },
+})
 
-    // Every turn's end passes through here, with the verdict of the ladder, a probe's answer or a failure.
-    deciding: {
-      id: 'deciding',
-      always: [
-        { guard: 'userHasWritten', target: 'running', actions: 'deliverUnread' },
-        { guard: 'cannotAffordIt', target: 'surfaced', actions: 'raiseSpendCap' },
-        { guard: 'mayRetry', target: 'resuming', actions: 'retryTurn' },
-        { guard: 'nothingChanged', target: 'resuming' },
-        { guard: 'wasInterrupted', target: 'resting', actions: 'rest' },
-        { guard: 'hasFailed', target: 'surfaced', actions: 'raiseError' },
-        { guard: 'asksAQuestion', target: 'surfaced', actions: 'raiseQuestion' },
-        { guard: 'questionStands', target: 'surfaced', actions: 'returnToQuestion' },
-        { guard: 'gateAdvances', target: 'running', actions: 'sendGatePrompt' },
-        { guard: 'lacksACard', target: 'probing', actions: 'askForCard' },
-        { guard: 'asksToBeArchived', target: 'archived', actions: 'archive' },
-        { guard: 'isWaiting', target: 'held', actions: 'startHold' },
-        { guard: 'mightBeWaiting', target: 'probing', actions: 'startProbe' },
-        { guard: 'hasAnUpdate', target: 'resting', actions: 'raiseUpdateCard' },
-        { guard: 'reportsToALead', target: 'resting', actions: 'reportToLead' },
-        { target: 'surfaced', actions: 'raiseFinished' },
-      ],
+const turn = sessionSetup.createStateConfig({
+  description: 'How the turn is going.',
+  initial: 'open',
+  always: { guard: 'turnCanReadMail', actions: 'handToOpenTurn' },
+  on: {
+    activity: { target: '.open', actions: 'restartStall' },
+    'turn.unblocked': { target: '.open', actions: 'restartStall' },
+    'user.interrupt': { target: '.cancelling', actions: 'interrupt' },
+  },
+  states: {
+    open: {
+      id: 'open',
+      description: 'The agent has been heard from lately.',
+      on: { 'due.stall': { target: 'stalled', actions: 'raiseStall' } },
     },
-
-    held: {
-      id: 'held',
+    stalled: {
+      id: 'stalled',
+      description: 'The turn has been silent for too long. Nothing was stopped, and any output takes this back.',
+      on: {
+        'user.send': { target: 'open', actions: 'restartStall' },
+        'user.dismiss': { guard: 'hasItem', target: 'open', actions: ['restartStall', 'clearItem'] },
+        'user.checkIn': { guard: 'waitTimedOut', target: 'open', actions: 'sendUserCheckIn' },
+        'user.keepWaiting': { guard: 'waitTimedOut', target: 'extended', actions: 'keepWaiting' },
+      },
+    },
+    extended: {
+      id: 'extended',
+      description: 'The turn is silent, and you chose to keep waiting for it.',
       invoke: {
         id: 'hold',
         src: 'hold',
-        input: ({ context }: { context: Session }) => present(context.hold),
-        onDone: [
-          { guard: 'turnIsOpen', target: '#stalled', actions: 'raiseStall' },
-          { guard: 'waitsOutARateLimit', target: 'running', actions: 'continueAfterRateLimit' },
-          { guard: 'owesCheckIn', target: 'nudged', actions: 'sendCheckIn' },
-          { guard: 'mayNudge', target: 'nudged', actions: 'sendNudge' },
-          { target: 'surfaced', actions: 'raiseWaitTimeout' },
-        ],
+        input: holdInput,
+        onDone: { description: 'it times out, and Bide calls you', target: 'stalled', actions: 'raiseStall' },
       },
-      always: [
-        { guard: 'holdIsGone', target: 'resuming' },
-        { guard: 'waitIsOverdue', target: 'surfaced', actions: 'handBack' },
-        ...NEXT_MESSAGE,
-        { guard: 'overSpendCap', target: 'surfaced', actions: 'raiseSpendCap' },
-        { guard: 'agentStirred', actions: ['stirHold', 'calm'] },
-      ],
+      always: { guard: 'overSpendCap', target: '#surfaced', actions: 'raiseSpendCap' },
       on: {
         'due.hold': { actions: 'endHoldWindow' },
-        'hold.moved': { actions: 'moveHold' },
-        'user.checkIn': [
-          { guard: 'isInATerminal', actions: 'refuseInTerminal' },
-          { target: 'resuming', actions: 'sendUserCheckIn' },
-        ],
+        'turn.unblocked': {},
+        'user.send': { target: 'open', actions: 'restartStall' },
+        'user.checkIn': { target: 'open', actions: 'sendUserCheckIn' },
       },
     },
-
-    probing: {
-      invoke: {
-        id: 'probe',
-        src: 'probe',
-        input: ({ context }: { context: Session }) => {
-          const { purpose, sent, dueAt } = present(context.probe)
-          return { purpose, sent, dueAt }
-        },
-        onDone: { target: 'deciding', actions: 'abandonProbe' },
-      },
-      always: [
-        { guard: 'probeIsGone', target: 'resuming' },
-        { guard: 'agentStirred', actions: ['stirProbe', 'calm'] },
-      ],
-      on: {
-        'due.probe': { actions: 'advanceProbe' },
-        'probe.ask': { actions: 'sendProbe' },
-        'probe.moved': { actions: 'moveProbe' },
-      },
+    cancelling: {
+      id: 'cancelling',
+      description: 'You interrupted the turn, and the engine has yet to end it.',
+      on: { activity: { actions: 'restartStall' }, 'turn.unblocked': { actions: 'restartStall' } },
     },
+  },
+})
 
-    surfaced: {
-      id: 'surfaced',
-      initial: 'idle',
-      on: { 'due.longWait': { actions: 'passLongWait' } },
+const working = sessionSetup.createStateConfig({
+  id: 'working',
+  description: 'A turn is under way.',
+  type: 'parallel',
+  states: {
+    cause: {
+      description: 'What the turn is for.',
+      initial: 'running',
       states: {
-        idle: {
-          always: [
-            { guard: 'turnIsStalled', target: 'stalled' },
-            { guard: 'timeOutIsOverdue', actions: 'handBack' },
-            ...NEXT_MESSAGE,
-            { guard: 'inboxIsEmpty', target: '#resting' },
-          ],
-          on: {
-            ...ON_TIME_OUT,
-            'due.inboxCheckIn': [
-              { guard: 'overSpendCap', actions: 'raiseSpendCap' },
-              { target: '#resuming', actions: 'sendInboxCheckIn' },
-            ],
+        running: { id: 'running', description: 'The agent is at work.' },
+        nudged: {
+          description: 'The agent answers an automatic check-in.',
+          initial: 'uncounted',
+          states: {
+            uncounted: { id: 'uncounted', description: 'The agent answers a check-in that its hold was owed.' },
+            first: { id: 'first', description: 'The agent answers the first of three check-ins.' },
+            second: { id: 'second', description: 'The agent answers the second of three check-ins.' },
+            third: { id: 'third', description: 'The agent answers the last of three check-ins.' },
           },
         },
-        blocked: { id: 'blocked', always: { guard: 'noRequestIsOpen', target: '#resuming' } },
-        stalled: { id: 'stalled', always: { guard: 'turnIsStirring', target: '#resuming' }, on: ON_TIME_OUT },
+        asBefore: {
+          id: 'asBefore',
+          description: 'A turn that is resumed is for what it was for.',
+          type: 'history',
+          history: 'deep',
+        },
       },
     },
-
-    // Goes back to whatever a request, a stall or a lost connection had interrupted.
-    resuming: {
-      id: 'resuming',
-      always: [
-        { guard: 'hasProbe', target: 'probing' },
-        { guard: 'hasHold', target: 'held' },
-        { guard: 'turnIsACheckIn', target: 'nudged' },
-        { guard: 'turnIsOpen', target: 'running' },
-        { guard: 'hasItem', target: 'surfaced' },
-        { target: 'resting' },
-      ],
-    },
-
-    stopping: {
-      id: 'stopping',
-      on: {
-        'processes.ended': [
-          { guard: 'stopsForGood', target: 'stopped', actions: 'finishStop' },
-          { guard: 'stopsToArchive', target: 'archived', actions: 'finishStop' },
-          { target: 'resting', actions: 'finishStop' },
-        ],
-        'agent.message': { actions: 'refuseClosed' },
-        'user.stop': { guard: 'suspends' },
-        '*': { guard: 'comesTooLate' },
-      },
-    },
-
-    stopped: CLOSED,
-    archived: CLOSED,
+    turn,
   },
+})
+
+const probing = sessionSetup.createStateConfig({
+  id: 'probing',
+  description: 'Bide asks the agent one hidden question before it calls you.',
+  invoke: {
+    id: 'probe',
+    src: 'probe',
+    input: ({ event }: { event: ChartEvent }) => present('probe' in event ? event.probe : null),
+    onDone: { target: 'deciding', actions: 'abandonProbe' },
+  },
+  initial: 'pausing',
+  on: {
+    'due.probe': { actions: 'advanceProbe' },
+    activity: { actions: ['restartStall', 'stirProbe'] },
+    'machine.slept': { actions: ['discountSleep', 'delayProbe'] },
+  },
+  states: {
+    pausing: {
+      id: 'pausing',
+      description: 'The question is not sent yet, and a message from you cancels it.',
+      on: {
+        'probe.ask': { target: 'answering', actions: 'sendProbe' },
+        'user.send': { guard: 'noRequestIsOpen', target: '#running', actions: 'deliverNext' },
+      },
+    },
+    answering: {
+      id: 'answering',
+      description: 'The agent answers the question.',
+      on: { 'user.interrupt': { target: 'abandoning', actions: 'interrupt' } },
+    },
+    abandoning: {
+      id: 'abandoning',
+      description: 'You interrupted the answer, and the engine has yet to end it.',
+      on: { 'user.interrupt': { actions: 'interrupt' } },
+    },
+  },
+})
+
+/** An item that is still unread keeps the session surfaced, whatever else became of the turn. */
+const unlessUnread = <const Action extends string>(target: string, actions: Action) =>
+  [
+    { guard: 'hasItem', target: '#surfaced', actions },
+    { target, actions },
+  ] as const
+
+const deciding = sessionSetup.createStateConfig({
+  id: 'deciding',
+  description:
+    "A turn has ended, and the verdict of the ladder, of a probe's answer or of a failure says what follows.",
+  on: {
+    'verdict.deliver': { target: '#running', actions: 'deliverUnread' },
+    'verdict.retry': { target: '#asBefore', actions: 'retryTurn' },
+    'verdict.gate': { target: '#running', actions: 'sendGatePrompt' },
+    'verdict.hold': [
+      { guard: 'waitHasPassedItsLimit', target: '#surfaced', actions: 'handBackInstead' },
+      { target: '#held', actions: 'startHold' },
+    ],
+    'verdict.probe': { target: '#pausing', actions: 'startProbe' },
+    'verdict.askCard': { target: '#answering', actions: 'askForCard' },
+    'verdict.question': { target: '#surfaced', actions: 'raiseQuestion' },
+    'verdict.standing': { target: '#surfaced', actions: 'returnToQuestion' },
+    'verdict.error': { target: '#surfaced', actions: 'raiseError' },
+    'verdict.overspent': { target: '#surfaced', actions: 'raiseSpendCap' },
+    'verdict.finish': { target: '#surfaced', actions: 'raiseFinished' },
+    'verdict.report': unlessUnread('#resting', 'reportToLead'),
+    'verdict.rest': unlessUnread('#resting', 'rest'),
+    'verdict.archive': unlessUnread('#archived', 'archive'),
+    'verdict.update': { target: '#resting', actions: 'raiseUpdateCard' },
+    'verdict.stay': [{ guard: 'hasItem', target: '#surfaced' }, { target: '#resting' }],
+  },
+})
+
+const stopping = sessionSetup.createStateConfig({
+  id: 'stopping',
+  description: 'Bide is ending its engine and all that it started.',
+  initial: 'toStopped',
+  on: {
+    'agent.message': { actions: 'refuseClosed' },
+    'user.stop': { guard: 'suspends' },
+    '*': { guard: 'comesTooLate' },
+  },
+  states: {
+    toStopped: {
+      id: 'toStopped',
+      description: 'It will be stopped.',
+      on: { 'processes.ended': { target: '#stopped', actions: ['finishStop', 'recordStopped'] } },
+    },
+    toArchived: {
+      id: 'toArchived',
+      description: 'It will be archived.',
+      on: { 'processes.ended': { target: '#archived', actions: ['finishStop', 'recordArchived'] } },
+    },
+    toIdle: {
+      id: 'toIdle',
+      description: 'Only its processes end, and its inbox stays as it is.',
+      on: { 'processes.ended': unlessUnread('#resting', 'finishStop') },
+    },
+  },
+})
+
+const closed = sessionSetup.createStateConfig({
+  id: 'closed',
+  description: 'Only a message from you starts it again.',
+  initial: 'stopped',
+  exit: 'skipMissedWakes',
+  always: { guard: 'userMessageIsNext', target: '#running', actions: 'deliverNext' },
+  on: { ...LOST_ENGINE, 'item.raised': '#surfaced', 'agent.message': { actions: 'refuseClosed' }, 'agent.tell': {} },
+  states: {
+    stopped: {
+      id: 'stopped',
+      description: 'It was stopped, and has no process. A message from you starts it again.',
+      on: { 'user.stop': { guard: 'suspends', target: '#toStopped', actions: 'beginStop' } },
+    },
+    archived: {
+      id: 'archived',
+      description: 'It has no further use. A message from you starts it again.',
+      on: { 'user.stop': { guard: 'suspends', target: '#toArchived', actions: 'beginStop' } },
+    },
+  },
+})
+
+export const statusChart = sessionSetup.createStateConfig({
+  description: 'What the session is doing.',
+  initial: 'idle',
+  // In any status, unless that status has its own answer.
+  on: {
+    // The engine begins a turn by itself.
+    'turn.started': { guard: 'noTurnIsOpen', target: '#running', actions: 'openEngineTurn' },
+    'message.read': { guard: 'opensATurn', target: '#running', actions: ['openEngineTurn', 'noteRead'] },
+    text: { guard: 'opensATurn', target: '#running', actions: ['openEngineTurn', 'noteText'] },
+    'user.typed': { target: '#running', actions: 'noteTyped' },
+
+    // Every route to a verdict.
+    'turn.ended': { guard: 'endsATurn', target: '#deciding', actions: 'judgeTurn' },
+    'due.droppedSignal': { target: '#deciding', actions: 'judgeDroppedTurn' },
+    'due.cancel': { target: '#deciding', actions: 'forceInterrupt' },
+    failed: { target: '#deciding', actions: 'judgeFailure' },
+    'process.exited': { target: '#deciding', actions: 'judgeExit' },
+    'session.broke': { target: '#surfaced', actions: 'breakDown' },
+
+    'user.stop': [
+      { guard: 'archives', target: '#toArchived', actions: 'beginStop' },
+      { guard: 'suspensionLosesNothing', target: '#toIdle', actions: 'beginStop' },
+      { target: '#toStopped', actions: 'beginStop' },
+    ],
+    'user.takeover': { target: '#resting', actions: 'takeOver' },
+    'user.dismiss': [{ guard: 'hasItem', actions: 'clearItem' }, { actions: 'refuseDismiss' }],
+    'user.interrupt': { actions: 'refuseInterrupt' },
+    'user.keepWaiting': { actions: 'refuseKeepWaiting' },
+    'user.checkIn': { actions: 'refuseCheckIn' },
+  },
+  states: { idle, working, probing, deciding, stopping, closed },
 })

@@ -1,39 +1,70 @@
+import { type Draft, present, recordDecision, writeNotice } from './draft.js'
+import { decide } from './end-turn.js'
 import { forgetProcess } from './engine-output.js'
 import type { Sent } from './events.js'
+import { loseProcess } from './failure.js'
 import { clearItem } from './inbox.js'
-import { isWritten } from './mailbox.js'
-import { recordDecision, writeNotice } from './record.js'
-import { closeRequests } from './requests.js'
-import type { Session } from './session.js'
-import { closeTurn } from './turn.js'
-import { endWait } from './wait.js'
+import { CANCEL_GRACE_MS } from './limits.js'
+import { hasUnreadUserMessage, isWritten } from './mailbox.js'
+import { closeRequests, removeRequests } from './requests.js'
+import { closeTurn, restartStall } from './turn.js'
 
-export function beginStop(session: Session, { to }: Sent<'user.stop'>): void {
-  const wasBusy = session.turn !== null || session.hold !== null || session.probe !== null
+// The three ways in which the user cuts a session short: Interrupt, Stop and a takeover.
+
+export function interrupt(session: Draft): void {
+  present(session.turn).cancelAt ??= session.now + CANCEL_GRACE_MS
+  restartStall(session)
+  removeRequests(session, session.requests)
+  session.out.effects.push({ type: 'engine.interrupt' })
+}
+
+/** The engine ignored the cancel, so its process is closed. The next message resumes it. */
+export function forceInterrupt(session: Draft): void {
+  const opener = closeTurn(session)?.opener
+  writeNotice(session, 'failure', 'The engine ignored the cancel, so Bide closed it. The next message resumes it.')
+  loseProcess(session)
+  session.mailbox = session.mailbox.filter((letter) => letter.id !== opener || isWritten(letter))
+  for (const letter of session.mailbox) if (letter.id === opener) letter.state = 'draft'
+  session.jobEndedAt = null
+  session.out.effects.push({ type: 'engine.close' })
+  if (hasUnreadUserMessage(session)) decide(session, { type: 'verdict.deliver', rule: 'unread-message' })
+  else decide(session, { type: 'verdict.rest', rule: 'interrupted' })
+}
+
+export function beginStop(session: Draft, { to }: Sent<'user.stop'>): void {
   closeTurn(session)
   if (to === 'suspended') closeRequests(session, session.requests, { keepPermissions: true })
   else clearItem(session)
-  session.stopping = to === 'suspended' ? (session.item || !wasBusy ? 'resting' : 'stopped') : to
-  Object.assign(session, { hold: null, probe: null, requests: [], jobEndedAt: null, inboxCheckInAt: null, failures: 0 })
-  endWait(session)
-  if (session.countdown?.phase !== 'running') session.countdown = null
+  removeRequests(session, session.requests)
+  Object.assign(session, { jobEndedAt: null, inboxCheckInAt: null, failures: 0 })
   // Sending these would start the work again.
   session.mailbox = session.mailbox.filter(isWritten).map((letter) => ({ ...letter, state: 'draft' }))
-  if (session.control === 'takeover') session.control = 'bide'
   session.out.effects.push({ type: 'engine.stop' })
 }
 
-export function finishStop(session: Session): void {
-  const { stopping } = session
+export function finishStop(session: Draft): void {
   forgetProcess(session)
   for (const { description } of session.jobs)
     writeNotice(session, 'job', `The background job "${description}" was stopped.`)
-  Object.assign(session, { stopping: null, jobs: [], endedJobs: [], jobEndedAt: null })
-  if (stopping === 'resting') return
-  const outcome = stopping === 'archived' ? 'archive' : 'rest'
-  recordDecision(session, {
-    outcome,
-    rule: `user-${stopping === 'archived' ? 'archive' : 'stop'}`,
-    summary: `The session was ${stopping}.`,
-  })
+  Object.assign(session, { jobs: [], endedJobs: [], jobEndedAt: null })
+}
+
+export function recordStopped(session: Draft): void {
+  recordDecision(session, { outcome: 'rest', rule: 'user-stop', summary: 'The session was stopped.' })
+}
+
+export function recordArchived(session: Draft): void {
+  recordDecision(session, { outcome: 'archive', rule: 'user-archive', summary: 'The session was archived.' })
+}
+
+export function takeOver(session: Draft): void {
+  loseProcess(session)
+  session.out.effects.push({ type: 'engine.close' })
+  clearItem(session)
+  session.jobEndedAt = null
+  writeNotice(
+    session,
+    'takeover',
+    "You took it over in the engine's own terminal. Automatic turns pause until that exits.",
+  )
 }

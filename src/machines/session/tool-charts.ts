@@ -1,11 +1,12 @@
 import { sessionSetup } from './setup.js'
 
-/** The `wait` tool. It is `detached` once no turn blocks on it, and then its end wakes the agent with a message. */
 export const waitToolChart = sessionSetup.createStateConfig({
-  initial: 'idle',
+  description: "The agent's call of the wait tool.",
+  initial: 'noCall',
   on: { 'wait.called': [{ guard: 'isKnownWaitCall' }, { actions: 'refuseSecondWait' }] },
   states: {
-    idle: {
+    noCall: {
+      description: 'There is none.',
       on: {
         'wait.called': [
           { guard: 'isKnownWaitCall' },
@@ -15,43 +16,47 @@ export const waitToolChart = sessionSetup.createStateConfig({
       },
     },
     blocking: {
+      id: 'blocking',
+      description: 'The turn is blocked on it.',
       always: [
-        { guard: 'waitCallIsCutOff', target: 'idle', actions: 'answerStopped' },
-        { guard: 'waitCallHasMail', target: 'idle', actions: 'answerMessageArrived' },
+        { guard: 'turnIsCutOff', target: 'noCall', actions: 'answerStopped' },
+        { guard: 'waitCallHasMail', target: 'noCall', actions: 'answerMessageArrived' },
         { guard: 'noTurnIsOpen', target: 'detached', actions: 'handWaitOver' },
       ],
       on: {
-        'due.waitTool': { target: 'idle', actions: 'answerElapsed' },
-        'wait.met': { guard: 'isThisWaitCall', target: 'idle', actions: 'answerConditionMet' },
-        'wait.cancelled': { guard: 'isThisWaitCall', target: 'idle', actions: 'answerStopped' },
+        'due.waitTool': { target: 'noCall', actions: 'answerElapsed' },
+        'wait.met': { guard: 'isThisWaitCall', target: 'noCall', actions: 'answerConditionMet' },
+        'wait.cancelled': { guard: 'isThisWaitCall', target: 'noCall', actions: 'answerStopped' },
         'due.waitHandOver': { target: 'detached', actions: 'handWaitOver' },
       },
     },
     detached: {
+      description: 'No turn blocks on it any more, so its end wakes the agent with a message.',
       always: [
-        { guard: 'waitCallIsCutOff', target: 'idle', actions: 'dropWaitCall' },
-        { guard: 'waitCallHasMail', target: 'idle', actions: 'yieldToMessage' },
+        { guard: 'turnIsCutOff', target: 'noCall', actions: 'dropWaitCall' },
+        { guard: 'waitCallHasMail', target: 'noCall', actions: 'yieldToMessage' },
       ],
       on: {
-        'due.waitTool': { target: 'idle', actions: 'wakeElapsed' },
-        'wait.met': { guard: 'isThisWaitCall', target: 'idle', actions: 'wakeConditionMet' },
+        'due.waitTool': { target: 'noCall', actions: 'wakeElapsed' },
+        'wait.met': { guard: 'isThisWaitCall', target: 'noCall', actions: 'wakeConditionMet' },
       },
     },
   },
 })
 
-const CUT_OFF = { guard: 'countdownIsGone', target: 'none', actions: 'dropCutOffCountdown' } as const
-const ABORT = { 'user.abort': { target: 'none', actions: 'abortCountdown' } } as const
+const CUT_OFF = { target: 'noCountdown', actions: 'dropCutOffCountdown' } as const
+const ABORTED = { target: 'noCountdown', actions: 'abortCountdown' } as const
 
-/** `countdown_start`: a permission, then the turn's end, then the countdown, and then its command, once. */
 export const countdownChart = sessionSetup.createStateConfig({
-  initial: 'none',
+  description: "The agent's countdown: a permission, the turn's end, the count, and then its command, once.",
+  initial: 'noCountdown',
   on: {
     'countdown.called': [{ guard: 'isKnownCountdown' }, { actions: 'refuseSecondCountdown' }],
     'user.abort': { actions: 'refuseAbort' },
   },
   states: {
-    none: {
+    noCountdown: {
+      description: 'There is none.',
       on: {
         'countdown.called': [
           { guard: 'isKnownCountdown' },
@@ -61,29 +66,44 @@ export const countdownChart = sessionSetup.createStateConfig({
       },
     },
     asking: {
-      always: [
-        { guard: 'countdownIsAllowed', target: 'approved', actions: 'approveCountdown' },
-        { guard: 'countdownIsNotAsking', target: 'none', actions: 'dropUnallowedCountdown' },
-      ],
+      id: 'asking',
+      description: 'Its command waits for your permission.',
       on: {
-        ...ABORT,
-        'countdown.cancelled': { guard: 'isThisCountdown', target: 'none', actions: 'dropCutOffCountdown' },
+        'countdown.allowed': 'approved',
+        'countdown.refused': { target: 'noCountdown', actions: 'dropUnallowedCountdown' },
+        'countdown.cancelled': { guard: 'isThisCountdown', ...CUT_OFF },
+        'user.abort': ABORTED,
       },
     },
     approved: {
-      always: [CUT_OFF, { guard: 'countdownsTurnHasEnded', target: 'counting', actions: 'armCountdown' }],
-      on: ABORT,
-    },
-    counting: {
-      always: CUT_OFF,
+      id: 'approved',
+      description: 'It is allowed, and starts when the turn ends.',
+      always: { guard: 'noTurnIsOpen', target: 'counting', actions: 'armCountdown' },
       on: {
-        ...ABORT,
-        'due.countdown': [
-          { guard: 'passedWhileDown', target: 'none', actions: 'missCountdown' },
-          { target: 'running', actions: 'runCountdown' },
-        ],
+        failed: CUT_OFF,
+        'process.exited': CUT_OFF,
+        'user.interrupt': CUT_OFF,
+        'user.stop': CUT_OFF,
+        'user.abort': ABORTED,
       },
     },
-    running: { on: { 'countdown.ran': { target: 'none', actions: 'noteCountdownResult' } } },
+    counting: {
+      id: 'counting',
+      description: 'It counts down, and you can still abort it.',
+      on: {
+        'due.countdown': [
+          { guard: 'passedWhileDown', target: 'noCountdown', actions: 'missCountdown' },
+          { target: 'executing', actions: 'runCountdown' },
+        ],
+        'verdict.rest': CUT_OFF,
+        'user.stop': CUT_OFF,
+        'user.abort': ABORTED,
+      },
+    },
+    executing: {
+      id: 'executing',
+      description: 'Its command is running.',
+      on: { 'countdown.ran': { target: 'noCountdown', actions: 'noteCountdownResult' } },
+    },
   },
 })

@@ -1,12 +1,10 @@
 import { cutEnd } from '../../detect/cut-text.js'
 import type { Letter, WaitEnding } from './context.js'
+import { type ChartContext, type Draft, refuse, scaled, writeNotice } from './draft.js'
 import type { Sent } from './events.js'
 import { MAX_LINE_CHARS } from './limits.js'
 import { post } from './mailbox.js'
 import { fromBide } from './prompts.js'
-import { writeNotice } from './record.js'
-import { refuse, scaled, type Session } from './session.js'
-import { restartStall } from './turn.js'
 import { isBlocked } from './unattended.js'
 import { inWords, noteWork } from './wait.js'
 
@@ -18,46 +16,45 @@ const HOW: Record<WaitEnding, string> = {
   handed_over: 'It goes on outside the turn.',
 }
 
-export function startWaitCall(session: Session, { callId, durationMs, until, ...given }: Sent<'wait.called'>): void {
+export function startWaitCall(session: Draft, { callId, durationMs, until, ...given }: Sent<'wait.called'>): void {
   const { now, capabilities } = session
   const reason = cutEnd(given.reason, MAX_LINE_CHARS)
   const windowMs = scaled(session, durationMs)
   const blockMs = capabilities.maxToolCallMs ?? Infinity
   const handOverAt = windowMs > blockMs ? now + blockMs : null
-  session.waitCall = { callId, reason, startedAt: now, dueAt: now + windowMs, until, handOverAt, detached: false }
+  session.waitCall = { callId, reason, startedAt: now, dueAt: now + windowMs, until, handOverAt }
   writeNotice(session, 'wait', `Waiting up to ${inWords(session, windowMs)}: ${reason}`)
   noteWork(session)
 }
 
-export function refuseSecondWait(session: Session): void {
+export function refuseSecondWait(session: Draft): void {
   refuse(session, `A wait is already under way ("${session.waitCall?.reason}"), and a session has one at a time.`)
 }
 
-export function mailForWaitCall(session: Session): Letter[] {
+export function mailForWaitCall(session: ChartContext): Letter[] {
   const isNews = (letter: Letter): boolean =>
     letter.state !== 'draft' && !letter.stuck && letter.id !== session.turn?.opener
   return session.mailbox.filter((letter) => isNews(letter) && !isBlocked(session, letter))
 }
 
-export function answerWaitCall(session: Session, ended: WaitEnding): void {
+export function answerWaitCall(session: Draft, ended: WaitEnding): void {
   const { waitCall, now, settings } = session
   if (!waitCall) return
   session.waitResult = { callId: waitCall.callId, ended, waitedMs: (now - waitCall.startedAt) * settings.timeScale }
-  Object.assign(waitCall, { detached: true, handOverAt: null })
   if (ended === 'message') for (const letter of mailForWaitCall(session)) letter.urgent = true
-  if (!session.hold) restartStall(session)
+  session.raise({ type: 'turn.unblocked' })
 }
 
-function endingText(session: Session, ended: WaitEnding): string {
+function endingText(session: Draft, ended: WaitEnding): string {
   const { reason, startedAt } = session.waitCall ?? { reason: '', startedAt: session.now }
   return `The wait for "${reason}" ended after ${inWords(session, session.now - startedAt)}. ${HOW[ended]}`
 }
 
-export function wakeFromWaitCall(session: Session, ended: WaitEnding): void {
+export function wakeFromWaitCall(session: Draft, ended: WaitEnding): void {
   post(session, { from: 'continue', text: fromBide(`${endingText(session, ended)} Go on.`), urgent: true })
 }
 
-export function endWaitCall(session: Session, ended: WaitEnding): void {
+export function endWaitCall(session: Draft, ended: WaitEnding): void {
   writeNotice(session, 'wait', endingText(session, ended))
   session.waitCall = null
 }

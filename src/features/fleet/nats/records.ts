@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { offersOf } from '../../../actors/contract/choices.js'
 import { STATUSES } from '../../../actors/contract/params.js'
 import type { Key } from '../../../actors/contract/ports.js'
 import type { SessionView } from '../../../actors/contract/views.js'
@@ -38,9 +39,13 @@ const viewParts = z.looseObject({
 /** A view as any release may have written it. */
 type ForeignView = Omit<SessionView, 'choices' | 'description'> & Partial<SessionView>
 
-/** Gives a view the fields that an older host does not know of. */
+/** Gives a view the fields that an older host does not know of. That host itself refuses a choice that does not apply. */
 function completeView(view: ForeignView): SessionView {
-  return { ...view }
+  return {
+    ...view,
+    description: view.description ?? '',
+    choices: view.choices ?? offersOf(view).map(({ event, ...choice }) => choice),
+  }
 }
 
 /** Reads every view that comes from another host, from NATS or from a stored copy. */

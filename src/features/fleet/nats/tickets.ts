@@ -23,6 +23,8 @@ export function jobView(id: string, params: Params<'create'>, now: number): Sess
     updatedAt: now,
     status: 'resting',
     state: 'queued',
+    description: 'It waits for a host with a free place.',
+    choices: [{ action: 'stop', label: 'Stop', params: { session: id } }],
     inbox: null,
     snoozedUntil: null,
     requests: [],

@@ -19,7 +19,15 @@ export interface InboxItem {
   snoozedUntil: number | null
 }
 
-export type CardKind = 'session_update' | 'long_wait' | 'runaway' | 'approval'
+/** Every kind of card, with the level of its notification. */
+export const CARD_KINDS = {
+  session_update: 'news',
+  long_wait: 'news',
+  runaway: 'news',
+  approval: 'demand',
+} as const satisfies Record<string, 'news' | 'demand'>
+
+export type CardKind = keyof typeof CARD_KINDS
 
 export interface Card {
   /** The kind itself, but the command's id for a `runaway`. A newer card replaces the one with its id. */

@@ -1,0 +1,77 @@
+import type { SessionEvent } from '../../machines/session/events.js'
+import type { Choice, SessionView } from './views.js'
+
+/** A choice, and the event that it would send. Without an event it is open whatever state the chart is in. */
+export type Offer = Choice & { event?: Partial<SessionEvent> & Pick<SessionEvent, 'type'> }
+
+type Shown = Omit<SessionView, 'choices' | 'description'>
+
+function verdictOffers(params: Choice['params'], event?: Offer['event']): Offer[] {
+  return [
+    { action: 'approve', label: 'Approve', params, event },
+    { action: 'deny', label: 'Deny', params, event },
+  ]
+}
+
+function inboxOffers({ id: session, requests: [request], inbox, snoozedUntil }: Shown): Offer[] {
+  const offers: Offer[] = []
+  if (request) {
+    const [params, event] = [{ session, request: request.id }, { type: 'user.answer' } as const]
+    if (request.kind !== 'question') offers.push(...verdictOffers(params, event))
+    else if (request.questions?.length)
+      offers.push({ action: 'answer', label: 'Answer', params, needs: 'answers', event })
+  }
+  const item = { session, ...(inbox && { raisedAt: inbox.raisedAt }) }
+  // A request that outlived its turn is answered with a message.
+  if (!request && (inbox?.reason === 'permission' || inbox?.detail === 'plan'))
+    offers.push(...verdictOffers(item, { type: 'user.send' }))
+  if (!inbox && snoozedUntil === null) return offers
+  return [
+    ...offers,
+    { action: 'keepWaiting', label: 'Keep waiting', params: { session }, event: { type: 'user.keepWaiting' } },
+    { action: 'dismiss', label: 'Dismiss', params: item, event: { type: 'user.dismiss' } },
+    { action: 'snooze', label: 'Snooze', params: { session }, needs: 'until', event: { type: 'user.snooze' } },
+  ]
+}
+
+function cardOffers({ id: session, cards }: Shown): Offer[] {
+  return cards.flatMap(({ id, change, command }): Offer[] => [
+    ...(change ? verdictOffers({ session, request: id }) : []),
+    ...(command === undefined ? [] : [{ action: 'stopCommand', label: 'Stop', params: { id } } as const]),
+    { action: 'dismiss', label: 'Dismiss', params: { session, card: id } },
+  ])
+}
+
+function mailboxOffers({ id: session, mailbox }: Shown): Offer[] {
+  return mailbox
+    .filter(({ state }) => state !== 'handed')
+    .map(({ id, state }) => ({
+      action: 'unsend',
+      label: state === 'draft' ? 'Discard' : 'Take back',
+      params: { session, message: id },
+    }))
+}
+
+/** Every action on this session and on each thing that it shows. The chart says which of them it would take. */
+export function offersOf(view: Shown): Offer[] {
+  const { id: session, status } = view
+  const params = { session }
+  const isClosed = status === 'stopped' || status === 'archived'
+  const offers: (Offer | false)[] = [
+    ...inboxOffers(view),
+    ...cardOffers(view),
+    ...mailboxOffers(view),
+    { action: 'send', label: 'Send', params, needs: 'text', event: { type: 'user.send' } },
+    { action: 'checkIn', label: 'Check in', params, event: { type: 'user.checkIn' } },
+    { action: 'interrupt', label: 'Interrupt', params, event: { type: 'user.interrupt' } },
+    { action: 'abort', label: 'Abort', params, event: { type: 'user.abort' } },
+    { action: 'schedule', label: 'Schedule', params, needs: 'schedule', event: { type: 'user.schedule' } },
+    { action: 'takeover', label: 'Take over', params, event: { type: 'user.takeover' } },
+    { action: 'handBack', label: 'Hand back', params, event: { type: 'user.handBack' } },
+    // These are taken in any state, and left out only where they would change nothing.
+    !isClosed && { action: 'stop', label: 'Stop', params },
+    status !== 'archived' && { action: 'archive', label: 'Archive', params },
+    isClosed && { action: 'remove', label: 'Delete', params },
+  ]
+  return offers.filter((offer) => offer !== false)
+}

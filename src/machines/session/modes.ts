@@ -1,0 +1,80 @@
+import type { StateValue } from 'xstate'
+import type { Probe, SessionContext } from './context.js'
+import type { Hold, Status } from './model.js'
+
+/** The states of the session's chart that something asks about. Each is its state's key and its id. */
+export type Mode =
+  | ('supervised' | 'takenOver' | 'attached')
+  | ('engineClosed' | 'engineStarting' | 'parkable')
+  | ('nudgedOnce' | 'nudgedTwice' | 'nudgedThrice' | 'handedBack' | 'overdue')
+  | 'requestOpen'
+  | ('blocking' | 'asking' | 'approved' | 'counting' | 'executing')
+  | ('idle' | 'resting' | 'surfaced' | 'held')
+  | ('working' | 'running' | 'uncounted' | 'first' | 'second' | 'third')
+  | ('open' | 'stalled' | 'extended' | 'cancelling')
+  | ('probing' | 'pausing' | 'answering' | 'abandoning')
+  | ('stopping' | 'closed' | 'stopped' | 'archived')
+
+/** A session's data, with what its chart and its children know. */
+export interface Session extends SessionContext {
+  is(mode: Mode): boolean
+  readonly hold: Hold | null
+  readonly probe: Probe | null
+}
+
+/** A snapshot of the session's chart, as XState persists it. */
+export interface StoredSession {
+  value: unknown
+  context: SessionContext
+  children: Record<string, { snapshot: { context: unknown } } | undefined>
+}
+
+function keysOf(value: StateValue = {}): string[] {
+  return typeof value === 'string' ? [value] : Object.entries(value).flatMap(([key, inner]) => [key, ...keysOf(inner)])
+}
+
+export function sessionOf({ value, context, children }: StoredSession): Session {
+  const active = keysOf(value as StateValue)
+  return Object.assign({}, context, {
+    is: (mode: Mode) => active.includes(mode),
+    hold: (children.hold?.snapshot.context as Hold | undefined) ?? null,
+    probe: (children.probe?.snapshot.context as Probe | undefined) ?? null,
+  })
+}
+
+export function isCancelling(session: Session): boolean {
+  return session.is('cancelling') || session.is('abandoning')
+}
+
+/** The one state that users see, of the several that are active: the first of these. `SessionView.state` is its name. */
+const SHOWN: [mode: Mode, name: string, status: Status][] = [
+  ['requestOpen', 'surfaced.blocked', 'surfaced'],
+  ['stalled', 'surfaced.stalled', 'surfaced'],
+  ['surfaced', 'surfaced.idle', 'surfaced'],
+  ['held', 'held', 'held'],
+  ['extended', 'held', 'held'],
+  ['probing', 'probing', 'probing'],
+  ['running', 'running', 'running'],
+  ['uncounted', 'nudged.uncounted', 'nudged'],
+  ['first', 'nudged.first', 'nudged'],
+  ['second', 'nudged.second', 'nudged'],
+  ['third', 'nudged.third', 'nudged'],
+  ['resting', 'resting', 'resting'],
+  ['stopped', 'stopped', 'stopped'],
+  ['archived', 'archived', 'archived'],
+]
+
+export function shownState(session: Session): { mode: Mode; state: string; status: Status } {
+  // A session is not `stopped` until its processes are gone.
+  if (session.is('stopping'))
+    return { mode: 'stopping', state: 'stopping', status: session.item ? 'surfaced' : 'running' }
+  const shown = SHOWN.find(([mode]) => session.is(mode))
+  if (!shown) throw new Error('Its chart is in no known state.')
+  const [mode, state, status] = shown
+  return { mode, state, status }
+}
+
+/** How many nudges the wait has had since the agent last worked. */
+export function nudgesOf(session: Session): number {
+  return (['nudgedOnce', 'nudgedTwice', 'nudgedThrice'] as const).findIndex((mode) => session.is(mode)) + 1
+}
