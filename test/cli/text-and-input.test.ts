@@ -97,13 +97,19 @@ test('an item that stays through a later hold is not shown as the kind of that h
   expect(statusLabel({ ...held, inbox }, (_, text) => text)).toBe('held: keep_alive, finished in the inbox')
 })
 
-test('the inbox offers an attached session no command that it would refuse', async () => {
+test('the inbox offers no command that is not among the choices', async () => {
   const view = await (await (await scriptedRig()).start({ name: 's' })).reply('Which one?')
   const paint = createPaint({})
   expect(formatInboxEntry(view, paint)).toContain('bide send s')
-  expect(formatInboxEntry({ ...view, control: 'attached' }, paint)).toMatch(
+  const choices = view.choices.filter(({ action }) => action !== 'send')
+  expect(formatInboxEntry({ ...view, control: 'attached', choices }, paint)).toMatch(
     /Which one\?\n.* own terminal\.\n +bide log s +· +bide dismiss s$/,
   )
+})
+
+test('the inbox still offers commands when a daemon of the first release sends no choices', async () => {
+  const { choices, ...view } = await (await (await scriptedRig()).start({ name: 's' })).reply('Which one?')
+  expect(formatInboxEntry(view, createPaint({}))).toMatch(/bide send s "…" +· +bide log s +· +bide dismiss s$/)
 })
 
 test('a tool call with no arguments is named once', () => {

@@ -1,6 +1,7 @@
-import type { Card, SessionView } from '../../actors/contract/views.js'
+import type { Choice, SessionView } from '../../actors/contract/views.js'
 import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
+import { choicesOn, commandLineOf } from '../text/choice-text.js'
 import { formatRequest, nameInCommand, sessionRow, statusLabel } from '../text/session-text.js'
 import { formatDuration, indent, oneLine, type Paint, plainText } from '../text/terminal-text.js'
 
@@ -35,7 +36,7 @@ export function formatInboxEntry(session: SessionView, paint: Paint): string {
   for (const card of session.cards) {
     lines.push(`${paint('yellow', `${card.kind}:`)} ${plainText(card.text)}`)
     if (card.command) lines.push(indent(`$ ${plainText(card.command)}`))
-    lines.push(hint(cardActions(card, name)))
+    lines.push(hint(choicesOn(session, card.id).map((choice) => commandLineOf(choice, name, card.id))))
   }
   const age = paint('dim', `${formatDuration(Date.now() - raisedAt)} ago`)
   const title = paint('bold', oneLine(session.host ? `${session.name}@${session.host}` : session.name))
@@ -49,16 +50,20 @@ function itemText({ requests: [request, ...queued], inbox: item }: SessionView):
   return (isLong ? ['…', ...lines.slice(-REPORT_LINES)] : lines).join('\n')
 }
 
-function itemActions({ requests: [request], inbox: item, control }: SessionView, name: string): string[] {
+/** Of all that the session offers, the few commands that settle its item. */
+function itemActions(session: SessionView, name: string): string[] {
+  const { requests, inbox: item } = session
+  // The fleet raises these, and the choices beside them are those of a host that cannot be asked.
   if (item?.detail === 'host_lost' || item?.detail === 'not_started') return [`dismiss ${name}`]
-  if (control === 'attached') return request ? [`log ${name}`] : [`log ${name}`, `dismiss ${name}`]
-  if (request?.kind === 'question') return [`send ${name} "…"`]
-  if (item?.reason === 'permission' || item?.detail === 'plan') return [`approve ${name}`, `deny ${name}`]
-  if (item?.reason === 'wait_timeout') return [`keep-waiting ${name}`, `check-in ${name}`, `dismiss ${name}`]
-  return [`send ${name} "…"`, `log ${name}`, `dismiss ${name}`]
-}
-
-function cardActions({ id, kind }: Card, name: string): string[] {
-  if (kind === 'approval') return [`approve ${name} --request ${id}`, `deny ${name} --request ${id}`]
-  return [...(kind === 'runaway' ? [`kill ${id}`] : []), `dismiss ${name} ${id}`]
+  const choices = choicesOn(session)
+  const offered = (...actions: Choice['action'][]): string[] =>
+    actions
+      .flatMap((action) => choices.filter((each) => each.action === action))
+      .map((each) => commandLineOf(each, name))
+  const answers = [
+    offered('approve', 'deny'),
+    requests.length > 0 ? offered('send') : [],
+    item?.reason === 'wait_timeout' ? offered('keepWaiting', 'checkIn', 'dismiss') : [],
+  ]
+  return answers.find((lines) => lines.length > 0) ?? [...offered('send'), `log ${name}`, ...offered('dismiss')]
 }

@@ -2,6 +2,7 @@ import type { Bide } from '../../actors/contract/api.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
+import { commandOf } from '../text/choice-text.js'
 import { describeUnread, sessionRow, statusLabel } from '../text/session-text.js'
 import { formatDeadline, formatDuration, formatTable, formatTime, oneLine } from '../text/terminal-text.js'
 import { noteIfUnwatched, withDaemon } from '../with-daemon.js'
@@ -30,12 +31,6 @@ async function nameOfLead(bide: Bide, id: string): Promise<string> {
   return `${lead?.name ?? id}, which is ${lead?.status ?? 'gone'}, so its replies come to you`
 }
 
-/** What happens next to a session that has no deadline. */
-function whenIdle({ status, requests }: SessionView): string {
-  if (requests.length > 0) return 'Nothing, until you answer it.'
-  return status === 'surfaced' ? 'Nothing, until you answer or dismiss it.' : 'Nothing, until it gets a message.'
-}
-
 function facts(session: SessionView, lead: string | null): [label: string, lines: string[]][] {
   const { decision, inbox, waiting, jobs, next, mailbox, cards, waitCall, countdown, costUsd, automaticCostUsd } =
     session
@@ -43,6 +38,7 @@ function facts(session: SessionView, lead: string | null): [label: string, lines
   const checkIns = waiting && `${waiting.nudges} of 3 nudges, ${waiting.inboxCheckIns} of 3 inbox check-ins`
   const pattern = [decision?.category, decision?.patternId].filter(Boolean).join(', ')
   return [
+    ['Now', session.description ? [session.description] : []],
     [session.status === 'running' ? 'Before' : 'Because', decision ? [decision.summary] : []],
     ['Rule', decision ? [`${decision.rule}, at ${formatTime(decision.at)}`] : []],
     ['Matched', decision?.matched ? [`"${decision.matched}" (${pattern})`] : []],
@@ -60,7 +56,8 @@ function facts(session: SessionView, lead: string | null): [label: string, lines
     ],
     [
       'Next',
-      next.length > 0 ? next.map(({ dueAt, text }) => `${formatDeadline(dueAt)}: ${text}`) : [whenIdle(session)],
+      next.length > 0 ? next.map(({ dueAt, text }) => `${formatDeadline(dueAt)}: ${text}`) : ['Nothing is due.'],
     ],
+    ['You can', [[...new Set(session.choices?.map(commandOf))].join(', ')].filter(Boolean)],
   ]
 }

@@ -2,9 +2,10 @@ import { createInterface } from 'node:readline/promises'
 import type { Bide } from '../../actors/contract/api.js'
 import { BideError } from '../../actors/contract/bide-error.js'
 import type { Question, Request } from '../../actors/contract/engine.js'
-import type { Permissions, SessionView } from '../../actors/contract/views.js'
+import type { Choice, Permissions, SessionView } from '../../actors/contract/views.js'
 import type { Cli } from '../cli.js'
 import type { SessionFeed, Update } from '../session-feed.js'
+import { choicesOn } from '../text/choice-text.js'
 import { formatQuestion } from '../text/session-text.js'
 import { indent, oneLine, plainText } from '../text/terminal-text.js'
 import { type Ending, endingOf, finalText } from './run-outcome.js'
@@ -105,8 +106,8 @@ async function askPerson(cli: Cli, bide: Bide, view: SessionView, signal: AbortS
   }
   try {
     if (request?.questions?.length) return await askQuestions(cli, bide, view.id, request, ask)
-    if (request ? request.kind !== 'question' : view.inbox?.reason === 'permission' || view.inbox?.detail === 'plan')
-      return await askVerdict(cli, bide, view, text, ask)
+    const verdict = choicesOn(view).find(({ action }) => action === 'approve')
+    if (verdict) return await askVerdict(cli, bide, view, verdict, text, ask)
     cli.note(`\n${plainText(text)}\n`)
     const answer = await ask('Your answer (Ctrl-D to leave it for later): ')
     return async () => (await bide.send({ session: view.id, text: answer })).session
@@ -129,13 +130,20 @@ async function askQuestions(cli: Cli, bide: Bide, session: string, request: Requ
   return () => bide.answer({ session, request: request.id, answers })
 }
 
-async function askVerdict(cli: Cli, bide: Bide, view: SessionView, text: string, ask: Ask): Promise<Answering> {
+async function askVerdict(
+  cli: Cli,
+  bide: Bide,
+  view: SessionView,
+  { params }: Choice,
+  text: string,
+  ask: Ask,
+): Promise<Answering> {
   const [request] = view.requests
   const isPlan = request?.kind === 'plan' || view.inbox?.detail === 'plan'
   const heading = isPlan ? 'The agent has a plan:' : `The agent asks to use ${oneLine(request?.tool ?? 'a tool')}:`
   cli.note(`\n${cli.paintNote('yellow', heading)}\n${indent(plainText(text))}\n`)
   const line = await ask(`${isPlan ? 'Go ahead' : 'Allow it'}? (y, n, or what to do instead): `)
-  const target = { session: view.id, request: request?.id }
+  const target = { ...params, session: view.id }
   if (/^y(?:es)?$/i.test(line)) return () => bide.approve(target)
   return () => bide.deny({ ...target, text: /^no?$/i.test(line) ? undefined : line })
 }
