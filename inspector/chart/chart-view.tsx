@@ -3,17 +3,8 @@ import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { useLoaded } from '../state/use-loaded.js'
 import { Empty } from '../widgets/elements.js'
-import { asObject } from '../widgets/json-values.js'
 import { Drawing } from './drawing.js'
-import { type Chart, type ChartState, labelOf } from './read-chart.js'
-
-/** The states that XState's state value names, each parent before its children. */
-function activeStates(parent: ChartState, value: Json | undefined): ChartState[] {
-  const inner = typeof value === 'string' ? { [value]: {} } : asObject(value)
-  return parent.children
-    .filter(({ key }) => Object.hasOwn(inner, key))
-    .flatMap((state) => [state, ...activeStates(state, inner[state.key])])
-}
+import { activeStates, type Chart, type ChartState, labelOf, takenIn } from './read-chart.js'
 
 const ZOOM_STEP = 1.25
 const [MIN_SCALE, MAX_SCALE, MAX_FITTED_SCALE] = [0.2, 3, 1.3]
@@ -43,9 +34,7 @@ export function ChartView({ chart, value, last }: Props): VNode {
   }, [])
 
   const active = activeStates(chart.root, value)
-  const taken = last.flatMap(({ source, event, index }) =>
-    (chart.states.get(source)?.transitions ?? []).filter((known) => known.event === event && known.index === index),
-  )
+  const taken = takenIn(chart, last)
   const fitted = layout
     ? Math.min(MAX_FITTED_SCALE, (room.width - MARGIN_PX) / layout.width, (room.height - MARGIN_PX) / layout.height)
     : 1
@@ -81,7 +70,15 @@ export function ChartView({ chart, value, last }: Props): VNode {
           +
         </button>
       </div>
-      {pickedState && <Transitions state={pickedState} chart={chart} />}
+      {pickedState ? (
+        <Transitions state={pickedState} chart={chart} />
+      ) : (
+        <section class="transitions" aria-label="Active states" tabIndex={0}>
+          {[chart.root, ...active.filter(({ children }) => children.length === 0)].map((state) => (
+            <Described key={state.id} state={state} />
+          ))}
+        </section>
+      )}
     </div>
   )
 }
@@ -92,13 +89,19 @@ function pan(event: PointerEvent & { currentTarget: HTMLElement }): void {
   }
 }
 
+function Described({ state }: { state: ChartState }): VNode {
+  return (
+    <p>
+      <strong>{state.key}</strong> <span class="faint">{state.description}</span>
+    </p>
+  )
+}
+
 /** Everything that one state does, with what the drawing merges or leaves out. */
 function Transitions({ state, chart }: { state: ChartState; chart: Chart }): VNode {
   return (
     <section class="transitions" aria-label={`Transitions of ${state.key}`} tabIndex={0}>
-      <p>
-        <strong>{state.key}</strong> <span class="faint">{state.description}</span>
-      </p>
+      <Described state={state} />
       {state.transitions.length === 0 && <p class="faint">It has no transitions of its own.</p>}
       <dl class="facts">
         {state.transitions.map((transition) => (
@@ -106,6 +109,7 @@ function Transitions({ state, chart }: { state: ChartState; chart: Chart }): VNo
             <dt>{labelOf(transition)}</dt>
             <dd>
               {transition.targets.map((target) => `→ ${chart.states.get(target)?.key} `)}
+              {transition.condition && `if ${transition.condition} `}
               <span class="faint">{transition.actions.join(', ')}</span>
             </dd>
           </>

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import type { Layout } from './lay-out.js'
 import { placeLabel } from './place-label.js'
-import { labelOf, summaryOf, type ChartState, type Transition } from './read-chart.js'
+import { captionOf, labelOf, sentenceOf, summaryOf, type ChartState, type Transition } from './read-chart.js'
 
 const CORNER_PX = 7
 
@@ -77,12 +77,12 @@ export function Drawing({ layout, scale, active, taken, picked, onPick }: Props)
           d={rounded(points)}
           marker-end={`url(#tip-${tone})`}
         >
-          <title>{arrow.transitions.map(labelOf).join('\n')}</title>
+          <title>{arrow.transitions.map(sentenceOf).join('\n')}</title>
         </path>
       ))}
       {labels.map(({ arrow, label, box, tone }) => (
         <g key={`label ${arrow.from} ${arrow.to}`} class={`label ${tone}`}>
-          <title>{arrow.transitions.map(labelOf).join('\n')}</title>
+          <title>{arrow.transitions.map(sentenceOf).join('\n')}</title>
           <rect {...box} rx={4} />
           <text x={box.x + box.width / 2} y={box.y + 12.5}>
             {label}
@@ -108,11 +108,16 @@ function State(props: Layout['states'][number] & { isActive: boolean; isPicked: 
       onClick={props.onPick}
       onKeyDown={(event) => (event.key === 'Enter' || event.key === ' ') && (event.preventDefault(), props.onPick())}
     >
-      <rect width={box.width} height={box.height} rx={state.type === 'choice' ? box.height / 2 : 8} />
+      <title>{state.description}</title>
+      <rect
+        width={box.width}
+        height={box.height}
+        rx={state.type === 'choice' || state.type === 'history' ? box.height / 2 : 8}
+      />
       {state.type === 'final' && <rect x={3} y={3} width={box.width - 6} height={box.height - 6} rx={5} />}
       {state.isInitial && <circle cx={9} cy={17} r={3} />}
       <text x={isParent ? 18 : box.width / 2} y={22}>
-        {state.key}
+        {captionOf(state)}
       </text>
       {state.invokes.length > 0 && !isParent && (
         <text class="invokes" x={box.width / 2} y={37}>

@@ -1,7 +1,7 @@
 import ELK, { type ElkExtendedEdge, type ElkNode } from 'elkjs/lib/elk-api.js'
 import workerUrl from 'elkjs/lib/elk-worker.min.js?url'
 import { labelSize } from './place-label.js'
-import { summaryOf, type Arrow, type Chart, type ChartState } from './read-chart.js'
+import { captionOf, summaryOf, type Arrow, type Chart, type ChartState } from './read-chart.js'
 
 export interface Box {
   x: number
@@ -90,10 +90,11 @@ async function place(graph: ElkNode): Promise<ElkNode> {
   return placed
 }
 
-function nodeOf({ id, key, invokes, children }: ChartState): ElkNode {
+function nodeOf(state: ChartState): ElkNode {
+  const { id, invokes, children } = state
   return {
     id,
-    width: Math.max(96, key.length * NAME_CHAR_PX + 32),
+    width: Math.max(96, captionOf(state).length * NAME_CHAR_PX + 32),
     height: invokes.length > 0 ? 46 : 34,
     children: children.map(nodeOf),
     layoutOptions: { ...SPACING, 'elk.padding': '[top=34,left=12,bottom=12,right=12]' },

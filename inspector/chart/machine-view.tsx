@@ -1,7 +1,7 @@
 import type { ActorView, Json, Step } from 'bide/client'
 import type { VNode } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
-import { asObject, statePath } from '../widgets/json-values.js'
+import { asObject, innermost } from '../widgets/json-values.js'
 import { ChartView } from './chart-view.js'
 import { type Chart, readCharts } from './read-chart.js'
 
@@ -24,7 +24,7 @@ export function MachineView({ definition, actor, steps }: Props): VNode {
         <div class="regions" role="group" aria-label="Parallel regions">
           {charts.map((region) => (
             <button key={region.root.id} aria-pressed={region === chart} onClick={() => setChart(region)}>
-              {region.root.key} <span class="faint">{statePath(valueOf(region))}</span>
+              {region.root.key} <span class="faint">{innermost(valueOf(region)).join(', ')}</span>
             </button>
           ))}
         </div>

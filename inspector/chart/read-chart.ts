@@ -1,4 +1,4 @@
-import type { Json } from 'bide/client'
+import type { Json, Step } from 'bide/client'
 import { asList, asObject, asText } from '../widgets/json-values.js'
 
 export interface Transition {
@@ -8,6 +8,8 @@ export interface Transition {
   /** Its place among the transitions of its source for this event, by which a step names it. */
   index: number
   guard: string
+  /** What its guard asks, in plain words. */
+  condition: string
   actions: string[]
   targets: string[]
 }
@@ -19,7 +21,7 @@ export interface ChartState {
    * A `choice` is always left in the step that enters it. `any` is no real state: it stands for every state of its
    * parent, as the source of the parent's own transitions.
    */
-  type: 'state' | 'final' | 'parallel' | 'choice' | 'any'
+  type: 'state' | 'final' | 'parallel' | 'choice' | 'history' | 'any'
   description: string
   isInitial: boolean
   /** The charts that it runs as children. */
@@ -40,6 +42,8 @@ export interface Chart {
   states: Map<string, ChartState>
   arrows: Arrow[]
 }
+
+const DRAWN_TYPES = ['final', 'parallel', 'history'] as const
 
 /** Reads a machine's definition for drawing: as one chart, or one for each parallel region, the largest first. */
 export function readCharts(definition: Json): Chart[] {
@@ -66,10 +70,19 @@ function chartOf(root: ChartState): Chart {
   return { root, states, arrows: [...arrows.values()] }
 }
 
+export function captionOf({ key, type }: ChartState): string {
+  return type === 'parallel' || type === 'history' ? `${key} (${type})` : key
+}
+
 /** As in `due.hold [mayNudge]`. */
 export function labelOf({ event, guard }: Transition): string {
   const name = event.replace(/^xstate\.done\.(?:actor|state)\.(.*)/, '$1 done')
   return [name, guard && `[${guard}]`].filter(Boolean).join(' ') || 'otherwise'
+}
+
+/** As in `due.hold [mayNudge], if it has check-ins left`. */
+export function sentenceOf(transition: Transition): string {
+  return labelOf(transition) + (transition.condition && `, if ${transition.condition}`)
 }
 
 /** As in `turn.ended +3`. */
@@ -78,8 +91,10 @@ export function summaryOf({ transitions }: Arrow): string {
   return `${first}${rest.length > 0 ? ` +${rest.length}` : ''}`
 }
 
-export function readState(json: Json, isInitial = false): ChartState {
+/** A machine's root describes its guards, in `meta.guards`. */
+export function readState(json: Json, isInitial = false, described?: Json): ChartState {
   const node = asObject(json)
+  const guards = asObject(described ?? asObject(node.meta).guards)
   const id = asText(node.id)
   const initial = idsOf(asObject(node.initial).target)
   const lists: [string, Json | undefined][] = [['', node.always], ...Object.entries(asObject(node.on))]
@@ -87,7 +102,7 @@ export function readState(json: Json, isInitial = false): ChartState {
   return {
     id,
     key: asText(node.key),
-    type: node.type === 'final' || node.type === 'parallel' ? node.type : isPassed ? 'choice' : 'state',
+    type: DRAWN_TYPES.find((type) => type === node.type) ?? (isPassed ? 'choice' : 'state'),
     description: asText(node.description),
     isInitial,
     invokes: asList(node.invoke).map((child) => asText(asObject(child).src)),
@@ -99,14 +114,41 @@ export function readState(json: Json, isInitial = false): ChartState {
           event,
           index,
           guard: nameOf(guard),
+          condition: asText(guards[asText(asObject(guard).type ?? guard)]),
           actions: asList(actions).map(nameOf).filter(Boolean),
           targets: idsOf(target),
         })),
     ),
     children: Object.values(asObject(node.states)).map((child) =>
-      readState(child, initial.includes(asText(asObject(child).id))),
+      readState(child, initial.includes(asText(asObject(child).id)), guards),
     ),
   }
+}
+
+/**
+ * The states that XState's state value names, each parent before its children. A step that an older release stored
+ * may name a state that has since moved into another, or one that is gone.
+ */
+export function activeStates(parent: ChartState, value: Json | undefined): ChartState[] {
+  const pathTo = (key: string, { children }: ChartState): ChartState[] => {
+    const child = children.find((each) => each.key === key)
+    const holder = children.find((each) => descendants(each).some((inner) => inner.key === key))
+    return child ? [child] : holder ? [holder, ...pathTo(key, holder)] : []
+  }
+  return Object.entries(typeof value === 'string' ? { [value]: {} } : asObject(value)).flatMap(([key, inner]) => {
+    const path = pathTo(key, parent)
+    const state = path.at(-1)
+    return state ? [...path, ...activeStates(state, inner)] : []
+  })
+}
+
+/** Those of a step's transitions that this chart still has. */
+export function takenIn({ states }: Chart, moves: Step['transitions']): Transition[] {
+  return moves.flatMap(({ source, event, index, targets }) =>
+    (states.get(source)?.transitions ?? []).filter(
+      (known) => known.event === event && known.index === index && String(known.targets) === String(targets),
+    ),
+  )
 }
 
 function anyStateOf(parent: ChartState, states: Chart['states']): ChartState {

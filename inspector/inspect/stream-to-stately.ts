@@ -59,7 +59,8 @@ function configOf(state: ChartState): Json {
   const events = new Set(state.transitions.map(({ event }) => event))
   return {
     id: state.id,
-    ...((state.type === 'final' || state.type === 'parallel') && { type: state.type }),
+    ...(['final', 'parallel', 'history'].includes(state.type) && { type: state.type }),
+    ...(state.description && { description: state.description }),
     ...(initial && { initial }),
     ...(events.delete('') && { always: listFor('') }),
     on: Object.fromEntries([...events].map((event) => [event, listFor(event)])),

@@ -66,11 +66,14 @@ export function moveOf(
     case 'turn.ended':
       return event.interrupted || !before.turn ? undefined : replyOf(event, before, after, texts)
     default:
-      return engineMoveOf(step, before, after) ?? UNSAYABLE[event.type]
+      return engineMoveOf(step, steps[at - 1]) ?? UNSAYABLE[event.type]
   }
 }
 
-function engineMoveOf({ event, at }: Step, before: Fields, after: Fields): Move | undefined {
+function engineMoveOf(step: Step, previous: Step | undefined): Move | undefined {
+  const { event, at } = step
+  const [before, after] = [contextOf(previous), contextOf(step)]
+  const wasHeld = previous?.actors.some(({ machine }) => machine === 'hold')
   const growth = (count: (context: Fields) => number): number => count(after) - count(before)
   const openTools = (context: Fields): number =>
     asList(context.openTools).filter((tool) => !asObject(tool).aside).length
@@ -93,7 +96,7 @@ function engineMoveOf({ event, at }: Step, before: Fields, after: Fields): Move 
       return growth(({ requests }) => asList(requests).length) > 0 ? { engine: 'permission' } : undefined
     case 'failed':
     case 'process.exited':
-      return event.type === 'failed' || before.turn || before.hold ? failureOf(asObject(event.failure), at) : undefined
+      return event.type === 'failed' || before.turn || wasHeld ? failureOf(asObject(event.failure), at) : undefined
     default:
       return undefined
   }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { scenarioFile } from '../../inspector/scenario/scenario-file.js'
+import { statePath } from '../../inspector/widgets/json-values.js'
 import type { Params } from '../../src/actors/contract/params.js'
 import { simulate, type ScriptedAgent } from '../../src/testing/index.js'
 import { KEEP_ALIVE } from '../support/cheap-bide.js'
@@ -45,7 +46,9 @@ async function playAndReplay(acts: Act[], settings: Params<'create'>['settings']
   for (const act of acts) {
     await act(agent, site)
     await site.supervisor.settled()
-    const { status, hold, inbox } = await site.supervisor.get({ session })
+    const { status, state, hold, inbox } = await site.supervisor.get({ session })
+    const [step] = await site.supervisor.history({ owner: session, limit: 1 })
+    expect(statePath(step?.actors[0]?.value), 'the inspector names the state as the view does').toBe(state)
     real.push([status, hold?.kind, inbox?.reason].filter(Boolean).join(' '))
   }
   const file = await scenarioFile(
