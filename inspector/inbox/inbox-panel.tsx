@@ -2,14 +2,14 @@ import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { hrefOf } from '../state/route.js'
 import { loaded, sessions } from '../state/sessions.js'
+import { choiceOf } from '../widgets/choice-buttons.js'
 import { Empty } from '../widgets/elements.js'
 import { MessageBox } from '../widgets/message-box.js'
 import { counted, folderName, previewOf } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import { VirtualList } from '../widgets/virtual-list.js'
-import { NeedActions } from './need-actions.js'
 import { type Need, needs } from './need-list.js'
-import { NeedLabel, NeedText } from './need-text.js'
+import { NeedActions, NeedLabel, NeedText } from './need-text.js'
 
 const keyOf = (need: Need): string => need.key
 
@@ -89,7 +89,7 @@ function Entry({ need, isOpen, onOpen }: { need: Need; isOpen: boolean; onOpen: 
               Open session <kbd aria-hidden="true">O</kbd>
             </a>
           </NeedActions>
-          {need.kind === 'item' && session.control === 'bide' && <MessageBox session={session} />}
+          {need.kind === 'item' && choiceOf(session, 'send') && <MessageBox session={session} />}
         </div>
       )}
     </article>

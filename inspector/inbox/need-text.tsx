@@ -1,6 +1,7 @@
 import type { Request, SessionView } from 'bide/client'
-import type { VNode } from 'preact'
+import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
+import { ChoiceButtons } from '../widgets/choice-buttons.js'
 import { Verbatim } from '../widgets/elements.js'
 import { Markdown } from '../widgets/markdown.js'
 import { ABOUT, counted, spaced } from '../widgets/phrases.js'
@@ -53,6 +54,27 @@ export function NeedText({ need }: { need: Need }): VNode {
   if (need.session.requests.length > 0) return <Requests session={need.session} />
   if (reason === 'permission') return <Verbatim text={text} />
   return <LongText text={text} fromEnd={reason === 'question' && detail !== 'plan'} />
+}
+
+export function NeedActions(props: { need: Need; hasKeys?: boolean; children?: ComponentChildren }): VNode {
+  const { need, hasKeys } = props
+  const { session } = need
+  return (
+    <>
+      {need.kind === 'item' && session.control !== 'bide' && (
+        <p class="faint">This session is in its own terminal, so answer it there.</p>
+      )}
+      <div class="actions">
+        <ChoiceButtons
+          session={session}
+          place={need.kind === 'card' ? `card ${need.card.id}` : need.kind}
+          hasKeys={hasKeys}
+        />
+        <span class="grow" />
+        {props.children}
+      </div>
+    </>
+  )
 }
 
 /** The oldest open request, which is the one to answer. */

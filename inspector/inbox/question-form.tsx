@@ -1,8 +1,8 @@
 import type { Question, Request, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useId, useState } from 'preact/hooks'
-import { bide } from '../state/daemon-link.js'
 import { Action } from '../widgets/action-button.js'
+import { choiceOf, take } from '../widgets/choice-buttons.js'
 import { Markdown } from '../widgets/markdown.js'
 
 const KEYED_CHOICES = 9
@@ -23,6 +23,7 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
     if (!multiple) setTyped(new Map(typed).set(id, ''))
   }
   const answers = Object.fromEntries(questions.map((question) => [question.id, answerTo(question)]))
+  const answer = choiceOf(session, 'answer')
   const isOnly = questions.length === 1
   return (
     <div class="questions">
@@ -59,14 +60,14 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
           )}
         </div>
       ))}
-      {session.control === 'bide' && (
+      {answer && (
         <Action
           tone="primary"
           shortcut="Shift+A"
           barredBy={Object.values(answers).includes('') && 'Each question needs an answer.'}
-          run={() => bide().answer({ session: session.id, request: request.id, answers })}
+          run={() => take(answer, { answers })}
         >
-          Answer
+          {answer.label}
         </Action>
       )}
     </div>

@@ -1,11 +1,11 @@
 import type { MailboxMessage, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
-import { NeedActions, SnoozedActions } from '../inbox/need-actions.js'
 import { needs, needsOf } from '../inbox/need-list.js'
-import { NeedLabel, NeedText, Requests } from '../inbox/need-text.js'
+import { NeedActions, NeedLabel, NeedText, Requests } from '../inbox/need-text.js'
 import { bide } from '../state/daemon-link.js'
 import { hrefOf } from '../state/route.js'
 import { Action } from '../widgets/action-button.js'
+import { ChoiceButtons, choiceOf, choicesAt } from '../widgets/choice-buttons.js'
 import { Verbatim } from '../widgets/elements.js'
 import { draftOf, MessageBox } from '../widgets/message-box.js'
 import { firstWords, HOLDS } from '../widgets/phrases.js'
@@ -14,6 +14,7 @@ import { Time } from '../widgets/time.js'
 /** What stands below the transcript: the session's cards, its pending messages, and the composer. */
 export function Dock({ session }: { session: SessionView }): VNode {
   const own = needsOf([session])
+  const takesMessages = choiceOf(session, 'send') !== undefined
   const next = needs.value.find((need) => need.session.id !== session.id)
   return (
     <div class="dock">
@@ -31,7 +32,7 @@ export function Dock({ session }: { session: SessionView }): VNode {
           <Pending key={message.id} session={session} message={message} />
         ))}
       </div>
-      {session.control === 'bide' ? (
+      {takesMessages ? (
         <MessageBox session={session} />
       ) : (
         <p class="callout">
@@ -41,7 +42,7 @@ export function Dock({ session }: { session: SessionView }): VNode {
         </p>
       )}
       <p class="dock-foot faint">
-        <span class="grow">{session.control === 'bide' && deliveryOf(session)}</span>
+        <span class="grow">{takesMessages && deliveryOf(session)}</span>
         {next && own.length === 0 && (
           <a href={hrefOf('session', next.session.id)} aria-keyshortcuts="O">
             Next in the inbox: {next.session.name}
@@ -67,7 +68,7 @@ function deliveryOf({ status, capabilities }: SessionView): VNode | string {
 }
 
 function Waiting({ session }: { session: SessionView }): VNode {
-  const { id, hold, waitCall, countdown, snoozedUntil } = session
+  const { hold, waitCall, countdown, snoozedUntil } = session
   const wait = waitCall
     ? { label: 'Wait', text: waitCall.reason + endsEarly(waitCall.until), dueAt: waitCall.dueAt }
     : hold && { label: `Held · ${HOLDS[hold.kind]}`, text: `Waiting on ${hold.on}`, dueAt: hold.dueAt }
@@ -80,11 +81,7 @@ function Waiting({ session }: { session: SessionView }): VNode {
           <strong>
             <Time at={wait.dueAt} as="left" />
           </strong>
-          {hold && session.control === 'bide' && (
-            <Action shortcut="C" run={() => bide().checkIn({ session: id })}>
-              Check in
-            </Action>
-          )}
+          <ChoiceButtons session={session} place="hold" hasKeys />
         </section>
       )}
       {(countdown?.phase === 'approved' || countdown?.phase === 'running') && (
@@ -93,11 +90,7 @@ function Waiting({ session }: { session: SessionView }): VNode {
           <span class="grow">
             {countdown.reason} ({countdown.phase === 'running' ? 'running now' : 'starts when this turn ends'})
           </span>
-          {countdown.phase === 'approved' && (
-            <Action tone="danger" run={() => bide().abort({ session: id })}>
-              Abort
-            </Action>
-          )}
+          <ChoiceButtons session={session} place="countdown" />
           <Verbatim text={countdown.command} />
         </section>
       )}
@@ -108,7 +101,7 @@ function Waiting({ session }: { session: SessionView }): VNode {
             It returns to the inbox in <Time at={snoozedUntil} as="left" />.
           </span>
           <Requests session={session} />
-          <SnoozedActions session={session} />
+          <ChoiceButtons session={session} place="item" hasKeys />
         </section>
       )}
     </>
@@ -122,6 +115,7 @@ function endsEarly(until: NonNullable<SessionView['waitCall']>['until']): string
 }
 
 function Pending({ session, message }: { session: SessionView; message: MailboxMessage }): VNode {
+  const [choice] = choicesAt(session, `message ${message.id}`)
   const unsend = (): Promise<MailboxMessage> => bide().unsend({ session: session.id, message: message.id })
   // The first call makes a pending message a draft, and the second removes the draft, whose text is then in the field.
   const takeBack = async (): Promise<void> => {
@@ -137,10 +131,8 @@ function Pending({ session, message }: { session: SessionView; message: MailboxM
         {message.sender && `${message.sender}: `}
         {firstWords(message.text)}
       </span>
-      {message.state !== 'handed' && message.from === 'user' && (
-        <Action run={takeBack}>{message.state === 'draft' ? 'Edit' : 'Take back'}</Action>
-      )}
-      {message.state === 'draft' && <Action run={unsend}>Discard</Action>}
+      {choice && message.state === 'draft' && <Action run={takeBack}>Edit</Action>}
+      {choice && <Action run={message.state === 'draft' ? unsend : takeBack}>{choice.label}</Action>}
     </div>
   )
 }

@@ -7,6 +7,7 @@ import { sessions } from '../state/sessions.js'
 import { note } from '../state/toast.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { Action } from '../widgets/action-button.js'
+import { choiceOf } from '../widgets/choice-buttons.js'
 import { Fact, Verbatim } from '../widgets/elements.js'
 import { dollars, exactSpan, firstWords } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
@@ -48,9 +49,14 @@ function Commands({ session }: { session: SessionView }): VNode {
 /** Why the session is where it is, what comes next, and what it runs. */
 export function SessionFacts({ session, onSchedule }: { session: SessionView; onSchedule: () => void }): VNode {
   const { decision, waiting, next, jobs, schedule, reportsTo, costUsd, automaticCostUsd } = session
+  const maySchedule = choiceOf(session, 'schedule') !== undefined
   const limits = limitsOf(session)
   return (
     <aside class="session-facts" aria-label="Details" tabIndex={0}>
+      <section>
+        <h2>Now</h2>
+        <p>{session.description}</p>
+      </section>
       {decision && (
         <section>
           <h2>Last decision</h2>
@@ -91,7 +97,7 @@ export function SessionFacts({ session, onSchedule }: { session: SessionView; on
         </section>
       )}
       <Commands session={session} />
-      {session.control !== 'attached' && (
+      {(schedule || maySchedule) && (
         <section>
           <h2>Schedule</h2>
           {schedule && (
@@ -101,9 +107,11 @@ export function SessionFacts({ session, onSchedule }: { session: SessionView; on
               <Fact name="Prompt" value={firstWords(schedule.prompt)} />
             </dl>
           )}
-          <p>
-            <button onClick={onSchedule}>{schedule ? 'Change the schedule…' : 'Wake on a schedule…'}</button>
-          </p>
+          {maySchedule && (
+            <p>
+              <button onClick={onSchedule}>{schedule ? 'Change the schedule…' : 'Wake on a schedule…'}</button>
+            </p>
+          )}
         </section>
       )}
       <section>

@@ -6,8 +6,8 @@ import { bide } from '../state/daemon-link.js'
 import { hrefOf, route } from '../state/route.js'
 import { loaded, sessions } from '../state/sessions.js'
 import { useLoaded } from '../state/use-loaded.js'
-import { Action } from '../widgets/action-button.js'
-import { Dialog, Empty, StatusBadge } from '../widgets/elements.js'
+import { ChoiceButtons } from '../widgets/choice-buttons.js'
+import { Empty, StatusBadge } from '../widgets/elements.js'
 import { Dock } from './dock.js'
 import { ScheduleDialog } from './schedule-dialog.js'
 import { SessionFacts } from './session-facts.js'
@@ -39,15 +39,7 @@ export function SessionPage({ id }: { id: string }): VNode {
 
 function OneSession({ session }: { session: SessionView }): VNode {
   const [showsFacts, setShowsFacts] = useState(false)
-  const [isDeleting, setDeleting] = useState(false)
   const [isScheduling, setScheduling] = useState(false)
-  const { status, control } = session
-  const on = { session: session.id }
-  const isEnded = status === 'stopped' || status === 'archived'
-  const remove = async (): Promise<void> => {
-    await bide().remove(on)
-    location.hash = hrefOf('inbox')
-  }
   return (
     <div class={showsFacts ? 'session shows-facts' : 'session'}>
       <header class="pane-head">
@@ -61,26 +53,7 @@ function OneSession({ session }: { session: SessionView }): VNode {
           <a class="button quiet" href={hrefOf('inspect', session.id)}>
             Inspect
           </a>
-          {control === 'bide' && (status === 'running' || status === 'nudged') && (
-            <Action run={() => bide().interrupt(on)}>Interrupt</Action>
-          )}
-          {status !== 'archived' && (
-            <Action
-              barredBy={isAtWork(session) && 'It is still at work; stop it first.'}
-              run={() => bide().archive(on)}
-            >
-              Archive
-            </Action>
-          )}
-          {isEnded ? (
-            <button class="danger" onClick={() => setDeleting(true)}>
-              Delete…
-            </button>
-          ) : (
-            <Action tone="danger" run={() => bide().stop(on)}>
-              Stop session
-            </Action>
-          )}
+          <ChoiceButtons session={session} place="session" />
         </span>
       </header>
       <div class="conversation">
@@ -89,20 +62,6 @@ function OneSession({ session }: { session: SessionView }): VNode {
       </div>
       <SessionFacts session={session} onSchedule={() => setScheduling(true)} />
       {isScheduling && <ScheduleDialog session={session} onClose={() => setScheduling(false)} />}
-      {isDeleting && (
-        <Dialog title={`Delete ${session.name}?`} onClose={() => setDeleting(false)}>
-          <p>Its transcript and history are deleted for good. Its rows in the audit stay.</p>
-          <Action tone="danger" run={remove}>
-            Delete
-          </Action>
-        </Dialog>
-      )}
     </div>
   )
-}
-
-/** Archiving also ends a turn and its jobs, which the word does not say, so such a session is stopped first. */
-function isAtWork({ status, state, jobs }: SessionView): boolean {
-  const isIdle = status === 'resting' || status === 'stopped' || state === 'surfaced.idle'
-  return !isIdle || jobs.length > 0
 }

@@ -271,13 +271,16 @@ test('a session starts from the page, and a wrong folder loses nothing that was 
   await page.getByRole('group', { name: 'Transcript' }).getByText('Fix the login test.').waitFor()
 })
 
-test('a schedule is set, refused with its cause, and removed; a session at work cannot be archived', async () => {
+test('a schedule is set, refused with its cause, and removed; archiving a session at work asks first', async () => {
   const site = await scriptedSite()
   await site.start('nightly')
   const schedule = async () => (await site.supervisor.get({ session: 'nightly' })).schedule
   const page = await openConsole(site.url)
   await page.getByRole('link', { name: /^nightly/ }).click()
-  expect(await button(page, 'Archive').isDisabled()).toBe(true)
+  await button(page, 'Archive…').click()
+  await page.getByRole('dialog').getByText('It is still at work').waitFor()
+  await page.keyboard.press('Escape')
+  expect((await site.supervisor.get({ session: 'nightly' })).status).toBe('running')
   await button(page, 'Wake on a schedule…').click()
   await page.getByLabel('Minutes between wakes').fill('90')
   await page.getByLabel('What it is told').fill('Look at the build.')
@@ -293,6 +296,25 @@ test('a schedule is set, refused with its cause, and removed; a session at work 
   await button(page, 'Remove the schedule').click()
   await button(page, 'Wake on a schedule…').waitFor()
   expect(await schedule()).toBeNull()
+})
+
+test('a session offers what the daemon lists, and asks for what a choice needs', async () => {
+  const site = await scriptedSite()
+  await site.start('old')
+  const page = await openConsole(site.url)
+  await page.getByRole('link', { name: /^old/ }).click()
+  const offered = () => page.locator('.session > .pane-head button:visible').allInnerTexts()
+  await expect.poll(offered, PATIENCE).toContain('Interrupt')
+  await button(page, 'Rename…').click()
+  await page.getByLabel('Name', { exact: true }).fill('new')
+  await page.keyboard.press('Enter')
+  await page.getByRole('heading', { name: 'new', exact: true }).waitFor()
+
+  await button(page, 'Stop session').click()
+  await expect.poll(async () => (await offered()).sort(), PATIENCE).toEqual(['Archive', 'Delete…', 'Rename…'])
+  await button(page, 'Delete…').click()
+  await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click()
+  await page.getByText('No sessions yet').waitFor()
 })
 
 test('a mark is exported, the audit is replayed, and a setting is held to its range', async () => {

@@ -1,0 +1,164 @@
+import type { Choice, Results, SessionView } from 'bide/client'
+import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
+import { bide } from '../state/daemon-link.js'
+import { daemonTime } from '../state/daemon-status.js'
+import { hrefOf } from '../state/route.js'
+import { attempt, note } from '../state/toast.js'
+import { Action } from './action-button.js'
+import { Dialog } from './elements.js'
+import { spaced } from './phrases.js'
+
+// The daemon says what the user may do, in `SessionView.choices`. This file says only where each stands and how it looks.
+
+/** What a choice stands beside. A `form` has a control of its own, and the page has no `terminal` to give. */
+export type Place =
+  'session' | 'item' | 'hold' | 'countdown' | 'form' | 'terminal' | `card ${string}` | `message ${string}`
+
+interface Look {
+  place?: Place
+  label?: string
+  tone?: 'primary' | 'danger'
+  shortcut?: string
+  /** What the user must confirm first, if anything. */
+  warning?(session: SessionView): string | false
+  after?(result: unknown): void
+}
+
+/** An action with no row here is a plain button at the head of its session. */
+const LOOKS: Partial<Record<Choice['action'], Look>> = {
+  approve: { place: 'item', tone: 'primary', shortcut: 'Shift+A' },
+  deny: { place: 'item', shortcut: 'Shift+D' },
+  keepWaiting: { place: 'item', shortcut: 'W' },
+  checkIn: { place: 'item', shortcut: 'C' },
+  dismiss: { place: 'item', shortcut: 'E' },
+  snooze: { place: 'item' },
+  abort: { place: 'countdown', tone: 'danger' },
+  send: { place: 'form' },
+  answer: { place: 'form' },
+  schedule: { place: 'form' },
+  takeover: { place: 'terminal' },
+  handBack: { place: 'terminal' },
+  stopCommand: {
+    label: 'Stop command',
+    tone: 'danger',
+    after: (result) => note((result as Results['stopCommand']).text),
+  },
+  stop: { label: 'Stop session', tone: 'danger' },
+  archive: {
+    warning: ({ status, state, jobs }) =>
+      (jobs.length > 0 || !(status === 'resting' || status === 'stopped' || state === 'surfaced.idle')) &&
+      'It is still at work. Archiving also ends its turn, its wait and its jobs.',
+  },
+  remove: {
+    tone: 'danger',
+    warning: () => 'Its transcript and history are deleted for good. Its rows in the audit stay.',
+    after: () => void (location.hash = hrefOf('inbox')),
+  },
+}
+
+const SNOOZES = { '15 minutes': 15, '1 hour': 60, '4 hours': 240, '1 day': 1440 }
+
+/** A host of a fleet that runs an older release lists none. */
+const choicesOf = ({ choices = [] }: SessionView): Choice[] => choices
+
+function placeOf({ action, params }: Choice, { cards, hold }: SessionView): Place {
+  const named: Record<string, unknown> = params
+  const card = cards.find(({ id }) => [named.card, named.request, named.id].includes(id))
+  if (card) return `card ${card.id}`
+  if (typeof named.message === 'string') return `message ${named.message}`
+  return action === 'checkIn' && hold ? 'hold' : (LOOKS[action]?.place ?? 'session')
+}
+
+export function choicesAt(session: SessionView, place: Place): Choice[] {
+  return choicesOf(session).filter((choice) => placeOf(choice, session) === place)
+}
+
+export function choiceOf(session: SessionView, action: Choice['action']): Choice | undefined {
+  return choicesOf(session).find((choice) => choice.action === action)
+}
+
+/** Its params name the very item, so a click can never approve one that arrived after the page was drawn. */
+export async function take({ action, params }: Choice, needed: object = {}): Promise<void> {
+  const call = bide()[action] as (params: object) => Promise<unknown>
+  const result = await call({ ...params, ...needed })
+  LOOKS[action]?.after?.(result)
+}
+
+export function ChoiceButtons(props: { session: SessionView; place: Place; hasKeys?: boolean }): VNode {
+  const { session, place, hasKeys } = props
+  return (
+    <>
+      {choicesAt(session, place).map((choice) =>
+        choice.needs === 'until' ? (
+          <UntilSelect key={choice.action} choice={choice} />
+        ) : (
+          <ChoiceButton key={choice.action} {...{ session, choice, hasKeys }} />
+        ),
+      )}
+    </>
+  )
+}
+
+/** A choice that needs a line of text, or has a warning, opens a dialog first. */
+function ChoiceButton({
+  session,
+  choice,
+  hasKeys,
+}: {
+  session: SessionView
+  choice: Choice
+  hasKeys?: boolean
+}): VNode {
+  const { needs } = choice
+  const { label = choice.label, tone, shortcut, warning: warningOf } = LOOKS[choice.action] ?? {}
+  const warning = warningOf?.(session)
+  const [isAsking, setAsking] = useState(false)
+  const submit = async (form: HTMLFormElement): Promise<void> => {
+    if (await attempt(() => take(choice, Object.fromEntries(new FormData(form))))) setAsking(false)
+  }
+  const asks = Boolean(needs || warning)
+  return (
+    <>
+      <Action tone={tone} shortcut={hasKeys ? shortcut : undefined} run={() => (asks ? setAsking(true) : take(choice))}>
+        {asks ? `${label}…` : label}
+      </Action>
+      {isAsking && (
+        <Dialog title={`${label} ${session.name}${needs ? '' : '?'}`} onClose={() => setAsking(false)}>
+          <form class="form" onSubmit={(event) => (event.preventDefault(), void submit(event.currentTarget))}>
+            {warning && <p class="wide">{warning}</p>}
+            {needs && (
+              <label class="wide">
+                {spaced(needs).replace(/^./, (letter) => letter.toUpperCase())}
+                <input type="text" name={needs} required autofocus />
+              </label>
+            )}
+            <div class="actions wide">
+              <button class={tone ?? 'primary'}>{label}</button>
+            </div>
+          </form>
+        </Dialog>
+      )}
+    </>
+  )
+}
+
+function UntilSelect({ choice }: { choice: Choice }): VNode {
+  const pick = (select: HTMLSelectElement): void => {
+    const until = Math.round(daemonTime() + Number(select.value) * 60_000)
+    select.value = ''
+    void attempt(() => take(choice, { until }))
+  }
+  return (
+    <select aria-label={choice.label} aria-keyshortcuts="Z" onChange={(event) => pick(event.currentTarget)}>
+      <option value="" hidden>
+        {choice.label}
+      </option>
+      {Object.entries(SNOOZES).map(([label, minutes]) => (
+        <option key={label} value={minutes}>
+          {label}
+        </option>
+      ))}
+    </select>
+  )
+}
