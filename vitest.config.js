@@ -8,6 +8,7 @@ const QUICK = [
   'test/{detect,machines,actors,testing}/**/*.test.ts',
   'test/ui-bridge/{client,server}.test.ts',
   'test/features/{attention,replay}/*.test.ts',
+  'test/inspector/*.test.ts',
   'test/io/settings/*.test.ts',
   'test/io/engines/*/*-translator.test.ts',
   'test/watch/runaways.test.ts',

@@ -94,7 +94,7 @@ function nodeOf(state: ChartState): ElkNode {
   const { id, invokes, children } = state
   return {
     id,
-    width: Math.max(96, captionOf(state).length * NAME_CHAR_PX + 32),
+    width: Math.max(96, captionOf(state).length * NAME_CHAR_PX + (state.isInitial ? 48 : 32)),
     height: invokes.length > 0 ? 46 : 34,
     children: children.map(nodeOf),
     layoutOptions: { ...SPACING, 'elk.padding': '[top=34,left=12,bottom=12,right=12]' },

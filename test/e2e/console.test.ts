@@ -300,21 +300,30 @@ test('a schedule is set, refused with its cause, and removed; archiving a sessio
 
 test('a session offers what the daemon lists, and asks for what a choice needs', async () => {
   const site = await scriptedSite()
-  await site.start('old')
+  const lead = await site.start('lead')
+  await site.start('crew')
   const page = await openConsole(site.url)
-  await page.getByRole('link', { name: /^old/ }).click()
-  const offered = () => page.locator('.session > .pane-head button:visible').allInnerTexts()
-  await expect.poll(offered, PATIENCE).toContain('Interrupt')
-  await button(page, 'Rename…').click()
-  await page.getByLabel('Name', { exact: true }).fill('new')
+  // The console has no code for this action.
+  const added = { action: 'setLead', label: 'Set lead', params: { session: 'crew' }, needs: 'lead' }
+  await page.routeWebSocket(/./, (socket) => {
+    const withAdded = (text: string) => text.replaceAll('"choices":[', `$&${JSON.stringify(added)},`)
+    socket.connectToServer().onMessage((message) => socket.send(withAdded(String(message))))
+  })
+  await page.reload()
+  await page.getByRole('link', { name: /^crew/ }).click()
+  await button(page, 'Set lead…').click()
+  await page.getByLabel('Lead', { exact: true }).fill('lead')
   await page.keyboard.press('Enter')
-  await page.getByRole('heading', { name: 'new', exact: true }).waitFor()
+  await page.getByRole('dialog').waitFor({ state: 'detached' })
+  expect((await site.supervisor.get({ session: 'crew' })).reportsTo).toBe(lead.sessionId)
 
+  expect([await button(page, 'Interrupt').count(), await button(page, 'Delete…').count()]).toEqual([1, 0])
   await button(page, 'Stop session').click()
-  await expect.poll(async () => (await offered()).sort(), PATIENCE).toEqual(['Archive', 'Delete…', 'Rename…'])
+  await button(page, 'Interrupt').waitFor({ state: 'detached' })
   await button(page, 'Delete…').click()
   await page.getByRole('dialog').getByRole('button', { name: 'Delete' }).click()
-  await page.getByText('No sessions yet').waitFor()
+  await page.getByText('Nothing needs you').waitFor()
+  expect((await site.supervisor.list()).items.map(({ name }) => name)).toEqual(['lead'])
 })
 
 test('a mark is exported, the audit is replayed, and a setting is held to its range', async () => {

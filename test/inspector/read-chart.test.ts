@@ -1,11 +1,14 @@
-import { expect, test } from 'vitest'
-import { activeStates, readCharts, takenIn } from '../../inspector/chart/read-chart.js'
+import { beforeEach, expect, test } from 'vitest'
+import { activeStates, type Chart, readCharts, takenIn } from '../../inspector/chart/read-chart.js'
 import { statePath } from '../../inspector/widgets/json-values.js'
-import { chartOf } from '../../src/actors/host/chart-of.js'
-import { sessionMachine } from '../../src/machines/session.js'
+import { scriptedRig } from '../support/scripted-rig.js'
 
-const charts = readCharts(chartOf(sessionMachine))
-const status = charts.find(({ root }) => root.key === 'status')!
+let charts: Chart[]
+let status: Chart
+beforeEach(async () => {
+  charts = readCharts((await (await scriptedRig()).bide.charts()).session!)
+  status = charts.find(({ root }) => root.key === 'status')!
+})
 const lit = (value) => activeStates(status.root, value).map(({ key }) => key)
 
 test('every state and guard of a session is drawn with its description', () => {
