@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { chromium } from 'playwright-core'
 import { createSupervisor } from '../dist/index.js'
-import { findProgram } from '../dist/io/engines/process/find-program.js'
+import { findProgram } from '../dist/io/files.js'
 import { scriptedEngine } from '../dist/testing/index.js'
 import { serveBridge } from '../dist/ui-bridge/server/serve-bridge.js'
 

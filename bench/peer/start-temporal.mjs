@@ -5,7 +5,7 @@ import { createServer } from 'node:net'
 import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
-import { findProgram } from '../../dist/io/engines/process/find-program.js'
+import { findProgram } from '../../dist/io/files.js'
 import { scratchFolder } from '../support/scratch-folder.mjs'
 
 const START_WITHIN_MS = 60_000

@@ -1,6 +1,21 @@
-import { existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { accessSync, constants, existsSync, mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
-import { dirname } from 'node:path'
+import { delimiter, dirname, resolve } from 'node:path'
+
+/** The file that a shell with this environment would run. */
+export function findProgram(name: string, env: Record<string, string>, cwd = '.'): string | undefined {
+  const folders = name.includes('/') ? ['.'] : (env.PATH ?? '').split(delimiter).filter(Boolean)
+  return folders.map((folder) => resolve(cwd, folder, name)).find(isExecutable)
+}
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK)
+    return statSync(path).isFile()
+  } catch {
+    return false
+  }
+}
 
 /** False whatever is wrong with the path, since no agent could work there. */
 export function isFolder(path: string): boolean {

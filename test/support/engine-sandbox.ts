@@ -4,7 +4,7 @@ import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { onTestFinished } from 'vitest'
 import { endLeftovers } from '../../src/io/engines/process/end-leftovers.js'
-import { findProgram } from '../../src/io/engines/process/find-program.js'
+import { findProgram } from '../../src/io/files.js'
 import { systemClock } from '../../src/io/system-clock.js'
 
 const ENGINE_BIN = fileURLToPath(new URL('../engines/node_modules/.bin', import.meta.url))

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { askAppServer } from '../../io/engines/codex/ask-app-server.js'
-import { findProgram } from '../../io/engines/process/find-program.js'
+import { findProgram } from '../../io/files.js'
 import { readHookCommand } from './hook-targets.js'
 
 const hook = z.object({ command: z.string().optional(), enabled: z.boolean(), trustStatus: z.string() })

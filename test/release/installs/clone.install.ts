@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, test } from 'vitest'
-import { findProgram } from '../../../src/io/engines/process/find-program.js'
+import { findProgram } from '../../../src/io/files.js'
 import { AGENT } from '../../support/cheap-bide.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
 import { processesOf } from '../../support/processes-of.js'

@@ -10,11 +10,11 @@ import type {
   Failure,
   Report,
 } from '../../../actors/contract/engine.js'
+import { findProgram } from '../../files.js'
 import { systemClock } from '../../system-clock.js'
 import { type Checkpoint, checkpointSchema, Conversation } from './conversation.js'
 import { DetachedProcess } from './detached-process.js'
 import { endLeftovers } from './end-leftovers.js'
-import { findProgram } from './find-program.js'
 import { PROCESS_LIMITS, type ProcessLimits } from './process-limits.js'
 import { runFiles } from './run-files.js'
 import { spawnDetached, type Spawned } from './spawn-detached.js'

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process'
 import type { EngineCheck } from '../../../actors/contract/engine.js'
+import { findProgram } from '../../files.js'
 import { lastWords } from './describe-exit.js'
-import { findProgram } from './find-program.js'
 
 /** Whether a program is installed and runs. If so, `checkLogin` says what it can without calling a model. */
 export async function checkVersion(
