@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { loaded, sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
-import { loaded, sessions } from '../state/sessions.js'
 import { choiceOf } from '../widgets/choice-buttons.js'
 import { Empty } from '../widgets/elements.js'
 import { MessageBox } from '../widgets/message-box.js'

@@ -1,6 +1,6 @@
 import { computed } from '@preact/signals'
 import type { Card, InboxItem, SessionView } from 'bide/client'
-import { sessions } from '../state/sessions.js'
+import { sessions } from '../state/live-sessions.js'
 
 /** One thing that a session puts before the user. */
 export type Need = { key: string; session: SessionView; level: 'demand' | 'news'; at: number } & (

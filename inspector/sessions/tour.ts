@@ -1,6 +1,6 @@
 import { computed } from '@preact/signals'
 import { bide } from '../state/daemon-link.js'
-import { sessions } from '../state/sessions.js'
+import { sessions } from '../state/live-sessions.js'
 
 const STORIES = ['permission', 'runaway', 'nudges', 'probe', 'question', 'wait']
 
