@@ -28,17 +28,21 @@ function fromTypes(...names) {
     additionalProperties: true,
   }
   const program = generator.createProgram(config)
-  // The generator cannot follow `z.infer`, so `Settings` is filled in from zod below.
-  const settings = {
-    supportsNode: (node) => node.name?.escapedText === 'Settings',
-    createType: () => new generator.DefinitionType('Settings', new generator.UnknownType()),
+  // The generator cannot follow zod's types, so these two are filled in below.
+  const fromSchemas = {
+    supportsNode: (node) => ['Settings', 'Action'].includes(node.name?.escapedText),
+    createType: (node) => new generator.DefinitionType(node.name.escapedText, new generator.UnknownType()),
   }
-  const parser = generator.createParser(program, config, (chain) => chain.addNodeParser(settings))
+  const parser = generator.createParser(program, config, (chain) => chain.addNodeParser(fromSchemas))
   const schemas = new generator.SchemaGenerator(program, parser, generator.createFormatter(config), config)
   return Object.assign({}, ...names.map((name) => schemas.createSchema(name).definitions))
 }
 
 const { additionalProperties, ...Settings } = fromZod(settingsSchema, 'output')
+const { OtherResults, ...types } = fromTypes('ServerMessage', 'OtherResults')
+const results = Object.fromEntries(
+  Object.keys(params).map((name) => [name, OtherResults.properties[name] ?? { $ref: '#/definitions/SessionView' }]),
+)
 const schema = {
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: `The Bide bridge, protocol ${PROTOCOL_VERSION}`,
@@ -50,8 +54,15 @@ const schema = {
       type: 'object',
       properties: Object.fromEntries(Object.entries(params).map(([name, each]) => [name, fromZod(each, 'input')])),
     },
-    ...fromTypes('ServerMessage', 'Results'),
+    ...types,
+    Results: {
+      ...OtherResults,
+      description: 'The result of each action.',
+      properties: results,
+      required: Object.keys(results),
+    },
     Settings,
+    Action: { enum: Object.keys(params) },
   },
 }
 

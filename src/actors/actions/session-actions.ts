@@ -12,8 +12,9 @@ import type { Params } from '../contract/params.js'
 import { VERDICT_MESSAGES } from '../contract/verdict-messages.js'
 import type { MailboxMessage, SessionView } from '../contract/views.js'
 import type { Handlers } from '../extension.js'
+import type { Host } from '../host/host.js'
+import type { Request } from '../host/sessions.js'
 import { resolveLead } from './crew.js'
-import { launchOf, type Parts } from './parts.js'
 
 const DEFAULT_WAKE_PROMPT = 'Check on what you were asked to watch.'
 
@@ -46,17 +47,16 @@ function assertSeen(context: SessionContext, raisedAt: number | undefined): void
 }
 
 /** The user's actions on one session. */
-export function sessionActions(parts: Parts, configure: Handlers['configure']): Partial<Handlers> {
-  const { runtime, maker, dispatch } = parts
-  const { directory } = runtime
-  const act = async (session: string, event: Parameters<Parts['dispatch']>[1]): Promise<SessionView> =>
-    (await dispatch(directory.resolve(session), event)).view
+export function sessionActions(host: Host, configure: Handlers['configure']): Partial<Handlers> {
+  const { directory, maker, sessions } = host
+  const act = async (session: string, event: Request): Promise<SessionView> =>
+    (await sessions.dispatch(directory.resolve(session), event)).view
 
   /** Dispatches an event, and resolves once the session's processes are gone. */
   async function stop(session: string, to: 'stopped' | 'archived' | 'suspended'): Promise<SessionView> {
     const id = directory.resolve(session)
-    await dispatch(id, { type: 'user.stop', to })
-    return parts.commitWaits.until(id, (context) => !context.is('stopping'))
+    await sessions.dispatch(id, { type: 'user.stop', to })
+    return sessions.until(id, (context) => !context.is('stopping'))
   }
 
   /** With no request open, a verdict goes to an approval card, or as a message to a request that outlived its turn. */
@@ -92,7 +92,7 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
   return {
     async send({ session, text, clientId: id = nanoid(), origin = 'local', permissions }) {
       const event: SessionEvent = { type: 'user.send', id, text, origin, ...(permissions && { permissions }) }
-      const { events, context, view } = await dispatch(directory.resolve(session), event)
+      const { events, context, view } = await sessions.dispatch(directory.resolve(session), event)
       return { id, delivery: events.length === 0 ? 'repeat' : deliveryOf(id, context), session: view }
     },
     async unsend({ session, message }) {
@@ -121,7 +121,7 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
         return { type: 'user.dismiss' }
       }),
     snooze({ session, until }) {
-      if (until <= runtime.clock.now())
+      if (until <= host.clock.now())
         throw new BideError('invalid_argument', 'That time has passed; snooze until a later one.')
       return act(session, { type: 'user.snooze', until })
     },
@@ -136,20 +136,20 @@ export function sessionActions(parts: Parts, configure: Handlers['configure']): 
     setLead: ({ session, lead }) =>
       act(session, ({ context }) => ({
         type: 'user.configure',
-        reportsTo: lead === null ? null : resolveLead(runtime, lead, context.id),
+        reportsTo: lead === null ? null : resolveLead(host, lead, context.id),
       })),
     async takeover({ session }) {
       const id = directory.resolve(session)
-      const launch = launchOf(runtime, id)
+      const launch = sessions.launchOf(id)
       const { engine } = directory.context(id) ?? {}
-      const terminal = runtime.ports.engines.find(({ name }) => name === engine)
+      const terminal = host.ports.engines.find(({ name }) => name === engine)
       if (!terminal?.terminalCommand)
         throw new BideError(
           'unsupported',
           `The ${engine} engine has no terminal UI that Bide knows; use \`bide send\` instead.`,
         )
       await act(id, { type: 'user.takeover' })
-      await parts.outbox.drained(id)
+      await sessions.effects.drained(id)
       return { command: terminal.terminalCommand(launch), cwd: launch.cwd }
     },
   }

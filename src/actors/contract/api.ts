@@ -17,33 +17,22 @@ import type {
   Step,
 } from './views.js'
 
-/** The result of each action. One that changes a session resolves after the commit, with the session as committed. */
-export interface Results {
-  create: SessionView
+/**
+ * The result of each action. One that changes a session resolves after the commit, with the session as committed, and
+ * `stop` and `archive` only once its processes are gone.
+ */
+export type Results = { [Name in Action]: Name extends keyof OtherResults ? OtherResults[Name] : SessionView }
+
+/** The results that are not a session. */
+export interface OtherResults {
   /** The receipt. `next_turn` says that this engine takes no input during a turn. */
   send: { id: string; delivery: 'now' | 'next_step' | 'next_turn' | 'answer' | 'repeat'; session: SessionView }
   /** Takes a pending message back as a draft, or discards a draft that is named. */
   unsend: MailboxMessage
-  approve: SessionView
-  deny: SessionView
-  answer: SessionView
-  keepWaiting: SessionView
-  checkIn: SessionView
-  dismiss: SessionView
-  snooze: SessionView
-  interrupt: SessionView
-  abort: SessionView
-  /** Resolves once the session's processes are gone. */
-  stop: SessionView
-  archive: SessionView
   /** Deletes a stopped or archived session. Its audit rows stay. */
   remove: { id: string }
-  schedule: SessionView
-  setLead: SessionView
   /** Closes the engine and pauses automatic turns until `handBack`. */
   takeover: { command: string[]; cwd: string }
-  handBack: SessionView
-  get: SessionView
   /** Newest first. */
   list: Page<SessionView>
   /** Oldest first. A page of very large rows is shorter than `limit`, but never empty while rows remain. */

@@ -27,8 +27,8 @@ export interface Choice {
   params: Record<string, string | number>
   /** For its button. */
   label: string
-  /** The parameter that the user must add; for `schedule`, an interval or a cron line. */
-  needs?: 'text' | 'answers' | 'until' | 'schedule'
+  /** The parameter that the user must add, such as `text`, `answers` or `until`. `schedule` stands for an interval or a cron line. */
+  needs?: string
 }
 
 /** A session as every UI sees it. Times are in ms since the epoch. */

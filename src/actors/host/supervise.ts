@@ -30,16 +30,12 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
     throw error
   })
   const host = new Host(ports, setup)
-  const { sessions, maker, waker, extensions } = host
+  const { waker, extensions } = host
   const settings = settingsActions(host)
-  const dispatch = sessions.dispatch.bind(sessions)
   const handlers: Partial<Handlers> = {
     create: createAction(host),
     ...settings,
-    ...sessionActions(
-      { runtime: host, maker, dispatch, commitWaits: sessions, outbox: sessions.effects },
-      settings.configure,
-    ),
+    ...sessionActions(host, settings.configure),
     ...readActions(host),
   }
   let closing: Promise<void> | undefined

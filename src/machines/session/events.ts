@@ -2,7 +2,7 @@ import type { Reply } from '../../detect/read-reply.js'
 import type { RequestKind } from '../../detect/transcript-row.js'
 import type { TurnKind, TurnReading } from '../../detect/turn-reading.js'
 import type { Answer, EngineEvent, Failure } from '../engine-event.js'
-import type { EndedTurn, Probe, SessionContext } from './context.js'
+import type { EndedTurn, Probe, Identity } from './context.js'
 import type { Card, DeadlineKind, Hold, Origin, Permissions, Schedule, WaitCondition } from './model.js'
 
 type UserEvent =
@@ -19,7 +19,7 @@ type UserEvent =
   /** `suspended` ends the processes like Stop, but leaves the inbox as it is. */
   | { type: 'user.stop'; to: 'stopped' | 'archived' | 'suspended' }
   | { type: 'user.schedule'; schedule: Omit<Schedule, 'nextAt'> | null }
-  | ({ type: 'user.configure' } & Partial<Pick<SessionContext, 'overrides' | 'reportsTo'>>)
+  | ({ type: 'user.configure' } & Partial<Omit<Identity, 'id'>>)
   | { type: 'user.takeover' }
   | { type: 'user.handBack' }
 

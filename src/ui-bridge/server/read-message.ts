@@ -5,7 +5,7 @@ import { MAX_MESSAGE_BYTES, type RequestId } from '../protocol.js'
 const requestId = z.union([z.int(), z.string().max(128)])
 
 /** All that a client may send. The first message must be `hello`. */
-const clientMessage = z.discriminatedUnion('type', [
+export const clientMessage = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('hello'),
     token: z.string(),
