@@ -128,6 +128,16 @@ export const sessionCommands: Record<string, SessionCommand> = {
     examples: ['bide stop fix-login'],
     act: (given) => (bide) => bide.stop(given),
   },
+  rename: {
+    group: 'Keep',
+    summary: 'Give a session another name',
+    examples: ['bide rename fix-login login-timeout'],
+    takes: [['<name>', 'a name that no session in use has']],
+    act:
+      ({ session, name = '' }) =>
+      (bide) =>
+        bide.rename({ session, name }),
+  },
   archive: {
     group: 'Keep',
     summary: 'Stop a session and put it away',

@@ -167,3 +167,15 @@ test('a dismissal of the item that the user saw spares a question that has repla
   expect((await session.view()).inbox).toEqual(asked)
   expect((await rig.bide.dismiss({ session: session.id, raisedAt: asked.raisedAt })).inbox).toBeNull()
 })
+
+test('a renamed session answers to its new name alone, also after a restart', async () => {
+  const rig = await scriptedRig()
+  const [first, second] = [await rig.start({ name: 'one' }), await rig.start({ name: 'two' })]
+  await expect(rig.bide.rename({ session: 'one', name: 'two' })).rejects.toMatchObject({ code: 'name_taken' })
+  const race = await Promise.allSettled(['one', 'two'].map((session) => rig.bide.rename({ session, name: 'three' })))
+  expect(race.map(({ status }) => status)).toEqual(['fulfilled', 'rejected'])
+  await rig.restart()
+  expect(await rig.bide.get({ session: 'three' })).toMatchObject({ id: first.id, name: 'three' })
+  await expect(rig.bide.get({ session: 'one' })).rejects.toMatchObject({ code: 'unknown_session' })
+  expect(await rig.bide.rename({ session: second.id, name: 'one' })).toMatchObject({ name: 'one' })
+})

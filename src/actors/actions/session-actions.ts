@@ -133,6 +133,7 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
       return { id }
     },
     schedule: (given) => act(given.session, { type: 'user.schedule', schedule: scheduleOf(given) }),
+    rename: ({ session, name }) => maker.rename(directory.resolve(session), name),
     setLead: ({ session, lead }) =>
       act(session, ({ context }) => ({
         type: 'user.configure',

@@ -66,6 +66,7 @@ export function offersOf(view: Shown): Offer[] {
     { action: 'interrupt', label: 'Interrupt', params, event: { type: 'user.interrupt' } },
     { action: 'abort', label: 'Abort', params, event: { type: 'user.abort' } },
     { action: 'schedule', label: 'Schedule', params, needs: 'schedule', event: { type: 'user.schedule' } },
+    { action: 'rename', label: 'Rename', params, needs: 'name', event: { type: 'user.configure' } },
     { action: 'takeover', label: 'Take over', params, event: { type: 'user.takeover' } },
     { action: 'handBack', label: 'Hand back', params, event: { type: 'user.handBack' } },
     // These are taken in any state, and left out only where they would change nothing.

@@ -80,6 +80,7 @@ export const params = {
     timeZone: line(100).optional(),
     prompt: text.max(100_000).optional(),
   }),
+  rename: z.strictObject({ session, name: line(100) }),
   setLead: z.strictObject({ session, lead: session.nullable() }),
   takeover: onSession,
   handBack: onSession,

@@ -36,7 +36,7 @@ function slugOf(text: string): string {
   return [...words.slice(0, NAME_WORDS).join('-')].slice(0, NAME_CHARS).join('')
 }
 
-/** Brings sessions into the store, and takes them out. */
+/** Brings sessions into the store, names them, and takes them out. */
 export class SessionMaker {
   readonly #namesInFlight = new Set<string>()
   readonly #inFlight = new Map<string, Promise<SessionView>>()
@@ -66,6 +66,18 @@ export class SessionMaker {
       this.#namesInFlight.delete(name)
       if (clientId) this.#inFlight.delete(clientId)
     }
+  }
+
+  async rename(id: string, name: string): Promise<SessionView> {
+    const { ledger, sessions } = this.host
+    if (ledger.store.get(keys.name(name)) !== id) this.#assertFree(name)
+    this.#namesInFlight.add(name)
+    const renamed = sessions.dispatch(id, ({ context, writes }) => {
+      if (ledger.store.get(keys.name(context.name)) === id) writes.push(erase(keys.name(context.name)))
+      writes.push({ key: keys.name(name), value: id })
+      return { type: 'user.configure', name }
+    })
+    return (await renamed.finally(() => this.#namesInFlight.delete(name))).view
   }
 
   remove(id: string): Promise<void> {
@@ -98,20 +110,19 @@ export class SessionMaker {
   }
 
   /** A stopped or archived session gives its name up to a new one. */
-  #isTaken(name: string): boolean {
+  #assertFree(name: string): void {
     const { ledger, directory } = this.host
     const holder = ledger.store.get(keys.name(name))
     const status = holder === undefined ? undefined : directory.view(holder)?.status
-    return this.#namesInFlight.has(name) || (status !== undefined && status !== 'stopped' && status !== 'archived')
-  }
-
-  #nameFor({ name, about }: NewSession, id: string): string {
-    if (name !== undefined && this.#isTaken(name)) {
+    if (this.#namesInFlight.has(name) || (status !== undefined && status !== 'stopped' && status !== 'archived'))
       throw new BideError(
         'name_taken',
         `A session named "${name}" exists; choose another name, or stop that one first.`,
       )
-    }
+  }
+
+  #nameFor({ name, about }: NewSession, id: string): string {
+    if (name !== undefined) this.#assertFree(name)
     const slug = slugOf(about)
     const isFree = (made: string): boolean =>
       !this.#namesInFlight.has(made) && this.host.ledger.store.get(keys.name(made)) === undefined
