@@ -29,9 +29,13 @@ function fromTypes(...names) {
   }
   const program = generator.createProgram(config)
   // The generator cannot follow zod's types, so these two are filled in below.
+  const standIns = new Map([
+    ['Settings', new generator.UnknownType()],
+    ['Action', new generator.StringType()],
+  ])
   const fromSchemas = {
-    supportsNode: (node) => ['Settings', 'Action'].includes(node.name?.escapedText),
-    createType: (node) => new generator.DefinitionType(node.name.escapedText, new generator.UnknownType()),
+    supportsNode: (node) => standIns.has(node.name?.escapedText),
+    createType: ({ name }) => new generator.DefinitionType(name.escapedText, standIns.get(name.escapedText)),
   }
   const parser = generator.createParser(program, config, (chain) => chain.addNodeParser(fromSchemas))
   const schemas = new generator.SchemaGenerator(program, parser, generator.createFormatter(config), config)

@@ -47,7 +47,7 @@ export function defaultEngines(): Engine[] {
   return [claudeEngine(), codexEngine(), geminiEngine(), opencodeEngine(), acpEngine()]
 }
 
-export function defaultExtensions(core: Core): Extension[] {
+function defaultExtensions(core: Core): Extension[] {
   return [commandWatch(core), attention(core), attachMode(core), agentTools(core)]
 }
 

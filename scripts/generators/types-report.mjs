@@ -5,7 +5,16 @@ import { Extractor, ExtractorConfig } from '@microsoft/api-extractor'
 import { root } from '../steps.mjs'
 
 /** These only compute a type that is exported, such as `Settings`. Any other type in a signature must be nameable. */
-const UNNAMED = ['params', 'settingsSchema', 'scenario', 'Actions', 'Method']
+const UNNAMED = [
+  'params',
+  'settingsSchema',
+  'scenario',
+  'Actions',
+  'Method',
+  'OtherResults',
+  'CARD_KINDS',
+  'HOLD_KINDS',
+]
 
 /** The wording of a comment is free to change. */
 const COMMENT = /^ *(?:\/\/ .*|\/\*\*[^]*?\*\/)\n/gm

@@ -146,7 +146,7 @@ test('an inspector sees each actor born once, under one root, and the history na
   const step = (await rig.bide.history({ owner: session.id })).find(({ event }) => event.type === 'turn.ended')
   expect(step).toMatchObject({
     rule: 'keep-alive',
-    actors: [{ value: { status: 'held' } }, { machine: 'hold', value: 'sliding' }],
+    actors: [{ value: { status: { idle: 'held' } } }, { machine: 'hold', value: 'sliding' }],
   })
 })
 

@@ -23,8 +23,8 @@ test("today's format has a fixture", async () => {
 describe.each(formats)('a store of format %s', (format) => {
   test('opens whole', async () => {
     const { stored, rig } = await openFixture(format)
-    // The words for a deadline are not stored, and are today's.
-    const sessions = stored.sessions.map((view) => ({
+    // What the chart says of a session is not stored, and is today's.
+    const sessions = stored.sessions.map(({ choices, description, ...view }) => ({
       ...view,
       next: view.next.map(({ kind, dueAt }) => ({ kind, dueAt })),
     }))

@@ -23,7 +23,7 @@ import type {
  */
 export type Results = { [Name in Action]: Name extends keyof OtherResults ? OtherResults[Name] : SessionView }
 
-/** The results that are not a session. */
+/** The results that are not a session. @public The bridge's schema is made from it. */
 export interface OtherResults {
   /** The receipt. `next_turn` says that this engine takes no input during a turn. */
   send: { id: string; delivery: 'now' | 'next_step' | 'next_turn' | 'answer' | 'repeat'; session: SessionView }

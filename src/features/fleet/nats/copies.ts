@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { AT_WORK } from '../../../actors/contract/at-work.js'
 import type { Key, Store } from '../../../actors/contract/ports.js'
-import type { SessionView } from '../../../actors/contract/views.js'
+import type { Choice, SessionView } from '../../../actors/contract/views.js'
 import { fleetKeys, readRecord, sessionView } from './records.js'
 
 const copy = z.object({
@@ -29,7 +29,9 @@ export function shownView({ host, view, loss }: Copy): SessionView {
   const text = `${loss.cause} This session was ${view.status} there${on}. It is not moved, and shows as it is once ${host} is back.`
   const inbox = { reason: 'error', detail: 'host_lost', text, replySeq: null, raisedAt: loss.at } as const
   const surfaced = { status: 'surfaced', state: 'surfaced', hold: null, snoozedUntil: null } as const
-  return { ...view, ...surfaced, host, next: [], inbox: { ...inbox, snoozedUntil: null } }
+  const description = 'Its host cannot be reached, so nothing is known of it.'
+  const choices: Choice[] = [{ action: 'dismiss', label: 'Dismiss', params: { session: view.id } }]
+  return { ...view, ...surfaced, host, description, choices, next: [], inbox: { ...inbox, snoozedUntil: null } }
 }
 
 function indexKeys(one: Copy | undefined): Key[] {

@@ -2,7 +2,7 @@ import { JetStreamApiCodes } from '@nats-io/jetstream'
 import { z } from 'zod'
 import { NO_CAPABILITIES } from '../../../actors/contract/engine.js'
 import { params, type Params } from '../../../actors/contract/params.js'
-import type { SessionView } from '../../../actors/contract/views.js'
+import type { Choice, SessionView } from '../../../actors/contract/views.js'
 import { cutEnd } from '../../../detect/cut-text.js'
 import { ANY_HOST } from './fleet-options.js'
 import { hasCode, type Shared } from './link.js'
@@ -60,7 +60,16 @@ export function ticketView(ticket: Ticket | undefined): SessionView | undefined 
   if (ticket?.state !== 'failed') return undefined
   const { view, message: text } = ticket
   const inbox = { reason: 'error', detail: 'not_started', text, replySeq: null, raisedAt: view.createdAt } as const
-  return { ...view, status: 'surfaced', state: 'surfaced', inbox: { ...inbox, snoozedUntil: null } }
+  const description = 'The host that took it could not start it.'
+  const choices: Choice[] = [{ action: 'dismiss', label: 'Dismiss', params: { session: view.id } }]
+  return {
+    ...view,
+    description,
+    choices,
+    status: 'surfaced',
+    state: 'surfaced',
+    inbox: { ...inbox, snoozedUntil: null },
+  }
 }
 
 /** No session's id has a hyphen. */
