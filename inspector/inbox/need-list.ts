@@ -22,7 +22,14 @@ export function needsOf(sessions: Iterable<SessionView>): Need[] {
     }
     if (item) {
       const key = `${id}/item/${session.requests[0]?.id ?? ''}`
-      needs.push({ key, session, level: levelOf(item.reason), at: item.raisedAt, kind: 'item', item })
+      needs.push({
+        key,
+        session,
+        level: item.detail === 'offer' ? 'news' : levelOf(item.reason),
+        at: item.raisedAt,
+        kind: 'item',
+        item,
+      })
     }
     for (const card of session.cards) {
       const key = `${id}/card/${card.id}`

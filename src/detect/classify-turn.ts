@@ -40,6 +40,8 @@ const MAX_MATCHED_CHARS = 200
 /** Further from the end than this, only question marks and the rules that count `anywhere` are searched for. */
 const MAX_CLOSELY_READ_CHARS = 20_000
 
+const OFFERS_MORE = /\. Want me to [^.?]*\b(?:too|as well)\?$/i
+
 const REQUESTS = [...ASKS, ...HAND_OVERS, ...NEEDS]
 const ASKS_BEFORE_A_HOLD = [...REQUESTS.filter(({ where }) => where !== 'anywhere'), ...SOFT_ASKS]
 
@@ -61,7 +63,11 @@ export function classifyTurn(text: string): TurnReading {
 /** `classifyTurn` for a reply that is already taken apart. */
 export function classifyReply(reply: Reply): TurnReading {
   const reading = reply.prose === KEEP_ALIVE ? readBareKeepAlive() : classifyProse(reply.prose)
-  return reading.kind === 'question' ? reading : (questionOnCard(reply) ?? reading)
+  if (reading.kind !== 'question') return questionOnCard(reply) ?? reading
+  const isOffer = !reply.card && OFFERS_MORE.test(reply.prose.slice(-MAX_MATCHED_CHARS))
+  return isOffer && classifyProse(reply.prose.replace(/[^.]*$/, '')).kind === 'finished'
+    ? { ...reading, offer: true }
+    : reading
 }
 
 let bareKeepAlive: TurnReading | undefined

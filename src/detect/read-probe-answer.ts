@@ -30,7 +30,9 @@ export function readProbeAnswer(text: string): ProbeAnswer {
   const line = readCardLine(prose)
   const inner = line ?? QUOTED.exec(prose)?.[1]
   const reading = inner === undefined ? classifyReply(reply) : classifyTurn(inner)
-  if (reading.kind === 'question') return { kind: 'question', reading }
+  // The reply before it was in doubt, so a question here is never a mere offer.
+  const { offer, ...question } = reading
+  if (reading.kind === 'question') return { kind: 'question', reading: question }
   if (line) return { kind: 'card', line }
   const isOnlyKeepAlive = reading.kind === 'keep_alive' && prose.length <= MAX_KEEP_ALIVE_CHARS
   return isOnlyKeepAlive ? { kind: 'keep_alive', reading } : { kind: 'other' }

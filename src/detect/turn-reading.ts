@@ -5,6 +5,8 @@ export type WaitCategory = 'explicit-hold' | 'future-resume' | 'state-marker' | 
 /** What the text of a reply says about who acts next. */
 export interface TurnReading {
   kind: TurnKind
+  /** On a `question`: the work is done, and the agent only offers more. Absent in doubt. */
+  offer?: true
   /** The name of the rule that matched. */
   patternId?: string
   category?: WaitCategory

@@ -19,7 +19,7 @@ export const inbox: Define = (command, cli) => {
 
 function urgency({ inbox: item, cards }: SessionView): number {
   if (cards.some(({ kind }) => kind === 'approval')) return 2
-  return !item ? 0 : item.reason === 'finished' || item.reason === 'wait_timeout' ? 1 : 2
+  return !item ? 0 : item.reason === 'finished' || item.reason === 'wait_timeout' || item.detail === 'offer' ? 1 : 2
 }
 
 /** Of a finished report only the end is shown. What must be answered is always shown whole. */

@@ -66,9 +66,12 @@ export const classify: Define = (command, cli) => {
     })
 }
 
-function describeReading({ kind, patternId, category, matched, etaMinutes }: TurnReading, { paint }: Cli): string {
+function describeReading(
+  { kind, offer, patternId, category, matched, etaMinutes }: TurnReading,
+  { paint }: Cli,
+): string {
   return [
-    paint('bold', kind),
+    paint('bold', kind) + (offer ? ' (an offer)' : ''),
     patternId && `  rule     ${patternId}${category ? ` (${category})` : ''}`,
     matched && `  matched  ${oneLine(matched)}`,
     etaMinutes && `  ETA      ${etaMinutes} min`,

@@ -50,7 +50,7 @@ const ITEM_COLOURS = {
 
 /** The status, with the reason of the inbox item or the kind of the hold: "surfaced: question". */
 export function statusLabel({ status, inbox, hold, nudge }: SessionView, paint: Paint): string {
-  const reason = inbox?.detail === 'plan' ? 'plan' : inbox?.reason
+  const reason = inbox?.detail === 'plan' || inbox?.detail === 'offer' ? inbox.detail : inbox?.reason
   const state = hold?.kind ?? (nudge ? `${nudge} of 3` : undefined)
   // An item stays through turns that the user did not start, and is then not what the status is about.
   const item = reason && status !== 'surfaced' ? `${reason} in the inbox` : reason

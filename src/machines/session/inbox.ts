@@ -50,12 +50,12 @@ export function questionStands({ item }: SessionContext): boolean {
   return item?.reason === 'question' || item?.reason === 'permission'
 }
 
-export function notify(session: Draft, about: Notification['about'], text: string): void {
+export function notify(session: Draft, about: Notification['about'], text: string, detail?: string | null): void {
   const notification: Notification = {
     id: nextId(session),
     sessionId: session.id,
     sessionName: session.name,
-    level: LEVELS[about],
+    level: detail === 'offer' ? 'news' : LEVELS[about],
     about,
     text: (about === 'question' ? cutStart : cutEnd)(text, NOTIFICATION_CHARS),
     origin: session.origin,
@@ -78,10 +78,12 @@ export function keepStandingQuestion(session: Draft, judged?: Judged): void {
   recordDecision(session, { outcome: 'surface', rule: 'question-stands', reason: 'question', summary }, judged)
 }
 
-/** Puts an item in the inbox, unless that would hide a question. Returns whether it did. */
+/** Puts an item in the inbox, unless that would hide a question, or an offer would hide a block. Returns whether it did. */
 export function surface(session: Draft, surfacing: Surfacing): boolean {
   const { reason, detail, text, rule, summary, judged, quietly } = surfacing
-  if (questionStands(session) && reason !== 'question' && reason !== 'permission') {
+  const mayReplaceQuestion =
+    detail === 'offer' ? session.item?.detail === 'offer' : reason === 'question' || reason === 'permission'
+  if (questionStands(session) && !mayReplaceQuestion) {
     if (!judged) writeNotice(session, reason, text)
     keepStandingQuestion(session, judged)
     return false
@@ -96,7 +98,7 @@ export function surface(session: Draft, surfacing: Surfacing): boolean {
     snoozedUntil: null,
   }
   recordDecision(session, { outcome: 'surface', rule, summary, reason, ...(detail && { detail }) }, judged)
-  if (!quietly) notify(session, reason, text)
+  if (!quietly) notify(session, reason, text, detail)
   session.raise({ type: 'item.raised' })
   return true
 }
@@ -123,5 +125,5 @@ export function endSnooze(session: Draft): void {
   const item = currentItem(session)
   const target = session.requests[0] ?? session.item
   if (target) target.snoozedUntil = null
-  if (item) notify(session, item.reason, item.text)
+  if (item) notify(session, item.reason, item.text, item.detail)
 }

@@ -10,7 +10,7 @@ export type Origin = 'local' | 'remote'
 
 export interface InboxItem {
   reason: InboxReason
-  /** `plan` for a question; `silent`, `idle`, `stalled` or `handed_back` for a time-out; the kind of an error. */
+  /** `plan` or `offer` for a question; `silent`, `idle`, `stalled` or `handed_back` for a time-out; the kind of an error. */
   detail: string | null
   /** What the user reads. A long reply is cut at its start; `replySeq` names the row that has it whole. */
   text: string

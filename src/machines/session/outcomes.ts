@@ -34,7 +34,8 @@ function surfaceReply(
   summary: string,
 ): void {
   const replySeq = judged?.ended.replySeq ?? null
-  surface(session, { reason, text: shownText(judged), rule, summary, replySeq, ...(judged && { judged }) })
+  const detail = reason === 'question' && judged?.reading.offer ? { detail: 'offer' } : {}
+  surface(session, { reason, ...detail, text: shownText(judged), rule, summary, replySeq, ...(judged && { judged }) })
 }
 
 export function deliverUnread(session: Draft, verdict: Verdict): void {
@@ -43,7 +44,10 @@ export function deliverUnread(session: Draft, verdict: Verdict): void {
 }
 
 export function raiseQuestion(session: Draft, verdict: Verdict): void {
-  surfaceReply(session, verdict, 'question', 'The reply asks you for something.')
+  const summary = verdict.judged?.reading.offer
+    ? 'The work is done, and the agent offers to do more.'
+    : 'The reply asks you for something.'
+  surfaceReply(session, verdict, 'question', summary)
 }
 
 export function returnToQuestion(session: Draft, { judged }: Verdict): void {
