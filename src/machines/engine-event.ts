@@ -21,6 +21,8 @@ export interface Request {
   /** The engine's full input, handed back with the answer. */
   input?: Json
   questions?: Question[]
+  /** Why the engine wants a person to judge this permission. No policy or rule may allow it. `text` says it too. */
+  warning?: string
 }
 
 export interface Answer {

@@ -47,13 +47,14 @@ function sendAnswer(session: Draft, open: OpenRequest, answer: Answer, by: 'user
   if (isLost && answer.text) post(session, { from: 'user', text: answer.text })
 }
 
-function policyAnswer(session: Draft, { kind }: Request): Answer | undefined {
+function policyAnswer(session: Draft, { kind, warning }: Request): Answer | undefined {
   const { permissions, requests } = session
   if (session.is('attached')) return undefined
   if (requests.length >= MAX_OPEN_REQUESTS) {
     return { allowed: false, text: `${MAX_OPEN_REQUESTS} requests are already open; ask again when they are answered.` }
   }
   if (kind !== 'permission' || permissions === 'ask') return undefined
+  if (permissions === 'allow' && warning !== undefined) return undefined
   return permissions === 'allow'
     ? { allowed: true }
     : { allowed: false, text: 'This session denies all that needs a permission.' }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
 import type { Json, Question, Request } from '../../../actors/contract/engine.js'
 
@@ -20,6 +21,8 @@ const toolUse = z.object({
   tool_name: z.string(),
   input: z.record(z.string(), z.json()),
   requires_user_interaction: z.boolean().optional(),
+  decision_reason: z.string().optional().catch(undefined),
+  classifier_approvable: z.boolean().optional().catch(undefined),
 })
 const asked = z.array(
   z.object({
@@ -63,7 +66,10 @@ export function describeRequest(id: string, raw: unknown): Request | undefined {
     return { id, tool, input, kind: 'plan', text }
   }
   // Like a plan, whatever else the CLI keeps for a person is approved or denied, and never by a policy.
-  return { id, tool, input, kind: use.requires_user_interaction ? 'plan' : 'permission', text: wordsFor(tool, input) }
+  const kind = use.requires_user_interaction ? 'plan' : 'permission'
+  if (use.classifier_approvable !== false) return { id, tool, input, kind, text: wordsFor(tool, input) }
+  const warning = stripVTControlCharacters(use.decision_reason ?? 'Claude Code wants a person to judge this.')
+  return { id, tool, input, kind, warning, text: `${wordsFor(tool, input)}\n\nWarning: ${warning}` }
 }
 
 function questionOf({ question, options, multiSelect }: z.infer<typeof asked>[number]): Question {
