@@ -19,6 +19,7 @@ import { opencodeEngine } from './io/engines/acp/opencode-engine.js'
 import { claudeEngine } from './io/engines/claude/claude-engine.js'
 import { codexEngine } from './io/engines/codex/codex-engine.js'
 import { isFolder } from './io/files.js'
+import { keepPictures } from './io/pictures.js'
 import { configuredOpinion } from './io/second-opinion.js'
 import { openDataFolder } from './io/store/open-data-folder.js'
 import { systemClock } from './io/system-clock.js'
@@ -97,6 +98,7 @@ export async function openSupervisor(options: InternalOptions): Promise<Supervis
     findFolder,
     newId: options.newId,
     sessionFolder,
+    keepPictures: (id, encoded) => keepPictures(sessionFolder(id), encoded),
     removeSessionFolder: (id) => rm(sessionFolder(id), { recursive: true, force: true }),
     store: options.store ?? openDataFolder(dataDir),
   }

@@ -4,6 +4,7 @@ import type { Session } from '../machines/session/modes.js'
 import type { Results } from './contract/api.js'
 import type { EngineEvent, EngineLaunch, ToolServer } from './contract/engine.js'
 import type { Action, Params } from './contract/params.js'
+import type { Front, Guest } from './contract/phone.js'
 import type { Clock, Notifier, RunCommand, Store, Write } from './contract/ports.js'
 import type { Settings } from './contract/settings.js'
 import type { BideEvent, SessionView } from './contract/views.js'
@@ -101,6 +102,12 @@ export interface Extension {
   actions?: Partial<Handlers>
   /** Called once the store is open, before any engine is picked up or deadline fires. */
   start?(): void | Promise<void>
+  /** Called once the supervisor is there to stay, and every session is taken up. */
+  serve?(front: Front): void
+  /** The device that a credential or a pairing code names. Nothing if it is neither, and it throws if it is not valid. */
+  admit?(credential: string): Guest | undefined
+  /** Texts that no agent's environment may hold. */
+  secrets?(): string[]
   /** Leaves no timer or handle. */
   close?(): void | Promise<void>
   notify?: Notifier['notify']

@@ -33,6 +33,13 @@ export interface Answer {
   answers?: Record<string, string>
 }
 
+/** A picture that goes with a message. The file stays until its session is deleted. */
+export interface Picture {
+  path: string
+  /** Such as `image/png`. */
+  mediaType: string
+}
+
 export interface Failure {
   /** `connection` is retried, `rate_limit` is waited out, and the others surface at once. */
   kind: 'connection' | 'rate_limit' | 'auth' | 'missing' | 'other'
@@ -69,6 +76,8 @@ export interface EngineCapabilities {
   cost: boolean
   /** The text of a denial reaches the agent. Otherwise Bide sends it as a message. */
   denialText: boolean
+  /** A message may have pictures. Otherwise Bide refuses them. */
+  images?: boolean
   /** The longest that one call of Bide's tools may block. Left out, there is no limit. */
   maxToolCallMs?: number
 }

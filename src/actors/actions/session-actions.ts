@@ -14,6 +14,7 @@ import type { MailboxMessage, SessionView } from '../contract/views.js'
 import type { Handlers } from '../extension.js'
 import type { Host } from '../host/host.js'
 import type { Request } from '../host/sessions.js'
+import { attachPictures } from './attach-pictures.js'
 import { resolveLead } from './crew.js'
 
 const DEFAULT_WAKE_PROMPT = 'Check on what you were asked to watch.'
@@ -60,7 +61,10 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
   }
 
   /** With no request open, a verdict goes to an approval card, or as a message to a request that outlived its turn. */
-  async function decide({ session, request, raisedAt }: Params<'approve'>, answer: Answer): Promise<SessionView> {
+  async function decide(
+    { session, request, raisedAt, origin }: Params<'approve'>,
+    answer: Answer,
+  ): Promise<SessionView> {
     const id = directory.resolve(session)
     const context = directory.context(id)
     if (context) assertSeen(context, raisedAt)
@@ -74,13 +78,13 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
       return act(id, { type: 'user.dismissCard', id: card.id })
     }
     if (requests.length > 0 || request !== undefined)
-      return act(id, { type: 'user.answer', answer, ...(request && { requestId: request }) })
+      return act(id, { type: 'user.answer', answer, ...(origin && { origin }), ...(request && { requestId: request }) })
     if (!outlived)
       throw new BideError('refused', `${name} has no permission, plan or approval card that waits for you.`)
     const text = [VERDICT_MESSAGES[answer.allowed ? 'allow' : 'deny'], answer.text].filter(Boolean).join(' ')
     return act(id, ({ context }) => {
       assertSeen(context, raisedAt)
-      return { type: 'user.send', id: nanoid(), text, origin: 'local' }
+      return { type: 'user.send', id: nanoid(), text, origin: origin ?? 'local' }
     })
   }
 
@@ -90,8 +94,16 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
       act(session, { type })
 
   return {
-    async send({ session, text, clientId: id = nanoid(), origin = 'local', permissions }) {
-      const event: SessionEvent = { type: 'user.send', id, text, origin, ...(permissions && { permissions }) }
+    async send({ session, text, clientId: id = nanoid(), origin = 'local', permissions, images }) {
+      const pictures = images && (await attachPictures(host, session, images))
+      const event: SessionEvent = {
+        type: 'user.send',
+        id,
+        text,
+        origin,
+        ...pictures,
+        ...(permissions && { permissions }),
+      }
       const { events, context, view } = await sessions.dispatch(directory.resolve(session), event)
       return { id, delivery: events.length === 0 ? 'repeat' : deliveryOf(id, context), session: view }
     },
@@ -107,8 +119,13 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
     },
     approve: (given) => decide(given, { allowed: true }),
     deny: ({ text, ...given }) => decide(given, { allowed: false, ...(text && { text }) }),
-    answer: ({ session, request, answers }) =>
-      act(session, { type: 'user.answer', answer: { allowed: true, answers }, ...(request && { requestId: request }) }),
+    answer: ({ session, request, answers, origin }) =>
+      act(session, {
+        type: 'user.answer',
+        answer: { allowed: true, answers },
+        ...(origin && { origin }),
+        ...(request && { requestId: request }),
+      }),
     keepWaiting: plain('user.keepWaiting'),
     checkIn: plain('user.checkIn'),
     interrupt: plain('user.interrupt'),

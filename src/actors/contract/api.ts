@@ -1,6 +1,7 @@
 import type { TurnKind } from '../../detect/turn-reading.js'
 import type { Json } from './engine.js'
 import type { Action, Params } from './params.js'
+import type { ChannelInvitation, PhoneView } from './phone.js'
 import type { Settings } from './settings.js'
 import type {
   ActorView,
@@ -50,6 +51,15 @@ export interface OtherResults {
   stopCommand: { outcome: 'stopped' | 'gone' | 'partial'; text: string }
   fullCheckCost: Json
   focus: null
+  phone: PhoneView
+  addChannel: ChannelInvitation
+  /** Sends a message whose button proves the way back. */
+  testChannel: PhoneView
+  removeChannel: PhoneView
+  /** A link that signs one browser in as a device. */
+  pair: { url: string; expiresAt: number }
+  revokeDevice: PhoneView
+  away: PhoneView
   status: {
     now: number
     startedAt: number

@@ -1,4 +1,4 @@
-import type { Answer, EngineCapabilities, EngineEvent, Json, Request } from '../../machines/engine-event.js'
+import type { Answer, EngineCapabilities, EngineEvent, Json, Picture, Request } from '../../machines/engine-event.js'
 
 export type {
   Answer,
@@ -7,6 +7,7 @@ export type {
   Failure,
   JobStart,
   Json,
+  Picture,
   Question,
   Request,
 } from '../../machines/engine-event.js'
@@ -66,7 +67,7 @@ export interface EngineProcess {
    * called again with the same id, which must not start a second turn if the first is known to have arrived.
    * A rejection counts as a lost connection.
    */
-  send(message: { id: string; text: string }): Promise<void>
+  send(message: { id: string; text: string; images?: Picture[] }): Promise<void>
   /** Answers a request, also one that was opened before a restart. A repeat is harmless. */
   answer(request: Request, answer: Answer): Promise<void>
   /** Asks for the turn to be cancelled. Report `turn.ended` with `interrupted` when it is. */

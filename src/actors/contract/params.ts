@@ -3,6 +3,9 @@ import { z } from 'zod'
 /** A prompt of this length is already past most models' context. */
 export const MAX_MESSAGE_CHARS = 1_000_000
 export const MAX_PAGE = 500
+/** For all the pictures of one message. In base64 they still fit one message of the bridge. */
+export const MAX_PICTURE_BYTES = 2.5 * 2 ** 20
+export const MAX_PICTURES = 10
 
 const line = (max: number): z.ZodString =>
   z
@@ -23,6 +26,9 @@ const raisedAt = z
   .number()
   .optional()
   .describe('That of the item that the user saw. If another has replaced it, this is refused.')
+const origin = z.enum(['local', 'remote']).optional().describe('`remote` sends the outcome to the remote notifier.')
+const service = line(100).describe('`telegram` or `ntfy`.')
+const address = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).max(200)
 const onSession = z.strictObject({ session })
 const nothing = z.strictObject({})
 
@@ -50,12 +56,17 @@ export const params = {
     text,
     clientId,
     permissions,
-    origin: z.enum(['local', 'remote']).optional().describe('`remote` sends the outcome to the remote notifier.'),
+    origin,
+    images: z
+      .array(z.base64('must be in base64'))
+      .max(MAX_PICTURES, `must be ${MAX_PICTURES} pictures at most`)
+      .optional()
+      .describe('PNG, JPEG, GIF or WebP files in base64, of 2.5 MB in all.'),
   }),
   unsend: z.strictObject({ session, message: line(200).optional().describe('By default the newest pending one.') }),
-  approve: z.strictObject({ session, request, raisedAt }),
-  deny: z.strictObject({ session, request, raisedAt, text: text.optional() }),
-  answer: z.strictObject({ session, request, answers: z.record(z.string(), z.string().max(100_000)) }),
+  approve: z.strictObject({ origin, session, request, raisedAt }),
+  deny: z.strictObject({ origin, session, request, raisedAt, text: text.optional() }),
+  answer: z.strictObject({ origin, session, request, answers: z.record(z.string(), z.string().max(100_000)) }),
   keepWaiting: onSession,
   checkIn: onSession,
   dismiss: z.strictObject({
@@ -114,6 +125,20 @@ export const params = {
   stopCommand: z.strictObject({ id: line(200) }),
   fullCheckCost: nothing,
   focus: z.strictObject({ client: line(128), focused: z.boolean() }),
+  phone: z.strictObject({ check: z.boolean().optional().describe("Ask each channel's server first.") }),
+  addChannel: z.strictObject({
+    service,
+    token: line(200).optional().describe("The bot's token, or an ntfy server's access token."),
+    server: address.optional().describe("By default the service's public one."),
+  }),
+  testChannel: z.strictObject({ service }),
+  removeChannel: z.strictObject({ service }),
+  pair: z.strictObject({
+    url: address.optional().describe("Where the phone reaches the console. By default the daemon's address."),
+    name: line(100).optional().describe('What the device is called in the list.'),
+  }),
+  revokeDevice: z.strictObject({ device: line(100).describe('Its id or its name.') }),
+  away: z.strictObject({ on: z.boolean() }),
   status: nothing,
   clearProblems: nothing,
   engines: z.strictObject({ env: env.optional() }),

@@ -71,6 +71,9 @@ export const settingsSchema = z.strictObject({
     .default('json')
     .describe("That webhook's form."),
   notifyCommand: optionalText('A command of yours that gets each such notification as JSON on its input.'),
+  transcribeCommand: optionalText(
+    'A command of yours that gets a voice note as `$1` and on its input, and prints its text.',
+  ),
   allowedOrigins: z
     .array(z.string(ORIGINS).max(256, ORIGINS).regex(ORIGIN, ORIGINS), ORIGINS)
     .default([])

@@ -9,6 +9,7 @@ import type {
   Job,
   MailboxMessage,
   Notification,
+  Origin,
   Permissions,
   Schedule,
   Status,
@@ -71,6 +72,8 @@ export interface SessionView {
   schedule: Schedule | null
   reportsTo: string | null
   permissions: Permissions
+  /** Where its latest turn came from, which decides where the outcome is signalled. */
+  origin?: Origin
   control: 'bide' | 'attached' | 'takeover'
   capabilities: EngineCapabilities
   enginePid: number | null

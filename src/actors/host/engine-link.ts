@@ -85,7 +85,8 @@ export class EngineLink {
         const letter = context.mailbox.find(({ id }) => id === effect.id)
         if (letter?.state !== 'handed' || letter.attempt !== effect.attempt) return
         await this.#start()
-        return this.#call((process) => process.send({ id: effect.id, text: effect.text }))
+        const { images } = letter
+        return this.#call((process) => process.send({ id: effect.id, text: effect.text, ...(images && { images }) }))
       }
       case 'engine.answer':
         return this.#call((process) => process.answer(effect.request, effect.answer))

@@ -1,7 +1,7 @@
 import { nanoid } from 'nanoid'
 import type { AnyEventObject, AnyStateMachine, InspectionEvent } from 'xstate'
 import { BideError, messageOf } from '../contract/bide-error.js'
-import type { Engine } from '../contract/engine.js'
+import type { Engine, Picture } from '../contract/engine.js'
 import type { Clock, Gate, Notifier, SecondOpinion, Store } from '../contract/ports.js'
 import { type Settings, settingsSchema } from '../contract/settings.js'
 import type { Committed, Extension } from '../extension.js'
@@ -43,6 +43,8 @@ export interface Ports {
   /** In place of random ids, whose order decides which of two deadlines of one instant fires first. */
   newId?: (() => string) | undefined
   sessionFolder(id: string): string
+  /** Puts pictures, given in base64, in a session's folder. */
+  keepPictures?(id: string, encoded: string[]): Promise<Picture[]>
   removeSessionFolder(id: string): Promise<void>
 }
 

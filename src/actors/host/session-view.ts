@@ -92,6 +92,7 @@ export function viewOf(snapshot: StoredSession, settings: SessionSettings): Sess
     schedule,
     reportsTo,
     permissions,
+    origin: session.origin,
     control: session.is('supervised') ? 'bide' : session.is('attached') ? 'attached' : 'takeover',
     capabilities,
     enginePid,

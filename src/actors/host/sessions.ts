@@ -26,6 +26,14 @@ const HAS_RECEIPT = new Set<SessionEvent['type']>(['user.send', 'agent.message',
 
 const bearsOnJobs = ({ type }: EngineEvent): boolean => /^(tool|job|process)\./.test(type)
 
+/** A user may well have exported a bot's token in the shell that starts a session. */
+function withoutSecrets(env: Record<string, string>, { extensions }: Host): Record<string, string> {
+  const secrets = extensions.flatMap((extension) => extension.secrets?.() ?? [])
+  return Object.fromEntries(
+    Object.entries(env).filter(([, value]) => !secrets.some((secret) => value.includes(secret))),
+  )
+}
+
 /** The sessions, as a kind of durable actor. There are three ways into one: a request, its engine, and a deadline. */
 export class Sessions implements Kind {
   readonly machine = sessionMachine
@@ -77,7 +85,7 @@ export class Sessions implements Kind {
       ...given,
       sessionId: id,
       cwd: context.cwd,
-      env: { ...env, BIDE_SESSION: id },
+      env: { ...withoutSecrets(env, host), BIDE_SESSION: id },
       instructions: standingInstructions(this.settingsOf(context), {
         hasTools: !!toolServer && !context.is('attached'),
       }),

@@ -14,6 +14,7 @@ import { Host, type Observers, type Ports } from './host.js'
 export interface Supervision {
   supervisor: Supervisor
   core: Core
+  extensions: Extension[]
   /** Takes up every stored session. It is done at the start, unless the supervisor is `dormant`. */
   wakeAll(): Promise<void>
 }
@@ -57,12 +58,15 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
     for (const kind of host.kinds) if (kind instanceof FeatureActors) kind.check()
     await host.ledger.flush()
     for (const extension of extensions) await extension.start?.()
-    if (!setup.dormant) await waker.wakeAll()
+    if (!setup.dormant) {
+      await waker.wakeAll()
+      for (const extension of extensions) extension.serve?.({ bide: supervisor })
+    }
   } catch (error) {
     await supervisor.close()
     throw error
   }
-  return { supervisor, core, wakeAll: () => waker.wakeAll() }
+  return { supervisor, core, extensions, wakeAll: () => waker.wakeAll() }
 }
 
 /** The host as its extensions see it. */

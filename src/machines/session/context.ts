@@ -1,6 +1,6 @@
 import type { Decision, MessageKind } from '../../detect/transcript-row.js'
 import type { TurnKind } from '../../detect/turn-reading.js'
-import type { EngineCapabilities, Json, Request } from '../engine-event.js'
+import type { EngineCapabilities, Json, Picture, Request } from '../engine-event.js'
 import type {
   Card,
   CardKind,
@@ -47,6 +47,7 @@ export interface Letter extends MailboxMessage {
   urgent?: boolean
   /** Its delivery failed for good, so it waits for the user's next message instead of trying for ever. */
   stuck?: boolean
+  images?: Picture[]
 }
 
 export interface Turn {

@@ -1,14 +1,14 @@
 import type { Reply } from '../../detect/read-reply.js'
 import type { RequestKind } from '../../detect/transcript-row.js'
 import type { TurnKind, TurnReading } from '../../detect/turn-reading.js'
-import type { Answer, EngineEvent, Failure } from '../engine-event.js'
+import type { Answer, EngineEvent, Failure, Picture } from '../engine-event.js'
 import type { EndedTurn, Probe, Identity } from './context.js'
 import type { Card, DeadlineKind, Hold, Origin, Permissions, Schedule, WaitCondition } from './model.js'
 
 type UserEvent =
-  | { type: 'user.send'; id: string; text: string; origin: Origin; permissions?: Permissions }
+  | { type: 'user.send'; id: string; text: string; origin: Origin; permissions?: Permissions; images?: Picture[] }
   | { type: 'user.unsend'; id?: string }
-  | { type: 'user.answer'; requestId?: string; answer: Answer }
+  | { type: 'user.answer'; origin?: Origin; requestId?: string; answer: Answer }
   | { type: 'user.keepWaiting' }
   | { type: 'user.checkIn' }
   | { type: 'user.dismiss' }

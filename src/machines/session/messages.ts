@@ -1,3 +1,4 @@
+import type { Picture } from '../engine-event.js'
 import type { Letter, SessionContext } from './context.js'
 import { type Draft, nextId, present, refuse, writeRow } from './draft.js'
 import type { Sent } from './events.js'
@@ -21,11 +22,16 @@ function hearMessage(session: Draft, { origin, permissions }: Sent<'user.send'>)
   session.origin = origin
 }
 
+/** The transcript and the mailbox show only text, so the text tells of the pictures. */
+function withPictures(text: string, images: Picture[]): Pick<Letter, 'text' | 'images'> {
+  return { text: `${text}\n\n[${images.length === 1 ? '1 picture' : `${images.length} pictures`} attached]`, images }
+}
+
 export function takeUserMessage(session: Draft, event: Sent<'user.send'>): void {
-  const { id, text, origin } = event
+  const { id, text, origin, images } = event
   hearMessage(session, event)
   clearItem(session)
-  accept(session, { id, from: 'user', text, origin })
+  accept(session, { id, from: 'user', origin, ...(images ? withPictures(text, images) : { text }) })
 }
 
 /** A message answers a question, and denies a permission or a plan with its text. */
@@ -34,6 +40,8 @@ export function answerWithMessage(session: Draft, event: Sent<'user.send'>): voi
   hearMessage(session, event)
   if (session.turn) session.turn.byUser = true
   answerRequest(session, id, { allowed: kind === 'question', text: event.text })
+  // No engine takes a picture in an answer.
+  if (event.images) accept(session, { from: 'user', ...withPictures('This goes with my answer.', event.images) })
 }
 
 export function noteTyped(session: Draft, { text }: Sent<'user.typed'>): void {

@@ -144,7 +144,10 @@ const actions = {
   skipMissedWakes: edit(skipMissedWakes),
 
   // The user's other actions.
-  answerRequest: editOn('user.answer', (session, { requestId, answer }) => answerRequest(session, requestId, answer)),
+  answerRequest: editOn('user.answer', (session, { requestId, answer, origin }) => {
+    session.origin = origin ?? session.origin
+    answerRequest(session, requestId, answer)
+  }),
   keepWaiting: edit(wait.keepWaiting),
   sendUserCheckIn: edit(checkIn.sendUserCheckIn),
   clearItem: edit(inbox.clearItem),

@@ -23,6 +23,7 @@ const READING: string[] = [
   'replayAudit',
   'commands',
   'fullCheckCost',
+  'phone',
   'status',
   'clearProblems',
   'engines',

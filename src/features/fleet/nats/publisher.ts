@@ -9,7 +9,7 @@ import { Pulse } from './pulse.js'
 import { fleetKeys, readRecord, summary, type Summary } from './records.js'
 
 /** These can hold a secret, and only the owner acts on them. */
-const PRIVATE_SETTINGS = new Set(['notifyUrl', 'notifyCommand', 'secondOpinionUrl'])
+const PRIVATE_SETTINGS = new Set(['notifyUrl', 'notifyCommand', 'transcribeCommand', 'secondOpinionUrl'])
 /** Left free for the rest of a summary. */
 const ENVELOPE_BYTES = 4096
 /** Ever shorter texts and lists, until the view fits. */

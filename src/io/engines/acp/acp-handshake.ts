@@ -15,6 +15,7 @@ const greetingSchema = z.object({
   agentCapabilities: lenient(
     z.object({
       loadSession: lenient(z.boolean()),
+      promptCapabilities: lenient(z.object({ image: lenient(z.boolean()) })),
       sessionCapabilities: lenient(z.object({ resume: offer, systemPrompt: offer })),
     }),
   ),
@@ -59,6 +60,7 @@ function greeted(link: Link, result: unknown): void {
   const { resume, systemPrompt } = agentCapabilities?.sessionCapabilities ?? {}
   const load = agentCapabilities?.loadSession ? 'session/load' : null
   state.offers = { restore: resume ? 'session/resume' : load, systemPrompt: systemPrompt !== undefined }
+  if (agentCapabilities?.promptCapabilities?.image) state.offers.images = true
   const ways = authMethods.map(({ name, description }) => description ?? name).join('; ')
   state.loginHint = ways && ` (${ways.slice(0, 200)})`
 
@@ -122,6 +124,10 @@ function chooseModel(link: Link, session: z.infer<typeof sessionSchema> | undefi
 
 function finish({ state, wire }: Link): void {
   state.handshake = null
-  const capabilities = { resume: state.offers.restore !== null, cost: state.reportsCost }
+  const capabilities = {
+    resume: state.offers.restore !== null,
+    cost: state.reportsCost,
+    ...(state.offers.images && { images: true }),
+  }
   wire.emit({ type: 'ready', conversationId: state.sessionId ?? undefined, capabilities })
 }

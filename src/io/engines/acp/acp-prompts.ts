@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import type { ContentBlock } from '@agentclientprotocol/sdk'
 import type { Failure } from '../../../actors/contract/engine.js'
+import { base64Of } from '../../pictures.js'
 import type { AcpState } from './acp-state.js'
 import type { Link } from './dialect.js'
 import { callAgent } from './rpc.js'
@@ -19,7 +20,7 @@ export function sendQueued(link: Link): void {
   }
 }
 
-function sendPrompt(link: Link, { id, text }: AcpState['queue'][number]): void {
+function sendPrompt(link: Link, { id, text, images }: AcpState['queue'][number]): void {
   const { state, wire } = link
   const joined = state.prompts.length > 0
   const alone = joined || SLASH_COMMAND.test(text)
@@ -28,8 +29,9 @@ function sendPrompt(link: Link, { id, text }: AcpState['queue'][number]): void {
   // They come last, for an agent that reads only the first block.
   if (instructs) texts.push(framed(wire.launch.instructions))
   const prompt = texts.map((text): ContentBlock => ({ type: 'text', text }))
+  for (const image of images ?? []) prompt.push({ type: 'image', mimeType: image.mediaType, data: base64Of(image) })
   const rpcId = callAgent(link, 'session/prompt', { sessionId: state.sessionId, prompt })
-  state.prompts.push({ rpcId, messageId: id, text, joined, instructs, stage: joined ? 'joining' : 'offered' })
+  state.prompts.push({ rpcId, messageId: id, text, images, joined, instructs, stage: joined ? 'joining' : 'offered' })
   state.prompted = true
   state.quietAt = null
 }
@@ -43,7 +45,7 @@ export function keepIfForgotten({ state, dialect }: Link, text: string, { kind }
 }
 
 /** Puts a message back in the order in which it was sent. */
-export function requeue({ state }: Link, message: Required<AcpState['queue'][number]>): void {
+export function requeue({ state }: Link, message: AcpState['queue'][number] & { sentAs: number }): void {
   const earlier = state.queue.filter(({ sentAs = Infinity }) => sentAs < message.sentAs)
   state.queue.splice(earlier.length, 0, message)
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod'
 
+const images = z.array(z.object({ path: z.string(), mediaType: z.string() })).optional()
+
 /** `sentAs` is the id of the prompt in which it was sent in vain. */
-const message = z.object({ id: z.string(), text: z.string(), sentAs: z.number().optional() })
+const message = z.object({ id: z.string(), text: z.string(), images, sentAs: z.number().optional() })
 
 const prompt = z.object({
   rpcId: z.number(),
@@ -11,6 +13,7 @@ const prompt = z.object({
   joined: z.boolean(),
   /** Kept until it is read, since the turn may end or fail before that. */
   text: z.string(),
+  images,
   /** It carries the standing instructions. */
   instructs: z.boolean(),
 })
@@ -29,7 +32,11 @@ export const acpStateSchema = z.object({
   lastRpcId: z.number(),
   /** The request of the handshake that is still open. */
   handshake: z.object({ rpcId: z.number(), step: z.enum(['initialize', 'restore', 'new', 'model']) }).nullable(),
-  offers: z.object({ restore: z.enum(['session/resume', 'session/load']).nullable(), systemPrompt: z.boolean() }),
+  offers: z.object({
+    restore: z.enum(['session/resume', 'session/load']).nullable(),
+    systemPrompt: z.boolean(),
+    images: z.boolean().optional(),
+  }),
   /** How to log in, in the agent's own words. */
   loginHint: z.string(),
   sessionId: z.string().nullable(),

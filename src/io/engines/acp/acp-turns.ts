@@ -74,9 +74,9 @@ export function readPromptResponse(link: Link, { id, result, error }: Envelope):
 
 /** A prompt was answered, and its model has shown no sign of it. */
 function settleUnread(link: Link, prompt: AcpState['prompts'][number], failure: Failure | undefined): void {
-  const { messageId: id, text, rpcId } = prompt
+  const { messageId: id, text, images, rpcId } = prompt
   // OpenCode answers a prompt that joined a turn even if the turn ended before the model saw it.
-  if (prompt.joined) return requeue(link, { id, text, sentAs: rpcId })
+  if (prompt.joined) return requeue(link, { id, text, images, sentAs: rpcId })
   if (!failure) return confirm(link, { ...prompt, instructs: prompt.instructs && !link.state.cancelled })
   link.wire.emit({ type: 'message.read', id })
   keepIfForgotten(link, text, failure)

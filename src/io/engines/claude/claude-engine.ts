@@ -83,6 +83,7 @@ export function claudeEngine(): Engine {
         resume: true,
         cost: true,
         denialText: true,
+        images: true,
         maxToolCallMs: MAX_TOOL_CALL_MS,
       },
       command: ['claude'],

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { z } from 'zod'
 import type { Answer, EngineLaunch, Json, Request } from '../../../actors/contract/engine.js'
+import { base64Of } from '../../pictures.js'
 import type { Translator } from '../process/translator.js'
 import { type ClaudeState, claudeStateSchema } from './claude-state.js'
 import { ELICITATION, formSchema } from './describe-request.js'
@@ -125,12 +126,17 @@ export const claudeTranslator: Translator<ClaudeState> = {
     return reader !== undefined
   },
 
-  send(state, { id, text }, wire) {
+  send(state, { id, text, images }, wire) {
     if (Object.values(state.unread).some((message) => message.id === id)) return
     // A uuid that the conversation has seen starts no turn, even if it was never answered, so each send has a new one.
     const uuid = uuidOf(`${wire.runId}:${++state.sent}`)
     state.unread[uuid] = { id, taken: false }
-    wire.write({ type: 'user', uuid, parent_tool_use_id: null, message: { role: 'user', content: text } })
+    const pictures = images?.map((image) => ({
+      type: 'image',
+      source: { type: 'base64', media_type: image.mediaType, data: base64Of(image) },
+    }))
+    const content = pictures ? [...pictures, { type: 'text', text }] : text
+    wire.write({ type: 'user', uuid, parent_tool_use_id: null, message: { role: 'user', content } })
   },
 
   answer(state, request, answer, wire) {

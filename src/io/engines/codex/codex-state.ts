@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import type { Picture } from '../../../actors/contract/engine.js'
 import type { Wire } from '../process/translator.js'
 
 /** Sends a request. Its id names its method, so that a later supervisor can read the response with no table. */
@@ -11,8 +12,8 @@ export function methodOf(id: string): string {
 }
 
 /** In mid-turn Codex adds this to the turn. Unlike `turn/steer`, it cannot miss a turn that has just ended. */
-export function sendInput(state: CodexState, wire: Wire, text: string, id?: string): void {
-  const input = [{ type: 'text', text }]
+export function sendInput(state: CodexState, wire: Wire, text: string, id?: string, images: Picture[] = []): void {
+  const input = [{ type: 'text', text }, ...images.map(({ path }) => ({ type: 'localImage', path }))]
   callCodex(state, wire, 'turn/start', { threadId: state.threadId, clientUserMessageId: id, input })
 }
 

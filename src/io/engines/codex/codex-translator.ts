@@ -26,7 +26,7 @@ export const codexTranslator: Translator<CodexState> = {
   initial: (_launch, previous) => initialState(previous),
   open: (state, wire) => callCodex(state, wire, 'initialize', INITIALIZE),
   isReady: (state) => state.threadId !== null,
-  send: (state, { id, text }, wire) => sendInput(state, wire, text, id),
+  send: (state, { id, text, images }, wire) => sendInput(state, wire, text, id, images),
   interrupt: cancelTurn,
 
   read(state, message, wire) {

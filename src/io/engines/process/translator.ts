@@ -1,5 +1,12 @@
 import type { z } from 'zod'
-import type { Answer, EngineEvent, EngineLaunch, Failure, Request } from '../../../actors/contract/engine.js'
+import type {
+  Answer,
+  EngineEvent,
+  EngineLaunch,
+  EngineProcess,
+  Failure,
+  Request,
+} from '../../../actors/contract/engine.js'
 
 const RESETS_IN = /(?:retry|try again|resets?) (?:in|after) ((?:[\d.]{1,12} ?[a-z]{1,12},? ?){1,4})/i
 const UNIT_MS: [RegExp, number][] = [
@@ -57,7 +64,7 @@ export interface Translator<State> {
   /** Takes one JSON object. If it returns false or throws, the line is kept as `unknown`. */
   read(state: State, message: Record<string, unknown>, wire: Wire): boolean
   /** Is not called again for an id that this process was given, unless a turn broke off before it was read. */
-  send(state: State, message: { id: string; text: string }, wire: Wire): void
+  send(state: State, message: Parameters<EngineProcess['send']>[0], wire: Wire): void
   answer(state: State, request: Request, answer: Answer, wire: Wire): void
   /** Called only in a turn. If the turn does not end soon after, the process is ended. */
   interrupt(state: State, wire: Wire): void
