@@ -109,6 +109,12 @@ export const sessionCommands: Record<string, SessionCommand> = {
       return (bide) => bide.snooze({ session, until })
     },
   },
+  unsnooze: {
+    group: 'Answer',
+    summary: 'Bring a snoozed item back to the inbox',
+    examples: ['bide unsnooze fix-login'],
+    act: (given) => (bide) => bide.unsnooze(given),
+  },
   interrupt: {
     group: 'Steer',
     summary: "Cancel a session's turn, and leave its jobs running",

@@ -70,6 +70,7 @@ export const MOVES = {
   typed: () => ({ type: 'user.typed', text: 'Go on.' }),
 
   send: ({ id }) => ({ type: 'user.send', id, text: 'Go on.', origin: 'local' }),
+  sendUnseen: ({ id }) => ({ type: 'user.send', id, text: 'Go on.', origin: 'local', seen: 'nothing' }),
   unsend: () => ({ type: 'user.unsend' }),
   approve: () => ({ type: 'user.answer', answer: { allowed: true } }),
   deny: () => ({ type: 'user.answer', answer: { allowed: false } }),

@@ -213,6 +213,7 @@ export const WALKS: Record<string, Walk> = {
     tells: (session) => [item(session)],
   },
   'a takeover before the first turn': corner([], ['takeover']),
+  'a message that was written before a request': corner([...FIRST_TURN, 'permission', 'sendUnseen'], ['approve']),
   'a takeover beside a job': corner([...FIRST_TURN, 'jobStart', 'question'], ['takeover']),
   'a hold whose wait a question has ended': corner([...FIRST_TURN, 'nothing', 'questionTool', 'send'], ['tick']),
   'a time-out whose wait a question has ended': corner(

@@ -6,11 +6,12 @@ import type { SessionEvent } from '../../machines/session/events.js'
 import { currentItem } from '../../machines/session/inbox.js'
 import { letterToTakeBack } from '../../machines/session/messages.js'
 import type { Schedule } from '../../machines/session/model.js'
+import { wasSeen, whyOutOfDate } from '../../machines/session/seen.js'
 import type { Results } from '../contract/api.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
 import type { Params } from '../contract/params.js'
 import { VERDICT_MESSAGES } from '../contract/verdict-messages.js'
-import type { MailboxMessage, SessionView } from '../contract/views.js'
+import type { Card, MailboxMessage, SessionView } from '../contract/views.js'
 import type { Handlers } from '../extension.js'
 import type { Host } from '../host/host.js'
 import type { Request } from '../host/sessions.js'
@@ -33,18 +34,27 @@ function scheduleOf({ everyMs, cron, timeZone, prompt }: Params<'schedule'>): Om
   return { everyMs: everyMs ?? null, cron: cron ?? null, timeZone: zone, prompt: prompt ?? DEFAULT_WAKE_PROMPT }
 }
 
-function deliveryOf(id: string, { turn, mailbox }: SessionContext): Results['send']['delivery'] {
+function deliveryOf(id: string, { turn, mailbox, requests }: SessionContext): Results['send']['delivery'] {
   const letter = mailbox.find((held) => held.id === id)
   if (!letter) return 'answer'
   if (turn?.opener === id) return 'now'
+  if (requests.length > 0) return 'after_request'
   return letter.state === 'handed' ? 'next_step' : 'next_turn'
 }
 
-/** An answer that names an item is for that item alone. */
-function assertSeen(context: SessionContext, raisedAt: number | undefined): void {
-  const item = currentItem(context)
-  if (item && raisedAt !== undefined && item.raisedAt !== raisedAt)
-    throw new BideError('refused', `${context.name} has a newer item than the one that you saw; read it first.`)
+/** An answer that names what was seen is for that alone. It is checked in the session's turn, as nothing else can act then. */
+function ifSeen(seen: string | undefined, event: SessionEvent, isFor = wasSeen): Request {
+  if (seen === undefined) return event
+  return ({ context }) => {
+    if (!isFor(context, seen)) throw new BideError('refused', whyOutOfDate(context, seen))
+    return { ...event, seen }
+  }
+}
+
+function cardDismissal(id: string, seen: string | undefined): Request {
+  return ifSeen(seen, { type: 'user.dismissCard', id }, ({ cards }) =>
+    cards.some((card) => card.id === id && card.key === seen),
+  )
 }
 
 /** The user's actions on one session. */
@@ -60,42 +70,70 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
     return sessions.until(id, (context) => !context.is('stopping'))
   }
 
-  /** With no request open, a verdict goes to an approval card, or as a message to a request that outlived its turn. */
-  async function decide(
-    { session, request, raisedAt, origin }: Params<'approve'>,
+  /** The card goes first, so that of two clients only the one that took it changes the setting. */
+  async function decideCard(
+    id: string,
+    { key, raisedAt, ...card }: Card,
+    seen: string,
     answer: Answer,
   ): Promise<SessionView> {
+    const view = await act(id, cardDismissal(card.id, seen))
+    if (!answer.allowed || !card.change) return view
+    try {
+      await configure({ set: { [card.change.name]: card.change.value } })
+      return view
+    } catch (error) {
+      await act(id, { type: 'card.raised', card })
+      throw error
+    }
+  }
+
+  /** With no request open, a verdict goes to an approval card, or as a message to a request that outlived its turn. */
+  async function decide({ session, request, seen, origin }: Params<'approve'>, answer: Answer): Promise<SessionView> {
     const id = directory.resolve(session)
     const context = directory.context(id)
-    if (context) assertSeen(context, raisedAt)
     const { requests = [], cards = [], item, name } = context ?? {}
     const outlived = item?.reason === 'permission' || item?.detail === 'plan'
-    const card = cards.find(
-      (one) => one.change && (request === undefined ? requests.length === 0 && !outlived : one.id === request),
-    )
-    if (card?.change) {
-      if (answer.allowed) await configure({ set: { [card.change.name]: card.change.value } })
-      return act(id, { type: 'user.dismissCard', id: card.id })
-    }
+    const isMeant = (card: Card): boolean =>
+      request !== undefined
+        ? card.id === request
+        : seen !== undefined
+          ? card.key === seen
+          : requests.length === 0 && !outlived
+    const card = cards.find((one) => one.change && isMeant(one))
+    if (card) return decideCard(id, card, seen ?? card.key, answer)
+    if (context && seen !== undefined && !wasSeen(context, seen))
+      throw new BideError('refused', whyOutOfDate(context, seen))
     if (requests.length > 0 || request !== undefined)
-      return act(id, { type: 'user.answer', answer, ...(origin && { origin }), ...(request && { requestId: request }) })
+      return answerRequest({ session: id, request, seen, origin }, answer)
     if (!outlived)
       throw new BideError('refused', `${name} has no permission, plan or approval card that waits for you.`)
     const text = [VERDICT_MESSAGES[answer.allowed ? 'allow' : 'deny'], answer.text].filter(Boolean).join(' ')
-    return act(id, ({ context }) => {
-      assertSeen(context, raisedAt)
-      return { type: 'user.send', id: nanoid(), text, origin: origin ?? 'local' }
-    })
+    return act(id, ifSeen(item.key, { type: 'user.send', id: nanoid(), text, origin: origin ?? 'local' }))
+  }
+
+  function answerRequest({ session, request, seen, origin }: Params<'approve'>, answer: Answer): Promise<SessionView> {
+    const isFor = (context: SessionContext): boolean =>
+      wasSeen(context, seen) && (request === undefined || request === context.requests[0]?.id)
+    return act(
+      session,
+      ifSeen(
+        seen,
+        { type: 'user.answer', answer, ...(origin && { origin }), ...(request && { requestId: request }) },
+        isFor,
+      ),
+    )
   }
 
   const plain =
     (type: 'user.keepWaiting' | 'user.checkIn' | 'user.interrupt' | 'user.abort' | 'user.handBack') =>
-    ({ session }: { session: string }): Promise<SessionView> =>
-      act(session, { type })
+    ({ session, seen }: Params<'checkIn'>): Promise<SessionView> =>
+      act(session, ifSeen(seen, { type }))
 
   return {
-    async send({ session, text, clientId: id = nanoid(), origin = 'local', permissions, images }) {
+    async send({ session, text, clientId: id = nanoid(), origin = 'local', permissions, images, seen }) {
       const pictures = images && (await attachPictures(host, session, images))
+      // The chart judges `seen`, so that a retry of a message that has answered its request is still a repeat.
       const event: SessionEvent = {
         type: 'user.send',
         id,
@@ -103,6 +141,7 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
         origin,
         ...pictures,
         ...(permissions && { permissions }),
+        ...(seen && { seen }),
       }
       const { events, context, view } = await sessions.dispatch(directory.resolve(session), event)
       return { id, delivery: events.length === 0 ? 'repeat' : deliveryOf(id, context), session: view }
@@ -119,29 +158,27 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
     },
     approve: (given) => decide(given, { allowed: true }),
     deny: ({ text, ...given }) => decide(given, { allowed: false, ...(text && { text }) }),
-    answer: ({ session, request, answers, origin }) =>
-      act(session, {
-        type: 'user.answer',
-        answer: { allowed: true, answers },
-        ...(origin && { origin }),
-        ...(request && { requestId: request }),
-      }),
+    answer: ({ answers, ...given }) => answerRequest(given, { allowed: true, answers }),
     keepWaiting: plain('user.keepWaiting'),
     checkIn: plain('user.checkIn'),
     interrupt: plain('user.interrupt'),
     abort: plain('user.abort'),
     handBack: plain('user.handBack'),
-    dismiss: ({ session, card, raisedAt }) =>
-      act(session, ({ context }) => {
-        if (card !== undefined) return { type: 'user.dismissCard', id: card }
-        assertSeen(context, raisedAt)
-        return { type: 'user.dismiss' }
-      }),
-    snooze({ session, until }) {
+    dismiss({ session, card: named, raisedAt, seen }) {
+      const card = named ?? directory.context(directory.resolve(session))?.cards.find(({ key }) => key === seen)?.id
+      if (card !== undefined) return act(session, cardDismissal(card, seen))
+      if (seen !== undefined || raisedAt === undefined) return act(session, ifSeen(seen, { type: 'user.dismiss' }))
+      return act(session, ({ context }) => {
+        if ((currentItem(context)?.raisedAt ?? raisedAt) === raisedAt) return { type: 'user.dismiss' }
+        throw new BideError('refused', `${context.name} has a newer item than the one that you saw; read it first.`)
+      })
+    },
+    snooze({ session, until, seen }) {
       if (until <= host.clock.now())
         throw new BideError('invalid_argument', 'That time has passed; snooze until a later one.')
-      return act(session, { type: 'user.snooze', until })
+      return act(session, ifSeen(seen, { type: 'user.snooze', until }))
     },
+    unsnooze: ({ session, seen }) => act(session, ifSeen(seen, { type: 'user.snooze', until: null })),
     stop: ({ session, keepInbox }) => stop(session, keepInbox ? 'suspended' : 'stopped'),
     archive: ({ session }) => stop(session, 'archived'),
     async remove({ session }) {

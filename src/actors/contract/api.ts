@@ -26,8 +26,12 @@ export type Results = { [Name in Action]: Name extends keyof OtherResults ? Othe
 
 /** The results that are not a session. @public The bridge's schema is made from it. */
 export interface OtherResults {
-  /** The receipt. `next_turn` says that this engine takes no input during a turn. */
-  send: { id: string; delivery: 'now' | 'next_step' | 'next_turn' | 'answer' | 'repeat'; session: SessionView }
+  /** The receipt. `next_turn` says that this engine takes no input during a turn, and `after_request` that the message waits for the answer to a request that was not `seen`. */
+  send: {
+    id: string
+    delivery: 'now' | 'next_step' | 'next_turn' | 'after_request' | 'answer' | 'repeat'
+    session: SessionView
+  }
   /** Takes a pending message back as a draft, or discards a draft that is named. */
   unsend: MailboxMessage
   /** Deletes a stopped or archived session. Its audit rows stay. */

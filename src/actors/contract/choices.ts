@@ -1,4 +1,5 @@
 import type { SessionEvent } from '../../machines/session/events.js'
+import { NOTHING_SEEN } from '../../machines/session/model.js'
 import type { Choice, SessionView } from './views.js'
 
 /** A choice, and the event that it would send. Without an event it is open whatever state the chart is in. */
@@ -13,32 +14,40 @@ function verdictOffers(params: Choice['params'], event?: Offer['event']): Offer[
   ]
 }
 
-function inboxOffers({ id: session, requests: [request], inbox, snoozedUntil }: Shown): Offer[] {
+/** Names the item in view, so that a choice which is out of date is refused. */
+function onItem({ id: session, inbox, snoozed }: Shown): { session: string; seen: string } {
+  return { session, seen: (inbox ?? snoozed)?.key ?? NOTHING_SEEN }
+}
+
+function inboxOffers(view: Shown): Offer[] {
+  const [request] = view.requests
+  const item = view.inbox ?? view.snoozed
+  const params = onItem(view)
   const offers: Offer[] = []
   if (request) {
-    const [params, event] = [{ session, request: request.id }, { type: 'user.answer' } as const]
-    if (request.kind !== 'question') offers.push(...verdictOffers(params, event))
+    const [named, event] = [{ ...params, request: request.id }, { type: 'user.answer' } as const]
+    if (request.kind !== 'question') offers.push(...verdictOffers(named, event))
     else if (request.questions?.length)
-      offers.push({ action: 'answer', label: 'Answer', params, needs: 'answers', event })
+      offers.push({ action: 'answer', label: 'Answer', params: named, needs: 'answers', event })
   }
-  const item = { session, ...(inbox && { raisedAt: inbox.raisedAt }) }
   // A request that outlived its turn is answered with a message.
-  if (!request && (inbox?.reason === 'permission' || inbox?.detail === 'plan'))
-    offers.push(...verdictOffers(item, { type: 'user.send' }))
-  if (!inbox && snoozedUntil === null) return offers
+  if (!request && (item?.reason === 'permission' || item?.detail === 'plan'))
+    offers.push(...verdictOffers(params, { type: 'user.send' }))
+  if (!item && view.snoozedUntil === null) return offers
   return [
     ...offers,
-    { action: 'keepWaiting', label: 'Keep waiting', params: { session }, event: { type: 'user.keepWaiting' } },
-    { action: 'dismiss', label: 'Dismiss', params: item, event: { type: 'user.dismiss' } },
-    { action: 'snooze', label: 'Snooze', params: { session }, needs: 'until', event: { type: 'user.snooze' } },
+    { action: 'keepWaiting', label: 'Keep waiting', params, event: { type: 'user.keepWaiting' } },
+    { action: 'dismiss', label: 'Dismiss', params, event: { type: 'user.dismiss' } },
+    { action: 'snooze', label: 'Snooze', params, needs: 'until', event: { type: 'user.snooze' } },
+    ...(view.snoozed ? [{ action: 'unsnooze', label: 'Un-snooze', params } as const] : []),
   ]
 }
 
 function cardOffers({ id: session, cards }: Shown): Offer[] {
-  return cards.flatMap(({ id, change, command }): Offer[] => [
-    ...(change ? verdictOffers({ session, request: id }) : []),
+  return cards.flatMap(({ id, key: seen, change, command }): Offer[] => [
+    ...(change ? verdictOffers({ session, request: id, seen }) : []),
     ...(command === undefined ? [] : [{ action: 'stopCommand', label: 'Stop', params: { id } } as const]),
-    { action: 'dismiss', label: 'Dismiss', params: { session, card: id } },
+    { action: 'dismiss', label: 'Dismiss', params: { session, card: id, seen } },
   ])
 }
 
@@ -61,8 +70,8 @@ export function offersOf(view: Shown): Offer[] {
     ...inboxOffers(view),
     ...cardOffers(view),
     ...mailboxOffers(view),
-    { action: 'send', label: 'Send', params, needs: 'text', event: { type: 'user.send' } },
-    { action: 'checkIn', label: 'Check in', params, event: { type: 'user.checkIn' } },
+    { action: 'send', label: 'Send', params: onItem(view), needs: 'text', event: { type: 'user.send' } },
+    { action: 'checkIn', label: 'Check in', params: onItem(view), event: { type: 'user.checkIn' } },
     { action: 'interrupt', label: 'Interrupt', params, event: { type: 'user.interrupt' } },
     { action: 'abort', label: 'Abort', params, event: { type: 'user.abort' } },
     { action: 'schedule', label: 'Schedule', params, needs: 'schedule', event: { type: 'user.schedule' } },
@@ -75,4 +84,12 @@ export function offersOf(view: Shown): Offer[] {
     isClosed && { action: 'remove', label: 'Delete', params },
   ]
   return offers.filter((offer) => offer !== false)
+}
+
+/** The first release lists no choices and knows no `seen`. It gets every offer, and itself refuses one that does not apply. */
+export function choicesOfFirstRelease(view: Shown): Choice[] {
+  return offersOf(view).map(({ event, params: { seen, ...params }, ...choice }) => {
+    const dismissed = choice.action === 'dismiss' && !('card' in params) && view.inbox
+    return { ...choice, params: dismissed ? { ...params, raisedAt: dismissed.raisedAt } : params }
+  })
 }

@@ -29,6 +29,12 @@ const raisedAt = z
 const origin = z.enum(['local', 'remote']).optional().describe('`remote` sends the outcome to the remote notifier.')
 const service = line(100).describe('`telegram` or `ntfy`.')
 const address = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' }).max(200)
+const seen = line(100)
+  .optional()
+  .describe(
+    'The `key` of the item or card that the user had in view, or `nothing`. If that has gone, this is refused. A message answers no request but the one named.',
+  )
+const onItem = z.strictObject({ session, seen })
 const onSession = z.strictObject({ session })
 const nothing = z.strictObject({})
 
@@ -57,6 +63,7 @@ export const params = {
     clientId,
     permissions,
     origin,
+    seen,
     images: z
       .array(z.base64('must be in base64'))
       .max(MAX_PICTURES, `must be ${MAX_PICTURES} pictures at most`)
@@ -64,17 +71,19 @@ export const params = {
       .describe('PNG, JPEG, GIF or WebP files in base64, of 2.5 MB in all.'),
   }),
   unsend: z.strictObject({ session, message: line(200).optional().describe('By default the newest pending one.') }),
-  approve: z.strictObject({ origin, session, request, raisedAt }),
-  deny: z.strictObject({ origin, session, request, raisedAt, text: text.optional() }),
-  answer: z.strictObject({ origin, session, request, answers: z.record(z.string(), z.string().max(100_000)) }),
-  keepWaiting: onSession,
-  checkIn: onSession,
+  approve: z.strictObject({ origin, session, request, seen }),
+  deny: z.strictObject({ origin, session, request, seen, text: text.optional() }),
+  answer: z.strictObject({ origin, session, request, seen, answers: z.record(z.string(), z.string().max(100_000)) }),
+  keepWaiting: onItem,
+  checkIn: onItem,
   dismiss: z.strictObject({
     session,
     card: line(200).optional().describe("A card's id. By default the inbox item."),
     raisedAt,
+    seen,
   }),
-  snooze: z.strictObject({ session, until: z.int().min(0).max(8.64e15) }),
+  snooze: z.strictObject({ session, seen, until: z.int().min(0).max(8.64e15) }),
+  unsnooze: onItem,
   interrupt: onSession,
   abort: onSession,
   stop: z.strictObject({ session, keepInbox: z.boolean().optional().describe('End only its processes.') }),

@@ -51,6 +51,8 @@ export interface SessionView {
   choices: Choice[]
   /** Null while it is snoozed. */
   inbox: InboxItem | null
+  /** The item while it is snoozed. */
+  snoozed: InboxItem | null
   snoozedUntil: number | null
   /** The open requests, oldest first. The first one is the inbox item. */
   requests: Request[]
@@ -58,8 +60,8 @@ export interface SessionView {
   hold: Hold | null
   /** The N of "N of 3", during the turn of a counted check-in. */
   nudge: number | null
-  /** The wait under way, with its counted check-ins of each sort. */
-  waiting: { since: number; on: string; nudges: number; inboxCheckIns: number } | null
+  /** The wait under way, with its counted check-ins of each sort. Its limits count from `renewedAt`, after Keep waiting. */
+  waiting: { since: number; renewedAt?: number; on: string; nudges: number; inboxCheckIns: number } | null
   /** The last decision, with its rule. */
   decision: (Decision & { at: number }) | null
   /** What happens next and when, soonest first. These are the deadlines that the timer uses. */

@@ -51,7 +51,8 @@ export function viewOf(snapshot: StoredSession, settings: SessionSettings): Sess
   const { reportsTo, permissions, capabilities, decision, lastReplySeq, wait, waitCall, overrides } = session
   const { mode, state, status } = shownState(session)
   const ask = askerOf(snapshot, { ...settings, ...overrides })
-  const item = currentItem(session)
+  const whole = currentItem(session)
+  const item = whole && { ...whole, text: cutStart(whole.text, MAX_ITEM_CHARS) }
   const hasCost = capabilities.cost || usage.costUsd > 0
   const view: Omit<SessionView, 'choices'> = {
     id,
@@ -63,14 +64,16 @@ export function viewOf(snapshot: StoredSession, settings: SessionSettings): Sess
     status,
     state,
     description: sessionMachine.getStateNodeById(mode).description ?? '',
-    inbox: item?.snoozedUntil === null ? { ...item, text: cutStart(item.text, MAX_ITEM_CHARS) } : null,
+    inbox: item?.snoozedUntil === null ? item : null,
+    snoozed: item?.snoozedUntil ? item : null,
     snoozedUntil: item?.snoozedUntil ?? null,
-    requests: session.requests.map(({ raisedAt, snoozedUntil, countdown: _, ...request }) => request),
+    requests: session.requests.map(({ key, raisedAt, snoozedUntil, countdown: _, ...request }) => request),
     cards,
     hold: session.is('requestOpen') ? null : session.hold,
     nudge: (['first', 'second', 'third'] as const).findIndex((nth) => session.is(nth)) + 1 || null,
     waiting: wait && {
       since: wait.startedAt,
+      ...(wait.renewedAt !== undefined && { renewedAt: wait.renewedAt }),
       on: wait.on,
       nudges: nudgesOf(session),
       inboxCheckIns: wait.inboxCheckIns,

@@ -82,6 +82,9 @@ export function upgradeSession(stored: unknown): Upgraded<SessionContext> {
   const upgraded = snapshotOf<SessionContext>(valueOf(old), {
     ...same,
     enginePid: process.pid,
+    item: same.item && { ...same.item, key: 'item' },
+    requests: same.requests.map((request, at) => ({ ...request, key: `request-${at}` })),
+    cards: same.cards.map((card, at) => ({ ...card, key: `card-${at}` })),
     turn: turn && {
       ...without(turn, 'nudge'),
       stallAt: Math.max(turn.stallAt ?? same.updatedAt, (turn.cancelAt ?? 0) + 1),

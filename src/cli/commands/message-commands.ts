@@ -13,6 +13,7 @@ const RECEIPTS: Record<Results['send']['delivery'], string> = {
   now: 'Sent.',
   next_step: 'Sent; the agent reads it at its next step.',
   next_turn: 'Queued; this engine reads it when its turn ends. Until then `bide unsend` takes it back.',
+  after_request: 'Queued; it waits until you have answered the request that `bide inbox` shows.',
   answer: 'Sent, as the answer to its request.',
   repeat: 'It was already sent under this --client-id.',
 }

@@ -1,4 +1,4 @@
-import { offersOf } from '../../actors/contract/choices.js'
+import { choicesOfFirstRelease } from '../../actors/contract/choices.js'
 import type { Choice, SessionView } from '../../actors/contract/views.js'
 
 /** The commands whose name is not their action's. */
@@ -11,18 +11,11 @@ const COMMANDS: Partial<Record<Choice['action'], string>> = {
   stopCommand: 'kill',
 }
 
-/** A daemon of the first release sends no choices. It gets every offer, without the `raisedAt` that it does not know. */
-function allChoices(session: SessionView): Choice[] {
-  return (
-    session.choices ?? offersOf(session).map(({ params: { raisedAt, ...params }, ...offer }) => ({ ...offer, params }))
-  )
-}
-
 /** What can be done with one of a session's cards, or with none named, with the session and its inbox item. */
 export function choicesOn(session: SessionView, card?: string): Choice[] {
   const cardOf = ({ params }: Choice): string | undefined =>
     session.cards.find(({ id }) => [params['card'], params['request'], params['id']].includes(id))?.id
-  return allChoices(session).filter((choice) => cardOf(choice) === card)
+  return (session.choices ?? choicesOfFirstRelease(session)).filter((choice) => cardOf(choice) === card)
 }
 
 export function commandOf({ action }: Choice): string {

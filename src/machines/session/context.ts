@@ -90,6 +90,8 @@ export interface Probe {
 /** Everything from a session's first probe or hold until it is over. */
 export interface Wait {
   startedAt: number
+  /** When the user last chose Keep waiting, from which its limits count. */
+  renewedAt?: number
   /** Null once it has passed. */
   longWaitAt: number | null
   limitAt: number | null
@@ -107,6 +109,7 @@ export interface Wait {
 export type WaitEnding = 'elapsed' | 'message' | 'condition' | 'stopped' | 'handed_over'
 
 export interface OpenRequest extends Request {
+  key: string
   raisedAt: number
   snoozedUntil: number | null
   /** Raised by `countdown_start`, not by the engine. */

@@ -13,7 +13,7 @@ type UserEvent =
   | { type: 'user.checkIn' }
   | { type: 'user.dismiss' }
   | { type: 'user.dismissCard'; id: string }
-  | { type: 'user.snooze'; until: number }
+  | { type: 'user.snooze'; until: number | null }
   | { type: 'user.interrupt' }
   | { type: 'user.abort' }
   /** `suspended` ends the processes like Stop, but leaves the inbox as it is. */
@@ -39,7 +39,7 @@ type ToolEvent =
 
 /** From the supervisor itself. */
 type SystemEvent =
-  | { type: 'card.raised'; card: Omit<Card, 'raisedAt'> }
+  | { type: 'card.raised'; card: Omit<Card, 'key' | 'raisedAt'> }
   | { type: 'card.cleared'; id: string }
   /** Tells the agent something: in mid-turn if `now` and the engine can, else in a turn of its own. */
   | { type: 'agent.tell'; id: string; text: string; when: 'now' | 'turnEnd' }
@@ -62,7 +62,10 @@ export interface TurnEndAdvice {
   resetSlot?: number
 }
 
-export type SessionEvent = (EngineEvent | UserEvent | ToolEvent | SystemEvent) & { advice?: TurnEndAdvice }
+/** The key of the item that the user had in view. */
+type Seen = { seen?: string }
+
+export type SessionEvent = (EngineEvent | (UserEvent & Seen) | ToolEvent | SystemEvent) & { advice?: TurnEndAdvice }
 
 export type Sent<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>
 

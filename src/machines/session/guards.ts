@@ -10,6 +10,7 @@ import { currentItem } from './inbox.js'
 import { MAX_COUNTED_CHECK_INS } from './limits.js'
 import { lettersForOpenTurn, mailIsBlocked, nextLetter } from './mailbox.js'
 import type { Mode } from './modes.js'
+import { wasSeen } from './seen.js'
 import { overSpendCap } from './unattended.js'
 import { mailForWaitCall } from './wait-call.js'
 
@@ -148,6 +149,10 @@ const GUARDS = {
   isIdleInInbox: ['it is surfaced, with no turn under way', within('surfaced')],
   needsTheUser: ['it is in the inbox already', within('surfaced', 'stalled', 'requestOpen')],
   waitTimedOut: ['its item is a time-out', when(({ item }) => item?.reason === 'wait_timeout')],
+  wroteUnseen: [
+    'you wrote it without the request in view',
+    when((session, event) => event.type === 'user.send' && !wasSeen(session, event.seen)),
+  ],
   noRequestIsOpen: ['no request is open', noRequestIsOpen],
   messageIsNext: ['a message waits in the mailbox', all(when(nextLetter), within('supervised'))],
   userMessageIsNext: [

@@ -28,6 +28,9 @@ export interface Surfacing {
   quietly?: boolean
 }
 
+/** Each item, request and card is raised with a row of its own, so that row's number tells it from every other. */
+export const keyOfRow = (seq: number): string => String(seq)
+
 export function reasonOf({ kind }: Request): 'permission' | 'question' {
   return kind === 'permission' ? 'permission' : 'question'
 }
@@ -37,6 +40,7 @@ export function currentItem({ requests, item }: SessionContext): InboxItem | nul
   const [request] = requests
   if (!request) return item
   return {
+    key: request.key,
     reason: reasonOf(request),
     detail: request.kind === 'plan' ? 'plan' : null,
     text: request.text,
@@ -90,6 +94,7 @@ export function surface(session: Draft, surfacing: Surfacing): boolean {
   }
   clearItem(session)
   session.item = {
+    key: keyOfRow(session.rows + 1),
     reason,
     detail: detail ?? null,
     text: cutStart(text, MAX_ITEM_CHARS),
@@ -107,15 +112,15 @@ export function clearCard(session: Draft, id: string): void {
   session.cards = session.cards.filter((card) => card.id !== id)
 }
 
-export function raiseCard(session: Draft, card: Omit<Card, 'raisedAt'>): void {
+export function raiseCard(session: Draft, card: Omit<Card, 'key' | 'raisedAt'>): void {
   writeNotice(session, card.kind, card.text)
   if (session.settings.mutedCards.includes(card.kind)) return
   clearCard(session, card.id)
-  session.cards = [...session.cards, { ...card, raisedAt: session.now }].slice(-MAX_CARDS)
+  session.cards = [...session.cards, { ...card, key: keyOfRow(session.rows), raisedAt: session.now }].slice(-MAX_CARDS)
   notify(session, card.kind, card.text)
 }
 
-export function snooze(session: Draft, until: number): void {
+export function snooze(session: Draft, until: number | null): void {
   const target = session.requests[0] ?? session.item
   if (target) target.snoozedUntil = until
   if (target === session.item) session.inboxCheckInAt = null

@@ -66,9 +66,9 @@ export function nextLetter(session: ChartContext): Letter | undefined {
 }
 
 /** The messages that the open turn can read at its next step. */
-export function lettersForOpenTurn({ capabilities, mailbox }: SessionContext): Letter[] {
+export function lettersForOpenTurn({ capabilities, mailbox, requests }: SessionContext): Letter[] {
   if (!capabilities.inputDuringTurn) return []
-  return mailbox.filter((letter) => isReady(letter) && (letter.from === 'user' || letter.urgent))
+  return mailbox.filter((letter) => isReady(letter) && (letter.from === 'user' ? requests.length === 0 : letter.urgent))
 }
 
 /** A job's end that the agent was never told of rides on the next message. */

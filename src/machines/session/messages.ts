@@ -2,10 +2,11 @@ import type { Picture } from '../engine-event.js'
 import type { Letter, SessionContext } from './context.js'
 import { type Draft, nextId, present, refuse, writeRow } from './draft.js'
 import type { Sent } from './events.js'
-import { clearItem } from './inbox.js'
+import { clearItem, questionStands } from './inbox.js'
 import { accept, isWritten } from './mailbox.js'
 import { agentPrompt, fromBide } from './prompts.js'
 import { answerRequest, removeRequests } from './requests.js'
+import { stillStands, wasSeen, whyOutOfDate } from './seen.js'
 import { openTurn, restartStall } from './turn.js'
 
 /** A word from the user starts every bound on unattended work afresh. */
@@ -27,10 +28,12 @@ function withPictures(text: string, images: Picture[]): Pick<Letter, 'text' | 'i
   return { text: `${text}\n\n[${images.length === 1 ? '1 picture' : `${images.length} pictures`} attached]`, images }
 }
 
+/** One that was written without the session's question or request in view leaves that open. */
 export function takeUserMessage(session: Draft, event: Sent<'user.send'>): void {
-  const { id, text, origin, images } = event
+  const { id, text, origin, images, seen } = event
+  if (seen !== undefined && !stillStands(session, seen)) return refuse(session, whyOutOfDate(session, seen))
   hearMessage(session, event)
-  clearItem(session)
+  if (wasSeen(session, seen) || seen === session.item?.key || !questionStands(session)) clearItem(session)
   accept(session, { id, from: 'user', origin, ...(images ? withPictures(text, images) : { text }) })
 }
 

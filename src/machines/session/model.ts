@@ -8,7 +8,12 @@ export type Permissions = 'ask' | 'deny' | 'allow'
 /** `local` is a client on this machine; `remote` is a schedule, another agent or a remote channel. */
 export type Origin = 'local' | 'remote'
 
+/** The `seen` of an answer that was given with no item in view. */
+export const NOTHING_SEEN = 'nothing'
+
 export interface InboxItem {
+  /** No other item or card of its session ever has it. An answer gives it as `seen`. */
+  key: string
   reason: InboxReason
   /** `plan` or `offer` for a question; `silent`, `idle`, `stalled` or `handed_back` for a time-out; the kind of an error. */
   detail: string | null
@@ -32,6 +37,8 @@ export type CardKind = keyof typeof CARD_KINDS
 export interface Card {
   /** The kind itself, but the command's id for a `runaway`. A newer card replaces the one with its id. */
   id: string
+  /** As an item's: a card that replaces this one has another. */
+  key: string
   kind: CardKind
   text: string
   raisedAt: number

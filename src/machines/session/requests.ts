@@ -1,7 +1,7 @@
 import type { Answer, Request } from '../engine-event.js'
 import type { OpenRequest } from './context.js'
 import { type Draft, recordDecision, refuse, writeNotice, writeRow } from './draft.js'
-import { currentItem, notify, questionStands, reasonOf, surface } from './inbox.js'
+import { currentItem, keyOfRow, notify, questionStands, reasonOf, surface } from './inbox.js'
 import { MAX_OPEN_REQUESTS } from './limits.js'
 import { post } from './mailbox.js'
 
@@ -36,7 +36,7 @@ export function removeRequests(session: Draft, gone: OpenRequest[]): void {
 }
 
 function sendAnswer(session: Draft, open: OpenRequest, answer: Answer, by: 'user' | 'policy'): void {
-  const { raisedAt, snoozedUntil, countdown, ...request } = open
+  const { key, raisedAt, snoozedUntil, countdown, ...request } = open
   const text = answer.text ?? Object.values(answer.answers ?? {}).join('; ')
   writeRow(session, { kind: 'answer', id: request.id, allowed: answer.allowed, text, by })
   if (countdown) {
@@ -64,7 +64,7 @@ export function openRequest(session: Draft, request: Request & { countdown?: boo
   if (session.requests.some(({ id }) => id === request.id)) return
   session.raise({ type: 'activity' })
   writeRow(session, { kind: 'request', id: request.id, request: request.kind, text: request.text })
-  const open = { ...request, raisedAt: session.now, snoozedUntil: null }
+  const open = { ...request, key: keyOfRow(session.rows), raisedAt: session.now, snoozedUntil: null }
   const answer = policyAnswer(session, request)
   if (answer) return sendAnswer(session, open, answer, 'policy')
   session.raise({ type: 'request.raised', kind: request.kind })

@@ -108,7 +108,7 @@ export const requestChart = sessionSetup.createStateConfig({
       on: {
         'requests.cleared': 'noRequest',
         'user.answer': { actions: 'answerRequest' },
-        'user.send': { actions: 'answerWithMessage' },
+        'user.send': [{ guard: 'wroteUnseen', actions: 'takeUserMessage' }, { actions: 'answerWithMessage' }],
         'user.dismiss': { actions: 'refuseDismiss' },
         'user.keepWaiting': { actions: 'refuseKeepWaiting' },
         'user.checkIn': { actions: 'refuseCheckIn' },

@@ -53,8 +53,8 @@ export function extendedHold(session: ChartContext): Hold {
 }
 
 export function keepWaiting(session: Draft): void {
-  const { probed, missedWakeChecked, on } = present(session.wait)
-  session.wait = { ...freshWait(session), probed, missedWakeChecked, on }
+  const { startedAt, checkIns, probed, missedWakeChecked, on } = present(session.wait)
+  session.wait = { ...freshWait(session), startedAt, renewedAt: session.now, checkIns, probed, missedWakeChecked, on }
   clearItem(session)
   recordHold(session, extendedHold(session), 'keep-waiting')
 }

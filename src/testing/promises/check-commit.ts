@@ -4,6 +4,7 @@ import { classifyTurn } from '../../detect/classify-turn.js'
 import { readProbeAnswer } from '../../detect/read-probe-answer.js'
 import { readReply } from '../../detect/read-reply.js'
 import { checkLimits } from './check-limits.js'
+import { checkSeen } from './check-seen.js'
 import { type BrokenPromise, type Commit, dueAtOf, type Memory, type Rule, saw, showsQuestion } from './commit.js'
 
 /** A schedule or a parking timer does not count: neither brings a silent session to the user. */
@@ -209,6 +210,7 @@ const RULES: [BrokenPromise['promise'], Rule][] = [
   ['P4', checkMessages],
   ['P5', checkTranscript],
   ['P6', checkDecisions],
+  ['P7', checkSeen],
 ]
 
 /** Checks the commit that follows `memory`, and brings `memory` up to date. */

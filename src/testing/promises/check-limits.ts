@@ -1,4 +1,4 @@
-import type { Row } from '../../actors/contract/views.js'
+import type { Row, SessionView } from '../../actors/contract/views.js'
 import { type Commit, dueAtOf, freshTally, type Memory, saw } from './commit.js'
 
 const HOUR_MS = 3_600_000
@@ -6,6 +6,8 @@ const LONG_WAIT_HOURS = 6
 const MAX_CHECK_INS = 3
 const CHECK_INS = ['nudge', 'inbox-check-in', 'keep-alive-ended', 'wake-missed']
 const USER_ENDS_WAIT = ['user.send', 'user.typed', 'user.stop', 'user.takeover', 'user.keepWaiting']
+
+const countedFrom = ({ waiting }: SessionView): number | undefined => waiting?.renewedAt ?? waiting?.since
 
 /** The session finishes, asks, fails or rests. A time-out or a permission leaves the wait as it is. */
 function endsWait(row: Row): boolean {
@@ -31,9 +33,9 @@ function* checkHours(commit: Commit, { wait }: Memory): Iterable<string> {
   const { before, after, rows, settings } = commit
   if (!after.waiting) return
   const inHours = (hours: number): number =>
-    (after.waiting?.since ?? 0) + Math.round((hours * HOUR_MS) / settings.timeScale)
+    (countedFrom(after) ?? 0) + Math.round((hours * HOUR_MS) / settings.timeScale)
   const longAt = inHours(LONG_WAIT_HOURS)
-  if (after.waiting.since !== before.waiting?.since) wait.limitAt = inHours(settings.maxWaitHours)
+  if (countedFrom(after) !== countedFrom(before)) wait.limitAt = inHours(settings.maxWaitHours)
   if (after.updatedAt < longAt && dueAtOf(after, 'longWait') !== longAt) yield 'A wait has no deadline at 6 hours.'
   const hasCard = rows.some((row) => row.kind === 'notice' && row.topic === 'long_wait')
   const wasSurfaced = before.status === 'surfaced' || commit.events.length > 1
@@ -61,7 +63,7 @@ function mayWake(commit: Commit, memory: Memory): boolean {
 /** P3: nothing loops. */
 export function* checkLimits(commit: Commit, memory: Memory): Iterable<string> {
   const { before, after, rows } = commit
-  const isAnotherWait = before.waiting !== null && before.waiting.since !== after.waiting?.since
+  const isAnotherWait = before.waiting !== null && countedFrom(before) !== countedFrom(after)
   const isDismissed = saw(commit, 'user.dismiss') && after.status !== 'held'
   const mayEnd = mayWake(commit, memory) || saw(commit, ...USER_ENDS_WAIT) || rows.some(endsWait) || isDismissed
   if (isAnotherWait && !mayEnd) yield 'A wait and its counts were forgotten, although nothing ended it.'

@@ -2,7 +2,7 @@ import type { Settings } from '../../actors/contract/settings.js'
 import type { Row, SessionView, Step } from '../../actors/contract/views.js'
 
 export interface BrokenPromise {
-  promise: 'P1' | 'P2' | 'P3' | 'P4' | 'P5' | 'P6'
+  promise: 'P1' | 'P2' | 'P3' | 'P4' | 'P5' | 'P6' | 'P7'
   sessionId: string
   /** What was seen, in one sentence. */
   text: string

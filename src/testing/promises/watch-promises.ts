@@ -16,7 +16,7 @@ export interface PromiseChecker {
   close(): void
 }
 
-/** Checks promises P1 to P6 on a supervisor or a client, from what it publishes. It changes nothing. */
+/** Checks the promises on a supervisor or a client, from what it publishes. It changes nothing. */
 export function watchPromises(first: Bide): PromiseChecker {
   const watch = new PromiseWatch(first)
   const broken = new Map<string, BrokenPromise>()

@@ -27,8 +27,15 @@ export function shownView({ host, view, loss }: Copy): SessionView {
   if (!loss || loss.isDismissed) return { ...view, host }
   const on = view.hold ? ` (waiting on ${view.hold.on})` : ''
   const text = `${loss.cause} This session was ${view.status} there${on}. It is not moved, and shows as it is once ${host} is back.`
-  const inbox = { reason: 'error', detail: 'host_lost', text, replySeq: null, raisedAt: loss.at } as const
-  const surfaced = { status: 'surfaced', state: 'surfaced', hold: null, snoozedUntil: null } as const
+  const inbox = {
+    key: 'host_lost',
+    reason: 'error',
+    detail: 'host_lost',
+    text,
+    replySeq: null,
+    raisedAt: loss.at,
+  } as const
+  const surfaced = { status: 'surfaced', state: 'surfaced', hold: null, snoozed: null, snoozedUntil: null } as const
   const description = 'Its host cannot be reached, so nothing is known of it.'
   const choices: Choice[] = [{ action: 'dismiss', label: 'Dismiss', params: { session: view.id } }]
   return { ...view, ...surfaced, host, description, choices, next: [], inbox: { ...inbox, snoozedUntil: null } }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { offersOf } from '../../../actors/contract/choices.js'
+import { choicesOfFirstRelease } from '../../../actors/contract/choices.js'
 import { STATUSES } from '../../../actors/contract/params.js'
 import type { Key } from '../../../actors/contract/ports.js'
 import type { SessionView } from '../../../actors/contract/views.js'
@@ -39,12 +39,20 @@ const viewParts = z.looseObject({
 /** A view as any release may have written it. */
 type ForeignView = Omit<SessionView, 'choices' | 'description'> & Partial<SessionView>
 
+const keyed = <Shown extends { key?: string; raisedAt: number }>(shown: Shown): Shown & { key: string } => ({
+  ...shown,
+  key: shown.key ?? String(shown.raisedAt),
+})
+
 /** Gives a view the fields that an older host does not know of. That host itself refuses a choice that does not apply. */
 function completeView(view: ForeignView): SessionView {
   return {
     ...view,
+    inbox: view.inbox && keyed(view.inbox),
+    snoozed: view.snoozed ?? null,
+    cards: view.cards.map(keyed),
     description: view.description ?? '',
-    choices: view.choices ?? offersOf(view).map(({ event, ...choice }) => choice),
+    choices: view.choices ?? choicesOfFirstRelease(view),
   }
 }
 

@@ -26,6 +26,7 @@ export function jobView(id: string, params: Params<'create'>, now: number): Sess
     description: 'It waits for a host with a free place.',
     choices: [{ action: 'stop', label: 'Stop', params: { session: id } }],
     inbox: null,
+    snoozed: null,
     snoozedUntil: null,
     requests: [],
     cards: [],
@@ -59,7 +60,14 @@ export function ticketView(ticket: Ticket | undefined): SessionView | undefined 
   if (ticket?.state === 'claimed') return { ...ticket.view, host: ticket.host, status: 'running', state: 'claimed' }
   if (ticket?.state !== 'failed') return undefined
   const { view, message: text } = ticket
-  const inbox = { reason: 'error', detail: 'not_started', text, replySeq: null, raisedAt: view.createdAt } as const
+  const inbox = {
+    key: 'not_started',
+    reason: 'error',
+    detail: 'not_started',
+    text,
+    replySeq: null,
+    raisedAt: view.createdAt,
+  } as const
   const description = 'The host that took it could not start it.'
   const choices: Choice[] = [{ action: 'dismiss', label: 'Dismiss', params: { session: view.id } }]
   return {
