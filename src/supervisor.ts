@@ -60,6 +60,7 @@ export interface InternalOptions extends SupervisorOptions {
   /** In place of the data folder's own. */
   store?: Store
   newId?: () => string
+  overrides?: Partial<Settings>
   onProblem?: (text: string) => void
 }
 
@@ -97,6 +98,7 @@ export async function openSupervisor(options: InternalOptions): Promise<Supervis
     defaults: { cwd: '.', env },
     findFolder,
     newId: options.newId,
+    overrides: options.overrides,
     sessionFolder,
     keepPictures: (id, encoded) => keepPictures(sessionFolder(id), encoded),
     removeSessionFolder: (id) => rm(sessionFolder(id), { recursive: true, force: true }),

@@ -120,6 +120,8 @@ export interface Extension {
   endProcesses?(sessionId: string, closeEngine: () => Promise<void>): Promise<void>
   /** More writes for the transaction of a session's commit. `view` is null when the session is deleted. */
   writesFor?(id: string, view: SessionView | null): Write[]
+  /** Erases what it keeps of a deleted session that was to leave nothing. */
+  forget?(sessionId: string): Promise<void>
   /** A session that is not on this machine, by its name or the start of its id. */
   findElsewhere?(session: string): { id: string; reportsTo: string | null } | undefined
   /** Delivers a message to a session that is not on this machine. False if there is none. */

@@ -43,6 +43,7 @@ export async function openForDaemon(dataDir: string, plan: DaemonPlan): Promise<
         engines: [...defaultEngines(), demoEngine()],
         onProblem: (text) => appendToLog(dataDir, text),
         settings: { ...stored, ...plan.overrides },
+        overrides: plan.overrides,
         saveSettings: (change) => saveSettings(configFile, change),
       })
     } catch (error) {

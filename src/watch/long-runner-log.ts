@@ -1,6 +1,7 @@
 import { appendFile, readFile, rename } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { replaceFile } from '../io/files.js'
 import type { LongRunnerLog } from './command-tracker.js'
 
 /** At this size the file replaces its one predecessor, and a new one begins. */
@@ -22,7 +23,7 @@ function readFullCheck(line: string): z.infer<typeof fullCheckRow> | undefined {
 }
 
 /** The JSON Lines file of verdicts on long commands, in the data folder. */
-export function longRunnerLog(dataDir: string): LongRunnerLog {
+export function longRunnerLog(dataDir: string): LongRunnerLog & { forget(sessionId: string): Promise<void> } {
   const current = join(dataDir, 'long-runners.jsonl')
   const older = join(dataDir, 'long-runners.1.jsonl')
   let lastAppend: Promise<unknown> = Promise.resolve()
@@ -38,6 +39,17 @@ export function longRunnerLog(dataDir: string): LongRunnerLog {
       })
       lastAppend = appended.catch(() => {})
       return appended
+    },
+    forget(sessionId) {
+      const forgotten = lastAppend.then(async () => {
+        for (const file of [older, current]) {
+          const lines = (await textOf(file)).split('\n')
+          const kept = lines.filter((line) => !line.includes(`"session":${JSON.stringify(sessionId)}`))
+          if (kept.length < lines.length) replaceFile(file, kept.join('\n'))
+        }
+      })
+      lastAppend = forgotten.catch(() => {})
+      return forgotten
     },
     async fullCheckCost() {
       const lines = `${await textOf(older)}\n${await textOf(current)}`.split('\n')

@@ -50,9 +50,9 @@ export function watchActors(core: Core, log: LongRunnerLog): WatchActors {
     effect: CommandWatchEffect,
     { command: { id, sessionId, text } }: CommandWatchContext,
   ): Promise<void> {
-    if (effect.type === 'record') return log.append(effect.row)
     const session = core.context(sessionId)
     if (!session) return
+    if (effect.type === 'record') return log.append(effect.row)
     if (effect.type === 'card.raise') {
       const card = { id, kind: 'runaway' as const, text: effect.text, command: text }
       await core.dispatch(sessionId, { type: 'card.raised', card })

@@ -34,6 +34,7 @@ export function commandWatch(core: Core, processTable: ProcessTable = systemTabl
       stopCommand: ({ id }) => coordinator.stopCommand(id),
       fullCheckCost: () => log.fullCheckCost(),
     },
+    forget: (sessionId) => log.forget(sessionId),
     start: () => coordinator.start(),
     close: () => coordinator.close(),
     beforeTurnEnd: (sessionId) => coordinator.beforeTurnEnd(sessionId),

@@ -3,6 +3,7 @@ import { holdMachine } from '../../machines/hold.js'
 import { probeMachine } from '../../machines/probe.js'
 import { rootMachine } from '../../machines/root.js'
 import type { Results } from '../contract/api.js'
+import { BideError } from '../contract/bide-error.js'
 import type { Json } from '../contract/engine.js'
 import { STATUSES } from '../contract/params.js'
 import type { ActorView } from '../contract/views.js'
@@ -12,6 +13,7 @@ import { actorsOf } from '../host/history.js'
 import type { Host } from '../host/host.js'
 import { ROOT_ID } from '../host/step-actor.js'
 import { unknownSession } from '../store/directory.js'
+import { explainActor, explainSession } from './explain.js'
 
 function definitionOf(node: AnyStateNode): object {
   const states = Object.entries(node.states).map(([key, child]) => [key, definitionOf(child)])
@@ -36,6 +38,14 @@ export function readActions(host: Host): Partial<Handlers> {
     const record = kind?.record(id)
     return kind && record ? actorsOf(id, kind.machine.id, record.snapshot) : []
   }
+  const rootActor = (): ActorView => {
+    const { value, context } = tree.root.getSnapshot()
+    return { id: ROOT_ID, parent: null, machine: rootMachine.id, value, context: { ...context, loaded: tree.size } }
+  }
+  const machines = (): AnyStateMachine[] => {
+    const others = kinds.filter((kind) => kind !== sessions).map(({ machine }) => machine)
+    return [rootMachine, sessions.machine, holdMachine, probeMachine, ...others]
+  }
   const get: Handlers['get'] = ({ session }) => {
     const view = directory.view(directory.resolve(session))
     if (!view) throw unknownSession(session)
@@ -54,12 +64,12 @@ export function readActions(host: Host): Partial<Handlers> {
         rowCount: directory.context(id)?.rows ?? 0,
       }
     },
-    audit({ session, cursor, limit = USUAL_PAGE }) {
+    audit({ session, cursor, limit = USUAL_PAGE, ...filter }) {
       const id = session === undefined ? undefined : directory.resolve(session)
-      return { ...audit.page(limit, cursor, id), totals: audit.totals(id) }
+      return { ...audit.page(limit, cursor, id, filter), totals: audit.totals(id) }
     },
     markAudit: ({ id, verdict, reason = '' }) => audit.mark(id, verdict && { verdict, reason, at: clock.now() }),
-    exportAudit: () => audit.export(clock.now()),
+    exportAudit: ({ session }) => audit.export(clock.now(), session && directory.resolve(session)),
     replayAudit: ({ cursor, limit = USUAL_PAGE }) => audit.replay(limit, cursor),
     status() {
       const counts = STATUSES.map((status) => [status, ledger.store.count(['tag', `status:${status}`])])
@@ -80,20 +90,34 @@ export function readActions(host: Host): Partial<Handlers> {
     },
     engines: ({ env = ports.defaults.env }) =>
       ports.engines.map((engine) => ({ name: engine.name, installed: engine.isInstalled?.(env) ?? true })),
-    charts() {
-      const others = kinds.filter((kind) => kind !== sessions).map(({ machine }) => machine)
-      const machines: AnyStateMachine[] = [rootMachine, sessions.machine, holdMachine, probeMachine, ...others]
-      return Object.fromEntries(machines.map((machine) => [machine.id, chartOf(machine)]))
-    },
+    charts: () => Object.fromEntries(machines().map((machine) => [machine.id, chartOf(machine)])),
     actors({ owner }) {
       if (owner !== undefined && owner !== ROOT_ID) return actorsUnder(ownerOf(owner))
-      const { value, context } = tree.root.getSnapshot()
       const newest = ledger.store.scan({ prefix: ['tag', 'all'], reverse: true, limit: SESSIONS_IN_TREE })
       return [
-        { id: ROOT_ID, parent: null, machine: rootMachine.id, value, context: { ...context, loaded: tree.size } },
+        rootActor(),
         ...Array.from(newest, (entry) => entry.value).flatMap(actorsUnder),
         ...kinds.flatMap((kind) => (kind instanceof FeatureActors ? kind.ids() : [])).flatMap(actorsUnder),
       ]
+    },
+    explain({ owner = ROOT_ID, child, step }) {
+      if (owner === ROOT_ID) return explainActor(rootMachine, rootActor())
+      const id = ownerOf(owner)
+      const past = step === undefined ? undefined : history.read(id, 1, step + 1).find(({ seq }) => seq === step)
+      const actors = step === undefined ? actorsUnder(id) : (past?.actors ?? [])
+      const actor = child === undefined ? actors[0] : actors.find((each) => each.id === `${ROOT_ID}/${id}/${child}`)
+      const machine = machines().find((each) => each.id === actor?.machine)
+      if (!actor || !machine) throw new BideError('not_found', 'That actor has ended, or its step is no longer stored.')
+      const kind = host.kindOf(id)
+      if (!(kind instanceof FeatureActors))
+        return explainSession(machine, actor, actors, { now: past?.at ?? clock.now(), settings: host.settings })
+      const due = kind.declared.deadline?.({
+        status: 'active',
+        value: actor.value,
+        context: actor.context,
+        children: {},
+      })
+      return explainActor(machine, actor, due && { dueAt: due.dueAt, event: due.event(due.dueAt) })
     },
     history({ owner, before, limit = USUAL_PAGE }) {
       if (owner === ROOT_ID) return []

@@ -6,7 +6,7 @@ import type { SessionEvent } from '../../machines/session/events.js'
 import { currentItem } from '../../machines/session/inbox.js'
 import { letterToTakeBack } from '../../machines/session/messages.js'
 import type { Schedule } from '../../machines/session/model.js'
-import { wasSeen, whyOutOfDate } from '../../machines/session/seen.js'
+import { stillStands, wasSeen, whyOutOfDate } from '../../machines/session/seen.js'
 import type { Results } from '../contract/api.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
 import type { Params } from '../contract/params.js'
@@ -42,11 +42,15 @@ function deliveryOf(id: string, { turn, mailbox, requests }: SessionContext): Re
   return letter.state === 'handed' ? 'next_step' : 'next_turn'
 }
 
+function outOfDate(context: SessionContext, seen: string): BideError {
+  return new BideError(stillStands(context, seen) ? 'refused' : 'not_found', whyOutOfDate(context, seen))
+}
+
 /** An answer that names what was seen is for that alone. It is checked in the session's turn, as nothing else can act then. */
 function ifSeen(seen: string | undefined, event: SessionEvent, isFor = wasSeen): Request {
   if (seen === undefined) return event
   return ({ context }) => {
-    if (!isFor(context, seen)) throw new BideError('refused', whyOutOfDate(context, seen))
+    if (!isFor(context, seen)) throw outOfDate(context, seen)
     return { ...event, seen }
   }
 }
@@ -102,8 +106,7 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
           : requests.length === 0 && !outlived
     const card = cards.find((one) => one.change && isMeant(one))
     if (card) return decideCard(id, card, seen ?? card.key, answer)
-    if (context && seen !== undefined && !wasSeen(context, seen))
-      throw new BideError('refused', whyOutOfDate(context, seen))
+    if (context && seen !== undefined && !wasSeen(context, seen)) throw outOfDate(context, seen)
     if (requests.length > 0 || request !== undefined)
       return answerRequest({ session: id, request, seen, origin }, answer)
     if (!outlived)
@@ -181,9 +184,9 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
     unsnooze: ({ session, seen }) => act(session, ifSeen(seen, { type: 'user.snooze', until: null })),
     stop: ({ session, keepInbox }) => stop(session, keepInbox ? 'suspended' : 'stopped'),
     archive: ({ session }) => stop(session, 'archived'),
-    async remove({ session }) {
+    async remove({ session, leaveNothing }) {
       const id = directory.resolve(session)
-      await maker.remove(id)
+      await maker.remove(id, { leaveNothing })
       return { id }
     },
     schedule: (given) => act(given.session, { type: 'user.schedule', schedule: scheduleOf(given) }),

@@ -14,7 +14,11 @@ export function settingsActions(host: Host): Pick<Handlers, 'settings' | 'config
   const valuesOf = (session: string | undefined): Settings =>
     sessions.settingsOf(session === undefined ? undefined : directory.context(directory.resolve(session)))
   return {
-    settings: ({ session }) => ({ values: valuesOf(session), schema: z.toJSONSchema(settingsSchema) as Json }),
+    settings: ({ session }) => ({
+      values: valuesOf(session),
+      schema: z.toJSONSchema(settingsSchema) as Json,
+      ...(ports.overrides && { overrides: ports.overrides }),
+    }),
     async configure({ session, set: given = {}, unset = [] }) {
       const set = parseSettings(given)
       const defaults: Record<string, unknown> = settingsSchema.parse({})

@@ -1,5 +1,6 @@
 import type { TurnKind } from '../../detect/turn-reading.js'
 import type { Json } from './engine.js'
+import type { Explanation } from './explanation.js'
 import type { Action, Params } from './params.js'
 import type { ChannelInvitation, PhoneView } from './phone.js'
 import type { Settings } from './settings.js'
@@ -42,10 +43,12 @@ export interface OtherResults {
   list: Page<SessionView>
   /** Oldest first. A page of very large rows is shorter than `limit`, but never empty while rows remain. */
   transcript: { rows: Row[]; rowCount: number }
-  /** `schema` is a JSON Schema with each setting's default, range and description. */
-  settings: { values: Settings; schema: Json }
+  /** `schema` is a JSON Schema with each setting's default, range and description. `overrides` are what flags and variables gave the daemon, which outrank the config file at each start. */
+  settings: { values: Settings; schema: Json; overrides?: Partial<Settings> }
+  /** Sends that notifier one test, and rejects with the cause if it fails. */
+  testNotifier: null
   configure: { values: Settings }
-  /** Newest first. */
+  /** Newest first. A filter reads a bounded number of rows for a page, so one can be short and still have a `next`. */
   audit: Page<AuditRow> & { totals: AuditTotals }
   markAudit: AuditRow
   exportAudit: AuditExport
@@ -81,6 +84,7 @@ export interface OtherResults {
   /** The real machines' definitions, as XState's `toJSON` gives them, by chart id. */
   charts: Record<string, Json>
   actors: ActorView[]
+  explain: Explanation
   /** Oldest first. Only the latest steps are kept. */
   history: Step[]
 }

@@ -88,7 +88,13 @@ export const params = {
   abort: onSession,
   stop: z.strictObject({ session, keepInbox: z.boolean().optional().describe('End only its processes.') }),
   archive: onSession,
-  remove: onSession,
+  remove: z.strictObject({
+    session,
+    leaveNothing: z
+      .boolean()
+      .optional()
+      .describe('Also erase its rows in the audit and in the record of long commands.'),
+  }),
   schedule: z.strictObject({
     session,
     everyMs: z
@@ -122,13 +128,20 @@ export const params = {
     set: settings.optional(),
     unset: z.array(line(100)).max(100).optional(),
   }),
-  audit: z.strictObject({ ...page, session: session.optional() }),
+  testNotifier: z.strictObject({ notifier: z.enum(['notifyUrl', 'notifyCommand']), session: session.optional() }),
+  audit: z.strictObject({
+    ...page,
+    session: session.optional(),
+    mark: z.enum(['good', 'bad', 'none']).optional(),
+    outcome: z.enum(['hold', 'probe', 'surface']).optional(),
+    rule: line(100).optional().describe('Only the rules whose name has this in it.'),
+  }),
   markAudit: z.strictObject({
     id: z.int().min(1),
     verdict: z.enum(['good', 'bad']).nullable(),
     reason: z.string().max(200).optional(),
   }),
-  exportAudit: nothing,
+  exportAudit: z.strictObject({ session: session.optional() }),
   replayAudit: z.strictObject(page),
   commands: z.strictObject({ session: session.optional() }),
   stopCommand: z.strictObject({ id: line(200) }),
@@ -153,6 +166,11 @@ export const params = {
   engines: z.strictObject({ env: env.optional() }),
   charts: nothing,
   actors: z.strictObject({ owner: line(200).optional().describe('A session or a command. By default the root.') }),
+  explain: z.strictObject({
+    owner: line(200).optional().describe('A session or another actor under the root. By default the root.'),
+    child: line(200).optional().describe('Its `hold` or its `probe`, in its place.'),
+    step: z.int().min(1).optional().describe('As things stood after this step. By default now.'),
+  }),
   history: z.strictObject({ owner: line(200), before: z.int().min(1).optional(), limit: page.limit }),
 }
 

@@ -32,6 +32,8 @@ export interface Ports {
   dataDir: string
   engines: Engine[]
   settings: Partial<Settings>
+  /** Those of `settings` that a flag or a variable gave, and will give again at the next start. */
+  overrides?: Partial<Settings> | undefined
   notifier?: Notifier | undefined
   gate?: Gate | undefined
   secondOpinion(settings: Settings): SecondOpinion

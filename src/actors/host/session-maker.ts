@@ -80,8 +80,8 @@ export class SessionMaker {
     return (await renamed.finally(() => this.#namesInFlight.delete(name))).view
   }
 
-  remove(id: string): Promise<void> {
-    const { ledger, feed, extensions, ports, queue, tree } = this.host
+  remove(id: string, { leaveNothing = false } = {}): Promise<void> {
+    const { audit, ledger, feed, extensions, ports, queue, tree } = this.host
     return queue.enqueue(id, async () => {
       const { record, context } = SessionChange.of(this.host, id)
       if (record.tags.includes('live') || !context.is('closed')) {
@@ -100,12 +100,14 @@ export class SessionMaker {
         ...moveDeadline(id, record, null),
         ...own.map(erase),
         ...tables,
+        ...(leaveNothing ? audit.erasing(id) : []),
         ...others,
         ...writes,
       ])
       tree.drop(id)
       feed.publish({ type: 'removed', seq, id })
       await ports.removeSessionFolder(id)
+      if (leaveNothing) for (const extension of extensions) await extension.forget?.(id)
     })
   }
 

@@ -2,6 +2,7 @@ import { classifyTurn } from '../../detect/classify-turn.js'
 import type { Output } from '../../machines/session/draft.js'
 import type { Results } from '../contract/api.js'
 import { BideError } from '../contract/bide-error.js'
+import type { Params } from '../contract/params.js'
 import type { Write } from '../contract/ports.js'
 import type { AuditExport, AuditRow, AuditTotals, Page } from '../contract/views.js'
 import { cursorNumber, type Directory } from './directory.js'
@@ -10,6 +11,10 @@ import { erase, type Ledger, put } from './ledger.js'
 
 type StoredRow = Omit<AuditRow, 'sessionName' | 'mark'>
 type Mark = NonNullable<AuditRow['mark']> & { sessionId: string }
+type Filter = Pick<Params<'audit'>, 'mark' | 'outcome' | 'rule'>
+
+/** For one page, so that a filter which matches nothing does not hold the daemon up. */
+const MAX_ROWS_READ = 10_000
 
 /** Every hold, probe and surface, with the user's marks. Its rows outlive their session. */
 export class AuditLog {
@@ -32,15 +37,33 @@ export class AuditLog {
     ]
   }
 
-  page(limit: number, cursor?: string, sessionId?: string): Page<AuditRow> {
-    const prefix = sessionId === undefined ? ['audit'] : ['auditOf', sessionId]
+  /** The writes that erase a session's rows, with their marks. */
+  erasing(sessionId: string): Write[] {
+    return [...this.#ledger.store.scan({ prefix: ['auditOf', sessionId] })].flatMap(({ key, value: outcome }) => {
+      const id = Number(key.at(-1))
+      return [key, keys.audit(id), keys.auditBy(outcome, id), keys.mark(id)].map(erase)
+    })
+  }
+
+  page(limit: number, cursor?: string, sessionId?: string, { mark, outcome, rule = '' }: Filter = {}): Page<AuditRow> {
+    const own = sessionId === undefined ? undefined : ['auditOf', sessionId]
+    const prefix = mark && mark !== 'none' ? ['mark'] : (own ?? (outcome ? ['auditBy', outcome] : ['audit']))
     const after = cursor === undefined ? {} : { after: [...prefix, cursorNumber(cursor)] }
-    const found = this.#ledger.store.scan({ prefix, reverse: true, limit: limit + 1, ...after })
-    const ids = Array.from(found, ({ key }) => Number(key.at(-1)))
-    return {
-      items: ids.slice(0, limit).flatMap((id) => this.#row(id) ?? []),
-      next: ids.length > limit ? String(ids[limit - 1]) : null,
+    const fits = (row: AuditRow): boolean =>
+      (sessionId ?? row.sessionId) === row.sessionId &&
+      (outcome ?? row.outcome) === row.outcome &&
+      (!mark || mark === (row.mark?.verdict ?? 'none')) &&
+      row.rule.includes(rule)
+    const items: AuditRow[] = []
+    let looked = 0
+    for (const { key } of this.#ledger.store.scan({ prefix, reverse: true, ...after })) {
+      const id = Number(key.at(-1))
+      const row = this.#row(id)
+      if (row && fits(row) && items.push(row) > limit)
+        return { items: items.slice(0, limit), next: String(items[limit - 1]?.id) }
+      if ((looked += 1) === MAX_ROWS_READ) return { items, next: String(id) }
     }
+    return { items, next: null }
   }
 
   totals(sessionId?: string): AuditTotals {
@@ -49,7 +72,7 @@ export class AuditLog {
     const count = (outcome: string): number =>
       own?.filter(({ value }) => value === outcome).length ?? store.count(['auditBy', outcome])
     const [holds, probes, surfaces] = [count('hold'), count('probe'), count('surface')]
-    const marks = this.#marks().filter(({ mark }) => sessionId === undefined || mark?.sessionId === sessionId)
+    const marks = this.#marks(sessionId)
     const marked = (verdict: string): number => marks.filter(({ mark }) => mark?.verdict === verdict).length
     return { total: holds + probes + surfaces, holds, probes, surfaces, good: marked('good'), bad: marked('bad') }
   }
@@ -61,8 +84,8 @@ export class AuditLog {
     return { ...row, mark }
   }
 
-  export(now: number): AuditExport {
-    const marks = this.#marks()
+  export(now: number, sessionId?: string): AuditExport {
+    const marks = this.#marks(sessionId)
     const verdicts = marks
       .flatMap(({ id }) => this.#row(id) ?? [])
       .filter(({ mark }) => mark)
@@ -92,9 +115,13 @@ export class AuditLog {
     return { items: checked.filter(({ was, now }) => was !== now), next, checked: checked.length }
   }
 
-  #marks(): { id: number; mark: Mark | undefined }[] {
+  #marks(sessionId?: string): { id: number; mark: Mark | undefined }[] {
     const found = this.#ledger.store.scan({ prefix: ['mark'] })
-    return Array.from(found, ({ key, value }) => ({ id: Number(key[1]), mark: this.#ledger.parse<Mark>(key, value) }))
+    const marks = Array.from(found, ({ key, value }) => ({
+      id: Number(key[1]),
+      mark: this.#ledger.parse<Mark>(key, value),
+    }))
+    return marks.filter(({ mark }) => sessionId === undefined || mark?.sessionId === sessionId)
   }
 
   #row(id: number): AuditRow | undefined {

@@ -7,7 +7,7 @@ import type { Notification } from '../../actors/contract/views.js'
 import { localSignal } from './local-signal.js'
 import { isUnanswered, openShelf, storedNotification } from './notification-shelf.js'
 import { type Channels, findDesktop, postWebhook, runNotifyCommand } from './notifiers.js'
-import { remoteQueue } from './remote-queue.js'
+import { remoteQueue, testNotifier } from './remote-queue.js'
 
 const FOCUS_LASTS_MS = 3 * 60_000
 const UNSEEN_FOR_MS = 5 * 60_000
@@ -131,7 +131,7 @@ function createAttention(core: Core, channels: Channels): Extension {
 
   return {
     notify,
-    actions: { focus },
+    actions: { testNotifier: (given) => testNotifier(core, channels, given), focus },
     start() {
       demands.load()
       remote.start()

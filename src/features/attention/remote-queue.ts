@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { BideError } from '../../actors/contract/bide-error.js'
+import type { Params } from '../../actors/contract/params.js'
 import type { Core } from '../../actors/extension.js'
 import type { Notification } from '../../actors/contract/views.js'
 import { isUnanswered, openShelf, storedNotification } from './notification-shelf.js'
@@ -107,4 +109,28 @@ export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notif
       cancelTimer()
     },
   }
+}
+
+/** One attempt, past the queue, so that its outcome can be told at once. */
+export async function testNotifier(
+  core: Core,
+  channels: Channels,
+  { notifier, session }: Params<'testNotifier'>,
+): Promise<null> {
+  const sessionId = session && core.resolve(session)
+  const settings = core.settings(sessionId)
+  const target = settings[notifier]
+  if (target === null) throw new BideError('refused', `${notifier} is not set; set it first.`)
+  const test: Notification = {
+    id: `test-${core.clock.now()}`,
+    sessionId: sessionId ?? '',
+    sessionName: 'a test',
+    level: 'news',
+    about: 'finished',
+    text: `This is a test of ${notifier}. It needs no answer.`,
+    origin: 'remote',
+  }
+  const result = await channels.remotes[notifier](test, target, settings)
+  if (!result.sent) throw new BideError('refused', `The test was not delivered: ${result.why}. Check ${notifier}.`)
+  return null
 }

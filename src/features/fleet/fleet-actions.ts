@@ -19,7 +19,7 @@ export function fleetActions(member: Member): Actions {
     const session = await locate(member, given.session)
     return (await routeAction(member, name, session, { ...given, session: session.id })) as Results[Name]
   }
-  const ofOwner = async <Name extends 'actors' | 'history'>(
+  const ofOwner = async <Name extends 'actors' | 'history' | 'explain'>(
     name: Name,
     given: Params<Name>,
   ): Promise<Results[Name]> => {
@@ -33,6 +33,7 @@ export function fleetActions(member: Member): Actions {
     status: () => status(member),
     actors: (given) => ofOwner('actors', given),
     history: (given) => ofOwner('history', given),
+    explain: (given) => ofOwner('explain', given),
     setLead: async ({ session, lead }) => usual('setLead', { session, lead: lead && (await locate(member, lead)).id }),
     commands: async (given) =>
       given.session === undefined

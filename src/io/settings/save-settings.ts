@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs'
 import { dirname } from 'node:path'
-import { type Document, isMap, isNode, isScalar, type YAMLMap } from 'yaml'
+import { type Document, isMap, isNode, isScalar, isSeq, type YAMLMap, type YAMLSeq } from 'yaml'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Settings } from '../../actors/contract/settings.js'
 import { makeFolder, replaceFile } from '../files.js'
@@ -13,6 +13,10 @@ export function saveSettings(file: string, change: { set: Partial<Settings>; uns
   const map = mapOf(document)
   for (const [name, value] of Object.entries(change.set)) {
     const old = map.get(name, true)
+    if (isSeq(old) && Array.isArray(value) && value.length > 0) {
+      updateList(document, old, value)
+      continue
+    }
     const node = document.createNode(value)
     if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore })
     map.set(document.createNode(name), node)
@@ -26,6 +30,12 @@ export function saveSettings(file: string, change: { set: Partial<Settings>; uns
     makeFolder(dirname(target))
     replaceFile(target, text ?? '')
   })
+}
+
+/** An entry that stays keeps its line, with its comments. */
+function updateList(document: Document, list: YAMLSeq, values: unknown[]): void {
+  const entryOf = (value: unknown): unknown => list.items.find((item) => isScalar(item) && item.value === value)
+  list.items = values.map((value) => entryOf(value) ?? document.createNode(value))
 }
 
 /** A rename asks nothing of the file that it replaces, which may be read-only, or a device such as /dev/null. */

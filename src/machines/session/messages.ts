@@ -31,7 +31,8 @@ function withPictures(text: string, images: Picture[]): Pick<Letter, 'text' | 'i
 /** One that was written without the session's question or request in view leaves that open. */
 export function takeUserMessage(session: Draft, event: Sent<'user.send'>): void {
   const { id, text, origin, images, seen } = event
-  if (seen !== undefined && !stillStands(session, seen)) return refuse(session, whyOutOfDate(session, seen))
+  if (seen !== undefined && !stillStands(session, seen))
+    return refuse(session, whyOutOfDate(session, seen), 'not_found')
   hearMessage(session, event)
   if (wasSeen(session, seen) || seen === session.item?.key || !questionStands(session)) clearItem(session)
   accept(session, { id, from: 'user', origin, ...(images ? withPictures(text, images) : { text }) })

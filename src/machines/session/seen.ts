@@ -7,9 +7,9 @@ export function wasSeen(session: SessionContext, seen: string | undefined): bool
   return seen === undefined || seen === (currentItem(session)?.key ?? NOTHING_SEEN)
 }
 
-/** Whether the item that a message names still stands, if only behind a request. */
-export function stillStands({ item, requests }: SessionContext, seen: string): boolean {
-  return seen === NOTHING_SEEN || [item, ...requests].some((one) => one?.key === seen)
+/** Whether what an answer names still stands, if only behind a request. */
+export function stillStands({ item, requests, cards }: SessionContext, seen: string): boolean {
+  return seen === NOTHING_SEEN || [item, ...requests, ...cards].some((one) => one?.key === seen)
 }
 
 export function whyOutOfDate(session: SessionContext, seen: string): string {

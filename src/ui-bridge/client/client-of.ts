@@ -30,6 +30,7 @@ const READING: string[] = [
   'charts',
   'actors',
   'history',
+  'explain',
 ] satisfies Action[]
 
 /** Gives a channel the supervisor's face. */

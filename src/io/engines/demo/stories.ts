@@ -53,13 +53,16 @@ const STORIES: Record<string, (agent: Agent, seconds: number) => Promise<void>> 
   },
   async runaway(agent) {
     await agent.run('tail -f /dev/null')
+    agent.reply('My `tail -f` has ended.')
+    // Bide's notice of why it was stopped comes as the next turn.
+    await agent.listen()
     agent.reply('My `tail -f` was stopped, so I read the last lines once instead. The log is clean.')
   },
 }
 
-/** A prompt is a story's name, and for `wait` optionally the seconds that its build takes. */
+/** A prompt has the words `story "NAME"`; or is that name, and for `wait` optionally the seconds that its build takes. */
 export async function playStory(agent: Agent, prompt: string): Promise<void> {
-  const [name = '', seconds] = prompt.trim().split(/\s+/)
+  const [name = '', seconds] = (/\bstory "(\w+)"/.exec(prompt)?.[1] ?? prompt).trim().split(/\s+/)
   const story = Object.hasOwn(STORIES, name) ? STORIES[name] : undefined
   if (story) return story(agent, Number.parseInt(seconds ?? '', 10) || USUAL_JOB_SECONDS)
   agent.reply(
