@@ -1,6 +1,7 @@
+import { existsSync } from 'node:fs'
 import { rm } from 'node:fs/promises'
 import { homedir } from 'node:os'
-import { join, resolve } from 'node:path'
+import { basename, dirname, join, resolve } from 'node:path'
 import type { InspectionEvent, Observer } from 'xstate'
 import type { Supervisor } from './actors/contract/api.js'
 import { BideError } from './actors/contract/bide-error.js'
@@ -71,6 +72,13 @@ function findFolder(path: string): string {
   throw new BideError('no_such_folder', `There is no folder ${folder}; create it, or choose another.`)
 }
 
+function findNewFile(path: string): string {
+  const file = join(findFolder(dirname(path)), basename(path))
+  if (existsSync(file))
+    throw new BideError('invalid_argument', `${file} exists already; name a new file, or delete it.`)
+  return file
+}
+
 /** A supervisor on this machine's real ports, with its insides open to the daemon and to tests. */
 export async function openSupervisor(options: InternalOptions): Promise<Supervision> {
   if (typeof options?.dataDir !== 'string' || options.dataDir === '') {
@@ -97,6 +105,7 @@ export async function openSupervisor(options: InternalOptions): Promise<Supervis
     saveSettings: (change) => options.saveSettings?.(change),
     defaults: { cwd: '.', env },
     findFolder,
+    findNewFile,
     newId: options.newId,
     overrides: options.overrides,
     sessionFolder,

@@ -68,6 +68,8 @@ export interface Core {
   view(id: string): SessionView | undefined
   tagged(tag: Tag): Iterable<string>
   launch(id: string): EngineLaunch
+  /** Lays variables over those that a session keeps for its engine's next start. */
+  renewEnvironment(id: string, env: Record<string, string>): Promise<void>
   sessionOfCredential(credential: string): string | undefined
   /** Calls an action as a client would. */
   call<Name extends Action>(name: Name, params: Params<Name>): Promise<Results[Name]>

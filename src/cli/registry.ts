@@ -143,6 +143,27 @@ export const registry: Record<string, Entry> = {
     json: 'each `AuditRow`, or the one that was marked. The totals are an `AuditTotals`, and the export an `AuditExport`.',
     load: async () => (await import('./commands/audit-command.js')).audit,
   },
+  prune: {
+    group: 'Keep',
+    summary: 'Delete the stopped and archived sessions that are old',
+    examples: ['bide prune --older-than 90d --dry-run', 'bide prune --older-than 90d'],
+    json: '`{id, name, updatedAt, deleted}` for each session.',
+    load: async () => (await import('./commands/store-commands.js')).prune,
+  },
+  compact: {
+    group: 'Keep',
+    summary: "Give the store's freed space back to the disk; the agents go on",
+    examples: ['bide compact'],
+    json: '`{bytesBefore, bytes}`.',
+    load: async () => (await import('./commands/store-commands.js')).compact,
+  },
+  backup: {
+    group: 'Keep',
+    summary: 'Write a consistent copy of the store to a file; the agents go on',
+    examples: ['bide backup bide-backup.mdb'],
+    json: '`{file}`.',
+    load: async () => (await import('./commands/store-commands.js')).backup,
+  },
   doctor: {
     group: 'Set up',
     summary: 'Check which engines are installed and logged in, and the settings and the data folder',

@@ -4,10 +4,7 @@ import { z } from 'zod'
 import type { Bide } from '../actors/contract/api.js'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Params } from '../actors/contract/params.js'
-import type { Committed, Core } from '../actors/extension.js'
-import { keys } from '../actors/store/keys.js'
-import { put } from '../actors/store/ledger.js'
-import { inheritable, type LaunchRecord } from '../actors/store/session-record.js'
+import type { Committed } from '../actors/extension.js'
 import type { Peer } from '../ui-bridge/server/bridge-options.js'
 import type { Bridge } from '../ui-bridge/server/serve-bridge.js'
 import {
@@ -136,7 +133,9 @@ class Host {
       'daemon.createLeased': (params, peer) => this.#tenancy.lease(peer, bide.create(params as Params<'create'>)),
       'daemon.renewEnvironment': async (params) => {
         const { session, env } = renewal.parse(params)
-        await renewEnvironment(this.#opened.core, session, env)
+        const { core } = this.#opened
+        // Another host's session keeps its own.
+        if (core.context(session)?.is('supervised')) await core.renewEnvironment(session, env)
         return null
       },
       'daemon.hasUnwatched': async (params) => {
@@ -227,12 +226,4 @@ class Host {
   #log(text: string): void {
     appendToLog(this.#dataDir, text)
   }
-}
-
-/** Lays variables over those that a session keeps for its engine's next start. Another host's session keeps its own. */
-async function renewEnvironment(core: Core, id: string, env: Record<string, string>): Promise<void> {
-  const stored = core.context(id)?.is('supervised') ? core.store.get(keys.launch(id)) : undefined
-  if (stored === undefined) return
-  const launch: LaunchRecord = JSON.parse(stored)
-  await core.store.commit([put(keys.launch(id), { ...launch, env: { ...launch.env, ...inheritable(env) } })])
 }

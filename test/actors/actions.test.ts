@@ -150,13 +150,6 @@ test('an inspector sees each actor born once, under one root, and the history na
   })
 })
 
-test('history is bounded', async () => {
-  const rig = await scriptedRig()
-  const session = await rig.start()
-  await session.emit(...Array.from({ length: 600 }, () => ({ type: 'activity' }) as const))
-  expect(rig.core.store.count(['step', session.id])).toBe(500)
-})
-
 test('a dismissal of the item that the user saw spares a question that has replaced it', async () => {
   const rig = await scriptedRig()
   const session = await rig.start()

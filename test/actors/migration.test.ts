@@ -59,7 +59,7 @@ test('a migration that is killed at any commit, before or after it lands, ends a
     return { commits, wasKilled, contents: contents(store) }
   }
   const whole = await migrated(Infinity, false)
-  expect(whole).toMatchObject({ commits: 3, wasKilled: false })
+  expect(whole).toMatchObject({ commits: 5, wasKilled: false })
   expect(whole.contents.filter(({ key }) => key[0] === 'outbox' && key[1].endsWith('-w'))).toHaveLength(many.length)
   for (let killAt = 1; killAt <= whole.commits; killAt += 1) {
     for (const lands of [false, true])

@@ -4,7 +4,7 @@ import type { Params } from '../contract/params.js'
 import { parseSettings } from '../contract/settings.js'
 import type { Core, Handlers } from '../extension.js'
 import type { Host } from '../host/host.js'
-import { inheritable } from '../store/session-record.js'
+import { inheritable } from '../store/launches.js'
 import { resolveLead } from './crew.js'
 
 function chooseEngine(

@@ -80,6 +80,7 @@ export function readActions(host: Host): Partial<Handlers> {
         inbox: ledger.store.count(['tag', 'inbox']),
         loaded: tree.size,
         engines: sessions.effects.engines,
+        storeBytes: ledger.store.bytes(),
         problems: [...new Set([...ledger.warnings(), ...problems])],
       }
     },

@@ -37,6 +37,15 @@ export interface OtherResults {
   unsend: MailboxMessage
   /** Deletes a stopped or archived session. Its audit rows stay. */
   remove: { id: string }
+  /** Deletes the stopped and archived sessions that have not changed for so long. `kept` are those that refused. */
+  prune: {
+    pruned: { id: string; name: string; updatedAt: number }[]
+    kept: { id: string; name: string; why: string }[]
+  }
+  /** Gives the store's freed space back to the disk, while all else goes on. */
+  compact: { bytesBefore: number; bytes: number }
+  /** A consistent copy of the store, with the sessions' environments. */
+  backup: { file: string }
   /** Closes the engine and pauses automatic turns until `handBack`. */
   takeover: { command: string[]; cwd: string }
   /** Newest first. */
@@ -74,6 +83,8 @@ export interface OtherResults {
     inbox: number
     loaded: number
     engines: number
+    /** The size of the store's file. */
+    storeBytes: number
     /** Damaged records and other trouble, in words. */
     problems: string[]
     hosts?: { name: string; lost: boolean; seenAt: number }[]

@@ -95,6 +95,9 @@ export const params = {
       .optional()
       .describe('Also erase its rows in the audit and in the record of long commands.'),
   }),
+  prune: z.strictObject({ olderThanMs: z.number().min(0), dryRun: z.boolean().optional() }),
+  compact: nothing,
+  backup: z.strictObject({ file: line(4096).describe("A file that does not exist yet, on the supervisor's machine.") }),
   schedule: z.strictObject({
     session,
     everyMs: z

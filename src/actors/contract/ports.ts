@@ -29,6 +29,15 @@ interface Range {
   limit?: number
 }
 
+/** Texts that must be gone from the disk once they are removed. Each call is done, and on disk, when it returns. */
+export interface SecretFiles {
+  /** Gives its name, which is the same for the same text. */
+  keep(text: string): string
+  read(name: string): string
+  remove(name: string): void
+  names(): string[]
+}
+
 /** An ordered, durable map. Reads see only what is committed. */
 export interface Store {
   get(key: Key): string | undefined
@@ -36,6 +45,13 @@ export interface Store {
   count(prefix: Key): number
   /** All or nothing. Resolves once it is on disk, in the order of the calls. Calls of one tick share a flush. */
   commit(writes: readonly Write[]): Promise<void>
+  secrets: SecretFiles
+  /** What the records take on disk, with the space that was freed among them. */
+  bytes(): number
+  /** Writes the records anew, which leaves nothing of those that were removed. Commits go on meanwhile. */
+  compact(): Promise<void>
+  /** Writes the records of one instant to a new file, with those that `more` gives at that instant. */
+  backUp(file: string, more: () => Write[]): Promise<void>
   close(): Promise<void>
 }
 

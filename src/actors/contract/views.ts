@@ -166,6 +166,10 @@ export interface Step {
   /** Each transition taken, by the ids of XState's state nodes. `event` is empty for an eventless one. */
   transitions: { actor: string; source: string; event: string; index: number; targets: string[] }[]
   rule: string | null
+  /** The session's settings in this step, where they were not the defaults, and without free texts such as addresses. */
+  settings?: Record<string, Json>
+  /** It stands for `count` steps of `activity` in a row, from the time `since` to `at`, and replaces the one before it. */
+  run?: { count: number; since: number }
 }
 
 export type BideEvent =

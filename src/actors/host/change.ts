@@ -3,7 +3,6 @@ import type { Write } from '../contract/ports.js'
 import { type ActorRecord, moveDeadline } from '../store/actor-record.js'
 import { keys } from '../store/keys.js'
 import { put } from '../store/ledger.js'
-import { withSnapshot } from './history.js'
 import type { Host, Kind } from './host.js'
 import type { OutboxEntry } from './outbox.js'
 import type { Stepper, Trace } from './step-actor.js'
@@ -16,7 +15,6 @@ export abstract class Change<Stored extends ActorRecord = ActorRecord> {
   readonly writes: Write[] = []
   readonly #outbox: OutboxEntry[] = []
   readonly #shows: (() => void)[] = []
-  #snapshotJson: string | undefined
 
   constructor(
     protected readonly host: Host,
@@ -27,7 +25,7 @@ export abstract class Change<Stored extends ActorRecord = ActorRecord> {
 
   abstract commit(): Promise<unknown>
 
-  protected get hasSteps(): boolean {
+  get hasSteps(): boolean {
     return this.#shows.length > 0
   }
 
@@ -51,10 +49,8 @@ export abstract class Change<Stored extends ActorRecord = ActorRecord> {
   /** Makes a step part of this change. */
   protected keep(trace: Trace, effects: AnyEventObject[], at: number): void {
     const { id, record } = this
-    record.snapshot = trace.snapshot
-    this.#snapshotJson = JSON.stringify(trace.snapshot)
     for (const effect of effects) this.#outbox.push({ key: keys.outbox(id, (record.effects += 1)), effect })
-    const { writes, show } = this.host.history.add(id, (record.steps += 1), at, trace, this.#snapshotJson)
+    const { writes, show } = this.host.history.add(id, record, at, trace)
     this.writes.push(...writes)
     this.#shows.push(show)
   }
@@ -63,9 +59,7 @@ export abstract class Change<Stored extends ActorRecord = ActorRecord> {
   protected async store(dueAt: number | null, announce = (act: () => void): void => act()): Promise<void> {
     const { host, kind, id, record, writes } = this
     writes.push(...moveDeadline(id, record, dueAt))
-    const { snapshot, ...rest } = record
-    const value = withSnapshot(rest, this.#snapshotJson ?? JSON.stringify(snapshot))
-    writes.push({ key: keys.actor(kind.machine.id, id), value })
+    writes.push(put(keys.actor(kind.machine.id, id), record))
     for (const { key, effect } of this.#outbox) writes.push(put(key, effect))
     try {
       await host.ledger.commit(writes)

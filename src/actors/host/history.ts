@@ -3,28 +3,49 @@ import { cutMiddle } from '../../detect/cut-text.js'
 import type { Json } from '../contract/engine.js'
 import type { Write } from '../contract/ports.js'
 import type { ActorView, Step } from '../contract/views.js'
+import type { ActorRecord } from '../store/actor-record.js'
 import { keys } from '../store/keys.js'
-import { erase, type Ledger } from '../store/ledger.js'
-import { FORMAT, upgradeStep } from '../store/migrations.js'
+import { erase, type Ledger, put } from '../store/ledger.js'
+import { upgradeStep } from '../store/migrations.js'
+import { applyPatch, joinPatches, type Patch, patchBetween } from '../store/patch.js'
 import { Listeners } from './listeners.js'
 import { type Persisted, ROOT_ID, type Trace } from './step-actor.js'
 
-/** For each actor. */
-const KEPT_STEPS = 500
-const WHOLE_STEP_CHARS = 16_000
+/** For each actor, at least. The oldest go a checkpoint's worth at a time. */
+export const KEPT_STEPS = 500
+export const CHECKPOINT_EVERY = 100
+const WHOLE_EVENT_CHARS = 16_000
 const EVENT_TEXT_CHARS = 4000
 const CONTEXT_TEXT_CHARS = 300
 const ANNOUNCED_ACTORS = 10_000
 
-/** Format 1 gave its steps no `format`. */
-export type StoredStep = Omit<Step, 'actors'> & { format?: number; machine: string; snapshot: Persisted<unknown> }
+type Told = Pick<Step, 'seq' | 'at' | 'event' | 'transitions' | 'run' | 'settings'> & { rule?: string | null }
 
-/** The JSON of a record that is not empty, with a `snapshot` whose JSON is at hand: a step and its actor share one. */
-export function withSnapshot(record: object, snapshotJson: string): string {
-  return `${JSON.stringify(record).slice(0, -1)},"snapshot":${snapshotJson}}`
+/** Format 1 stored every step so, and with its `owner`. */
+export type Checkpoint = Told & { owner?: string; machine: string; snapshot: Persisted<unknown> }
+
+/**
+ * Between checkpoints a step has what its event changed, and its settings only if they changed too. To run the event
+ * again instead would show what a later chart makes of it, and not what happened.
+ */
+type StoredStep = Checkpoint | (Told & { patch: Patch })
+
+/** Where an actor's history stands. */
+export interface HistoryMark {
+  /** The key of the last step. A run of `activity` has one. */
+  slot: number
+  /** Those of the last step, as JSON. */
+  settings?: string
+  /** Set while the next `activity` may join the last step. */
+  run?: NonNullable<Step['run']> & { patch: Patch }
+  /** Only its decisions are left. */
+  isThin?: boolean
 }
 
-function cutTexts(value: unknown, max: number): string {
+/** The JSON of a value, with its texts cut to `max` if the whole is longer than `whole`. */
+function cutTexts(value: unknown, max: number, whole = max): string {
+  const json = JSON.stringify(value)
+  if (json.length <= whole) return json
   return JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? cutMiddle(part, max) : part))
 }
 
@@ -43,9 +64,8 @@ export function actorsOf(
   return [{ id, parent, machine, value: snapshot.value, context }, ...children]
 }
 
-function stepOf(stored: StoredStep): Step {
-  const { format, machine, snapshot, ...step } = stored.format === undefined ? upgradeStep(stored) : stored
-  return { ...step, actors: actorsOf(step.owner, machine, snapshot) }
+function stepOf(owner: string, { machine, snapshot, rule = null, ...told }: Checkpoint): Step {
+  return { ...told, owner, rule, actors: actorsOf(owner, machine, snapshot) }
 }
 
 /** The latest steps of each actor: stored with their commit, and shown to inspectors after it. */
@@ -61,37 +81,56 @@ export class History {
     this.inspectors = new Listeners(onError)
   }
 
-  add(
-    owner: string,
-    seq: number,
-    at: number,
-    trace: Trace,
-    snapshotJson: string,
-  ): { writes: Write[]; show: () => void } {
-    const { event, machine, snapshot, transitions, rule = null } = trace
-    const step = { owner, seq, at, event, transitions, rule, machine, format: FORMAT }
-    let value = withSnapshot(step, snapshotJson)
-    if (value.length > WHOLE_STEP_CHARS) {
-      const cut = {
-        event: JSON.parse(cutTexts(event, EVENT_TEXT_CHARS)),
-        snapshot: JSON.parse(cutTexts(snapshot, CONTEXT_TEXT_CHARS)),
-      }
-      value = JSON.stringify({ ...step, ...cut })
-    }
-    const expired = seq > KEPT_STEPS ? [erase(keys.step(owner, seq - KEPT_STEPS))] : []
+  /** Takes a record one step on. `show` is for after the commit of `writes`. */
+  add(owner: string, record: ActorRecord, at: number, trace: Trace): { writes: Write[]; show: () => void } {
+    const { event, machine, snapshot, transitions, rule, settings } = trace
+    const last = record.history
+    const patch = patchBetween(record.snapshot, snapshot) ?? {}
+    const isPlainActivity =
+      event.type === 'activity' && !event.restarted && !Object.hasOwn(patch as object, 'value') && rule === undefined
+    const joined = isPlainActivity && last?.settings === settings ? last?.run : undefined
+    const slot = (last?.slot ?? record.steps) + (joined ? 0 : 1)
+    const isFirst = !last || last.isThin
+    const isCheckpoint = isFirst || slot % CHECKPOINT_EVERY === 1
+    const run = { count: (joined?.count ?? 0) + 1, since: joined?.since ?? at }
+    const change = joined ? joinPatches(joined.patch, patch) : patch
+    record.snapshot = snapshot
+    record.steps += 1
+    record.history = { slot, settings, run: isPlainActivity && !isFirst ? { ...run, patch: change } : undefined }
+
+    const told = JSON.stringify({ seq: record.steps, at, transitions, rule, run: joined && run }).slice(0, -1)
+    const head = `${told},"event":${cutTexts(event, EVENT_TEXT_CHARS, WHOLE_EVENT_CHARS)}`
+    const withSettings = settings === undefined ? head : `${head},"settings":${settings}`
+    const checkpoint = (): string =>
+      `${withSettings},"machine":"${machine}","snapshot":${cutTexts(snapshot, CONTEXT_TEXT_CHARS)}}`
+    const start = joined || last?.settings !== settings ? withSettings : head
+    const value = isCheckpoint ? checkpoint() : `${start},"patch":${cutTexts(change, CONTEXT_TEXT_CHARS)}}`
+    const writes: Write[] = [{ key: keys.step(owner, slot), value }]
+    if (!joined && slot > KEPT_STEPS + 1 && slot % CHECKPOINT_EVERY === 1)
+      for (let back = 1; back <= CHECKPOINT_EVERY; back += 1)
+        writes.push(erase(keys.step(owner, slot - KEPT_STEPS - back)))
+
     // A thousand commits can be under way, and each would keep every snapshot of its step alive.
     const inspection = this.inspectors.any ? trace.inspection : []
     const show = (): void => {
-      if (this.watchers.any) this.watchers.emit(stepOf(JSON.parse(value) as StoredStep))
+      if (this.watchers.any) this.watchers.emit(stepOf(owner, JSON.parse(checkpoint()) as Checkpoint))
       for (const seen of inspection) this.inspect(seen)
     }
-    return { writes: [{ key: keys.step(owner, seq), value }, ...expired], show }
+    return { writes, show }
   }
 
-  read(owner: string, limit: number, before?: number): Step[] {
-    const after = before === undefined ? {} : { after: keys.step(owner, before) }
-    const found = [...this.#ledger.store.scan({ prefix: ['step', owner], reverse: true, limit, ...after })].reverse()
-    return found.flatMap(({ key, value }) => this.#ledger.parse<StoredStep>(key, value) ?? []).map(stepOf)
+  read(owner: string, limit: number, before = Infinity): Step[] {
+    return [...this.#replay(owner, limit, before).values()].slice(-limit).map((step) => stepOf(owner, step))
+  }
+
+  /** The writes that leave only the steps in which something was decided. */
+  thin(owner: string, record: ActorRecord): Write[] {
+    record.history = { slot: record.history?.slot ?? record.steps, isThin: true }
+    const decisions = [...this.#replay(owner, Infinity, Infinity)].filter(([, { rule }]) => rule)
+    return [
+      ...this.#ledger.erasing(['step', owner]),
+      ...decisions.map(([slot, step]) => put(keys.step(owner, slot), step)),
+    ]
   }
 
   /** An actor may be loaded many times, but an inspector should see it born once. */
@@ -104,5 +143,28 @@ export class History {
       this.#announced.add(actor.sessionId)
     }
     this.inspectors.emit({ ...seen, rootId: ROOT_ID })
+  }
+
+  /** The last steps before a `seq`, back to a checkpoint, each made whole. They are by slot, oldest first. */
+  #replay(owner: string, atLeast: number, before: number): Map<number, Checkpoint> {
+    const stored: [slot: number, step: StoredStep][] = []
+    for (const { key, value } of this.#ledger.store.scan({ prefix: ['step', owner], reverse: true })) {
+      const step = this.#ledger.parse<StoredStep>(key, value)
+      if (!step || step.seq >= before) continue
+      if (stored.push([Number(key[2]), step]) >= atLeast && 'snapshot' in step) break
+    }
+    const whole = new Map<number, Checkpoint>()
+    for (const [slot, step] of stored.reverse()) {
+      const previous = whole.get(slot - 1)
+      if ('snapshot' in step) whole.set(slot, upgradeStep(step))
+      // What follows a damaged step is lost up to the next checkpoint.
+      else if (previous) {
+        const { machine, settings, snapshot } = previous
+        const { patch, ...told } = step
+        const after = applyPatch(snapshot, patch) as Persisted<unknown>
+        whole.set(slot, { ...(settings && { settings }), ...told, machine, snapshot: after })
+      }
+    }
+    return whole
   }
 }

@@ -9,6 +9,7 @@ import type { ActorRecord } from '../store/actor-record.js'
 import { AuditLog } from '../store/audit-log.js'
 import { Directory } from '../store/directory.js'
 import { keys } from '../store/keys.js'
+import { Launches } from '../store/launches.js'
 import { erase, Ledger } from '../store/ledger.js'
 import { ActorTree } from './actor-tree.js'
 import { ChangeFeed } from './change-feed.js'
@@ -42,6 +43,8 @@ export interface Ports {
   defaults: { cwd: string; env: Record<string, string> }
   /** The absolute path of a folder. Throws `no_such_folder` if there is none. */
   findFolder(path: string): string
+  /** The absolute path for a file that is to be made. Throws if it exists, or its folder does not. */
+  findNewFile(path: string): string
   /** In place of random ids, whose order decides which of two deadlines of one instant fires first. */
   newId?: (() => string) | undefined
   sessionFolder(id: string): string
@@ -88,6 +91,7 @@ export class Host {
   readonly startedAt: number
   readonly ledger: Ledger
   readonly directory: Directory
+  readonly launches: Launches
   readonly history: History
   readonly tree: ActorTree
   readonly queue: Queue
@@ -112,6 +116,7 @@ export class Host {
     this.startedAt = this.clock.now()
     this.ledger = new Ledger({ store: ports.store, work, problem, onHealth })
     this.directory = new Directory(this.ledger, () => this.settings)
+    this.launches = new Launches(this.ledger)
     this.history = new History(this.ledger, onError)
     if (observers.inspect) this.history.inspectors.add(observers.inspect)
     this.tree = new ActorTree((seen) => this.history.inspect(seen))

@@ -1,9 +1,10 @@
+import { cutMiddle } from '../../detect/cut-text.js'
 import type { Row } from '../../detect/transcript-row.js'
 import type { Output } from '../../machines/session/draft.js'
 import type { SessionEvent } from '../../machines/session/events.js'
 import { type Session, sessionOf } from '../../machines/session/modes.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
-import type { Settings } from '../contract/settings.js'
+import { type Settings, settingsSchema } from '../contract/settings.js'
 import type { Committed } from '../extension.js'
 import { unknownSession } from '../store/directory.js'
 import { keys } from '../store/keys.js'
@@ -13,6 +14,20 @@ import { Change } from './change.js'
 import type { Host } from './host.js'
 import { viewOf } from './session-view.js'
 import { type SessionStep, stepSession } from './step-session.js'
+
+/** The transcript has the rest. */
+const STEP_OUTPUT_CHARS = 100
+const DEFAULTS: Record<string, unknown> = settingsSchema.parse({})
+const told = new WeakMap<Settings, string>()
+
+/** The JSON of `Step.settings`. A free text, which has no default, may be a secret. */
+function settingsJson(settings: Settings): string {
+  const isTold = ([name, value]: [string, unknown]): boolean =>
+    String(value) !== String(DEFAULTS[name]) && !(typeof value === 'string' && DEFAULTS[name] === null)
+  const json = told.get(settings) ?? JSON.stringify(Object.fromEntries(Object.entries(settings).filter(isTold)))
+  told.set(settings, json)
+  return json
+}
 
 /** The steps of a session also write its transcript, its audit and its place in the lists, and clients hear of them. */
 export class SessionChange extends Change<SessionRecord> {
@@ -66,9 +81,12 @@ export class SessionChange extends Change<SessionRecord> {
     const { audit, boot } = this.host
     for (const row of out.rows) this.#rows.set(row.seq, row)
     for (const entry of out.audit) this.writes.push(...audit.add(id, updatedAt, entry))
-    const event = record.boot === boot ? trace.event : { ...trace.event, restarted: true }
+    const { type, output } = trace.event
+    if (type === 'tool.ended' && output) trace.event = { ...trace.event, output: cutMiddle(output, STEP_OUTPUT_CHARS) }
+    if (record.boot !== boot) trace.event = { ...trace.event, restarted: true }
     record.boot = boot
-    this.keep({ ...trace, event }, out.effects, updatedAt)
+    trace.settings = settingsJson(this.settings)
+    this.keep(trace, out.effects, updatedAt)
   }
 
   /** The session as it stands, for a change that has nothing to commit. */

@@ -5,8 +5,9 @@ import { BideError } from '../contract/bide-error.js'
 import type { SessionView } from '../contract/views.js'
 import { moveDeadline } from '../store/actor-record.js'
 import { keys } from '../store/keys.js'
-import { erase, put } from '../store/ledger.js'
-import { type LaunchRecord, retag } from '../store/session-record.js'
+import { inheritable, type Launch } from '../store/launches.js'
+import { erase } from '../store/ledger.js'
+import { retag } from '../store/session-record.js'
 import type { Host } from './host.js'
 import { SessionChange } from './session-change.js'
 import { stepSession } from './step-session.js'
@@ -22,7 +23,7 @@ export interface NewSession {
   name: string | undefined
   /** What a name is made from when there is none. */
   about: string
-  launch: Omit<LaunchRecord, 'credential'>
+  launch: Omit<Launch, 'credential'>
   events: (id: string) => SessionEvent[]
 }
 
@@ -80,30 +81,45 @@ export class SessionMaker {
     return (await renamed.finally(() => this.#namesInFlight.delete(name))).view
   }
 
-  remove(id: string, { leaveNothing = false } = {}): Promise<void> {
-    const { audit, ledger, feed, extensions, ports, queue, tree } = this.host
+  renewEnvironment(id: string, env: Record<string, string>): Promise<void> {
+    const { launches, ledger, queue } = this.host
+    return queue.enqueue(id, async () => {
+      const launch = launches.read(id)
+      const renewed = launch && { ...launch, env: { ...launch.env, ...inheritable(env) } }
+      if (renewed) await launches.set(id, renewed, (writes) => ledger.commit(writes))
+    })
+  }
+
+  /** The one way out of the store. It refuses a session that has changed after `idleSince`. */
+  remove(id: string, { leaveNothing = false, idleSince = Infinity, dryRun = false } = {}): Promise<void> {
+    const { audit, launches, ledger, feed, extensions, ports, queue, tree } = this.host
     return queue.enqueue(id, async () => {
       const { record, context } = SessionChange.of(this.host, id)
-      if (record.tags.includes('live') || !context.is('closed')) {
+      if (record.tags.includes('live') || !context.is('closed') || context.updatedAt > idleSince) {
         throw new BideError('refused', `${context.name} is still in use; stop or archive it first.`)
       }
-      const launch = ledger.read<LaunchRecord>(keys.launch(id))
-      const own = [keys.session(id), keys.launch(id)]
+      if (dryRun) return
+      const launch = launches.record(id)
+      const own = [keys.session(id), keys.damaged(keys.launch(id))]
       if (launch) own.push(keys.credential(launch.credential))
       if (launch?.clientId) own.push(keys.created(launch.clientId))
       if (ledger.store.get(keys.name(context.name)) === id) own.push(keys.name(context.name))
-      const tables = ['row', 'receipt', 'step', 'outbox', 'setAside'].flatMap((table) => ledger.erasing([table, id]))
+      const tables = ['row', 'receipt', 'step', 'outbox', 'setAside'].flatMap((table) => [
+        ...ledger.erasing([table, id]),
+        ...ledger.erasing(keys.damaged([table, id])),
+      ])
       const others = extensions.flatMap((extension) => extension.writesFor?.(id, null) ?? [])
       const { seq, writes } = feed.next(id, [])
-      await ledger.commit([
+      const all = [
         ...retag(id, record, []),
         ...moveDeadline(id, record, null),
         ...own.map(erase),
         ...tables,
-        ...(leaveNothing ? audit.erasing(id) : []),
+        ...(leaveNothing ? audit.erasing(id) : audit.redact(id)),
         ...others,
         ...writes,
-      ])
+      ]
+      await launches.set(id, null, (unlaunch) => ledger.commit([...all, ...unlaunch]))
       tree.drop(id)
       feed.publish({ type: 'removed', seq, id })
       await ports.removeSessionFolder(id)
@@ -161,7 +177,9 @@ export class SessionMaker {
       keys.name(name),
       ...(launch.clientId ? [keys.created(launch.clientId)] : []),
     ]
-    change.writes.push(put(keys.launch(id), { ...launch, credential }), ...pointers.map((key) => ({ key, value: id })))
-    return (await change.commit()).view
+    return host.launches.set(id, { ...launch, credential }, async (writes) => {
+      change.writes.push(...writes, ...pointers.map((key) => ({ key, value: id })))
+      return (await change.commit()).view
+    })
   }
 }

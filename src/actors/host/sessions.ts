@@ -12,7 +12,7 @@ import type { SessionView } from '../contract/views.js'
 import type { Committed } from '../extension.js'
 import { unknownSession } from '../store/directory.js'
 import { keys } from '../store/keys.js'
-import { deadlinesIn, type LaunchRecord, type SessionRecord } from '../store/session-record.js'
+import { deadlinesIn, type SessionRecord, thinAt } from '../store/session-record.js'
 import { Adviser } from './adviser.js'
 import { MAX_DEADLINES_AT_ONCE } from './change.js'
 import type { Host, Kind } from './host.js'
@@ -76,7 +76,7 @@ export class Sessions implements Kind {
   launchOf(id: string): EngineLaunch {
     const { host } = this
     const record = host.directory.record(id)
-    const stored = host.ledger.read<LaunchRecord>(keys.launch(id))
+    const stored = host.launches.read(id)
     if (!record || !stored) throw unknownSession(id)
     const context = sessionOf(record.snapshot)
     const { credential, clientId, env, ...given } = stored
@@ -146,6 +146,8 @@ export class Sessions implements Kind {
       if (fired === MAX_DEADLINES_AT_ONCE) change.setAside(event, 'its deadline does not clear')
       else change.applyOrSetAside(await this.#adviser.advise(change, event))
     }
+    const isOld = !change.hasSteps && thinAt(change.record) <= clock.now()
+    if (isOld) change.writes.push(...this.host.history.thin(id, change.record))
     return change
   }
 

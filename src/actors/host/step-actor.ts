@@ -27,6 +27,8 @@ export interface Trace {
   transitions: Step['transitions']
   inspection: InspectionEvent[]
   rule?: string
+  /** The JSON of `Step.settings`. */
+  settings?: string
 }
 
 export interface Stepped<Context, Emitted> {

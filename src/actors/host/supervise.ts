@@ -3,6 +3,7 @@ import { createAction, createAttached } from '../actions/create.js'
 import { readActions } from '../actions/read-actions.js'
 import { sessionActions } from '../actions/session-actions.js'
 import { settingsActions } from '../actions/settings-actions.js'
+import { storeActions } from '../actions/store-actions.js'
 import type { Actions, Supervisor } from '../contract/api.js'
 import { type Action, params } from '../contract/params.js'
 import type { Core, Extension, Handlers } from '../extension.js'
@@ -38,6 +39,7 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
     ...settings,
     ...sessionActions(host, settings.configure),
     ...readActions(host),
+    ...storeActions(host),
   }
   let closing: Promise<void> | undefined
   const call = createCall(handlers, () => closing !== undefined)
@@ -85,6 +87,7 @@ function coreOf(host: Host, call: Core['call']): Core {
     view: (id) => directory.view(id),
     tagged: (tag) => directory.tagged(tag),
     launch: (id) => sessions.launchOf(id),
+    renewEnvironment: (id, env) => host.maker.renewEnvironment(id, env),
     sessionOfCredential: (credential) =>
       /^[\w-]{1,100}$/.test(credential) ? ports.store.get(keys.credential(credential)) : undefined,
     createAttached: (session) => createAttached(host, session),

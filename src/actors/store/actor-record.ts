@@ -1,4 +1,5 @@
 import type { Write } from '../contract/ports.js'
+import type { HistoryMark } from '../host/history.js'
 import type { Persisted } from '../host/step-actor.js'
 import { keys } from './keys.js'
 import { erase } from './ledger.js'
@@ -11,6 +12,7 @@ export interface ActorRecord<Context = unknown> {
   effects: number
   /** Its next deadline, as it stands in the index. */
   dueAt: number | null
+  history?: HistoryMark
 }
 
 /** The last effect of an actor that has ended, which erases its record and its history. */

@@ -37,6 +37,15 @@ export class AuditLog {
     ]
   }
 
+  /** The writes that leave nothing of a deleted session's words in its rows but the start of each reply. */
+  redact(sessionId: string): Write[] {
+    const ids = Array.from(this.#ledger.store.scan({ prefix: ['auditOf', sessionId] }), ({ key }) => Number(key[2]))
+    return ids.flatMap((id) => {
+      const row = this.#ledger.read<StoredRow>(keys.audit(id))
+      return row ? put(keys.audit(id), { ...row, matched: undefined, summary: 'Its session was deleted.' }) : []
+    })
+  }
+
   /** The writes that erase a session's rows, with their marks. */
   erasing(sessionId: string): Write[] {
     return [...this.#ledger.store.scan({ prefix: ['auditOf', sessionId] })].flatMap(({ key, value: outcome }) => {

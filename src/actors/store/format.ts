@@ -32,6 +32,20 @@ export async function checkFormat(store: Store, dataDir: string): Promise<void> 
     if (migration.to > stored) await migrate(ledger, migration, { table: 0 })
     else if (migration.to === stored && cutShort) await migrate(ledger, migration, JSON.parse(cutShort) as Progress)
   }
+  await moveRestoredSecrets(ledger)
+  if (store.get(keys.staleSecrets) === undefined) return
+  // With no room for the copy the store is still whole, and the next start tries again.
+  await store.compact().then(
+    () => ledger.commit([erase(keys.staleSecrets)]),
+    () => {},
+  )
+}
+
+/** A backup carries the secrets in it. */
+async function moveRestoredSecrets(ledger: Ledger): Promise<void> {
+  const carried = [...ledger.store.scan({ prefix: ['backedUp'] })]
+  for (const { value } of carried) ledger.writing(() => ledger.store.secrets.keep(value))
+  if (carried.length > 0) await ledger.commit([...carried.map(({ key }) => erase(key)), put(keys.staleSecrets, true)])
 }
 
 /**
@@ -48,6 +62,7 @@ async function migrate(ledger: Ledger, { to, tables }: Migration, from: Progress
       try {
         return upgrade(id, JSON.parse(value) as never, ledger)
       } catch (error) {
+        if (error instanceof BideError && error.code === 'store_failed') throw error
         if (key[0] === 'session') new Directory(ledger, () => settingsSchema.parse({})).quarantine(id, messageOf(error))
         else ledger.setAside(key, messageOf(error))
         return []

@@ -5,12 +5,17 @@ export const keys = {
   format: ['meta', 'format'],
   /** How far the migration to that format has come. It is absent once that is done. */
   migration: ['meta', 'migration'],
+  /** Present while the store's free pages may still hold secrets that were moved out of it. */
+  staleSecrets: ['meta', 'staleSecrets'],
   sleptMs: ['meta', 'sleptMs'],
   /** The record of a durable actor, under the id of its chart. */
   actor: (chart: string, id: string): Key => [chart, id],
   session: (id: string): Key => ['session', id],
-  /** Private: the environment and credential, kept apart from all that is shown or exported. */
+  /** Private: the credential and the name of the file of secrets, kept apart from all that is shown or exported. */
   launch: (id: string): Key => ['launch', id],
+  secretsOf: (file: string, id: string): Key => ['secretsOf', file, id],
+  /** Only in a backup: the text of a file of secrets. */
+  backedUp: (file: string): Key => ['backedUp', file],
   credential: (credential: string): Key => ['credential', credential],
   name: (name: string): Key => ['name', name],
   created: (clientId: string): Key => ['created', clientId],
@@ -20,7 +25,7 @@ export const keys = {
   receipt: (id: string, messageId: string): Key => ['receipt', id, messageId],
   outbox: (id: string, number: number): Key => ['outbox', id, number],
   change: (seq: number): Key => ['change', seq],
-  step: (owner: string, seq: number): Key => ['step', owner, seq],
+  step: (owner: string, slot: number): Key => ['step', owner, slot],
   audit: (number: number): Key => ['audit', number],
   auditBy: (outcome: string, number: number): Key => ['auditBy', outcome, number],
   auditOf: (id: string, number: number): Key => ['auditOf', id, number],

@@ -20,6 +20,11 @@ export function erase(key: Key): Write {
   return { key, value: null }
 }
 
+function storeFailed(cause: unknown): BideError {
+  const message = `Bide could not write to its data folder (${messageOf(cause)}); free some disk space, then try again.`
+  return new BideError('store_failed', message, { cause })
+}
+
 /** The store as the actors use it: JSON records, coded errors, and damage that is set aside instead of thrown. */
 export class Ledger {
   readonly #host: LedgerHost
@@ -36,6 +41,19 @@ export class Ledger {
     return this.#host.store
   }
 
+  get isClosed(): boolean {
+    return this.#isClosed
+  }
+
+  /** Does some writing beside the store, which fails as a commit does. */
+  writing<Result>(write: () => Result): Result {
+    try {
+      return write()
+    } catch (cause) {
+      throw storeFailed(cause)
+    }
+  }
+
   async commit(writes: Write[]): Promise<void> {
     if (this.#isClosed) throw closedError()
     const owed = this.#owed.splice(0)
@@ -44,8 +62,7 @@ export class Ledger {
       this.#setFailure(undefined)
     } catch (cause) {
       this.#owed.unshift(...owed)
-      const message = `Bide could not write to its data folder (${messageOf(cause)}); free some disk space, then try again.`
-      const failure = new BideError('store_failed', message, { cause })
+      const failure = storeFailed(cause)
       this.#setFailure(failure)
       throw failure
     }

@@ -1,9 +1,10 @@
 import type { AnyEventObject } from 'xstate'
 import type { Key, Write } from '../contract/ports.js'
-import type { StoredStep } from '../host/history.js'
+import type { Checkpoint } from '../host/history.js'
 import type { Persisted } from '../host/step-actor.js'
 import { type ActorRecord, FORGET, moveDeadline } from './actor-record.js'
 import { keys } from './keys.js'
+import { type Launch, Launches } from './launches.js'
 import { type Ledger, put } from './ledger.js'
 import { nextDueAt, retag, type SessionRecord } from './session-record.js'
 import { upgradeSession } from './upgrade-session.js'
@@ -28,13 +29,18 @@ export const MIGRATIONS: Migration[] = [
     tables: [
       { prefix: ['session'], upgrade: upgradeSessionRecord },
       { prefix: ['commandWatch'], upgrade: upgradeCommandWatch },
+      { prefix: ['launch'], upgrade: moveSecretsOut },
     ],
   },
 ]
 
 /** Steps are many and seldom read, so one of format 1 stays as it is stored and is mapped here. Its texts may be cut. */
-export function upgradeStep(step: StoredStep): StoredStep {
-  return step.machine === 'session' ? { ...step, snapshot: upgradeSession(step.snapshot) } : step
+export function upgradeStep({ owner, ...step }: Checkpoint): Checkpoint {
+  return owner !== undefined && step.machine === 'session' ? { ...step, snapshot: upgradeSession(step.snapshot) } : step
+}
+
+function moveSecretsOut(id: string, launch: Launch, ledger: Ledger): Write[] {
+  return [...new Launches(ledger).writesOf(id, launch).writes, put(keys.staleSecrets, true)]
 }
 
 function upgradeSessionRecord(id: string, old: SessionRecord): Write[] {

@@ -28,23 +28,6 @@ export interface SessionRecord extends ActorRecord<SessionContext> {
   tags: Tag[]
 }
 
-export interface LaunchRecord {
-  env: Record<string, string>
-  command?: string[]
-  args: string[]
-  model?: string
-  credential: string
-  clientId?: string
-}
-
-/** These say whose session a process belongs to, or give a right that an agent must not have. */
-const NEVER_INHERITED = new Set(['BIDE_TOKEN', 'BIDE_SESSION', 'BIDE_CREDENTIAL'])
-
-/** The part of a caller's environment that its session may keep. */
-export function inheritable(env: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !NEVER_INHERITED.has(name)))
-}
-
 export function deadlinesIn(snapshot: SessionSnapshot): Deadline[] {
   return deadlinesOf(sessionOf(snapshot))
 }
@@ -58,8 +41,17 @@ function tagsOf({ snapshot, engine, backlog }: SessionRecord): Tag[] {
   return tags
 }
 
-export function nextDueAt({ snapshot }: SessionRecord): number | null {
-  return deadlinesIn(snapshot)[0]?.dueAt ?? null
+/** How long after its last step an archived session keeps the steps in which nothing was decided. */
+const FINE_STEPS_MS = 7 * 24 * 3_600_000
+
+/** When its history is to be thinned. */
+export function thinAt({ snapshot, tags, history }: SessionRecord): number {
+  return tags.includes('status:archived') && !history?.isThin ? snapshot.context.updatedAt + FINE_STEPS_MS : Infinity
+}
+
+export function nextDueAt(record: SessionRecord): number | null {
+  const dueAt = Math.min(deadlinesIn(record.snapshot)[0]?.dueAt ?? Infinity, thinAt(record))
+  return dueAt === Infinity ? null : dueAt
 }
 
 /** Brings a record's tags up to date, and gives the writes that do the same for the indexes. */

@@ -6,7 +6,7 @@ import { handOver, succeed } from '../../daemon/hand-over.js'
 import { parseWholeNumber } from '../arguments.js'
 import type { Cli } from '../cli.js'
 import type { Define } from '../registry.js'
-import { formatDuration, oneLine, plainText } from '../text/terminal-text.js'
+import { formatBytes, formatDuration, oneLine, plainText } from '../text/terminal-text.js'
 import { withDaemon } from '../with-daemon.js'
 
 export const daemon: Define = (command, cli) => {
@@ -60,7 +60,7 @@ async function status(cli: Cli): Promise<void> {
   const lines = [
     `Bide ${running.version} (pid ${pid}) has served ${url} for ${formatDuration(now - figures.startedAt)}.`,
     ...(transient ? ['It was started for a run, and exits with the last one.'] : []),
-    `Data: ${cli.dataDir}`,
+    `Data: ${cli.dataDir}, with a store of ${formatBytes(figures.storeBytes)}`,
     `Sessions: ${counts.join(', ') || 'none'}; ${figures.inbox} in the inbox`,
     ...(figures.hosts ?? []).map(({ name, lost, seenAt }) => {
       const absence = `${cli.paint('red', 'lost')}, last seen ${formatDuration(now - seenAt)} ago`

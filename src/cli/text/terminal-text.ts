@@ -113,3 +113,8 @@ export function formatTime(at: number, now = Date.now()): string {
 export function formatDeadline(dueAt: number, now = Date.now()): string {
   return `${formatTime(dueAt, now)} (${dueAt > now ? `in ${formatDuration(dueAt - now)}` : 'due now'})`
 }
+
+export function formatBytes(bytes: number): string {
+  const [size, unit] = bytes < 1e6 ? [1e3, 'kB'] : bytes < 1e9 ? [1e6, 'MB'] : [1e9, 'GB']
+  return `${Number((bytes / size).toPrecision(3))} ${unit}`
+}

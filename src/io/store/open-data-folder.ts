@@ -4,11 +4,8 @@ import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Store } from '../../actors/contract/ports.js'
 import { makeFolder, tryLock } from '../files.js'
 import { findStoreDamage } from './find-store-damage.js'
+import { makeReaderTable } from './lmdb-file.js'
 import { lmdbStore } from './lmdb-store.js'
-import { noteStoreDescriptors } from './store-descriptors.js'
-
-/** More than LMDB's table of readers needs. */
-const READER_TABLE_BYTES = 16 * 1024
 
 /** Opens the store of a data folder under a kernel lock, which a SIGKILL frees. LMDB alone would let two write. */
 export function openDataFolder(dataDir: string, options?: { durable: boolean }): Store {
@@ -21,12 +18,7 @@ export function openDataFolder(dataDir: string, options?: { durable: boolean }):
       throw new BideError('data_locked', `Another supervisor holds ${dataDir}; ${cure}.`)
     }
     const store = openStore(join(dataDir, 'store'), options)
-    const forget = noteStoreDescriptors(join(dataDir, 'store', 'data.mdb'))
-    const release = (): void => {
-      forget()
-      closeSync(held)
-    }
-    return { ...store, close: () => store.close().finally(release) }
+    return { ...store, close: () => store.close().finally(() => closeSync(held)) }
   } catch (cause) {
     if (lock !== undefined) closeSync(lock)
     if (cause instanceof BideError) throw cause
@@ -49,8 +41,7 @@ function openStore(folder: string, options?: { durable: boolean }): Store {
   if (damage) throw damaged(folder, `data.mdb ${damage}`)
   try {
     if (missing.includes(data)) writeFileSync(beingMade, '')
-    // LMDB would make it sparse and then map it, which on a full disk ends the process with SIGBUS.
-    if (missing.includes(readers)) writeFileSync(readers, Buffer.alloc(READER_TABLE_BYTES), { mode: 0o600 })
+    if (missing.includes(readers)) makeReaderTable(readers)
     return lmdbStore(folder, options)
   } catch (cause) {
     // A file that was only half made would be taken for a damaged one at the next start.

@@ -10,6 +10,7 @@ export function noteStoreDescriptors(file: string): () => void {
   const { dev, ino } = statSync(file)
   const own = readdirSync('/dev/fd')
     .map(Number)
+    .filter((fd) => !descriptors.has(fd))
     .filter((fd) => {
       try {
         const open = fstatSync(fd)

@@ -1,10 +1,14 @@
 import { execFileSync } from 'node:child_process'
+import { createHash } from 'node:crypto'
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, onTestFinished, test } from 'vitest'
 import { openDataFolder } from '../../../src/io/store/open-data-folder.js'
 import { withoutStores } from '../../../src/io/store/store-descriptors.js'
 import { tempFolder } from '../../support/scripted-rig.js'
+
+/** Text that compression cannot shorten. */
+const noise = (chars) => createHash('shake256', { outputLength: chars / 2 }).digest('hex')
 
 function open() {
   const store = openDataFolder(tempFolder())
@@ -49,6 +53,7 @@ test('a commit with a bad key writes nothing, and a read does not see a commit b
 function runWithFileLimit(blocks: number, folder: string, body: string): string {
   const script = `
     import { openDataFolder } from ${JSON.stringify(new URL('../../../dist/io/store/open-data-folder.js', import.meta.url).href)}
+    import { randomBytes } from 'node:crypto'
     process.on('SIGXFSZ', () => {})
     const open = () => openDataFolder(process.argv[1])
     ${body}`
@@ -61,7 +66,7 @@ test('a commit that finds no space rejects, and the process and the store go on'
   const body = `
     const store = open()
     const outcome = (value) => store.commit([{ key: ['k'], value }]).then(() => 'kept', () => 'refused')
-    console.log(await outcome('small'), await outcome('x'.repeat(8e6)), store.get(['k']), await outcome('next'))
+    console.log(await outcome('small'), await outcome(randomBytes(4e6).toString('hex')), store.get(['k']), await outcome('next'))
     await store.close()`
   expect(runWithFileLimit(2000, tempFolder(), body)).toBe('kept refused small kept\n')
 })
@@ -79,8 +84,8 @@ test('a store file that is no store is refused untouched, with the cure', () => 
 async function storeFile(): Promise<{ folder: string; file: string; whole: Buffer }> {
   const folder = tempFolder()
   const store = openDataFolder(folder, { durable: false })
-  await store.commit(Array.from({ length: 300 }, (_, at) => ({ key: ['row', at], value: 'x'.repeat(500) })))
-  await store.commit([{ key: ['long'], value: 'x'.repeat(200_000) }])
+  await store.commit(Array.from({ length: 300 }, (_, at) => ({ key: ['row', at], value: noise(500) })))
+  await store.commit([{ key: ['long'], value: noise(200_000) }])
   await store.close()
   const file = join(folder, 'store/data.mdb')
   return { folder, file, whole: readFileSync(file) }
