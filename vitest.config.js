@@ -33,6 +33,6 @@ export default defineConfig({
     // Loading the source again for each file is slow, and no test mocks a module.
     isolate: false,
     // Node loads the built files faster than Vite would transform them again.
-    server: { deps: { external: [/\/dist\/(?:cli|actors|testing)\//, /\/scripts\/generators\//] } },
+    server: { deps: { external: [/\/dist\/(?:cli-modules|actors|testing)\//, /\/scripts\/generators\//] } },
   },
 })

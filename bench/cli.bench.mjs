@@ -31,7 +31,7 @@ try {
     ls: () => timeMs([MAIN, 'ls']),
   })
   await bide.close()
-  printRatio(`bide ls of ${SESSIONS} sessions, beside node -e 0`, { ours: ls, beside: bare, unit: 'ms', atMost: 4 })
+  printRatio(`bide ls of ${SESSIONS} sessions, beside node -e 0`, { ours: ls, beside: bare, unit: 'ms', atMost: 2.2 })
 } finally {
   node([MAIN, 'daemon', 'stop', '--all'])
   rmSync(home, { recursive: true })

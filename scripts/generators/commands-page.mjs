@@ -1,4 +1,4 @@
-import { EXIT_CODES } from '../../dist/cli/run/run-outcome.js'
+import { EXIT_CODES } from '../../dist/cli-modules/run/run-outcome.js'
 import { argumentTerm, everyCommand } from './every-command.mjs'
 import { SESSION_ROW } from './json-shapes.mjs'
 import { markdownTable } from './markdown-table.mjs'

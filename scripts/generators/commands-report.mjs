@@ -1,5 +1,5 @@
-import { plumbing } from '../../dist/cli/plumbing.js'
-import { EXIT_CODES } from '../../dist/cli/run/run-outcome.js'
+import { plumbing } from '../../dist/cli-modules/plumbing.js'
+import { EXIT_CODES } from '../../dist/cli-modules/run/run-outcome.js'
 import { argumentTerm, everyCommand } from './every-command.mjs'
 
 const HEADING =

@@ -1,5 +1,5 @@
-import { buildProgram } from '../../dist/cli/program.js'
-import { registry } from '../../dist/cli/registry.js'
+import { buildProgram } from '../../dist/cli-modules/program.js'
+import { registry } from '../../dist/cli-modules/registry.js'
 
 /** The real command line, as `bide` itself and then each command and subcommand with its path and registry entry. */
 export async function everyCommand() {

@@ -1,4 +1,4 @@
-import { registry } from '../../dist/cli/registry.js'
+import { registry } from '../../dist/cli-modules/registry.js'
 
 export const SESSION_ROW = {
   id: 'Its id.',

@@ -14,11 +14,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 process.on('uncaughtException', (error) => process.exit(fail(error)))
 
-try {
-  await runCommandLine(args)
-} catch (error) {
-  process.exitCode = fail(error)
-}
+runCommandLine(args).catch((error: unknown) => (process.exitCode = fail(error)))
 
 /** Runs one command line. A command sets `process.exitCode`, or throws. */
 async function runCommandLine(args: string[]): Promise<void> {

@@ -1,18 +1,14 @@
-import { createRequire } from 'node:module'
-import type { Command, ErrorOptions, ParseOptionsResult } from 'commander'
+import { Command, type ErrorOptions, type ParseOptionsResult } from 'commander'
 import { readVersion } from '../daemon/version.js'
 import { asksForJson, createCli, usageError } from './cli.js'
 import { type Entry, registry } from './registry.js'
-
-// To import CommonJS, Node first scans it for its exports, which every command would pay for.
-const commander: typeof import('commander') = createRequire(import.meta.url)('commander')
 
 const GROUPS: Entry['group'][] = ['Start', 'Look', 'Answer', 'Steer', 'Keep', 'Set up', 'Try the rules']
 
 /** No flag has a space in its name, so "- first item" is a text although it starts with a dash. */
 const DASHED_TEXT = /^-[^=\s]*\s/
 
-class BideCommand extends commander.Command {
+class BideCommand extends Command {
   override createCommand(name?: string): Command {
     return new BideCommand(name)
   }

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs'
-import { createRequire } from 'node:module'
 import type { Results } from '../actors/contract/api.js'
 import { AT_WORK } from '../actors/contract/at-work.js'
 import { BideError } from '../actors/contract/bide-error.js'
@@ -56,8 +55,7 @@ export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): 
   const first = readAddress(dataDir)
   if (!first || !isAlive(first.pid)) return undefined
   const address = (): Address => readAddress(dataDir) ?? first
-  // `ws` is CommonJS, which loads faster when it is required than when it is imported.
-  const Socket: SocketClass = createRequire(import.meta.url)('ws')
+  const Socket = (await import('ws')).WebSocket as SocketClass
   const locate = (): { url: string; token: string } => ({ url: address().url, token: readToken(dataDir) })
   const channel = new Channel({
     locate,

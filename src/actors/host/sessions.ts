@@ -1,7 +1,7 @@
 import type { AnyEventObject } from 'xstate'
 import { sessionMachine } from '../../machines/session.js'
 import type { SessionContext } from '../../machines/session/context.js'
-import type { Effect } from '../../machines/session/draft.js'
+import { type Effect, scaled } from '../../machines/session/draft.js'
 import type { SessionEvent } from '../../machines/session/events.js'
 import { type Session, sessionOf } from '../../machines/session/modes.js'
 import { standingInstructions } from '../../machines/session/prompts.js'
@@ -24,6 +24,9 @@ export type Request = SessionEvent | ((change: SessionChange) => SessionEvent)
 
 const HAS_RECEIPT = new Set<SessionEvent['type']>(['user.send', 'agent.message', 'agent.tell', 'report.bounced'])
 
+/** How often a stream's signs of life are committed. The windows that they restart last minutes. */
+const ACTIVITY_EVERY_MS = 5000
+
 const bearsOnJobs = ({ type }: EngineEvent): boolean => /^(tool|job|process)\./.test(type)
 
 /** A user may well have exported a bot's token in the shell that starts a session. */
@@ -32,6 +35,18 @@ function withoutSecrets(env: Record<string, string>, { extensions }: Host): Reco
   return Object.fromEntries(
     Object.entries(env).filter(([, value]) => !secrets.some((secret) => value.includes(secret))),
   )
+}
+
+/** A sign of life that brings no checkpoint, so soon after another that it would only move a deadline by seconds. */
+function isOldNews(
+  change: SessionChange,
+  events: EngineEvent[],
+  engine: Partial<SessionRecord['engine']> | undefined,
+  now: number,
+): boolean {
+  const { history, snapshot, backlog } = change.record
+  if (!engine || 'checkpoint' in engine || events.length !== 1 || events[0]?.type !== 'activity') return false
+  return !!history?.run && backlog.length === 0 && now < snapshot.context.updatedAt + scaled(change, ACTIVITY_EVERY_MS)
 }
 
 /** The sessions, as a kind of durable actor. There are three ways into one: a request, its engine, and a deadline. */
@@ -122,6 +137,7 @@ export class Sessions implements Kind {
     const run = async (): Promise<void> => {
       for (let more = true; more;) {
         const change = SessionChange.of(this.host, id)
+        if (isOldNews(change, unread, engine, this.host.clock.now())) return
         Object.assign(change.record.engine, engine)
         change.record.backlog = await this.#applyReported(change, [...change.record.backlog, ...unread])
         await change.commit()

@@ -9,7 +9,8 @@ import { serveLocalSocket } from '../../io/local-socket/serve-local-socket.js'
 import { runShell } from '../../io/run-shell.js'
 import { parseToolCall } from './parse-tool-call.js'
 import { cancelCall, runTool } from './run-tool.js'
-import { TOOL_SOCKET, toolDefinitions, toolRequest } from './tool-definitions.js'
+import { toolDefinitions, toolRequest } from './tool-definitions.js'
+import { TOOL_SOCKET } from './tool-server.js'
 import { watchConditions } from './watch-conditions.js'
 
 const COUNTDOWN_COMMAND_TIMEOUT_MS = 10 * 60_000
@@ -24,7 +25,7 @@ async function runCountdownCommand(
 }
 
 /** By way of the package's root, so that it is the built program also when this file runs from src/. */
-const SHIM = fileURLToPath(new URL('../../../dist/features/agent-tools/shim.js', import.meta.url))
+const SHIM = fileURLToPath(new URL('../../../dist/bundle/start-shim.cjs', import.meta.url))
 
 /** An engine gives its model a message along with a tool's result only if it got the message first. None confirms that. */
 const MAIL_HEAD_START_MS = 300

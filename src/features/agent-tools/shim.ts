@@ -1,6 +1,7 @@
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
+import { readFileSync } from 'node:fs'
+import { createInterface } from 'node:readline'
 import { systemClock } from '../../io/system-clock.js'
-import { createToolServer } from './tool-server.js'
+import { createToolServer, type McpMessage } from './tool-server.js'
 
 // The program that an engine starts as its `bide` MCP server. It lives as long as the engine, not the supervisor.
 
@@ -10,10 +11,27 @@ if (!dataDir || !credential) {
   process.exit(2)
 }
 
-const withInstructions = BIDE_MCP_INSTRUCTIONS === '1'
-const server = await createToolServer({ dataDir, credential, withInstructions, clock: systemClock() })
+// The build writes this list, so that it takes neither a supervisor nor the schemas' library.
+const tools = readFileSync(new URL('tools.json', import.meta.url), 'utf8')
+const send = (message: object): void => void process.stdout.write(`${JSON.stringify(message)}\n`)
+const take = createToolServer({
+  dataDir,
+  credential,
+  withInstructions: BIDE_MCP_INSTRUCTIONS === '1',
+  clock: systemClock(),
+  listTools: () => JSON.parse(tools) as unknown[],
+  send,
+})
+
+// No call is cancelled, since a wait goes on when its engine dies.
 const exit = (): never => process.exit(0)
-server.onclose = exit
-process.stdin.once('end', exit)
 process.stdout.once('error', exit)
-await server.connect(new StdioServerTransport())
+createInterface({ input: process.stdin })
+  .once('close', exit)
+  .on('line', async (line) => {
+    try {
+      if (line.trim() !== '') await Promise.all([JSON.parse(line) as McpMessage | McpMessage[]].flat().map(take))
+    } catch {
+      send({ jsonrpc: '2.0', id: null, error: { code: -32700, message: 'Parse error' } })
+    }
+  })

@@ -2,8 +2,6 @@ import { z } from 'zod'
 import { MAX_MESSAGE_CHARS } from '../../actors/contract/params.js'
 import type { ToolCall } from './parse-tool-call.js'
 
-export const TOOL_SOCKET = 'tools'
-
 const credential = z.string().min(1).max(200)
 const callId = z.uuid()
 
@@ -182,3 +180,8 @@ export const toolDefinitions: ToolDefinition[] = [
     input: requestSettingChange,
   },
 ]
+
+/** As MCP lists them. */
+export function listTools(): { name: string; description: string; inputSchema: InputSchema }[] {
+  return toolDefinitions.map((it) => ({ name: it.name, description: it.description, inputSchema: inputSchemaOf(it) }))
+}

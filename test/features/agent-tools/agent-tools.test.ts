@@ -11,6 +11,7 @@ import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js'
 import { describe, expect, onTestFinished, test } from 'vitest'
 import type { EngineCapabilities } from '../../../src/actors/contract/engine.js'
 import { agentTools } from '../../../src/features/agent-tools/agent-tools.js'
+import { listTools } from '../../../src/features/agent-tools/tool-definitions.js'
 import { createToolServer } from '../../../src/features/agent-tools/tool-server.js'
 import { askLocalSocket } from '../../../src/io/local-socket/ask-local-socket.js'
 import { ManualClock } from '../../../src/testing/index.js'
@@ -30,10 +31,11 @@ async function setUp(capabilities?: Partial<EngineCapabilities>, beforeRead?: (t
   const { dataDir } = rig
   const credential = agent.launch.toolServer!.env.BIDE_MCP_CALLER!
   const shimClock = new ManualClock()
-  const server = await createToolServer({ dataDir, credential, withInstructions: false, clock: shimClock })
   const client = new Client({ name: 'test', version: '1' })
   const [near, far] = InMemoryTransport.createLinkedPair()
-  await Promise.all([server.connect(far), client.connect(near)])
+  const send = (message) => void far.send(message).catch(() => {})
+  far.onmessage = createToolServer({ dataDir, credential, withInstructions: false, clock: shimClock, listTools, send })
+  await client.connect(near)
   onTestFinished(() => client.close())
 
   async function call(name: string, args: Record<string, unknown>, options?: Parameters<Client['callTool']>[2]) {

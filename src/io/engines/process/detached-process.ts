@@ -8,6 +8,7 @@ import { describeExit, lastWords } from './describe-exit.js'
 import { endRun } from './end-leftovers.js'
 import { GrowingFile } from './growing-file.js'
 import { InputPipe } from './input-pipe.js'
+import { limitOutput, type OutputLimit } from './output-limit.js'
 import { isRunning, seemsRunning } from './process-identity.js'
 import type { ProcessLimits } from './process-limits.js'
 import { runFiles, type RunFiles } from './run-files.js'
@@ -36,6 +37,8 @@ class LineSplitter {
 }
 
 const READ_BYTES = 512 * 1024
+/** Output that only shows the agent to be alive is read again after a crash, up to this much. */
+const MAX_REREAD_BYTES = 8 * 1024 * 1024
 const STDERR_TAIL_BYTES = 8192
 /** Between turns the watch reports output, and an exit is no hurry. */
 const IDLE_POLL_FACTOR = 5
@@ -66,11 +69,15 @@ export class DetachedProcess<State> implements EngineProcess {
   #isChild = false
   #exit: string | undefined
   #watcher: FSWatcher | undefined
+  #limit: OutputLimit | undefined
+  /** That of the last checkpoint. */
+  #committedOffset: number
   #cancelTimer = (): void => {}
 
   constructor(talk: Conversation<State>, host: ProcessHost) {
     this.#talk = talk
     this.#host = host
+    this.#committedOffset = talk.record.offset
     this.#files = runFiles(talk.launch.folder, talk.record.runId)
     this.#input = new InputPipe(this.#files, host.clock, host.limits.stalledInputMs)
     this.#output = new GrowingFile(this.#files.output)
@@ -125,6 +132,7 @@ export class DetachedProcess<State> implements EngineProcess {
   }
 
   async close(): Promise<void> {
+    this.#limit?.cancel()
     this.detach()
     await endRun(this.#talk.record.identity, this.#files, this.#host.clock, this.#host.limits.graceMs)
     await rm(this.#files.folder, { recursive: true, force: true })
@@ -133,6 +141,7 @@ export class DetachedProcess<State> implements EngineProcess {
   detach(): void {
     this.#phase = 'over'
     this.#watcher?.close()
+    this.#limit?.handOver()
     this.#cancelTimer()
     this.#input.stop()
     this.#settleReady()
@@ -157,10 +166,17 @@ export class DetachedProcess<State> implements EngineProcess {
     return done
   }
 
-  async #commit(act: (wire: Wire) => void): Promise<{ written: Promise<void> }> {
+  async #commit(act: (wire: Wire) => void, { canReread = false } = {}): Promise<{ written: Promise<void> }> {
     if (this.#phase !== 'live') return { written: Promise.resolve() }
     const step = this.#talk.step({ now: this.#host.clock.now(), stderr: () => this.#stderr() }, act)
-    await this.#host.report(step.events, this.#talk.checkpoint(this.#input.written))
+    const { offset } = this.#talk.record
+    // A checkpoint holds the reply so far, so one for each of its chunks would write the square of its length.
+    const isSignOfLife = step.events.length === 1 && step.events[0]?.type === 'activity' && step.lines.length === 0
+    if (canReread && isSignOfLife && !step.abort) await this.#host.report(step.events)
+    else {
+      await this.#host.report(step.events, this.#talk.checkpoint(this.#input.written))
+      this.#committedOffset = offset
+    }
     const written = this.#write(step.lines)
     if (step.abort) await this.#end({ type: 'process.exited', message: step.abort.message, failure: step.abort })
     if (this.#talk.translator.isReady(this.#talk.state)) this.#settleReady()
@@ -176,6 +192,8 @@ export class DetachedProcess<State> implements EngineProcess {
   }
 
   #watch(): void {
+    if (this.#phase !== 'live') return
+    this.#limit = limitOutput(this.#files, this.#talk.record.identity, this.#host.limits.maxUnreadBytes)
     try {
       this.#watcher = watch(this.#files.output, () => this.#lookSoon()).on('error', () => this.#watcher?.close())
     } catch {
@@ -245,8 +263,9 @@ export class DetachedProcess<State> implements EngineProcess {
 
   async #translate(lines: string[], offset: number): Promise<void> {
     this.#talk.record.offset = offset
-    await this.#commit((wire) => lines.forEach((line) => this.#talk.readLine(line, wire)))
-    if (this.#phase === 'live') this.#output.freeBelow(offset)
+    const canReread = offset - this.#committedOffset < MAX_REREAD_BYTES
+    await this.#commit((wire) => lines.forEach((line) => this.#talk.readLine(line, wire)), { canReread })
+    if (this.#phase === 'live') this.#output.freeBelow(this.#committedOffset)
   }
 
   #stderr(): string {
@@ -264,6 +283,7 @@ export class DetachedProcess<State> implements EngineProcess {
   async #end(...events: EngineEvent[]): Promise<void> {
     if (this.#phase !== 'live') return
     this.#phase = 'ending'
+    this.#limit?.cancel()
     await endRun(this.#talk.record.identity, this.#files, this.#host.clock, this.#host.limits.graceMs)
     if (this.#phase !== 'ending') return
     await this.#host.report(events, this.#talk.checkpoint(Infinity))

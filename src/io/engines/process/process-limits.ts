@@ -11,6 +11,8 @@ export interface ProcessLimits {
   pollMs: number
   /** Real lines reach 20 MB when they hold an image or a large file. */
   maxLineBytes: number
+  /** An engine that has written this much while no Bide runs is paused until one does. */
+  maxUnreadBytes: number
 }
 
 export const PROCESS_LIMITS: ProcessLimits = {
@@ -20,4 +22,5 @@ export const PROCESS_LIMITS: ProcessLimits = {
   stalledInputMs: 120_000,
   pollMs: 1000,
   maxLineBytes: 64 * 1024 * 1024,
+  maxUnreadBytes: 64 * 1024 * 1024,
 }

@@ -13,6 +13,8 @@ export interface RunFiles {
   identity: string
   /** How many lines, and bytes of the next, were written to the FIFO. */
   written: string
+  /** Names the guard that limits its output while no Bide reads it. */
+  guard: string
 }
 
 export function runFiles(sessionFolder: string, runId: string): RunFiles {
@@ -25,5 +27,6 @@ export function runFiles(sessionFolder: string, runId: string): RunFiles {
     errors: at('errors'),
     identity: at('identity'),
     written: at('written'),
+    guard: at('guard'),
   }
 }

@@ -1,0 +1,26 @@
+// Copied beside the bundle. It loads each part with the bytecode that the build made for it, which V8 ignores if
+// another version of it made that.
+const { readFileSync } = require('node:fs')
+const { Script } = require('node:vm')
+
+const loaded = new Map()
+
+function compile(name, cachedData) {
+  const filename = `${__dirname}/${name}`
+  const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, 'utf8')}\n})`
+  return new Script(source, { filename, cachedData })
+}
+
+function load(id) {
+  if (!id.startsWith('./')) return require(id)
+  const name = id.slice(2)
+  if (!loaded.has(name)) {
+    const part = { exports: {} }
+    loaded.set(name, part)
+    const run = compile(name, readFileSync(`${__dirname}/${name}.v8`)).runInThisContext()
+    run(part.exports, load, part, `${__dirname}/${name}`, __dirname)
+  }
+  return loaded.get(name).exports
+}
+
+module.exports = { compile, load }
