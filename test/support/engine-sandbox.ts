@@ -7,7 +7,9 @@ import { endLeftovers } from '../../src/io/engines/process/end-leftovers.js'
 import { findProgram } from '../../src/io/files.js'
 import { systemClock } from '../../src/io/system-clock.js'
 
-const ENGINE_BIN = fileURLToPath(new URL('../engines/node_modules/.bin', import.meta.url))
+const ENGINE_BINS = ['engines', 'engines/slow'].map((folder) =>
+  fileURLToPath(new URL(`../${folder}/node_modules/.bin`, import.meta.url)),
+)
 /** Linked one by one, because a system folder on the PATH could also hold the machine's own agent. */
 const SYSTEM_TOOLS = `sh bash env cat ls sleep touch rm mkdir mv cp echo printf test true false head tail grep sed awk tr
   cut sort wc find xargs date dirname basename uname id which ps pgrep kill nohup setsid mkfifo git tee readlink`
@@ -40,8 +42,9 @@ export function engineSandbox(...programs: string[]): EngineSandbox {
     if (path) symlinkSync(path, join(bin, name))
   }
   for (const name of programs) {
-    if (!existsSync(join(ENGINE_BIN, name))) throw new Error(`${name} is missing. Run npm test, which installs it.`)
-    symlinkSync(join(ENGINE_BIN, name), join(bin, name))
+    const path = ENGINE_BINS.map((folder) => join(folder, name)).find(existsSync)
+    if (!path) throw new Error(`${name} is missing. Run npm run test:slow, which installs every agent.`)
+    symlinkSync(path, join(bin, name))
   }
   onTestFinished(async () => {
     for (const path of foldersUnder(data)) await endLeftovers(path, systemClock(), 2000)
