@@ -8,6 +8,9 @@ export interface Question {
   text: string
   choices: { label: string; description?: string }[]
   multiple?: boolean
+  /** It is a field of a form, which takes only this. A `choice` is a choice's label or description. */
+  expects?: 'text' | 'choice' | 'number' | 'integer'
+  optional?: boolean
 }
 
 /** Something that blocks a turn until a person answers. */
@@ -29,7 +32,7 @@ export interface Answer {
   allowed: boolean
   /** The answer to a question, or the reason for a denial. */
   text?: string
-  /** Answers by `Question.id`. Every question has one when a question is answered. */
+  /** Answers by `Question.id`. Every question that is not optional has one when a question is answered. */
   answers?: Record<string, string>
 }
 
@@ -52,7 +55,7 @@ export interface Failure {
 export interface JobStart {
   id: string
   description: string
-  /** `command`, `agent`, `monitor`, or the engine's own word. */
+  /** `command`, `agent`, `monitor`, `goal`, or the engine's own word. */
   kind: string
   command?: string
   toolCallId?: string
@@ -78,6 +81,8 @@ export interface EngineCapabilities {
   denialText: boolean
   /** A message may have pictures. Otherwise Bide refuses them. */
   images?: boolean
+  /** A message that it was given and has not read can be taken back, through `EngineProcess.withdraw`. */
+  takeBack?: boolean
   /** The longest that one call of Bide's tools may block. Left out, there is no limit. */
   maxToolCallMs?: number
 }
@@ -94,10 +99,14 @@ export type EngineEvent =
   | { type: 'turn.started' }
   /** The agent has read this message. Until then it stays in the mailbox, and is sent again if the engine dies. */
   | { type: 'message.read'; id: string }
+  /** The agent will never read this message, since it was taken back. */
+  | { type: 'message.withdrawn'; id: string }
   /** A person typed in the engine's own terminal. */
   | { type: 'user.typed'; text: string }
   /** One whole message of the agent, not a chunk. `final` says that the engine marked it as the turn's last. */
   | { type: 'text'; text: string; final?: boolean; subAgent?: boolean }
+  /** The last `text` was a whole reply, and yet the turn goes on, as after a hook. It is judged with the turn's last. */
+  | { type: 'reply.ended' }
   /** Any other output of the agent or its sub-agents. One for each batch is enough. */
   | { type: 'activity' }
   /** A tool call opened, or more is known about an open one. `command` is the shell text as typed. */

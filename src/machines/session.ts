@@ -30,7 +30,9 @@ export const sessionMachine: AnyStateMachine = sessionSetup.createMachine({
   // What only changes data. It is taken here unless a region has its own answer.
   on: {
     'message.read': { actions: 'noteRead' },
+    'message.withdrawn': { actions: 'noteWithdrawn' },
     text: { actions: 'noteText' },
+    'reply.ended': { actions: 'keepReply' },
     'tool.started': { actions: 'noteToolStart' },
     'tool.ended': { actions: 'noteToolEnd' },
     'job.started': { actions: 'noteJobStart' },

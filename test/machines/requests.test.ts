@@ -68,10 +68,10 @@ test("a sub-agent's permission interrupts a hold, which starts its window afresh
   expect(hold).toMatchObject({ kind: 'keep_alive', dueAt: rig.clock.now() + HOUR / 2 })
 })
 
-test('a question whose engine dies stays in the inbox through all that follows', async () => {
+test('a question whose turn is cut off stays in the inbox through all that follows', async () => {
   const session = await (await scriptedRig()).start()
   await session.emit(asks(question))
-  await session.emit({ type: 'process.exited', message: 'Killed.' })
+  await session.emit({ type: 'failed', failure: { kind: 'connection', message: 'Cut off.' } })
   expect(await session.reply(KEEP_ALIVE)).toMatchObject({
     status: 'surfaced',
     inbox: { reason: 'question', text: 'Which database?' },

@@ -44,6 +44,8 @@ export const MOVES = {
     id: session.mailbox.find(({ state }) => state === 'handed')?.id ?? id,
   }),
   finalText: () => ({ type: 'text', text: REPLIES.finished, final: true }),
+  replyEnded: () => ({ type: 'reply.ended' }),
+  withdrawn: ({ id }) => ({ type: 'message.withdrawn', id }),
   activity: () => ({ type: 'activity' }),
   spawned: () => ({ type: 'process.started', pid: 1 }),
   ready: () => ({ type: 'ready', conversationId: 'conversation' }),

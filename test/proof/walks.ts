@@ -128,6 +128,12 @@ export const WALKS: Record<string, Walk> = {
     from: FIRST_TURN,
     tells: (session) => [item(session), Boolean(session.turn)],
   },
+  'a stalled turn that reads messages': {
+    moves: ['keepWaiting', 'checkIn', 'tick'],
+    from: FIRST_TURN,
+    identity: { capabilities: { ...capabilities, inputDuringTurn: true } },
+    tells: (session) => [item(session)],
+  },
   'the bound on messages between agents': {
     moves: ['agentMessage', 'send', 'read', 'nothing', 'dismiss'],
     from: CHATTER,

@@ -64,8 +64,15 @@ function respond(actions: Action[], names: ToolNames, response: ServerResponse):
   const id = `chatcmpl-${randomUUID().slice(0, 8)}`
   const finish_reason = actions.every((action) => 'say' in action) ? 'stop' : 'tool_calls'
   return sendEvents(response, [
-    ...actions.map((action, index) => ({ id, choices: [{ index: 0, delta: { role: 'assistant', ...deltaOf(action, index, names) } }] })),
-    { id, choices: [{ index: 0, delta: {}, finish_reason }], usage: { prompt_tokens: 1000, completion_tokens: 100, total_tokens: 1100 } },
+    ...actions.map((action, index) => ({
+      id,
+      choices: [{ index: 0, delta: { role: 'assistant', ...deltaOf(action, index, names) } }],
+    })),
+    {
+      id,
+      choices: [{ index: 0, delta: {}, finish_reason }],
+      usage: { prompt_tokens: 1000, completion_tokens: 100, total_tokens: 1100 },
+    },
     '[DONE]',
   ])
 }

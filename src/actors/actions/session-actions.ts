@@ -151,13 +151,17 @@ export function sessionActions(host: Host, configure: Handlers['configure']): Pa
     },
     async unsend({ session, message }) {
       let taken: MailboxMessage | undefined
-      await act(session, ({ context }) => {
+      const view = await act(session, ({ context }) => {
         const found = letterToTakeBack(context, message)
         taken = found && { id: found.id, from: found.from, text: found.text, state: 'draft', sentAt: found.sentAt }
         return { type: 'user.unsend', ...(message && { id: message }) }
       })
       if (!taken) throw new BideError('internal', 'A message that does not exist was taken back; report this as a bug.')
-      return taken
+      const { id } = taken
+      if (!view.mailbox.some((held) => held.id === id && held.state === 'handed')) return taken
+      await sessions.effects.drained(view.id)
+      if (directory.context(view.id)?.mailbox.some((held) => held.id === id && held.state === 'draft')) return taken
+      throw new BideError('refused', `The agent of ${view.name} has that message already; send a correction instead.`)
     },
     approve: (given) => decide(given, { allowed: true }),
     deny: ({ text, ...given }) => decide(given, { allowed: false, ...(text && { text }) }),

@@ -53,7 +53,7 @@ function cardOffers({ id: session, cards }: Shown): Offer[] {
 
 function mailboxOffers({ id: session, mailbox }: Shown): Offer[] {
   return mailbox
-    .filter(({ state }) => state !== 'handed')
+    .filter(({ state, mayTakeBack }) => state !== 'handed' || mayTakeBack)
     .map(({ id, state }) => ({
       action: 'unsend',
       label: state === 'draft' ? 'Discard' : 'Take back',

@@ -70,6 +70,8 @@ export interface EngineProcess {
   send(message: { id: string; text: string; images?: Picture[] }): Promise<void>
   /** Answers a request, also one that was opened before a restart. A repeat is harmless. */
   answer(request: Request, answer: Answer): Promise<void>
+  /** For `takeBack`: asks the agent to drop a message. It resolves after `message.withdrawn`, or once it is too late. */
+  withdraw?(id: string): Promise<void>
   /** Asks for the turn to be cancelled. Report `turn.ended` with `interrupted` when it is. */
   interrupt(): Promise<void>
   /** Ends the process, politely and then by force, and resolves when it is gone. It reports nothing more. */
@@ -81,6 +83,8 @@ export interface EngineProcess {
 export interface EngineCheck {
   installed: boolean
   version?: string
+  /** The version that Bide was tested with, if this one is newer. */
+  newerThan?: string
   /** Left out when it cannot be told without calling the model. */
   loggedIn?: boolean
   /** What is wrong and how to cure it. */

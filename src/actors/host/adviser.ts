@@ -1,3 +1,4 @@
+import { cutEnd } from '../../detect/cut-text.js'
 import { replyText } from '../../machines/session/end-turn.js'
 import type { SessionEvent, TurnEndAdvice } from '../../machines/session/events.js'
 import { judgeReply } from '../../machines/session/judge-reply.js'
@@ -8,6 +9,7 @@ import type { SessionChange } from './session-change.js'
 import { within } from './work.js'
 
 const ADVICE_MS = 10_000
+const MAX_CAUSE_CHARS = 300
 const SHARED_RESET_MS = 60_000
 /** The rows of the ladder that stand above the gate. */
 const DECIDED_EARLIER = new Set(['verdict.deliver', 'verdict.question', 'verdict.standing'])
@@ -40,11 +42,11 @@ export class Adviser {
     if (!judged || DECIDED_EARLIER.has(type)) return {}
 
     const { gate } = ports
-    const gatePrompt =
-      gate &&
-      context.is('supervised') &&
-      (await within(clock, ADVICE_MS, () => gate({ sessionId: id, text: ended.text })))
-    if (typeof gatePrompt === 'string' && gatePrompt !== '') return { gatePrompt }
+    const gated =
+      gate && context.is('supervised') ? await this.#inTime(() => gate({ sessionId: id, text: ended.text })) : undefined
+    if (gated && 'why' in gated)
+      return { gateFailure: `The host's gate failed (${gated.why}), so this reply was judged without it.` }
+    if (typeof gated?.answer === 'string' && gated.answer !== '') return { gatePrompt: gated.answer }
 
     const { reading, reply } = judged
     if (!settings.secondOpinionEnabled || reading.kind === 'keep_alive' || reply.prose === '') return {}
@@ -56,18 +58,25 @@ export class Adviser {
 
   /** A failure changes no verdict, so without a problem nobody would learn that the model is never heard. */
   async #opinion(ask: SecondOpinion, reply: Parameters<SecondOpinion>[0]): Promise<string | undefined> {
-    const { clock, problem } = this.host
-    const asked = await within(clock, ADVICE_MS, async (signal) => {
+    const asked = await this.#inTime((signal) => ask(reply, signal))
+    if ('answer' in asked) return asked.answer
+    this.host.problem(
+      `The second opinion failed (${asked.why}), so the rules decided alone; check the secondOpinion settings.`,
+    )
+    return undefined
+  }
+
+  async #inTime<Answer>(
+    ask: (signal: AbortSignal) => Answer | Promise<Answer>,
+  ): Promise<{ answer: Answer } | { why: string }> {
+    const asked = await within(this.host.clock, ADVICE_MS, async (signal) => {
       try {
-        return { opinion: await ask(reply, signal) }
+        return { answer: await ask(signal) }
       } catch (error) {
-        return { why: messageOf(error) }
+        return { why: cutEnd(messageOf(error), MAX_CAUSE_CHARS) }
       }
     })
-    if (asked && 'opinion' in asked) return asked.opinion
-    const why = asked?.why ?? `no answer in ${ADVICE_MS / 1000} s`
-    problem(`The second opinion failed (${why}), so the rules decided alone; check the secondOpinion settings.`)
-    return undefined
+    return asked ?? { why: `no answer in ${ADVICE_MS / 1000} s` }
   }
 
   #slot(resetAt: number, id: string): number {

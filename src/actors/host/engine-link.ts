@@ -90,6 +90,8 @@ export class EngineLink {
       }
       case 'engine.answer':
         return this.#call((process) => process.answer(effect.request, effect.answer))
+      case 'engine.withdraw':
+        return this.#call(async (process) => process.withdraw?.(effect.id))
       case 'engine.interrupt':
         return isCancelling(context) ? this.#call((process) => process.interrupt()) : undefined
       case 'engine.close':

@@ -5,7 +5,7 @@ import type { SessionSettings } from '../../machines/session/context.js'
 import { DEADLINES, deadlinesOf } from '../../machines/session/deadlines.js'
 import { currentItem } from '../../machines/session/inbox.js'
 import { MAX_ITEM_CHARS } from '../../machines/session/limits.js'
-import { isWritten } from '../../machines/session/mailbox.js'
+import { isWritten, mayWithdraw } from '../../machines/session/mailbox.js'
 import { nudgesOf, type Session, sessionOf, shownState, type StoredSession } from '../../machines/session/modes.js'
 import { refusals } from '../../machines/session/setup.js'
 import { offersOf } from '../contract/choices.js'
@@ -80,8 +80,17 @@ export function viewOf(snapshot: StoredSession, settings: SessionSettings): Sess
     },
     decision,
     next: deadlinesOf(session).map((deadline) => ({ ...deadline, text: whatHappens(deadline, session, ask) })),
-    mailbox: session.mailbox.filter(isWritten).map(({ id, from, text, state, sentAt, sender }) => {
-      return { id, from, text: cutEnd(text, MAILBOX_PREVIEW_CHARS), state, sentAt, ...(sender && { sender }) }
+    mailbox: session.mailbox.filter(isWritten).map((letter) => {
+      const { id, from, text, state, sentAt, sender } = letter
+      return {
+        id,
+        from,
+        text: cutEnd(text, MAILBOX_PREVIEW_CHARS),
+        state,
+        sentAt,
+        ...(sender && { sender }),
+        ...(mayWithdraw(session, letter) && { mayTakeBack: true }),
+      }
     }),
     jobs,
     waitCall: waitCall && {

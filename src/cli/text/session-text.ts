@@ -85,8 +85,8 @@ export function nameInCommand({ id, name, host }: { id: string; name: string; ho
 }
 
 /** A message in the mailbox. One that `bide unsend` can take back or discard has the id for that. */
-export function describeUnread({ id, from, state, text }: MailboxMessage): string {
-  const handle = from === 'user' && state !== 'handed' ? ` (${id})` : ''
+export function describeUnread({ id, from, state, text, mayTakeBack }: MailboxMessage): string {
+  const handle = from === 'user' && (state !== 'handed' || mayTakeBack) ? ` (${id})` : ''
   return oneLine(`${state === 'draft' ? 'Draft' : 'Not yet read'}${handle}: ${text}`)
 }
 

@@ -1,12 +1,12 @@
 import { HOLD_KINDS } from '../../detect/hold-kinds.js'
 import { type ChartContext, type Draft, present, recordDecision, scaled } from './draft.js'
-import { clearItem } from './inbox.js'
+import { clearItem, surface } from './inbox.js'
 import { IDLE_LIMIT_MS, MAX_COUNTED_CHECK_INS } from './limits.js'
 import { post, prompt } from './mailbox.js'
 import type { Hold } from './model.js'
 import { nudgesOf } from './modes.js'
 import { checkInPrompt, fromBide } from './prompts.js'
-import { restartStall } from './turn.js'
+import { readsOnlyAfter, restartStall } from './turn.js'
 
 /** Whether a hold that ends is owed a check-in that is not counted. */
 export function isOwedCheckIn(session: ChartContext, { kind }: Hold): boolean {
@@ -53,6 +53,20 @@ export function sendUserCheckIn(session: Draft): void {
   if (!session.turn) return prompt(session, 'check_in', text)
   if (!session.mailbox.some(({ from }) => from === 'check_in')) post(session, { from: 'check_in', text, urgent: true })
   restartStall(session)
+}
+
+/** The check-in waits in the mailbox, and the stall stays in the inbox to say so. */
+export function queueUserCheckIn(session: Draft): void {
+  sendUserCheckIn(session)
+  const text = `The agent cannot read your check-in yet: not until ${readsOnlyAfter(session)}. Interrupt ends the turn now.`
+  surface(session, {
+    reason: 'wait_timeout',
+    detail: 'stalled',
+    text,
+    rule: 'unread-check-in',
+    summary: text,
+    quietly: true,
+  })
 }
 
 export function continueAfterRateLimit(session: Draft): void {

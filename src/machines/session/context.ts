@@ -61,6 +61,9 @@ export interface Turn {
   stallAt: number
   /** The agent's latest message, and its row. */
   said: { text: string; seq: number; final: boolean } | null
+  /** Of the turn's earlier whole replies: a question that is unanswered, and a wait whose job has not ended. */
+  asked?: { text: string; at: number }
+  awaits?: string
   /** When the turn counts as ended although the engine never said so. */
   droppedAt: number | null
   /** When an engine that ignores a cancel is restarted. */

@@ -12,6 +12,7 @@ export type EngineEffect =
   | { type: 'engine.start' }
   | { type: 'engine.send'; id: string; text: string; attempt: number }
   | { type: 'engine.answer'; request: Request; answer: Answer }
+  | { type: 'engine.withdraw'; id: string }
   | { type: 'engine.interrupt' }
   | { type: 'engine.close' }
   | { type: 'engine.stop' }

@@ -4,9 +4,11 @@ import type { EndedTurn, Probe, SessionContext, Turn } from './context.js'
 import { type Draft, present, writeRow } from './draft.js'
 import { isHidden, type Reported } from './engine-output.js'
 import type { Judged, TurnEndAdvice, Verdict } from './events.js'
+import { raiseCard } from './inbox.js'
 import { holdOfKind, judge, judgeReply } from './judge-reply.js'
 import { hasUnreadUserMessage, takeBackUnread } from './mailbox.js'
 import { isCancelling } from './modes.js'
+import { wholeReply } from './replies.js'
 import { closeTurn, openEngineTurn } from './turn.js'
 import { overSpendCap } from './unattended.js'
 
@@ -55,7 +57,8 @@ function judgeProbeAnswer(session: Draft, probe: Probe, answered: EndedTurn): Ve
 type TurnEnd = Omit<Reported<'turn.ended'>, 'type'> & { advice?: TurnEndAdvice }
 
 export function replyText(turn: Turn | null, text: string | undefined): string {
-  return text?.trim() ? text : (turn?.said?.text ?? '')
+  const last = text?.trim() ? text : (turn?.said?.text ?? '')
+  return turn ? wholeReply(turn, last) : last
 }
 
 /** With no turn open, an end counts only if it brings a reply that Bide has not judged. */
@@ -110,8 +113,11 @@ export function endTurn(session: Draft, end: TurnEnd): void {
   const text = replyText(turn, end.text)
   const replySeq = writeReply(session, turn, text)
   session.failures = 0
+  const gateFailure = end.advice?.gateFailure
+  if (gateFailure) raiseCard(session, { id: 'session_update', kind: 'session_update', text: gateFailure })
+  const { asked, awaits, ...rest } = turn
   const ended = {
-    turn: { ...turn, said: null },
+    turn: { ...rest, said: null },
     text,
     replySeq,
     cardAsked: false,

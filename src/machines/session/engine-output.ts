@@ -6,6 +6,7 @@ import type { SessionContext, Turn } from './context.js'
 import { type Draft, scaled, writeNotice, writeRow } from './draft.js'
 import { raiseCard } from './inbox.js'
 import { MAX_LINE_CHARS, MAX_OPEN_TOOLS, MAX_TOOL_OUTPUT_CHARS, MINUTE_MS } from './limits.js'
+import { keepReply } from './replies.js'
 import { noteWork } from './wait.js'
 
 export type Reported<Type extends EngineEvent['type']> = Extract<EngineEvent, { type: Type }>
@@ -25,6 +26,7 @@ export function noteText(session: Draft, { text, final, subAgent }: Reported<'te
   if (text.trim() !== '') {
     const hidden = turn !== null && isHidden(turn, text)
     const seq = writeRow(session, { kind: 'text', text, hidden, ...(subAgent && { subAgent }) })
+    if (turn?.said?.final) keepReply(turn, session.now)
     if (turn) turn.said = { text, seq, final: final === true }
   }
   session.raise({ type: 'activity' })
@@ -47,7 +49,7 @@ export function noteToolStart(session: Draft, event: Reported<'tool.started'>): 
     session.openTools = [...session.openTools, tool].slice(-MAX_OPEN_TOOLS)
   }
   writeTool(session, tool, 'open')
-  if (turn?.said && !subAgent) turn.said.final = false
+  if (turn?.said?.final && !subAgent) keepReply(turn, now)
   noteWork(session)
   session.raise({ type: 'activity' })
 }

@@ -56,6 +56,8 @@ type SystemEvent =
 export interface TurnEndAdvice {
   /** The prompt with which the host's gate advances this report. */
   gatePrompt?: string
+  /** Why the host's gate gave no answer. */
+  gateFailure?: string
   /** The second opinion's reading of the reply. */
   opinion?: TurnKind
   /** This session's place among those that share a rate limit's reset. */

@@ -1,4 +1,5 @@
 import { climbLadder } from '../../detect/ladder.js'
+import { readReply } from '../../detect/read-reply.js'
 import type { Failure } from '../engine-event.js'
 import type { SessionContext, Turn } from './context.js'
 import { type Draft, recordDecision, scaled, writeNotice } from './draft.js'
@@ -62,7 +63,18 @@ function verdictOf(session: Draft, failure: Failure, slot: number, undelivered: 
   if (probe) return finishOriginal(session, probe, 'probe-failed')
   // A message that this very engine failed to take is no reason to try it again without a count.
   if (turn && !undelivered && userMessageWins(session, turn)) return { type: 'verdict.deliver', rule: 'unread-message' }
-  return isCancelling(session) ? { type: 'verdict.rest', rule: 'interrupted' } : failureVerdict(session, failure, slot)
+  if (isCancelling(session)) return { type: 'verdict.rest', rule: 'interrupted' }
+  return mindingQuestions(session, failure, failureVerdict(session, failure, slot))
+}
+
+/** An agent that asked must not be sent on without its answer, and its question must not be lost in the failure. */
+function mindingQuestions({ item, turn }: Draft, failure: Failure, verdict: Verdict): Verdict {
+  const requestStands = item?.reason === 'question' && item.replySeq === null
+  if (requestStands && verdict.type !== 'verdict.error') return { type: 'verdict.standing', rule: 'question-stands' }
+  if (!turn?.asked || verdict.type === 'verdict.retry') return verdict
+  const cause = verdict.type === 'verdict.error' ? verdict.failure : failure
+  const message = `${cause.message}\n\nBefore that, the agent asked: ${readReply(turn.asked.text).prose}`
+  return { type: 'verdict.error', rule: 'failure', failure: { ...cause, message } }
 }
 
 function judgeFailure(session: Draft, failure: Failure, slot: number, undelivered: boolean): void {

@@ -11,6 +11,7 @@ import { MAX_COUNTED_CHECK_INS } from './limits.js'
 import { lettersForOpenTurn, mailIsBlocked, nextLetter } from './mailbox.js'
 import type { Mode } from './modes.js'
 import { wasSeen } from './seen.js'
+import { readsOnlyAfter } from './turn.js'
 import { overSpendCap } from './unattended.js'
 import { mailForWaitCall } from './wait-call.js'
 
@@ -153,6 +154,11 @@ const GUARDS = {
     'you wrote it without the request in view',
     when((session, event) => event.type === 'user.send' && !wasSeen(session, event.seen)),
   ],
+  checkInCannotBeRead: [
+    'its item is a time-out, and the turn can read no message for now',
+    when((session) => session.item?.reason === 'wait_timeout' && readsOnlyAfter(session)),
+  ],
+  turnCannotRead: ['the turn can read no message for now', when(readsOnlyAfter)],
   noRequestIsOpen: ['no request is open', noRequestIsOpen],
   messageIsNext: ['a message waits in the mailbox', all(when(nextLetter), within('supervised'))],
   userMessageIsNext: [

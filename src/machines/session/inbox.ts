@@ -35,7 +35,7 @@ export function reasonOf({ kind }: Request): 'permission' | 'question' {
   return kind === 'permission' ? 'permission' : 'question'
 }
 
-/** The item that the user sees: the oldest open request, else the session's own. It may be snoozed. */
+/** The item that the user sees: the first open request, else the session's own. It may be snoozed. */
 export function currentItem({ requests, item }: SessionContext): InboxItem | null {
   const [request] = requests
   if (!request) return item
@@ -87,6 +87,10 @@ export function surface(session: Draft, surfacing: Surfacing): boolean {
   const { reason, detail, text, rule, summary, judged, quietly } = surfacing
   const mayReplaceQuestion =
     detail === 'offer' ? session.item?.detail === 'offer' : reason === 'question' || reason === 'permission'
+  const isCovered = session.requests.length > 0 || (questionStands(session) && !mayReplaceQuestion)
+  // The user snoozed what they saw, and not what comes behind it.
+  if (isCovered && LEVELS[reason] === 'demand' && detail !== 'offer' && currentItem(session)?.snoozedUntil)
+    endSnooze(session)
   if (questionStands(session) && !mayReplaceQuestion) {
     if (!judged) writeNotice(session, reason, text)
     keepStandingQuestion(session, judged)
@@ -118,12 +122,6 @@ export function raiseCard(session: Draft, card: Omit<Card, 'key' | 'raisedAt'>):
   clearCard(session, card.id)
   session.cards = [...session.cards, { ...card, key: keyOfRow(session.rows), raisedAt: session.now }].slice(-MAX_CARDS)
   notify(session, card.kind, card.text)
-}
-
-export function snooze(session: Draft, until: number | null): void {
-  const target = session.requests[0] ?? session.item
-  if (target) target.snoozedUntil = until
-  if (target === session.item) session.inboxCheckInAt = null
 }
 
 export function endSnooze(session: Draft): void {

@@ -1,4 +1,3 @@
-import { classifyReply } from '../../detect/classify-turn.js'
 import { cutEnd } from '../../detect/cut-text.js'
 import { isBareAcknowledgement } from '../../detect/is-bare-acknowledgement.js'
 import { climbLadder, type TurnFacts } from '../../detect/ladder.js'
@@ -14,6 +13,7 @@ import { FARTHEST_WAKE_MS, MINUTE_MS, PROBE_BACKSTOP_MS, PROBE_PAUSE_MS, WAKE_GR
 import { hasUnreadUserMessage } from './mailbox.js'
 import type { Hold } from './model.js'
 import type { Session } from './modes.js'
+import { readingOfReply } from './replies.js'
 import { holdFor } from './wait.js'
 
 /** Judging changes nothing, so the supervisor can do it too, ahead of the chart. */
@@ -29,7 +29,7 @@ function windowMinutesFor(etaMinutes: number): number {
 }
 
 function readingOf({ opinion }: EndedTurn, reply: Reply): TurnReading {
-  const reading = classifyReply(reply)
+  const reading = readingOfReply(reply)
   const isBeyondOpinion = reading.kind === 'question' || reading.kind === 'keep_alive'
   if (isBeyondOpinion || opinion === null || opinion === reading.kind) return reading
   return { ...reading, kind: opinion, patternId: 'second-opinion' }
@@ -82,7 +82,7 @@ export function factsOf(session: Judging, { ended, reply, reading }: Judged): Tu
     probed: session.wait?.probed ?? false,
     scheduledWakeIsNear: schedule !== null && schedule.nextAt - now <= scaled(session, FARTHEST_WAKE_MS),
     ownWakeIsNear: ownWakeAt(session, turn) !== undefined,
-    jobIsAwaited: liveJobs(session).some((job) => job.turn >= turn.number || !turn.byUser),
+    jobIsAwaited: liveJobs(session).some((job) => job.turn >= turn.number || !turn.byUser || job.kind === 'goal'),
     acknowledgesRelease: turn.released && !turn.byUser && isBareAcknowledgement(reply.prose),
     settings,
   }

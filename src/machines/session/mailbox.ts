@@ -4,6 +4,7 @@ import { type ChartContext, type Draft, nextId, refuse, writeRow } from './draft
 import { MAX_MAILBOX_CHARS, MAX_MAILBOX_MESSAGES } from './limits.js'
 import type { Session } from './modes.js'
 import { endedJobLines, fromBide } from './prompts.js'
+import { noteAnswered } from './replies.js'
 import { openTurn } from './turn.js'
 import { isBlocked } from './unattended.js'
 
@@ -120,6 +121,11 @@ export function takeBackUnread(session: Draft): void {
   for (const letter of session.mailbox) if (letter.state === 'handed') letter.state = 'pending'
 }
 
+/** The message that opened a turn is past taking back: an interrupt ends that. */
+export function mayWithdraw({ capabilities, turn }: SessionContext, { id, state }: Letter): boolean {
+  return state === 'handed' && capabilities.takeBack === true && turn !== null && turn.opener !== id
+}
+
 export function noteRead(session: Draft, id: string): void {
   const letter = session.mailbox.find((candidate) => candidate.id === id)
   if (!letter) return
@@ -131,6 +137,7 @@ export function noteRead(session: Draft, id: string): void {
   const { turn } = session
   if (!turn) return
   turn.byUser ||= from === 'user'
+  if (from === 'user') noteAnswered(turn, letter.sentAt)
   turn.released ||= release === true
   if (turn.openedBy === 'engine' && hidden) turn.openedBy = 'probe'
 }

@@ -3,7 +3,7 @@ import type { Letter, SessionContext } from './context.js'
 import { type Draft, nextId, present, refuse, writeRow } from './draft.js'
 import type { Sent } from './events.js'
 import { clearItem, questionStands } from './inbox.js'
-import { accept, isWritten } from './mailbox.js'
+import { accept, isWritten, mayWithdraw } from './mailbox.js'
 import { agentPrompt, fromBide } from './prompts.js'
 import { answerRequest, removeRequests } from './requests.js'
 import { stillStands, wasSeen, whyOutOfDate } from './seen.js'
@@ -76,19 +76,26 @@ export function takeNotice(session: Draft, { id, text, when }: Sent<'agent.tell'
   accept(session, { id, from: 'notice', text: fromBide(text), urgent: when === 'now' })
 }
 
-/** The message that `unsend` means: the one named, or else the user's newest that is still pending. */
-export function letterToTakeBack({ mailbox }: SessionContext, id: string | undefined): Letter | undefined {
-  return mailbox.findLast((held) =>
-    id === undefined ? held.from === 'user' && held.state === 'pending' : isWritten(held) && held.id === id,
+/** The message that `unsend` means: the one named, or else the user's newest that can be taken back. */
+export function letterToTakeBack(session: SessionContext, id: string | undefined): Letter | undefined {
+  const isUnread = (held: Letter): boolean => held.state === 'pending' || mayWithdraw(session, held)
+  return session.mailbox.findLast((held) =>
+    id === undefined ? held.from === 'user' && isUnread(held) : isWritten(held) && held.id === id,
   )
 }
 
 export function takeBack(session: Draft, { id }: Sent<'user.unsend'>): void {
   const letter = letterToTakeBack(session, id)
+  if (letter && mayWithdraw(session, letter))
+    return void session.out.effects.push({ type: 'engine.withdraw', id: letter.id })
   if (!letter || letter.state === 'handed') {
     const which = id === undefined ? 'no pending message' : `no pending message or draft "${id}"`
     return refuse(session, `${session.name} has ${which}. If the agent has it already, send a correction instead.`)
   }
   if (letter.state === 'draft') session.mailbox = session.mailbox.filter((other) => other !== letter)
   letter.state = 'draft'
+}
+
+export function noteWithdrawn({ mailbox }: Draft, { id }: Sent<'message.withdrawn'>): void {
+  for (const letter of mailbox) if (letter.id === id) letter.state = 'draft'
 }

@@ -74,6 +74,8 @@ export interface MailboxMessage {
   text: string
   /** `pending` can be taken back; `handed` awaits the engine's receipt; a `draft` is not sent. */
   state: 'pending' | 'handed' | 'draft'
+  /** Although it is `handed`, its engine can still be asked to drop it. */
+  mayTakeBack?: boolean
   sentAt: number
   /** The session that sent it, by name. */
   sender?: string

@@ -6,6 +6,7 @@ import { settleJobEnd } from './jobs.js'
 import { MAX_LINE_CHARS, MAX_MAILBOX_CHARS } from './limits.js'
 import { deliverNext, dropPendingWakes, prompt } from './mailbox.js'
 import { CARD_PROMPT } from './prompts.js'
+import { PLAN_TAGS } from './replies.js'
 import { handBack, recordHold } from './wait.js'
 
 // What each outcome of the `deciding` state does.
@@ -34,8 +35,10 @@ function surfaceReply(
   summary: string,
 ): void {
   const replySeq = judged?.ended.replySeq ?? null
-  const detail = reason === 'question' && judged?.reading.offer ? { detail: 'offer' } : {}
-  surface(session, { reason, ...detail, text: shownText(judged), rule, summary, replySeq, ...(judged && { judged }) })
+  const isPlan = judged?.reading.patternId === 'proposed-plan'
+  const detail = reason === 'question' && (isPlan || judged?.reading.offer) ? { detail: isPlan ? 'plan' : 'offer' } : {}
+  const text = isPlan ? shownText(judged).replace(PLAN_TAGS, '').trim() : shownText(judged)
+  surface(session, { reason, ...detail, text, rule, summary, replySeq, ...(judged && { judged }) })
 }
 
 export function deliverUnread(session: Draft, verdict: Verdict): void {

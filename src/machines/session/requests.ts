@@ -1,9 +1,10 @@
-import type { Answer, Request } from '../engine-event.js'
+import type { Answer, Question, Request } from '../engine-event.js'
 import type { OpenRequest } from './context.js'
 import { type Draft, recordDecision, refuse, writeNotice, writeRow } from './draft.js'
 import { currentItem, keyOfRow, notify, questionStands, reasonOf, surface } from './inbox.js'
 import { MAX_OPEN_REQUESTS } from './limits.js'
 import { post } from './mailbox.js'
+import { noteAnswered } from './replies.js'
 
 const SUMMARIES = {
   permission: 'The agent needs a permission.',
@@ -14,7 +15,7 @@ const SUMMARIES = {
 function showOldest(session: Draft): void {
   const [request] = session.requests
   const item = currentItem(session)
-  if (!request || !item) return
+  if (!request || !item || item.snoozedUntil !== null) return
   const { reason, detail, text } = item
   const summary = SUMMARIES[request.kind]
   recordDecision(session, {
@@ -69,11 +70,45 @@ export function openRequest(session: Draft, request: Request & { countdown?: boo
   if (answer) return sendAnswer(session, open, answer, 'policy')
   session.raise({ type: 'request.raised', kind: request.kind })
   session.requests = [...session.requests, open].slice(-MAX_OPEN_REQUESTS)
-  if (session.requests.length === 1) showOldest(session)
+  putSnoozedLast(session)
+  if (session.requests[0] === open) showOldest(session)
+}
+
+/** So that a snoozed request hides no other, and the first to come back is the first in line. */
+function putSnoozedLast({ requests }: Draft): void {
+  requests.sort((one, other) => (one.snoozedUntil ?? 0) - (other.snoozedUntil ?? 0))
+}
+
+export function snooze(session: Draft, until: number | null): void {
+  const [request] = session.requests
+  const target = request ?? session.item
+  if (target) target.snoozedUntil = until
+  if (!request) session.inboxCheckInAt = null
+  putSnoozedLast(session)
+  if (session.requests[0] !== request) showOldest(session)
 }
 
 export function refuseAnswer(session: Draft): void {
   refuse(session, `That request of ${session.name} is no longer open; look at its inbox again.`, 'not_found')
+}
+
+/** A plain reply answers each open question, but only one field of a form: the first that needs it. */
+function answersTo(questions: Question[], { answers = {}, text = '' }: Answer): Record<string, string> {
+  const open = questions.filter(({ id }) => !answers[id])
+  const field = open.find(({ optional }) => !optional) ?? (open.length === questions.length ? open[0] : undefined)
+  const answerTo = (one: Question): string => answers[one.id] || (!one.expects || one === field ? text : '')
+  return Object.fromEntries(questions.map((one) => [one.id, answerTo(one)]).filter(([, given]) => given !== ''))
+}
+
+/** What a form's field takes, if this is not it. */
+function whatItTakes({ expects, choices, multiple }: Question, text: string): string | undefined {
+  const number = text.trim() === '' ? Number.NaN : Number(text)
+  if (expects === 'integer' && !Number.isInteger(number)) return 'a whole number'
+  if (expects === 'number' && !Number.isFinite(number)) return 'a number'
+  const names = choices.flatMap(({ label, description = label }) => [label.toLowerCase(), description.toLowerCase()])
+  const isChoice = (part: string): boolean => names.includes(part.trim().toLowerCase())
+  if (expects !== 'choice' || isChoice(text) || (multiple && text.split(',').every(isChoice))) return undefined
+  return `${multiple ? 'any' : 'one'} of ${choices.map(({ label }) => label).join(', ')}`
 }
 
 export function answerRequest(session: Draft, requestId: string | undefined, given: Answer): void {
@@ -81,16 +116,25 @@ export function answerRequest(session: Draft, requestId: string | undefined, giv
   if (!request) return refuseAnswer(session)
   let answer = given
   if (request.kind === 'question' && given.allowed) {
-    const pairs = (request.questions ?? []).map(({ id }) => [id, given.answers?.[id] ?? given.text ?? ''] as const)
-    if (pairs.some(([, text]) => text === '') || (pairs.length === 0 && !given.text)) {
+    const { questions = [] } = request
+    const answers = answersTo(questions, given)
+    if (questions.some(({ id, optional }) => !optional && !answers[id]) || (questions.length === 0 && !given.text)) {
       return refuse(
         session,
         `${session.name} asks a question, which cannot be approved; send it an answer to each part.`,
       )
     }
-    answer = { ...given, answers: Object.fromEntries(pairs) }
+    for (const question of questions) {
+      const text = answers[question.id]
+      const takes = text && whatItTakes(question, text)
+      if (takes) return refuse(session, `The field "${question.id}" takes ${takes}; answer it again.`)
+    }
+    answer = { ...given, answers }
   }
-  if (session.turn && request.kind !== 'permission') session.turn.byUser = true
+  if (session.turn && request.kind !== 'permission') {
+    session.turn.byUser = true
+    noteAnswered(session.turn, request.raisedAt)
+  }
   sendAnswer(session, request, answer, 'user')
   const wasOldest = session.requests[0] === request
   removeRequests(session, [request])

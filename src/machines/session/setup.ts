@@ -16,7 +16,8 @@ import * as mailbox from './mailbox.js'
 import * as messages from './messages.js'
 import * as outcomes from './outcomes.js'
 import { PROBE_PROMPT } from './prompts.js'
-import { answerRequest, closeRequests, openRequest, refuseAnswer } from './requests.js'
+import { keepReply } from './replies.js'
+import { answerRequest, closeRequests, openRequest, refuseAnswer, snooze } from './requests.js'
 import { postWake, setSchedule, skipMissedWakes } from './schedule.js'
 import * as stop from './stop.js'
 import * as turn from './turn.js'
@@ -52,6 +53,8 @@ const actions = {
   allowForStart: edit(turn.allowForStart),
   unblockTurn: edit((session) => session.raise({ type: 'turn.unblocked' })),
   noteText: editOn('text', output.noteText),
+  keepReply: edit(({ turn, now }) => turn && keepReply(turn, now)),
+  noteWithdrawn: editOn('message.withdrawn', messages.noteWithdrawn),
   noteToolStart: editOn('tool.started', output.noteToolStart),
   noteToolEnd: editOn('tool.ended', output.noteToolEnd),
   noteJobStart: editOn('job.started', (session, { job }) => noteJobStart(session, job)),
@@ -149,6 +152,7 @@ const actions = {
     answerRequest(session, requestId, answer)
   }),
   keepWaiting: edit(wait.keepWaiting),
+  queueUserCheckIn: edit(checkIn.queueUserCheckIn),
   sendUserCheckIn: edit(checkIn.sendUserCheckIn),
   clearItem: edit(inbox.clearItem),
   dismissCard: editOn('user.dismissCard', (session, { id }) => {
@@ -157,7 +161,7 @@ const actions = {
   }),
   raiseCard: editOn('card.raised', (session, { card }) => inbox.raiseCard(session, card)),
   clearCard: editOn('card.cleared', (session, { id }) => inbox.clearCard(session, id)),
-  snooze: editOn('user.snooze', (session, { until }) => inbox.snooze(session, until)),
+  snooze: editOn('user.snooze', (session, { until }) => snooze(session, until)),
   endSnooze: edit(inbox.endSnooze),
   configure: editOn('user.configure', (session, { type, ...changed }) => Object.assign(session, changed)),
   interrupt: edit(stop.interrupt),

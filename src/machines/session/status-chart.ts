@@ -113,7 +113,10 @@ const turn = sessionSetup.createStateConfig({
       on: {
         'user.send': { target: 'open', actions: 'restartStall' },
         'user.dismiss': { guard: 'hasItem', target: 'open', actions: ['restartStall', 'clearItem'] },
-        'user.checkIn': { guard: 'waitTimedOut', target: 'open', actions: 'sendUserCheckIn' },
+        'user.checkIn': [
+          { guard: 'checkInCannotBeRead', actions: 'queueUserCheckIn' },
+          { guard: 'waitTimedOut', target: 'open', actions: 'sendUserCheckIn' },
+        ],
         'user.keepWaiting': { guard: 'waitTimedOut', target: 'extended', actions: 'keepWaiting' },
       },
     },
@@ -131,7 +134,10 @@ const turn = sessionSetup.createStateConfig({
         'due.hold': { actions: 'endHoldWindow' },
         'turn.unblocked': {},
         'user.send': { target: 'open', actions: 'restartStall' },
-        'user.checkIn': { target: 'open', actions: 'sendUserCheckIn' },
+        'user.checkIn': [
+          { guard: 'turnCannotRead', target: 'stalled', actions: 'queueUserCheckIn' },
+          { target: 'open', actions: 'sendUserCheckIn' },
+        ],
       },
     },
     cancelling: {

@@ -1,5 +1,5 @@
 import type { MessageKind } from '../../detect/transcript-row.js'
-import type { Turn } from './context.js'
+import type { SessionContext, Turn } from './context.js'
 import { type Draft, scaled } from './draft.js'
 import { clearItem, clearSetback, surface } from './inbox.js'
 import { DROPPED_SIGNAL_MS, ENGINE_START_MS, MINUTE_MS, OPEN_TOOL_STALL_MS, SHORTEST_STALL_MS } from './limits.js'
@@ -7,6 +7,13 @@ import { inWords } from './wait.js'
 
 function hasOpenTool({ openTools }: Draft): boolean {
   return openTools.some((tool) => !tool.aside)
+}
+
+/** What must happen before the open turn can read a message, if it cannot at its next step. */
+export function readsOnlyAfter({ openTools, capabilities }: SessionContext): string | undefined {
+  const tool = openTools.find(({ aside }) => !aside)
+  if (!capabilities.inputDuringTurn) return 'its turn ends'
+  return tool && `${tool.name} (${tool.summary}) returns`
 }
 
 function stallWindowMs(session: Draft): number {
