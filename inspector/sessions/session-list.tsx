@@ -36,6 +36,8 @@ function doingOf(session: SessionView): { text: string; dueAt: number | null } {
 const RANK: Record<Status, number> = {
   running: 0,
   held: 0,
+  checking: 0,
+  queued: 0,
   probing: 0,
   nudged: 0,
   surfaced: 0,

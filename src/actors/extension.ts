@@ -1,6 +1,7 @@
 import type { AnyStateMachine, EventObject } from 'xstate'
 import type { Sent, SessionEvent } from '../machines/session/events.js'
 import type { Session } from '../machines/session/modes.js'
+import type { TaskEffect } from '../machines/session/task-events.js'
 import type { Results } from './contract/api.js'
 import type { EngineEvent, EngineLaunch, ToolServer } from './contract/engine.js'
 import type { Action, Params } from './contract/params.js'
@@ -8,10 +9,11 @@ import type { Front, Guest } from './contract/phone.js'
 import type { Clock, Notifier, RunCommand, Store, Write } from './contract/ports.js'
 import type { Settings } from './contract/settings.js'
 import type { BideEvent, SessionView } from './contract/views.js'
+import type { NewSession, SessionMaker } from './host/session-maker.js'
 import type { Persisted } from './host/step-actor.js'
 
-/** The indexes of sessions. `live` ones have an engine process, a job or a `wait` call. */
-export type Tag = 'all' | 'live' | 'inbox' | `status:${string}`
+/** The indexes of sessions. `live` ones have an engine process, a job or a `wait` call. A `ready` one is queued, and waits only for a `slot`. */
+export type Tag = 'all' | 'live' | 'inbox' | 'slot' | 'ready' | `status:${string}`
 
 /** One commit of a session. */
 export interface Committed {
@@ -73,6 +75,11 @@ export interface Core {
   sessionOfCredential(credential: string): string | undefined
   /** Calls an action as a client would. */
   call<Name extends Action>(name: Name, params: Params<Name>): Promise<Results[Name]>
+  /** Checks what `create` was given, but for a task's fields, and makes nothing yet. */
+  plan(params: Params<'create'>): NewSession
+  maker: Pick<SessionMaker, 'make' | 'madeFor' | 'newId' | 'nameFor'>
+  /** A session that is not on this machine, by its name or the start of its id. */
+  findElsewhere(session: string): SessionView | undefined
   /** Creates a session that Bide only watches. Its events come through `report`. */
   createAttached(session: { engine: string; cwd: string; conversationId: string; pid?: number }): Promise<string>
   /** Resolves after the commit. Rejects if the session refuses the event or the store fails. */
@@ -102,6 +109,18 @@ export type Handlers = { [Name in Action]: (params: Params<Name>) => Results[Nam
 export interface Extension {
   /** The actions that it serves. Their arguments are already checked. */
   actions?: Partial<Handlers>
+  /** Actions that it serves in the place of others, which it is given to call. */
+  around?(inner: Handlers): Partial<Handlers>
+  /** Called once every session is taken up. */
+  awake?(): void
+  /** Carries out what a session asks of its worktree or its check. */
+  performTask?(sessionId: string, effect: TaskEffect): Promise<void>
+  /** Called on Stop, to end the commands that it runs for the session. */
+  endCommands?(sessionId: string): Promise<void>
+  /** What all sessions have cost since midnight. */
+  spentTodayUsd?(): number
+  /** Called when a session that is not on this machine has changed or gone. */
+  changedElsewhere?(id: string): void
   /** Called once the store is open, before any engine is picked up or deadline fires. */
   start?(): void | Promise<void>
   /** Called once the supervisor is there to stay, and every session is taken up. */
@@ -121,11 +140,11 @@ export interface Extension {
   /** Called on Stop with a function that closes the engine. It calls that, and ends all else that the session started. */
   endProcesses?(sessionId: string, closeEngine: () => Promise<void>): Promise<void>
   /** More writes for the transaction of a session's commit. `view` is null when the session is deleted. */
-  writesFor?(id: string, view: SessionView | null): Write[]
+  writesFor?(id: string, view: SessionView | null, events?: SessionEvent[]): Write[]
   /** Erases what it keeps of a deleted session that was to leave nothing. */
   forget?(sessionId: string): Promise<void>
   /** A session that is not on this machine, by its name or the start of its id. */
-  findElsewhere?(session: string): { id: string; reportsTo: string | null } | undefined
+  findElsewhere?(session: string): SessionView | undefined
   /** Delivers a message to a session that is not on this machine. False if there is none. */
   deliverElsewhere?(session: string, message: Sent<'agent.message'>): Promise<boolean>
 }

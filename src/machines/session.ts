@@ -3,6 +3,7 @@ import { guardDescriptions } from './session/guards.js'
 import { sessionSetup } from './session/setup.js'
 import { controlChart, engineChart, parkingChart, requestChart, waitChart } from './session/side-charts.js'
 import { statusChart } from './session/status-chart.js'
+import { worktreeChart } from './session/task-charts.js'
 import { countdownChart, waitToolChart } from './session/tool-charts.js'
 
 /** A step takes a handful. Transitions that went round for ever would hang every session; past this one throws. */
@@ -25,6 +26,7 @@ export const sessionMachine: AnyStateMachine = sessionSetup.createMachine({
     request: requestChart,
     waitTool: waitToolChart,
     countdown: countdownChart,
+    worktree: worktreeChart,
     status: statusChart,
   },
   // What only changes data. It is taken here unless a region has its own answer.

@@ -1,6 +1,7 @@
 import type { SessionContext } from '../../src/machines/session/context.js'
 import type { SessionEvent } from '../../src/machines/session/events.js'
 import { REPLIES } from './replies.js'
+import { TASK_MOVES } from './task-moves.js'
 
 const MINUTE_MS = 60_000
 
@@ -36,6 +37,7 @@ const request =
 /** Every event that a session can get from outside, by name. Deadlines come from `tick` and `jump`. */
 export const MOVES = {
   ...replies,
+  ...TASK_MOVES,
   gated: () => ({ type: 'turn.ended', text: REPLIES.finished, advice: { gatePrompt: 'Go on.' } }),
   cancelled: () => ({ type: 'turn.ended', interrupted: true }),
   selfWake: () => ({ type: 'turn.started' }),

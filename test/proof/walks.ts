@@ -1,11 +1,13 @@
 import type { SessionContext } from '../../src/machines/session/context.js'
 import { scriptedEngine } from '../../src/testing/scripted-engine.js'
 import { ALL_MOVES, type Move } from './session-moves.js'
+import { TASK_MOVES } from './task-moves.js'
+import { TASK_WALKS } from './task-walks.js'
 import type { Walk } from './walk-session.js'
 
 const { capabilities } = scriptedEngine()
 const TOOLS = /^(wait|longWait|sameWait|waitMet|waitCancelled|.*[cC]ountdown.*)$/
-const NO_TOOLS = ALL_MOVES.filter((move) => !TOOLS.test(move) && move !== 'attach')
+const NO_TOOLS = ALL_MOVES.filter((move) => !TOOLS.test(move) && move !== 'attach' && !(move in TASK_MOVES))
 const FIRST_TURN: Move[] = ['send', 'ready', 'read']
 
 const item = ({ item }: SessionContext): unknown => item && [item.reason, item.detail]
@@ -25,6 +27,7 @@ const corner = (from: Move[], moves: Move[], settings: Walk['settings'] = {}): W
  * every state of the status chart, and each of the others goes deep into one part.
  */
 export const WALKS: Record<string, Walk> = {
+  ...TASK_WALKS,
   'every event in every status': {
     moves: NO_TOOLS,
     from: FIRST_TURN,

@@ -4,6 +4,7 @@ import type { Params } from '../contract/params.js'
 import { parseSettings } from '../contract/settings.js'
 import type { Core, Handlers } from '../extension.js'
 import type { Host } from '../host/host.js'
+import type { NewSession } from '../host/session-maker.js'
 import { inheritable } from '../store/launches.js'
 import { resolveLead } from './crew.js'
 
@@ -28,43 +29,48 @@ function chooseEngine(
   )
 }
 
+/** Checks what `create` was given, and makes nothing yet. */
+export function planSession(host: Host, given: Params<'create'>): NewSession {
+  const { prompt, clientId, command, model, on } = given
+  if (on !== undefined)
+    throw new BideError(
+      'unsupported',
+      `This supervisor is in no fleet, so it cannot start work on "${on}"; start it with --nats.`,
+    )
+  const { defaults } = host.ports
+  const env = inheritable(given.env ?? defaults.env)
+  const cwd = host.ports.findFolder(given.cwd ?? defaults.cwd)
+  const overrides = parseSettings(given.settings ?? {})
+  const engine = chooseEngine(host, given, env)
+  return {
+    identity: {
+      engine: engine.name,
+      cwd,
+      permissions: given.permissions ?? 'ask',
+      reportsTo: given.reportsTo === undefined ? null : resolveLead(host, given.reportsTo),
+      overrides,
+      capabilities: engine.capabilities,
+    },
+    name: given.name,
+    about: prompt ?? '',
+    launch: {
+      env,
+      args: given.args ?? [],
+      ...(command && { command }),
+      ...(model && { model }),
+      ...(clientId && { clientId }),
+    },
+    events: (id) => (prompt === undefined ? [] : [{ type: 'user.send', id: `${id}-0`, text: prompt, origin: 'local' }]),
+  }
+}
+
 export function createAction(host: Host): Handlers['create'] {
   const { maker } = host
   return (given) => {
-    const { prompt, clientId, command, model, on } = given
-    const made = clientId === undefined ? undefined : maker.madeFor(clientId)
-    if (made) return made
-    if (on !== undefined)
-      throw new BideError(
-        'unsupported',
-        `This supervisor is in no fleet, so it cannot start work on "${on}"; start it with --nats.`,
-      )
-    const { defaults } = host.ports
-    const env = inheritable(given.env ?? defaults.env)
-    const cwd = host.ports.findFolder(given.cwd ?? defaults.cwd)
-    const overrides = parseSettings(given.settings ?? {})
-    const engine = chooseEngine(host, given, env)
-    return maker.make({
-      identity: {
-        engine: engine.name,
-        cwd,
-        permissions: given.permissions ?? 'ask',
-        reportsTo: given.reportsTo === undefined ? null : resolveLead(host, given.reportsTo),
-        overrides,
-        capabilities: engine.capabilities,
-      },
-      name: given.name,
-      about: prompt ?? '',
-      launch: {
-        env,
-        args: given.args ?? [],
-        ...(command && { command }),
-        ...(model && { model }),
-        ...(clientId && { clientId }),
-      },
-      events: (id) =>
-        prompt === undefined ? [] : [{ type: 'user.send', id: `${id}-0`, text: prompt, origin: 'local' }],
-    })
+    const { clientId, worktree, check, after } = given
+    if (worktree || check || after?.length)
+      throw new BideError('unsupported', 'This supervisor was set up without tasks.')
+    return (clientId === undefined ? undefined : maker.madeFor(clientId)) ?? maker.make(planSession(host, given))
   }
 }
 

@@ -4,6 +4,7 @@ import type { Explanation } from './explanation.js'
 import type { Action, Params } from './params.js'
 import type { ChannelInvitation, PhoneView } from './phone.js'
 import type { Settings } from './settings.js'
+import type { Diff, Report, WorktreeOutcome } from './task-views.js'
 import type {
   ActorView,
   AuditExport,
@@ -46,6 +47,13 @@ export interface OtherResults {
   compact: { bytesBefore: number; bytes: number }
   /** A consistent copy of the store, with the sessions' environments. */
   backup: { file: string }
+  /** The sessions, in the order of the tasks. */
+  batch: { sessions: SessionView[] }
+  diff: Diff
+  /** Resolves when it has ended. What only the user can mend is an error with the code `refused`. */
+  merge: WorktreeOutcome
+  discard: WorktreeOutcome
+  report: Report
   /** Closes the engine and pauses automatic turns until `handBack`. */
   takeover: { command: string[]; cwd: string }
   /** Newest first. */
@@ -85,6 +93,8 @@ export interface OtherResults {
     engines: number
     /** The size of the store's file. */
     storeBytes: number
+    /** What this host's sessions have cost, deleted ones too. */
+    costUsd?: { today: number; total: number }
     /** Damaged records and other trouble, in words. */
     problems: string[]
     hosts?: { name: string; lost: boolean; seenAt: number }[]

@@ -66,6 +66,7 @@ export function offersOf(view: Shown): Offer[] {
   const { id: session, status } = view
   const params = { session }
   const isClosed = status === 'stopped' || status === 'archived'
+  const holdsWork = view.task?.worktree?.phase === 'unmerged' && view.task.worktree.changes?.files !== 0
   const offers: (Offer | false)[] = [
     ...inboxOffers(view),
     ...cardOffers(view),
@@ -78,10 +79,16 @@ export function offersOf(view: Shown): Offer[] {
     { action: 'rename', label: 'Rename', params, needs: 'name', event: { type: 'user.configure' } },
     { action: 'takeover', label: 'Take over', params, event: { type: 'user.takeover' } },
     { action: 'handBack', label: 'Hand back', params, event: { type: 'user.handBack' } },
+    ...(view.task?.worktree
+      ? ([
+          { action: 'merge', label: 'Merge', params, event: { type: 'user.merge' } },
+          { action: 'discard', label: 'Discard', params, event: { type: 'user.discard' } },
+        ] as const)
+      : []),
     // These are taken in any state, and left out only where they would change nothing.
     !isClosed && { action: 'stop', label: 'Stop', params },
     status !== 'archived' && { action: 'archive', label: 'Archive', params },
-    isClosed && { action: 'remove', label: 'Delete', params },
+    isClosed && !holdsWork && { action: 'remove', label: 'Delete', params },
   ]
   return offers.filter((offer) => offer !== false)
 }

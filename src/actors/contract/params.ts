@@ -3,6 +3,7 @@ import { z } from 'zod'
 /** A prompt of this length is already past most models' context. */
 export const MAX_MESSAGE_CHARS = 1_000_000
 export const MAX_PAGE = 500
+const MAX_BATCH_TASKS = 1000
 /** For all the pictures of one message. In base64 they still fit one message of the bridge. */
 export const MAX_PICTURE_BYTES = 2.5 * 2 ** 20
 export const MAX_PICTURES = 10
@@ -38,25 +39,64 @@ const onItem = z.strictObject({ session, seen })
 const onSession = z.strictObject({ session })
 const nothing = z.strictObject({})
 
-export const STATUSES = ['running', 'held', 'probing', 'nudged', 'surfaced', 'resting', 'stopped', 'archived'] as const
+export const STATUSES = [
+  'running',
+  'held',
+  'probing',
+  'nudged',
+  'surfaced',
+  'resting',
+  'stopped',
+  'archived',
+  'queued',
+  'checking',
+] as const
+
+const create = z.strictObject({
+  prompt: text.optional(),
+  clientId,
+  engine: line(100).optional(),
+  command: words.min(1).optional().describe('The agent to start, as a program and its arguments.'),
+  args: words.optional(),
+  cwd: line(4096).optional(),
+  env: env.optional().describe('Kept for resumes, and never shown.'),
+  name: line(100).optional(),
+  model: line(200).optional(),
+  permissions,
+  reportsTo: session.optional(),
+  settings: settings.optional(),
+  on: line(100).optional().describe('In a fleet, a host or `any`.'),
+  worktree: z.boolean().optional().describe('Work in a git worktree of its own, on the branch `bide/NAME`.'),
+  base: line(400).optional().describe("What the worktree starts from. By default the folder's branch."),
+  check: text
+    .max(10_000)
+    .optional()
+    .describe('A shell command that must exit 0 before the session finishes. It runs outside any sandbox.'),
+  attempts: z
+    .int()
+    .min(1)
+    .max(100)
+    .optional()
+    .describe('How often the check may run before its failure is an error. By default 3.'),
+  after: z.array(session).max(100).optional().describe('The sessions that must succeed before it starts.'),
+})
 
 /** The argument of each action. The supervisor checks it, whether it comes from a host or over the bridge. */
 export const params = {
-  create: z.strictObject({
-    prompt: text.optional(),
+  create,
+  batch: z.strictObject({
+    tasks: z
+      .array(create.omit({ env: true, clientId: true }))
+      .min(1, 'must not be empty')
+      .max(MAX_BATCH_TASKS, `must be ${MAX_BATCH_TASKS} tasks at most`)
+      .describe('All start, or none. `after` may name a task of the list, and a name that is taken gets a suffix.'),
+    env: create.shape.env,
     clientId,
-    engine: line(100).optional(),
-    command: words.min(1).optional().describe('The agent to start, as a program and its arguments.'),
-    args: words.optional(),
-    cwd: line(4096).optional(),
-    env: env.optional().describe('Kept for resumes, and never shown.'),
-    name: line(100).optional(),
-    model: line(200).optional(),
-    permissions,
-    reportsTo: session.optional(),
-    settings: settings.optional(),
-    on: line(100).optional().describe('In a fleet, a host or `any`.'),
   }),
+  diff: z.strictObject({ session, stat: z.boolean().optional().describe('Leave the patch out.') }),
+  merge: onSession,
+  discard: onSession,
+  report: z.strictObject({ since: z.int().min(0).optional().describe('By default 12 hours ago.') }),
   send: z.strictObject({
     session,
     text,

@@ -39,3 +39,4 @@ export type {
   WaitCall,
   WaitCondition,
 } from './views.js'
+export type { Diff, Report, TaskView, WorktreeOutcome } from './task-views.js'

@@ -10,6 +10,9 @@ const between = (min: number, max: number, usual: number, about: string): z.ZodD
   return z.number(rule).min(min, rule).max(max, rule).default(usual).describe(about)
 }
 
+const cap = (about: string): z.ZodDefault<z.ZodNullable<z.ZodNumber>> =>
+  z.number('above 0, or none').positive('above 0, or none').nullable().default(null).describe(about)
+
 const optionalText = (about: string): z.ZodDefault<z.ZodNullable<z.ZodString>> =>
   z.string('text').min(1, 'text').max(4096, '4,096 characters at most').nullable().default(null).describe(about)
 
@@ -39,12 +42,18 @@ export const settingsSchema = z.strictObject({
   maxWaitHours: between(6, 168, 24, 'When a wait is handed back in any case.'),
   hibernationEnabled: flag(true, 'Let a scheduled session sleep until its next wake.'),
   resumeAfterRateLimit: flag(true, 'Wait out a rate limit that resets within 6 hours.'),
-  maxUnattendedUsd: z
-    .number('above 0, or none')
-    .positive('above 0, or none')
+  maxUnattendedUsd: cap('The cost since your last message past which a session gets no more automatic turns.'),
+  maxSessionUsd: cap("The cost past which a session's turn is interrupted."),
+  maxSessionTokens: cap("The tokens past which a session's turn is interrupted, for an engine that tells no cost."),
+  maxDailyUsd: cap('The cost of all sessions since midnight past which no session and no automatic turn starts.'),
+  maxRunning: z
+    .int('a whole number from 1, or none')
+    .min(1, 'a whole number from 1, or none')
     .nullable()
     .default(null)
-    .describe('The cost since your last message past which a session gets no more automatic turns.'),
+    .describe('How many sessions may be at work before a new one is queued. One that only waits does not count.'),
+  checkTimeoutMinutes: between(0.01, 1440, 60, "How long a check, or a worktree's set-up, may take."),
+  worktreeSetupCommand: optionalText('A command that runs in each new worktree before its first turn, such as npm ci.'),
   parkIdleEngineMinutes: between(1, 1440, 10, 'When an idle engine is closed. The next message resumes it.'),
   glanceCardsEnabled: flag(false, 'Ask the agent to end each reply with a summary and an action.'),
   hideAutoWaitedUnlessFinal: flag(false, 'Fold every earlier wait in a transcript, not only keep-alives.'),

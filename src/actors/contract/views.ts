@@ -17,6 +17,7 @@ import type {
 } from '../../machines/session/model.js'
 import type { Action } from './params.js'
 import type { Settings } from './settings.js'
+import type { TaskView } from './task-views.js'
 
 export type * from '../../machines/session/model.js'
 export type * from '../../detect/transcript-row.js'
@@ -89,6 +90,12 @@ export interface SessionView {
   rowCount: number
   /** The row of the latest reply that is not hidden. */
   lastReplySeq: number | null
+  /** Null if it has no worktree or check, and was never queued. */
+  task: TaskView | null
+  /** When it last finished, with its check passed. Null from its next turn on. */
+  finishedAt: number | null
+  /** How many ends of its turns were held or sent back in place of calling the user. */
+  spared: number
 }
 
 /** `next` is the `cursor` of the following page, or null on the last. */

@@ -190,6 +190,7 @@ export class EngineLink {
   async #stop(isAttached: boolean): Promise<void> {
     const watch = isAttached ? undefined : this.host.extensions.find(({ endProcesses }) => endProcesses)
     try {
+      for (const extension of this.host.extensions) await extension.endCommands?.(this.id)
       await watch?.endProcesses?.(this.id, () => this.#close())
     } finally {
       await this.#close().finally(() => {

@@ -40,8 +40,8 @@ export class SessionChange extends Change<SessionRecord> {
     const change = new SessionChange(host, host.sessions, id, record)
     const sleptMs = host.sleptMs() - record.sleptMs
     record.sleptMs += sleptMs
-    const { turn, wait } = record.snapshot.context
-    if (sleptMs > 0 && (turn || wait)) change.applyOrSetAside({ type: 'machine.slept', ms: sleptMs })
+    const { turn, wait, task } = record.snapshot.context
+    if (sleptMs > 0 && (turn || wait || task?.run)) change.applyOrSetAside({ type: 'machine.slept', ms: sleptMs })
     return change
   }
 
@@ -49,8 +49,11 @@ export class SessionChange extends Change<SessionRecord> {
     return sessionOf(this.record.snapshot)
   }
 
-  get settings(): Settings {
-    return this.host.sessions.settingsOf(this.record.snapshot.context)
+  get settings(): Settings & { dayIsSpent?: boolean } {
+    const settings = this.host.sessions.settingsOf(this.record.snapshot.context)
+    const { maxDailyUsd: cap } = settings
+    const dayIsSpent = cap !== null && this.host.extensions.some((one) => (one.spentTodayUsd?.() ?? 0) >= cap)
+    return dayIsSpent ? { ...settings, dayIsSpent } : settings
   }
 
   /** Returns the refusal, if the session refuses the event. Throws if its chart throws. */
@@ -102,7 +105,10 @@ export class SessionChange extends Change<SessionRecord> {
     writes.push(...retag(id, record), ...rows.map((row) => put(keys.row(id, row.seq), row)))
     const change = this.hasSteps ? feed.next(id, [...this.#rows.keys()]) : undefined
     if (change)
-      writes.push(...change.writes, ...extensions.flatMap((extension) => extension.writesFor?.(id, view) ?? []))
+      writes.push(
+        ...change.writes,
+        ...extensions.flatMap((extension) => extension.writesFor?.(id, view, this.#events) ?? []),
+      )
     const committed = { events: this.#events, context, view }
     await this.store(nextDueAt(record), (act) => {
       if (change) feed.publish({ type: 'session', seq: change.seq, session: view, rows })

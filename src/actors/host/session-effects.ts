@@ -1,5 +1,6 @@
 import type { Effect } from '../../machines/session/draft.js'
 import type { Sent } from '../../machines/session/events.js'
+import type { TaskEffect } from '../../machines/session/task-events.js'
 import { BideError } from '../contract/bide-error.js'
 import { EngineLink } from './engine-link.js'
 import type { Host } from './host.js'
@@ -9,6 +10,8 @@ type Of<Type extends Effect['type']> = Extract<Effect, { type: Type }>
 
 const PERSISTENT = { persistent: true }
 const NOT_RUN_AGAIN = 'Bide stopped as this command was due, so it may not have run or finished. It is not run again.'
+
+const isForTask = (effect: Effect): effect is TaskEffect => effect.type.startsWith('task.')
 
 /** Carries out what sessions ask for: of their engines, of each other, and of the features. */
 export class SessionEffects {
@@ -59,6 +62,7 @@ export class SessionEffects {
   }
 
   async perform(id: string, effect: Effect, isRepeat: boolean): Promise<void> {
+    if (isForTask(effect)) return this.host.extensions.find(({ performTask }) => performTask)?.performTask?.(id, effect)
     if (effect.type === 'report') return this.#report(id, effect)
     if (effect.type === 'countdown.run') return this.#runCountdown(id, effect, isRepeat)
     if (effect.type !== 'notify') return this.#link(id).perform(effect)

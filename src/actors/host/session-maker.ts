@@ -19,6 +19,7 @@ const NAME_WORDS = 4
 const NAME_CHARS = 32
 
 export interface NewSession {
+  id?: string
   identity: Omit<Identity, 'id' | 'name'>
   name: string | undefined
   /** What a name is made from when there is none. */
@@ -53,9 +54,13 @@ export class SessionMaker {
     return this.#inFlight.get(clientId) ?? (id === undefined ? undefined : this.host.directory.view(id))
   }
 
+  newId(): string {
+    return (this.host.ports.newId ?? newId)()
+  }
+
   async make(wanted: NewSession): Promise<SessionView> {
-    const id = (this.host.ports.newId ?? newId)()
-    const name = this.#nameFor(wanted, id)
+    const id = wanted.id ?? this.newId()
+    const name = this.nameFor(wanted, id)
     const { clientId } = wanted.launch
     this.host.waker.noteNew(id)
     const made = this.host.queue.enqueue(id, () => this.#commit(id, name, wanted))
@@ -139,7 +144,7 @@ export class SessionMaker {
       )
   }
 
-  #nameFor({ name, about }: NewSession, id: string): string {
+  nameFor({ name, about }: Pick<NewSession, 'name' | 'about'>, id: string): string {
     if (name !== undefined) this.#assertFree(name)
     const slug = slugOf(about)
     const isFree = (made: string): boolean =>

@@ -9,6 +9,7 @@ import { isWritten, mayWithdraw } from '../../machines/session/mailbox.js'
 import { nudgesOf, type Session, sessionOf, shownState, type StoredSession } from '../../machines/session/modes.js'
 import { refusals } from '../../machines/session/setup.js'
 import { offersOf } from '../contract/choices.js'
+import type { TaskView } from '../contract/task-views.js'
 import type { Choice, Countdown, Deadline, SessionView } from '../contract/views.js'
 
 const MAILBOX_PREVIEW_CHARS = 2000
@@ -42,6 +43,13 @@ function whatHappens({ kind, dueAt }: Deadline, session: Session, ask: Ask): str
 
 function phaseOf(session: Session): Countdown['phase'] {
   return (['asking', 'approved', 'counting'] as const).find((phase) => session.is(phase)) ?? 'running'
+}
+
+function taskOf(session: Session): TaskView | null {
+  if (!session.task) return null
+  const { after, obstacles, startedAt, check, worktree } = session.task
+  const phase = (['merging', 'merged', 'discarded'] as const).find((mode) => session.is(mode)) ?? 'unmerged'
+  return { after, obstacles, startedAt, check, worktree: worktree && { ...worktree, phase } }
 }
 
 /** `settings` are the supervisor's, and the session's own are laid on top. */
@@ -113,6 +121,9 @@ export function viewOf(snapshot: StoredSession, settings: SessionSettings): Sess
     tokens: usage.tokens,
     settings: overrides,
     rowCount: session.rows,
+    task: taskOf(session),
+    finishedAt: session.finishedAt,
+    spared: session.spared,
     lastReplySeq,
   }
   return Object.assign(view, { choices: choicesOf(view, ask) })

@@ -1,5 +1,5 @@
 import { createCall } from '../actions/call.js'
-import { createAction, createAttached } from '../actions/create.js'
+import { createAction, createAttached, planSession } from '../actions/create.js'
 import { readActions } from '../actions/read-actions.js'
 import { sessionActions } from '../actions/session-actions.js'
 import { settingsActions } from '../actions/settings-actions.js'
@@ -57,6 +57,7 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
   try {
     extensions.push(...setup.extensions(core))
     for (const extension of extensions) Object.assign(handlers, extension.actions)
+    for (const extension of extensions) Object.assign(handlers, extension.around?.({ ...handlers } as Handlers))
     for (const kind of host.kinds) if (kind instanceof FeatureActors) kind.check()
     await host.ledger.flush()
     for (const extension of extensions) await extension.start?.()
@@ -90,6 +91,9 @@ function coreOf(host: Host, call: Core['call']): Core {
     renewEnvironment: (id, env) => host.maker.renewEnvironment(id, env),
     sessionOfCredential: (credential) =>
       /^[\w-]{1,100}$/.test(credential) ? ports.store.get(keys.credential(credential)) : undefined,
+    plan: (given) => planSession(host, given),
+    maker: host.maker,
+    findElsewhere: (session) => host.extensions.map((one) => one.findElsewhere?.(session)).find(Boolean),
     createAttached: (session) => createAttached(host, session),
     async report(id, events) {
       const waking = waker.wake(id)

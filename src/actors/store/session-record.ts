@@ -2,7 +2,7 @@ import type { SessionContext } from '../../machines/session/context.js'
 import { deadlinesOf } from '../../machines/session/deadlines.js'
 import { currentItem } from '../../machines/session/inbox.js'
 import type { Deadline } from '../../machines/session/model.js'
-import { sessionOf, shownState } from '../../machines/session/modes.js'
+import { sessionOf, shownState, takesSlot } from '../../machines/session/modes.js'
 import type { EngineEvent, Json } from '../contract/engine.js'
 import type { Write } from '../contract/ports.js'
 import type { Tag } from '../extension.js'
@@ -38,6 +38,8 @@ function tagsOf({ snapshot, engine, backlog }: SessionRecord): Tag[] {
   const hasProcess = engine.running || !context.is('engineClosed') || context.jobs.length > 0
   if (hasProcess || context.waitCall || backlog.length > 0) tags.push('live')
   if (context.cards.length > 0 || currentItem(context)?.snoozedUntil === null) tags.push('inbox')
+  if (takesSlot(context)) tags.push('slot')
+  if (context.is('queued') && context.task?.obstacles.length === 0) tags.push('ready')
   return tags
 }
 

@@ -50,6 +50,7 @@ function valueOf(old: Format1): Json {
     request: requests.length > 0 ? 'requestOpen' : 'noRequest',
     waitTool: waitCall ? old.value.waitTool : 'noCall',
     countdown: countdown?.phase === 'running' ? 'executing' : (countdown?.phase ?? 'noCountdown'),
+    worktree: 'unmerged',
     status: statusOf(old),
   }
 }
@@ -82,6 +83,9 @@ export function upgradeSession(stored: unknown): Upgraded<SessionContext> {
   const upgraded = snapshotOf<SessionContext>(valueOf(old), {
     ...same,
     enginePid: process.pid,
+    task: null,
+    finishedAt: !turn && same.item?.reason === 'finished' ? same.item.raisedAt : null,
+    spared: 0,
     item: same.item && { ...same.item, key: 'item' },
     requests: same.requests.map((request, at) => ({ ...request, key: `request-${at}` })),
     cards: same.cards.map((card, at) => ({ ...card, key: `card-${at}` })),

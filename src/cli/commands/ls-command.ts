@@ -6,7 +6,18 @@ import { describeSession, sessionRow, statusLabel } from '../text/session-text.j
 import { formatDuration, formatTable, oneLine } from '../text/terminal-text.js'
 
 /** The contract's own list would bring zod with it. */
-const STATUSES: Status[] = ['running', 'held', 'probing', 'nudged', 'surfaced', 'resting', 'stopped', 'archived']
+const STATUSES: Status[] = [
+  'running',
+  'held',
+  'probing',
+  'nudged',
+  'surfaced',
+  'resting',
+  'stopped',
+  'archived',
+  'queued',
+  'checking',
+]
 
 export const ls: Define = (command, cli) => {
   command

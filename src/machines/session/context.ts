@@ -1,6 +1,7 @@
 import type { Decision, MessageKind } from '../../detect/transcript-row.js'
 import type { TurnKind } from '../../detect/turn-reading.js'
 import type { EngineCapabilities, Json, Picture, Request } from '../engine-event.js'
+import type { Verdict } from './events.js'
 import type {
   Card,
   CardKind,
@@ -14,6 +15,7 @@ import type {
   Schedule,
   WaitCall,
 } from './model.js'
+import type { Task } from './task-model.js'
 
 /** The settings that the charts read. */
 export interface SessionSettings {
@@ -32,6 +34,13 @@ export interface SessionSettings {
   maxWaitHours: number
   parkIdleEngineMinutes: number
   maxUnattendedUsd: number | null
+  maxSessionUsd: number | null
+  maxSessionTokens: number | null
+  maxDailyUsd: number | null
+  /** Not a setting: all the sessions together have cost more than `maxDailyUsd` today. */
+  dayIsSpent?: boolean
+  maxRunning: number | null
+  checkTimeoutMinutes: number
   mutedCards: CardKind[]
   timeScale: number
 }
@@ -119,6 +128,19 @@ export interface OpenRequest extends Request {
   countdown?: boolean
 }
 
+export interface TaskContext extends Task {
+  /** The check, or the making of the worktree, that is under way. */
+  run: { id: string; dueAt: number } | null
+  /** What the last turn leads to if the check passes. */
+  verdict: Verdict | null
+  /** Stands for the files as the last check left them. */
+  checkedFiles: string | null
+}
+
+export function newTask({ after = [], check = null, worktree = null }: Partial<Task> = {}): TaskContext {
+  return { after, obstacles: [], startedAt: null, check, worktree, run: null, verdict: null, checkedFiles: null }
+}
+
 /** A session's data. What mode it is in is the chart's to say. */
 export interface SessionContext {
   id: string
@@ -171,12 +193,17 @@ export interface SessionContext {
   usage: { costUsd: number; automaticCostUsd: number; unattendedUsd: number; tokens: number }
   decision: (Decision & { at: number }) | null
   lastReplySeq: number | null
+  task: TaskContext | null
+  /** When it last finished, with its check passed. Null from its next turn on. */
+  finishedAt: number | null
+  /** How many ends of its turns were held or sent back in place of calling the user. */
+  spared: number
 }
 
 export type Identity = Pick<
   SessionContext,
   'id' | 'name' | 'engine' | 'cwd' | 'permissions' | 'reportsTo' | 'overrides' | 'capabilities'
->
+> & { task?: TaskContext | null }
 
 export function newSession(identity: Identity, now: number): SessionContext {
   return {
@@ -214,5 +241,8 @@ export function newSession(identity: Identity, now: number): SessionContext {
     usage: { costUsd: 0, automaticCostUsd: 0, unattendedUsd: 0, tokens: 0 },
     decision: null,
     lastReplySeq: null,
+    task: identity.task ?? null,
+    finishedAt: null,
+    spared: 0,
   }
 }

@@ -46,6 +46,7 @@ export const DEADLINES: Record<DeadlineKind, DeadlineRule> = {
   inboxCheckIn: { at: (it) => mayAct(it) && it.inboxCheckInAt, text: 'unless you act, Bide checks in' },
   snooze: { at: (it) => currentItem(it)?.snoozedUntil, text: 'it returns to the inbox' },
   countdown: { at: (it) => it.is('counting') && it.countdown?.dueAt, text: "the countdown's command runs" },
+  check: { at: (it) => it.task?.run?.dueAt, text: 'if the command has not ended, Bide stops it' },
   park: { at: (it) => it.is('parkable') && it.parkAt, text: 'its idle engine is closed until the next message' },
 }
 

@@ -7,6 +7,7 @@ import type { ChartEvent, InnerEvent, Judged } from './events.js'
 import { MAX_TOOL_OUTPUT_CHARS } from './limits.js'
 import type { Hold, Notification } from './model.js'
 import type { Mode, Session } from './modes.js'
+import type { TaskEffect } from './task-events.js'
 
 export type EngineEffect =
   | { type: 'engine.start' }
@@ -20,6 +21,7 @@ export type EngineEffect =
 /** What is done after the commit, from the outbox. */
 export type Effect =
   | EngineEffect
+  | TaskEffect
   | { type: 'notify'; notification: Notification }
   | { type: 'report'; id: string; to: string; text: string; replySeq: number | null }
   | { type: 'countdown.run'; callId: string; command: string }

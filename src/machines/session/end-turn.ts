@@ -1,5 +1,6 @@
 import { readProbeAnswer } from '../../detect/read-probe-answer.js'
 import { readReply } from '../../detect/read-reply.js'
+import { finishOrCheck, saysDone } from './check.js'
 import type { EndedTurn, Probe, SessionContext, Turn } from './context.js'
 import { type Draft, present, writeRow } from './draft.js'
 import { isHidden, type Reported } from './engine-output.js'
@@ -10,7 +11,7 @@ import { hasUnreadUserMessage, takeBackUnread } from './mailbox.js'
 import { isCancelling } from './modes.js'
 import { wholeReply } from './replies.js'
 import { closeTurn, openEngineTurn } from './turn.js'
-import { overSpendCap } from './unattended.js'
+import { overSessionCap, overSpendCap } from './unattended.js'
 
 /** With no usable answer, the original reply is finished, unless the user has written meanwhile. */
 export function finishOriginal(session: Draft, { original }: Probe, rule: string): Verdict {
@@ -96,12 +97,16 @@ function verdictOf(session: Draft, ended: EndedTurn, { interrupted, advice }: Tu
 
 const NEEDS_AUTOMATIC_TURN = /^verdict\.(retry|gate|askCard|probe|hold)$/
 
-/** Every verdict is raised here, where the spend cap and a lead have their say. */
+/** Every verdict is raised here, where the spend caps, a lead and a check have their say. */
 export function decide(session: Draft, verdict: Verdict): void {
-  if (NEEDS_AUTOMATIC_TURN.test(verdict.type) && overSpendCap(session))
-    session.raise({ ...verdict, type: 'verdict.overspent' })
-  else if (verdict.type === 'verdict.finish' && session.reportsTo) session.raise({ ...verdict, type: 'verdict.report' })
-  else session.raise(verdict)
+  const isOverspent = NEEDS_AUTOMATIC_TURN.test(verdict.type)
+    ? overSpendCap(session)
+    : verdict.rule === 'interrupted' && overSessionCap(session)
+  if (isOverspent) session.raise({ ...verdict, type: 'verdict.overspent' })
+  else if (!saysDone(verdict)) session.raise(verdict)
+  else if (verdict.type === 'verdict.finish' && session.reportsTo)
+    finishOrCheck(session, { ...verdict, type: 'verdict.report' })
+  else finishOrCheck(session, verdict)
 }
 
 /** Closes the turn, writes its reply, and raises its verdict. */

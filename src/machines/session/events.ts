@@ -4,6 +4,7 @@ import type { TurnKind, TurnReading } from '../../detect/turn-reading.js'
 import type { Answer, EngineEvent, Failure, Picture } from '../engine-event.js'
 import type { EndedTurn, Probe, Identity } from './context.js'
 import type { Card, DeadlineKind, Hold, Origin, Permissions, Schedule, WaitCondition } from './model.js'
+import type { TaskEvent } from './task-events.js'
 
 type UserEvent =
   | { type: 'user.send'; id: string; text: string; origin: Origin; permissions?: Permissions; images?: Picture[] }
@@ -67,7 +68,9 @@ export interface TurnEndAdvice {
 /** The key of the item that the user had in view. */
 type Seen = { seen?: string }
 
-export type SessionEvent = (EngineEvent | (UserEvent & Seen) | ToolEvent | SystemEvent) & { advice?: TurnEndAdvice }
+export type SessionEvent = (EngineEvent | (UserEvent & Seen) | ToolEvent | TaskEvent | SystemEvent) & {
+  advice?: TurnEndAdvice
+}
 
 export type Sent<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>
 
@@ -83,6 +86,8 @@ export type Verdict = { rule: string; judged?: Judged } & (
   | { type: `verdict.${'deliver' | 'retry' | 'stay' | 'rest' | 'question' | 'standing'}` }
   | { type: `verdict.${'archive' | 'finish' | 'report' | 'overspent'}` }
   | { type: 'verdict.probe' | 'verdict.askCard'; probe: Probe }
+  | { type: 'verdict.check'; verdict: Verdict }
+  | { type: 'verdict.sendBack' | 'verdict.checkFailed' }
   | { type: 'verdict.gate'; prompt: string }
   | { type: 'verdict.update'; line: string }
   | { type: 'verdict.hold'; hold: Hold }

@@ -7,12 +7,13 @@ import { hasNothingToDo } from './engine-output.js'
 import type { ChartEvent } from './events.js'
 import { isPassingFailure } from './failure.js'
 import { currentItem } from './inbox.js'
+import { liveJobs } from './jobs.js'
 import { MAX_COUNTED_CHECK_INS } from './limits.js'
 import { lettersForOpenTurn, mailIsBlocked, nextLetter } from './mailbox.js'
 import type { Mode } from './modes.js'
 import { wasSeen } from './seen.js'
 import { readsOnlyAfter } from './turn.js'
-import { overSpendCap } from './unattended.js'
+import { overSessionCap, overSpendCap } from './unattended.js'
 import { mailForWaitCall } from './wait-call.js'
 
 type Guard = GuardPredicate<ChartContext, ChartEvent, unknown, never>
@@ -52,8 +53,20 @@ const leavesAnItem = any(
   all(within('requestOpen'), outside('attached')),
 )
 
+/** Neither the queue, nor a check, nor a merge keeps a message from opening a turn. */
+const isFreeForMail = all(within('unmerged'), outside('queued', 'preparing', 'checking'))
+const firstTurnIsNext = all(
+  when((session) => session.turns === 0 && nextLetter(session)),
+  isFreeForMail,
+)
+const mustQueue = when(
+  ({ task, settings }) => task?.after.length || settings.maxRunning !== null || settings.maxDailyUsd !== null,
+)
+const hasWorktree = when(({ task }) => task?.worktree)
+
 const KEEPS_WAITING = /^verdict\.(deliver|retry|gate|hold|probe|askCard|stay)$/
-const ACTS_WHILE_STOPPING = /^(user|card|machine|session|wait|countdown)\.|^(usage|message\.read|agent\.message)$/
+const ACTS_WHILE_STOPPING =
+  /^(user|merge|worktree|card|machine|session|wait|countdown)\.|^(usage|message\.read|agent\.message)$/
 
 /** Each guard of the session's chart: in plain words, which finish "This is taken if …", and as a test. */
 const GUARDS = {
@@ -135,9 +148,9 @@ const GUARDS = {
     'the request is a question or a plan',
     when((_, event) => event.type === 'request.raised' && event.kind !== 'permission'),
   ],
-  overSpendCap: ['it has cost more than maxUnattendedUsd since your last message', when(overSpendCap)],
+  overSpendCap: ['a cap on its cost or tokens has been passed', when(overSpendCap)],
   holdIsUnaffordable: [
-    'it has cost more than maxUnattendedUsd, and nothing from you is waiting',
+    'a cap on its cost or tokens has been passed, and nothing from you is waiting',
     all(
       when((session) => overSpendCap(session) && !nextLetter(session)),
       noRequestIsOpen,
@@ -160,17 +173,18 @@ const GUARDS = {
   ],
   turnCannotRead: ['the turn can read no message for now', when(readsOnlyAfter)],
   noRequestIsOpen: ['no request is open', noRequestIsOpen],
-  messageIsNext: ['a message waits in the mailbox', all(when(nextLetter), within('supervised'))],
+  messageIsNext: ['a message waits in the mailbox', all(when(nextLetter), within('supervised'), isFreeForMail)],
   userMessageIsNext: [
     'a message from you waits in the mailbox',
     all(
       when((session) => nextLetter(session)?.from === 'user'),
       within('supervised'),
+      within('unmerged'),
     ),
   ],
   mailIsBlocked: [
     'a message waits behind the spend cap, or behind the bound on messages between agents',
-    all(when(mailIsBlocked), noRequestIsOpen),
+    all(when(mailIsBlocked), isFreeForMail, noRequestIsOpen),
   ],
   turnCanReadMail: [
     'a message waits that this engine can read in mid-turn',
@@ -191,13 +205,56 @@ const GUARDS = {
     all(within('supervised'), when(isPassingFailure)),
   ],
 
+  // The queue, the check and the worktree.
+  firstTurnMustQueue: [
+    'its first turn is next, and it comes after other sessions or under maxRunning or maxDailyUsd',
+    all(firstTurnIsNext, within('supervised'), mustQueue),
+  ],
+  firstTurnNeedsWorktree: ['its first turn is next, and it is to have a worktree', all(firstTurnIsNext, hasWorktree)],
+  firstTurnMustWait: [
+    'its first turn is next, and has to wait for the queue or a worktree',
+    all(firstTurnIsNext, within('supervised'), any(mustQueue, hasWorktree)),
+  ],
+  noMessageWaits: ['its prompt was taken back', none(when(nextLetter))],
+  hasWorktree: ['it has a worktree', hasWorktree],
+  hasNoWorktree: ['it has no worktree', none(hasWorktree)],
+  hasNotStarted: ['it has had no turn', when(({ turns }) => turns === 0)],
+  isInATerminal: ['it is in a terminal', outside('supervised')],
+  isAtWork: [
+    'a turn, a request, a check or a job is under way',
+    any(
+      within('working', 'probing', 'requestOpen', 'checking'),
+      when((session) => liveJobs(session).length > 0),
+    ),
+  ],
+  isThisRun: [
+    'it is about the command under way',
+    when(({ task }, event) => 'run' in event && event.run === task?.run?.id),
+  ],
+  mergeGoesBack: [
+    'the merge met a conflict or a failure that the agent can mend, and the agent is idle',
+    all(
+      when((_, event) => event.type === 'merge.failed' && event.forAgent),
+      within('merging'),
+      within('idle', 'closed'),
+    ),
+  ],
+  passesSessionCap: [
+    'this takes it past maxSessionUsd or maxSessionTokens, and no request is open',
+    all(
+      when((session, event) => event.type === 'usage' && overSessionCap(session, event)),
+      noRequestIsOpen,
+      outside('cancelling'),
+    ),
+  ],
+
   // Stopping.
   isStopping: ['it is being stopped', within('stopping')],
   archives: ['you archive it', when((_, event) => event.type === 'user.stop' && event.to === 'archived')],
   suspends: ['only its processes are to end', suspends],
   suspensionLosesNothing: [
     'only its processes are to end, and it was idle or leaves an item',
-    all(suspends, any(outside('working', 'probing', 'held'), leavesAnItem)),
+    all(suspends, outside('queued'), any(outside('working', 'probing', 'held', 'preparing', 'checking'), leavesAnItem)),
   ],
   comesTooLate: [
     'it is the output of an engine that is being ended',

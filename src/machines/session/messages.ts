@@ -14,6 +14,7 @@ function hearFromUser(session: Draft): void {
   session.agentDeliveries = 0
   session.usage.unattendedUsd = 0
   session.blockNoted = false
+  if (session.task?.check) session.task.check.failures = 0
   for (const letter of session.mailbox) letter.stuck = false
 }
 

@@ -1,7 +1,8 @@
 import type { HoldKind, InboxReason, MessageKind } from '../../detect/transcript-row.js'
 import type { Json } from '../engine-event.js'
 
-export type Status = 'running' | 'held' | 'probing' | 'nudged' | 'surfaced' | 'resting' | 'stopped' | 'archived'
+export type Status =
+  'running' | 'held' | 'probing' | 'nudged' | 'surfaced' | 'resting' | 'stopped' | 'archived' | 'queued' | 'checking'
 
 export type Permissions = 'ask' | 'deny' | 'allow'
 
@@ -125,6 +126,7 @@ export type DeadlineKind =
   | 'snooze'
   | 'countdown'
   | 'cancel'
+  | 'check'
   | 'park'
 
 export interface Deadline {

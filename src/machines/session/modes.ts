@@ -10,6 +10,8 @@ export type Mode =
   | 'requestOpen'
   | ('blocking' | 'asking' | 'approved' | 'counting' | 'executing')
   | ('idle' | 'resting' | 'surfaced' | 'held')
+  | ('queued' | 'preparing' | 'checking')
+  | ('unmerged' | 'merging' | 'merged' | 'discarded')
   | ('working' | 'running' | 'uncounted' | 'first' | 'second' | 'third')
   | ('open' | 'stalled' | 'extended' | 'cancelling')
   | ('probing' | 'pausing' | 'answering' | 'abandoning')
@@ -51,6 +53,9 @@ const SHOWN: [mode: Mode, name: string, status: Status][] = [
   ['requestOpen', 'surfaced.blocked', 'surfaced'],
   ['stalled', 'surfaced.stalled', 'surfaced'],
   ['surfaced', 'surfaced.idle', 'surfaced'],
+  ['queued', 'queued', 'queued'],
+  ['preparing', 'preparing', 'running'],
+  ['checking', 'checking', 'checking'],
   ['held', 'held', 'held'],
   ['extended', 'held', 'held'],
   ['probing', 'probing', 'probing'],
@@ -77,4 +82,17 @@ export function shownState(session: Session): { mode: Mode; state: string; statu
 /** How many nudges the wait has had since the agent last worked. */
 export function nudgesOf(session: Session): number {
   return (['nudgedOnce', 'nudgedTwice', 'nudgedThrice'] as const).findIndex((mode) => session.is(mode)) + 1
+}
+
+/** Whether it counts against `maxRunning`. One that only waits, on the user or on something elsewhere, does not. */
+export function takesSlot(session: Session): boolean {
+  const isInTurn = (session.is('working') || session.is('probing')) && !session.is('blocking')
+  return (
+    (isInTurn && !session.is('requestOpen')) ||
+    session.is('preparing') ||
+    session.is('checking') ||
+    session.is('merging') ||
+    session.hold?.kind === 'rate_limit' ||
+    session.jobs.some(({ service }) => !service)
+  )
 }

@@ -100,6 +100,7 @@ export function askForCard(session: Draft, verdict: Verdict): void {
 export function hold(session: Draft, verdict: On<'verdict.hold'>): void {
   // A rate limit can fail a turn whose start Bide never saw.
   clearSetback(session)
+  if (verdict.judged) session.spared += 1
   present(session.wait).on = verdict.hold.on
   recordHold(session, verdict.hold, verdict.rule, verdict.judged)
   settleJobEnd(session, verdict.hold)

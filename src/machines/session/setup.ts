@@ -20,6 +20,7 @@ import { keepReply } from './replies.js'
 import { answerRequest, closeRequests, openRequest, refuseAnswer, snooze } from './requests.js'
 import { postWake, setSchedule, skipMissedWakes } from './schedule.js'
 import * as stop from './stop.js'
+import { taskActions, taskRefusals } from './task-actions.js'
 import * as turn from './turn.js'
 import { raiseBlockedMail, raiseSpendCap } from './unattended.js'
 import * as waitCall from './wait-call.js'
@@ -46,6 +47,8 @@ const endDetachedWait = (ended: WaitEnding): Edit =>
 
 /** The name of each action of the session's chart, and the function that it stands for. */
 const actions = {
+  ...taskActions,
+
   // What the engine reports.
   noteProcess: editOn('process.started', output.noteProcess),
   noteReady: editOn('ready', output.noteReady),
@@ -203,6 +206,7 @@ const refusal = (why: string): Edit => edit((session) => refuse(session, `${sess
 
 /** Each gives the cause and the cure. An event whose transition has one of these is no choice. */
 export const refusals = {
+  ...taskRefusals,
   refuseKeepWaiting: refusal('has no timed-out wait, and Keep waiting applies only to one.'),
   refuseCheckIn: refusal(
     'is neither held nor timed out, so there is nothing to check in on; send it a message instead.',

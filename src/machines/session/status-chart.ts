@@ -1,6 +1,7 @@
 import { type ChartContext, present } from './draft.js'
 import type { ChartEvent } from './events.js'
 import { sessionSetup } from './setup.js'
+import { BEFORE_FIRST_TURN, checking, preparing, queued } from './task-charts.js'
 import { extendedHold } from './wait.js'
 
 const NEXT_MESSAGE = [
@@ -68,7 +69,7 @@ const idle = sessionSetup.createStateConfig({
   id: 'idle',
   description: 'No turn is under way. The next message starts one.',
   initial: 'resting',
-  always: [...NEXT_MESSAGE],
+  always: [...BEFORE_FIRST_TURN, ...NEXT_MESSAGE],
   on: LOST_ENGINE,
   states: {
     resting: { id: 'resting', description: 'It is idle, and needs nobody.', on: { 'item.raised': 'surfaced' } },
@@ -89,6 +90,9 @@ const idle = sessionSetup.createStateConfig({
       },
     },
     held,
+    queued,
+    preparing,
+    checking,
   },
 })
 
@@ -100,6 +104,7 @@ const turn = sessionSetup.createStateConfig({
     activity: { target: '.open', actions: 'restartStall' },
     'turn.unblocked': { target: '.open', actions: 'restartStall' },
     'user.interrupt': { target: '.cancelling', actions: 'interrupt' },
+    usage: { guard: 'passesSessionCap', target: '.cancelling', actions: ['noteUsage', 'interrupt'] },
   },
   states: {
     open: {
@@ -238,6 +243,9 @@ const deciding = sessionSetup.createStateConfig({
     ],
     'verdict.probe': { target: '#pausing', actions: 'startProbe' },
     'verdict.askCard': { target: '#answering', actions: 'askForCard' },
+    'verdict.check': { target: '#checking', actions: 'startCheck' },
+    'verdict.sendBack': { target: '#running', actions: 'sendCheckBack' },
+    'verdict.checkFailed': { target: '#surfaced', actions: 'raiseCheckFailed' },
     'verdict.question': { target: '#surfaced', actions: 'raiseQuestion' },
     'verdict.standing': { target: '#surfaced', actions: 'returnToQuestion' },
     'verdict.error': { target: '#surfaced', actions: 'raiseError' },
@@ -284,7 +292,10 @@ const closed = sessionSetup.createStateConfig({
   description: 'Only a message from you starts it again.',
   initial: 'stopped',
   exit: 'skipMissedWakes',
-  always: { guard: 'userMessageIsNext', target: '#running', actions: 'deliverNext' },
+  always: [
+    { guard: 'firstTurnMustWait', target: '#resting' },
+    { guard: 'userMessageIsNext', target: '#running', actions: 'deliverNext' },
+  ],
   on: { ...LOST_ENGINE, 'item.raised': '#surfaced', 'agent.message': { actions: 'refuseClosed' }, 'agent.tell': {} },
   states: {
     stopped: {
@@ -310,6 +321,7 @@ export const statusChart = sessionSetup.createStateConfig({
     'message.read': { guard: 'opensATurn', target: '#running', actions: ['openEngineTurn', 'noteRead'] },
     text: { guard: 'opensATurn', target: '#running', actions: ['openEngineTurn', 'noteText'] },
     'user.typed': { target: '#running', actions: 'noteTyped' },
+    'merge.failed': { guard: 'mergeGoesBack', target: '#running', actions: 'sendMergeBack' },
 
     // Every route to a verdict.
     'turn.ended': { guard: 'endsATurn', target: '#deciding', actions: 'judgeTurn' },

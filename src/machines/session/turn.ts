@@ -37,6 +37,16 @@ export function allowForStart({ turn, now }: Draft): void {
   if (turn) turn.stallAt = Math.max(turn.stallAt, now + ENGINE_START_MS)
 }
 
+/** What was known of the work is out of date once the agent goes on with it. */
+function forgetSuccess(session: Draft): void {
+  const { task } = session
+  session.finishedAt = null
+  if (!task) return
+  task.startedAt ??= session.now
+  task.verdict = null
+  if (task.check?.last?.passed) task.check.last = null
+}
+
 export function openTurn(session: Draft, openedBy: MessageKind | 'engine'): Turn {
   const turn: Turn = {
     number: (session.turns += 1),
@@ -53,6 +63,7 @@ export function openTurn(session: Draft, openedBy: MessageKind | 'engine'): Turn
   }
   session.turn = turn
   session.late = null
+  if (openedBy !== 'probe') forgetSuccess(session)
   if (openedBy !== 'probe' && openedBy !== 'card_request') session.jobEndedAt = null
   clearSetback(session)
   restartStall(session)
@@ -69,6 +80,7 @@ export function closeTurn(session: Draft): Turn | null {
   const { turn } = session
   if (session.item?.detail === 'stalled') clearItem(session)
   session.turn = null
+  if (turn && session.task?.worktree) session.out.effects.push({ type: 'task.measure' })
   for (const tool of session.openTools) tool.aside = true
   return turn
 }
@@ -82,7 +94,8 @@ export function raiseStall(session: Draft): void {
 }
 
 /** Time that the machine slept is not the agent's silence. */
-export function discountSleep({ turn, wait }: Draft, ms: number): void {
+export function discountSleep({ turn, wait, task }: Draft, ms: number): void {
+  if (task?.run) task.run.dueAt += ms
   if (turn) turn.stallAt += ms
   if (turn?.droppedAt) turn.droppedAt += ms
   if (turn?.cancelAt) turn.cancelAt += ms

@@ -4,10 +4,29 @@ import { surface } from './inbox.js'
 import { MAX_AGENT_DELIVERIES } from './limits.js'
 import { closeTurn } from './turn.js'
 
-// The two bounds on what happens with no word from the user: its cost, and the messages between agents.
+// The bounds on what happens with no word from the user: its cost, and the messages between agents.
 
-export function overSpendCap({ usage, settings }: ChartContext): boolean {
-  return settings.maxUnattendedUsd !== null && usage.unattendedUsd > settings.maxUnattendedUsd
+type Spender = Pick<ChartContext, 'usage' | 'settings'>
+
+/** Whether it has passed a cap on the whole session, or does with `more`. */
+export function overSessionCap(
+  { usage, settings }: Spender,
+  more: { costUsd?: number; tokens?: number } = {},
+): boolean {
+  return (
+    usage.costUsd + (more.costUsd ?? 0) > (settings.maxSessionUsd ?? Infinity) ||
+    usage.tokens + (more.tokens ?? 0) > (settings.maxSessionTokens ?? Infinity)
+  )
+}
+
+/** Whether any cap allows it no more automatic turns. */
+export function overSpendCap(session: Spender): boolean {
+  const { usage, settings } = session
+  return (
+    usage.unattendedUsd > (settings.maxUnattendedUsd ?? Infinity) ||
+    settings.dayIsSpent === true ||
+    overSessionCap(session)
+  )
 }
 
 export function isBlocked(session: ChartContext, { from }: Letter): boolean {
@@ -15,12 +34,22 @@ export function isBlocked(session: ChartContext, { from }: Letter): boolean {
   return overSpendCap(session) || (from === 'agent' && session.agentDeliveries >= MAX_AGENT_DELIVERIES)
 }
 
+function passedCap({ id, usage, settings }: Draft): string {
+  const { maxSessionUsd, maxSessionTokens, maxDailyUsd, maxUnattendedUsd, dayIsSpent } = settings
+  const raise = (cap: string): string =>
+    `raise it with \`bide config set --session ${id} ${cap} N\`, then send a message`
+  if (usage.costUsd > (maxSessionUsd ?? Infinity))
+    return `It has cost $${usage.costUsd.toFixed(2)}, which is past maxSessionUsd ($${maxSessionUsd}); ${raise('maxSessionUsd')}.`
+  if (usage.tokens > (maxSessionTokens ?? Infinity))
+    return `It has used ${usage.tokens} tokens, which is past maxSessionTokens (${maxSessionTokens}); ${raise('maxSessionTokens')}.`
+  const cause = dayIsSpent
+    ? `The sessions have cost more than maxDailyUsd ($${maxDailyUsd}) today`
+    : `It has cost $${usage.unattendedUsd.toFixed(2)} since your last message, which is past maxUnattendedUsd ($${maxUnattendedUsd})`
+  return `${cause}, so it gets no more automatic turns; send it a message to go on.`
+}
+
 export function raiseSpendCap(session: Draft): void {
-  const { usage, settings } = session
-  const text =
-    `It has cost $${usage.unattendedUsd.toFixed(2)} since your last message, which is past maxUnattendedUsd ` +
-    `($${settings.maxUnattendedUsd}), so it gets no more automatic turns; send it a message to go on.`
-  raiseBlock(session, 'spend_cap', text)
+  raiseBlock(session, 'spend_cap', passedCap(session))
 }
 
 export function raiseBlockedMail(session: Draft): void {

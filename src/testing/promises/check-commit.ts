@@ -11,7 +11,8 @@ import { type BrokenPromise, type Commit, dueAtOf, type Memory, type Rule, saw, 
 const ENDS_SILENCE: Partial<Record<Status, DeadlineKind[]>> = {
   held: ['hold'],
   probing: ['probe'],
-  running: ['stall', 'waitTool'],
+  checking: ['check'],
+  running: ['stall', 'waitTool', 'check'],
   nudged: ['stall', 'waitTool'],
 }
 
@@ -110,6 +111,7 @@ function wasStopped({ events }: Commit): boolean {
 }
 
 function personActed(commit: Commit): boolean {
+  if (commit.before.inbox?.detail === 'offer' && saw(commit, 'merge.failed')) return true
   const answersARequest = commit.before.requests.length > 0 && commit.events.length === 1
   return wasStopped(commit) || saw(commit, ...ACTS_ON_ITEM) || (saw(commit, 'user.send') && !answersARequest)
 }
@@ -118,7 +120,10 @@ function personActed(commit: Commit): boolean {
 function replyAsks({ after, rows }: Commit): boolean {
   if (after.mailbox.some(({ from, state }) => from === 'user' && state !== 'draft')) return false
   const lastWord = rows.findLastIndex((row) => row.kind === 'message' && row.from === 'user')
-  return rows.slice(lastWord + 1).some((row) => row.kind === 'reply' && classifyTurn(row.text).kind === 'question')
+  // An offer is raised only once the check has passed.
+  const asks = ({ kind, offer }: ReturnType<typeof classifyTurn>): boolean =>
+    kind === 'question' && !(offer && after.task?.check)
+  return rows.slice(lastWord + 1).some((row) => row.kind === 'reply' && asks(classifyTurn(row.text)))
 }
 
 /** The requests that are no longer open although nobody answered them. */

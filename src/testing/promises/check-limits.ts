@@ -14,7 +14,7 @@ function endsWait(row: Row): boolean {
   if (row.kind === 'request') return row.request !== 'permission'
   if (row.kind !== 'decision') return false
   if (row.outcome === 'surface') return row.reason !== 'wait_timeout' && row.reason !== 'permission'
-  return row.outcome === 'rest' || row.outcome === 'archive'
+  return row.rule === 'check' || row.outcome === 'rest' || row.outcome === 'archive'
 }
 
 function* count({ rows }: Commit, { wait }: Memory): Iterable<string> {

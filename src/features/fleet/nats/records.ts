@@ -51,6 +51,9 @@ function completeView(view: ForeignView): SessionView {
     inbox: view.inbox && keyed(view.inbox),
     snoozed: view.snoozed ?? null,
     cards: view.cards.map(keyed),
+    task: view.task ?? null,
+    finishedAt: view.finishedAt ?? (view.inbox?.reason === 'finished' ? view.inbox.raisedAt : null),
+    spared: view.spared ?? 0,
     description: view.description ?? '',
     choices: view.choices ?? choicesOfFirstRelease(view),
   }

@@ -51,6 +51,9 @@ export function jobView(id: string, params: Params<'create'>, now: number): Sess
     settings: {},
     rowCount: 0,
     lastReplySeq: null,
+    task: null,
+    finishedAt: null,
+    spared: 0,
   }
 }
 

@@ -1,0 +1,74 @@
+import type { Changes, Task, Worktree } from '../../machines/session/task-model.js'
+import type { SessionView } from './views.js'
+
+export type * from '../../machines/session/task-model.js'
+
+export interface TaskView extends Task {
+  worktree: (Worktree & { phase: 'unmerged' | 'merging' | 'merged' | 'discarded' }) | null
+}
+
+/** All that a session's worktree has that its base has not: committed, uncommitted and untracked. */
+export interface Diff {
+  /** The counts of a binary file are null. `from` is the former path of one that was renamed. */
+  files: { path: string; from?: string; added: number | null; removed: number | null }[]
+  changes: Changes
+  /** As `git diff` writes it. Empty if only `stat` was asked for. */
+  patch: string
+  /** The patch or the list of files was too long, and is only its start. */
+  isCut: boolean
+  /** The git command that shows it whole. */
+  command: string[]
+}
+
+/** What became of a merge or a discard that was not refused. */
+export interface WorktreeOutcome {
+  /** `sent_back`: the base is as it was, and the agent has the conflict, or the output of the check or hook. */
+  outcome: 'merged' | 'sent_back' | 'discarded'
+  text: string
+  session: SessionView
+}
+
+export interface ReportRow {
+  id: string
+  name: string
+  group: 'needs_you' | 'failed' | 'passed' | 'merged' | 'going' | 'stopped'
+  /** What it asks, why it failed or what it waits for, in 200 characters at most. */
+  about: string
+  branch: string | null
+  /** Null without a worktree. */
+  changes: Changes | null
+  check: 'passed' | 'failed' | null
+  tookMs: number
+  costUsd: number | null
+  tokens: number
+}
+
+/** The sessions that did something since a time, or still need the user or are at work. Each counts whole. */
+export interface Report {
+  since: number
+  /** By group, in the order of `ReportRow.group`, and oldest first. */
+  rows: ReportRow[]
+  totals: Changes & {
+    sessions: number
+    tookMs: number
+    costUsd: number
+    /** Of the sessions whose engine tells no cost. */
+    unpricedTokens: number
+    /** The ends of turns that Bide held or sent back in place of calling the user. */
+    interruptionsSaved: number
+  }
+}
+
+export function checkOf({ task }: Pick<SessionView, 'task'>): 'passed' | 'failed' | null {
+  const last = task?.check?.last
+  return last ? (last.passed ? 'passed' : 'failed') : null
+}
+
+/** What a queued session waits for, as in "login, which failed". */
+export function waitsFor({ task }: Pick<SessionView, 'task'>): string {
+  const words = (task?.obstacles ?? []).map(({ name, why }) => {
+    if (why === 'spent') return 'tomorrow, as maxDailyUsd is spent'
+    return why === 'unfinished' ? name : `${name}, which ${why === 'failed' ? why : `was ${why}`}`
+  })
+  return words.join('; ') || 'a free slot'
+}
