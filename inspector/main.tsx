@@ -3,6 +3,7 @@ import { App } from './shell/app.js'
 import { listenForKeys } from './shell/listen-for-keys.js'
 import { openConnection, takeToken } from './state/daemon-link.js'
 import { followDaemon } from './state/daemon-status.js'
+import { forgetOldDrafts } from './state/drafts.js'
 import { followSessions } from './state/live-sessions.js'
 import { followRoute } from './state/route.js'
 import { followAttention } from './state/tab-attention.js'
@@ -17,6 +18,7 @@ import './styles/inspector.css'
 const token = takeToken()
 followRoute()
 followSessions()
+forgetOldDrafts()
 followDaemon()
 followAttention()
 listenForKeys()

@@ -1,5 +1,6 @@
 import type { AuditRow } from 'bide/client'
 import type { VNode } from 'preact'
+import { useRef } from 'preact/hooks'
 import { hrefOf } from '../state/route.js'
 import { attempt } from '../state/toast.js'
 import { Action } from '../widgets/action-button.js'
@@ -18,11 +19,15 @@ interface Props {
 
 export function AuditEntry({ row, mark }: Props): VNode {
   const marked = row.mark
+  // The field's change and a tap on a mark can come in one instant, before the row knows of either.
+  const reason = useRef<HTMLInputElement>(null)
+  const meant = useRef<'good' | 'bad' | null | undefined>(undefined)
+  const save = async (verdict: 'good' | 'bad' | null): Promise<void> => {
+    meant.current = verdict
+    await mark(verdict, reason.current?.value)
+  }
   const button = (verdict: 'good' | 'bad', label: string): VNode => (
-    <Action
-      pressed={marked?.verdict === verdict}
-      run={() => (marked?.verdict === verdict ? mark(null) : mark(verdict, marked?.reason))}
-    >
+    <Action pressed={marked?.verdict === verdict} run={() => save(marked?.verdict === verdict ? null : verdict)}>
       {label}
     </Action>
   )
@@ -53,12 +58,13 @@ export function AuditEntry({ row, mark }: Props): VNode {
         )}
         {marked && (
           <input
+            ref={reason}
             type="text"
             aria-label="Reason for the mark"
             placeholder="Why? (optional)"
             maxLength={200}
             defaultValue={marked.reason}
-            onChange={({ currentTarget: { value } }) => void attempt(() => mark(marked.verdict, value))}
+            onChange={() => void attempt(() => save(meant.current === undefined ? marked.verdict : meant.current))}
           />
         )}
       </div>

@@ -9,7 +9,7 @@ import { counted, folderName, previewOf } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import { VirtualList } from '../widgets/virtual-list.js'
 import { type Need, needs } from './need-list.js'
-import { NeedActions, NeedLabel, NeedText } from './need-text.js'
+import { NeedBody, NeedLabel } from './need-text.js'
 
 const keyOf = (need: Need): string => need.key
 
@@ -64,6 +64,11 @@ function Entry({ need, isOpen, onOpen }: { need: Need; isOpen: boolean; onOpen: 
   useLayoutEffect(() => {
     if (isOpen && document.activeElement?.matches('body, .need-head')) head.current?.focus({ preventScroll: true })
   }, [isOpen])
+  const link = (
+    <a class="button quiet" href={hrefOf('session', session.id)} aria-keyshortcuts="O">
+      Open session <kbd aria-hidden="true">O</kbd>
+    </a>
+  )
   return (
     <article class={`need is-${need.level}${isOpen ? ' is-open' : ''}`} aria-label={session.name}>
       <button class="need-head" ref={head} aria-expanded={isOpen} onClick={onOpen}>
@@ -83,13 +88,9 @@ function Entry({ need, isOpen, onOpen }: { need: Need; isOpen: boolean; onOpen: 
       </button>
       {isOpen && (
         <div class="need-body">
-          <NeedText need={need} />
-          <NeedActions need={need} hasKeys>
-            <a class="button quiet" href={hrefOf('session', session.id)} aria-keyshortcuts="O">
-              Open session <kbd aria-hidden="true">O</kbd>
-            </a>
-          </NeedActions>
-          {need.kind === 'item' && choiceOf(session, 'send') && <MessageBox session={session} />}
+          <NeedBody need={need} hasKeys link={link}>
+            {need.kind === 'item' && choiceOf(session, 'send') && <MessageBox session={session} />}
+          </NeedBody>
         </div>
       )}
     </article>

@@ -21,7 +21,7 @@ export function needsOf(sessions: Iterable<SessionView>): Need[] {
       needs.push({ key: `${id}/countdown`, session, level: 'demand', at: 0, kind: 'countdown', countdown })
     }
     if (item) {
-      const key = `${id}/item/${session.requests[0]?.id ?? ''}`
+      const key = `${id}/item`
       needs.push({
         key,
         session,

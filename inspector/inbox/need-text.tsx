@@ -1,13 +1,14 @@
 import type { Request, SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
-import { useLayoutEffect, useRef } from 'preact/hooks'
+import { sessions } from '../state/live-sessions.js'
 import { ChoiceButtons } from '../widgets/choice-buttons.js'
-import { Verbatim } from '../widgets/elements.js'
+import { Literal, Verbatim } from '../widgets/elements.js'
 import { Markdown } from '../widgets/markdown.js'
 import { ABOUT, counted, spaced } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import type { Need } from './need-list.js'
-import { QuestionForm } from './question-form.js'
+import { AnswerButton, QuestionForm } from './question-form.js'
+import { Readable } from './readable.js'
 
 export function NeedLabel({ need }: { need: Need }): VNode {
   return <span class={`chip is-${toneOf(need)}`}>{labelOf(need)}</span>
@@ -24,11 +25,57 @@ function labelOf(need: Need): string {
   if (need.kind === 'card') return ABOUT[need.card.kind]
   const { reason, detail } = need.item
   if (detail === 'plan') return 'Plan'
+  if (detail === 'offer') return 'Finished, with an offer'
   return detail && reason === 'wait_timeout' ? `${ABOUT[reason]} · ${spaced(detail)}` : ABOUT[reason]
 }
 
-/** What the user must read in order to act. */
-export function NeedText({ need }: { need: Need }): VNode {
+interface Props {
+  need: Need
+  hasKeys?: boolean
+  /** In place of its text. */
+  instead?: ComponentChildren
+  /** At the end of its row of actions. */
+  link?: ComponentChildren
+  /** What else answers it. */
+  children?: ComponentChildren
+}
+
+/** What the user must read, and the ways to act on it. */
+export function NeedBody({ need, hasKeys, instead, link, children }: Props): VNode {
+  const { session } = need
+  const key = need.kind === 'item' ? need.item.key : need.kind === 'card' ? need.card.key : need.countdown.callId
+  const stands = (): boolean => {
+    const { inbox, snoozed, cards = [] } = sessions.peek().get(session.id) ?? {}
+    return [inbox, snoozed, ...cards].some((shown) => shown?.key === key)
+  }
+  const isReply = need.kind === 'item' && session.requests.length === 0 && need.item.detail !== 'plan'
+  return (
+    <Readable
+      name={`${session.id} ${key}`}
+      text={instead || <NeedText need={need} />}
+      fromEnd={isReply && need.item.reason === 'question'}
+      stands={stands}
+    >
+      {need.kind === 'item' && session.control !== 'bide' && (
+        <p class="faint">This session is in its own terminal, so answer it there.</p>
+      )}
+      <div class="actions">
+        {need.kind === 'item' && <AnswerButton session={session} hasKeys={hasKeys} />}
+        <ChoiceButtons
+          key={key}
+          session={session}
+          place={need.kind === 'card' ? `card ${need.card.id}` : need.kind}
+          hasKeys={hasKeys}
+        />
+        <span class="grow" />
+        {link}
+      </div>
+      {children}
+    </Readable>
+  )
+}
+
+function NeedText({ need }: { need: Need }): VNode {
   if (need.kind === 'countdown') {
     const { reason, command, dueAt } = need.countdown
     return (
@@ -50,66 +97,39 @@ export function NeedText({ need }: { need: Need }): VNode {
       </>
     )
   }
-  const { reason, detail, text } = need.item
-  if (need.session.requests.length > 0) return <Requests session={need.session} />
-  if (reason === 'permission') return <Verbatim text={text} />
-  return <LongText text={text} fromEnd={reason === 'question' && detail !== 'plan'} />
-}
-
-export function NeedActions(props: { need: Need; hasKeys?: boolean; children?: ComponentChildren }): VNode {
-  const { need, hasKeys } = props
-  const { session } = need
-  return (
-    <>
-      {need.kind === 'item' && session.control !== 'bide' && (
-        <p class="faint">This session is in its own terminal, so answer it there.</p>
-      )}
-      <div class="actions">
-        <ChoiceButtons
-          session={session}
-          place={need.kind === 'card' ? `card ${need.card.id}` : need.kind}
-          hasKeys={hasKeys}
-        />
-        <span class="grow" />
-        {props.children}
-      </div>
-    </>
-  )
-}
-
-/** The oldest open request, which is the one to answer. */
-export function Requests({ session }: { session: SessionView }): VNode {
+  const { session, item } = need
   const [request, ...later] = session.requests
-  return (
-    <>
-      {request && <RequestText session={session} request={request} />}
-      {later.length > 0 && <p class="faint">{counted(later.length, 'more request')} after this one.</p>}
-    </>
-  )
-}
-
-/** It scrolls in its own box, so that the actions stay in sight. A question stands at the end of its reply. */
-function LongText({ text, fromEnd = false }: { text: string; fromEnd?: boolean }): VNode {
-  const box = useRef<HTMLDivElement>(null)
-  useLayoutEffect(() => void box.current?.scrollTo(0, fromEnd ? box.current.scrollHeight : 0), [text, fromEnd])
-  return (
-    <div class="long-text" ref={box} role="group" aria-label="Its text" tabIndex={0}>
-      <Markdown text={text} />
-    </div>
-  )
+  if (request) {
+    return (
+      <>
+        <RequestText session={session} request={request} />
+        {later.length > 0 && <p class="faint">{counted(later.length, 'more request')} after this one.</p>}
+      </>
+    )
+  }
+  if (item.reason === 'permission') return <Verbatim text={item.text} />
+  return item.detail === 'plan' ? <Literal text={item.text} /> : <Markdown text={item.text} />
 }
 
 function RequestText({ session, request }: { session: SessionView; request: Request }): VNode {
-  if (request.questions?.length) return <QuestionForm key={request.id} session={session} request={request} />
-  if (request.kind !== 'permission') return <LongText text={request.text} />
+  const { kind, text, tool, input, warning, questions } = request
+  if (questions?.length) return <QuestionForm session={session} request={request} />
+  if (kind !== 'permission') return <Literal text={text} />
+  // The engine's warning is also the end of the text, for clients that know of no other place.
+  const ending = `\n\nWarning: ${warning}`
   return (
     <>
-      <p>The agent asks to use {request.tool ? <code>{request.tool}</code> : 'a tool'}:</p>
-      <Verbatim text={request.text} />
-      {request.input !== undefined && (
-        <details>
+      {warning && (
+        <p class="callout is-alarm">
+          <strong>The engine wants you to judge this.</strong> {warning}
+        </p>
+      )}
+      <p>The agent asks to use {tool ? <code>{tool}</code> : 'a tool'}:</p>
+      <Verbatim text={warning && text.endsWith(ending) ? text.slice(0, -ending.length) : text} />
+      {input !== undefined && (
+        <details open={/… \(\d+ more characters\)/.test(text)}>
           <summary>Its full input</summary>
-          <Verbatim text={JSON.stringify(request.input, null, 2)} />
+          <Verbatim text={JSON.stringify(input, null, 2)} />
         </details>
       )}
     </>

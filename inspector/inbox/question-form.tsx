@@ -1,38 +1,37 @@
 import type { Question, Request, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
-import { useId, useState } from 'preact/hooks'
+import { useId } from 'preact/hooks'
+import { spellOut } from '../../src/ui-bridge/client/spell-out.js'
 import { Action } from '../widgets/action-button.js'
-import { choiceOf, take } from '../widgets/choice-buttons.js'
+import { choiceOf } from '../widgets/choice-buttons.js'
 import { Markdown } from '../widgets/markdown.js'
+import { answerForm, noteFor } from '../widgets/message-box.js'
+import { answersOf, filledIn, formOf } from './form-answers.js'
 
 const KEYED_CHOICES = 9
 
-/** The choices of an engine's question tool. It can be sent once every question has an answer. */
+/** The choices of an engine's question tool. */
 export function QuestionForm({ session, request }: { session: SessionView; request: Request }): VNode {
   const questions = request.questions ?? []
   const formId = useId()
-  const [picked, setPicked] = useState(new Map<Question['id'], string[]>())
-  const [typed, setTyped] = useState(new Map<Question['id'], string>())
-  const answerTo = ({ id, multiple }: Question): string => {
-    const own = typed.get(id)?.trim()
-    return (own && !multiple ? [own] : [...(picked.get(id) ?? []), ...(own ? [own] : [])]).join(', ')
-  }
+  const { picked, typed } = filledIn(session, request)
+  const keep = (): void =>
+    void (formOf(session).value = { request: request.id, picked: [...picked], typed: [...typed] })
   const pick = ({ id, multiple }: Question, label: string, isOn: boolean): void => {
     const others = multiple ? (picked.get(id) ?? []).filter((other) => other !== label) : []
-    setPicked(new Map(picked).set(id, isOn ? [...others, label] : others))
-    if (!multiple) setTyped(new Map(typed).set(id, ''))
+    picked.set(id, isOn ? [...others, label] : others)
+    if (!multiple) typed.delete(id)
+    keep()
   }
-  const answers = Object.fromEntries(questions.map((question) => [question.id, answerTo(question)]))
-  const answer = choiceOf(session, 'answer')
   const isOnly = questions.length === 1
   return (
-    <div class="questions">
+    <>
       {questions.map((question, at) => (
-        <div key={question.id} role="group" aria-labelledby={`${formId}-${at}`}>
+        <div class="question" key={question.id} role="group" aria-labelledby={`${formId}-${at}`}>
           <div id={`${formId}-${at}`}>
-            <Markdown text={question.text} />
+            <Markdown text={spellOut(question.text)} />
           </div>
-          {question.choices.map(({ label, description }, place) => (
+          {question.choices.map(({ label, description = '' }, place) => (
             <label class="choice" key={label}>
               <input
                 type={question.multiple ? 'checkbox' : 'radio'}
@@ -44,7 +43,7 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
                 onChange={(event) => pick(question, label, event.currentTarget.checked)}
               />
               <span class="grow">
-                <strong>{label}</strong> <span class="faint">{description}</span>
+                <strong>{spellOut(label)}</strong> <span class="faint">{spellOut(description)}</span>
               </span>
               {isOnly && place < KEYED_CHOICES && <kbd aria-hidden="true">{place + 1}</kbd>}
             </label>
@@ -55,21 +54,29 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
               aria-label="Your own answer"
               placeholder="Your own answer"
               value={typed.get(question.id) ?? ''}
-              onInput={(event) => setTyped(new Map(typed).set(question.id, event.currentTarget.value))}
+              onInput={(event) => (typed.set(question.id, event.currentTarget.value), keep())}
             />
           )}
         </div>
       ))}
-      {answer && (
-        <Action
-          tone="primary"
-          shortcut="Shift+A"
-          barredBy={Object.values(answers).includes('') && 'Each question needs an answer.'}
-          run={() => take(answer, { answers })}
-        >
-          {answer.label}
-        </Action>
-      )}
-    </div>
+    </>
+  )
+}
+
+/** It sends the form once every question has an answer, with the note in the message field. */
+export function AnswerButton({ session, hasKeys }: { session: SessionView; hasKeys?: boolean }): VNode | null {
+  const [answer, [request]] = [choiceOf(session, 'answer'), session.requests]
+  if (!answer || !request) return null
+  const answers = answersOf(session, request, noteFor(session).trim())
+  return (
+    <Action
+      tone="primary"
+      shortcut={hasKeys ? 'Shift+A' : undefined}
+      answers
+      barredBy={Object.values(answers).includes('') && 'Each question needs an answer.'}
+      run={() => answerForm(session, answer, request)}
+    >
+      {answer.label}
+    </Action>
   )
 }

@@ -1,13 +1,13 @@
 import type { MailboxMessage, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { needs, needsOf } from '../inbox/need-list.js'
-import { NeedActions, NeedLabel, NeedText, Requests } from '../inbox/need-text.js'
+import { NeedBody, NeedLabel } from '../inbox/need-text.js'
 import { bide } from '../state/daemon-link.js'
 import { hrefOf } from '../state/route.js'
 import { Action } from '../widgets/action-button.js'
 import { ChoiceButtons, choiceOf, choicesAt } from '../widgets/choice-buttons.js'
 import { Verbatim } from '../widgets/elements.js'
-import { draftOf, MessageBox } from '../widgets/message-box.js'
+import { MessageBox, putBack } from '../widgets/message-box.js'
 import { firstWords, HOLDS } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 
@@ -20,11 +20,16 @@ export function Dock({ session }: { session: SessionView }): VNode {
     <div class="dock">
       <div class="dock-cards">
         {own.map((need, at) => (
-          <section key={need.key} class={`card is-${need.level}`} aria-label="Needs you">
-            <NeedLabel need={need} />
+          <section key={need.key} class={`card need-card is-${need.level}`} aria-label="Needs you">
             {/* A reply that stands just above needs no second copy. */}
-            {!(need.kind === 'item' && isLatestReply(session)) && <NeedText need={need} />}
-            <NeedActions need={need} hasKeys={at === 0} />
+            {need.kind === 'item' && isLatestReply(session) ? (
+              <NeedBody need={need} hasKeys={at === 0} instead={<NeedLabel need={need} />} />
+            ) : (
+              <>
+                <NeedLabel need={need} />
+                <NeedBody need={need} hasKeys={at === 0} />
+              </>
+            )}
           </section>
         ))}
         <Waiting session={session} />
@@ -68,10 +73,10 @@ function deliveryOf({ status, capabilities }: SessionView): VNode | string {
 }
 
 function Waiting({ session }: { session: SessionView }): VNode {
-  const { hold, waitCall, countdown, snoozedUntil } = session
+  const { hold, waitCall, countdown, snoozed, snoozedUntil } = session
   const wait = waitCall
     ? { label: 'Wait', text: waitCall.reason + endsEarly(waitCall.until), dueAt: waitCall.dueAt }
-    : hold && { label: `Held · ${HOLDS[hold.kind]}`, text: `Waiting on ${hold.on}`, dueAt: hold.dueAt }
+    : hold && { label: `Waiting · ${HOLDS[hold.kind]}`, text: `Waiting on ${hold.on}`, dueAt: hold.dueAt }
   return (
     <>
       {wait && (
@@ -95,13 +100,19 @@ function Waiting({ session }: { session: SessionView }): VNode {
         </section>
       )}
       {snoozedUntil !== null && (
-        <section class="card" aria-label="Snoozed">
+        <section class="card need-card" aria-label="Snoozed">
           <span class="chip">Snoozed</span>
           <span class="grow">
             It returns to the inbox in <Time at={snoozedUntil} as="left" />.
           </span>
-          <Requests session={session} />
-          <ChoiceButtons session={session} place="item" hasKeys />
+          {snoozed ? (
+            <NeedBody
+              need={{ key: '', session, level: 'news', at: snoozed.raisedAt, kind: 'item', item: snoozed }}
+              hasKeys
+            />
+          ) : (
+            <ChoiceButtons session={session} place="item" />
+          )}
         </section>
       )}
     </>
@@ -119,9 +130,7 @@ function Pending({ session, message }: { session: SessionView; message: MailboxM
   const unsend = (): Promise<MailboxMessage> => bide().unsend({ session: session.id, message: message.id })
   // The first call makes a pending message a draft, and the second removes the draft, whose text is then in the field.
   const takeBack = async (): Promise<void> => {
-    const { text } = await unsend()
-    const draft = draftOf(session.id)
-    draft.value = draft.value ? `${text}\n${draft.value}` : text
+    putBack(session.id, (await unsend()).text)
     if (message.state === 'pending') await unsend()
   }
   return (

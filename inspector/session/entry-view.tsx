@@ -1,7 +1,7 @@
 import type { Row } from 'bide/client'
 import type { AutoWaitedTag, ReplyEntry, RowEntry } from 'bide/detect'
 import type { ComponentChildren, VNode } from 'preact'
-import { Fact, Verbatim } from '../widgets/elements.js'
+import { Fact, Literal, Verbatim } from '../widgets/elements.js'
 import { Markdown } from '../widgets/markdown.js'
 import { firstWords, HOLDS } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
@@ -30,7 +30,7 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
   const { row } = entry
   const said = (who: string, text: string, tone = ''): VNode => (
     <Speech who={who} at={row.at} tone={tone}>
-      <Markdown text={text} />
+      {tone === 'from-user' ? <Literal text={text} /> : <Markdown text={text} />}
     </Speech>
   )
   switch (row.kind) {
@@ -66,7 +66,7 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
       return (
         <Speech who="Agent" at={row.at} tone="">
           <span class="chip is-demand">{REQUESTS[row.request]}</span>
-          {row.request === 'permission' ? <Verbatim text={row.text} /> : <Markdown text={row.text} />}
+          {row.request === 'permission' ? <Verbatim text={row.text} /> : <Literal text={row.text} />}
         </Speech>
       )
     case 'answer':

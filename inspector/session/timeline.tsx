@@ -58,6 +58,14 @@ function statusAfter(row: Row, before: Status | undefined): Status | undefined {
 const MAX_SPANS = 100
 /** Less would be listed as "0s". */
 const MIN_LISTED_MS = 500
+const WORDS: Partial<Record<string, string>> = {
+  running: 'working',
+  held: 'waiting',
+  probing: 'asked whether it waits',
+  nudged: 'checking in',
+  surfaced: 'in your inbox',
+  resting: 'idle',
+}
 const ENDED = new Set(['resting', 'stopped', 'archived'])
 
 /** Where the time went. A click on a stretch goes to its rows. */
@@ -78,7 +86,7 @@ export function Timeline(props: { session: SessionView; rows: readonly Row[]; on
           <span
             key={at}
             class={`is-${status}`}
-            title={`${status}, ${roughSpan(ms)}`}
+            title={`${WORDS[status] ?? status}, ${roughSpan(ms)}`}
             style={{ flexGrow: String(ms) }}
             onClick={() => props.onPick(seq)}
           />
@@ -89,7 +97,7 @@ export function Timeline(props: { session: SessionView; rows: readonly Row[]; on
           .filter(([, ms]) => ms >= MIN_LISTED_MS)
           .map(([status, ms]) => (
             <span key={status} class={`status is-${status}`}>
-              {status} <span class="faint">{roughSpan(ms)}</span>
+              {WORDS[status] ?? status} <span class="faint">{roughSpan(ms)}</span>
             </span>
           ))}
         <span class="grow" />

@@ -1,16 +1,16 @@
 import type { Results } from 'bide/client'
 import { nanoid } from 'nanoid'
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
+import { useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { bide } from '../state/daemon-link.js'
 import { health, settings } from '../state/daemon-status.js'
+import { draftOf, kept } from '../state/drafts.js'
 import { sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
 import { messageOf } from '../state/toast.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { Action } from '../widgets/action-button.js'
 import { Dialog, WithCode } from '../widgets/elements.js'
-import { draftOf } from '../widgets/message-box.js'
 import { startTour } from './tour.js'
 
 /** The engines that a prompt alone can start. Asked each time, as one may have been installed since the page opened. */
@@ -25,6 +25,20 @@ const PERMISSIONS = [
 ] as const
 const SUGGESTED_FOLDERS = 20
 
+function valueIn(field: HTMLInputElement | HTMLSelectElement): string {
+  return field instanceof HTMLInputElement && field.type === 'checkbox' ? String(field.checked) : field.value
+}
+
+function restore(form: HTMLFormElement | null, entered: Record<string, string>): void {
+  for (const [name, value] of Object.entries(entered)) {
+    const field = form?.elements.namedItem(name)
+    if (field instanceof HTMLSelectElement && [...field.options].some((it) => it.value === value && !it.disabled))
+      field.value = value
+    else if (field instanceof HTMLInputElement && field.type === 'checkbox') field.checked = value === 'true'
+    else if (field instanceof HTMLInputElement) field.value = value
+  }
+}
+
 export function NewSession({ onClose }: { onClose: () => void }): VNode {
   const prompt = draftOf('')
   const [clientId] = useState(nanoid)
@@ -33,6 +47,14 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
   const usual = settings.value?.defaultEngine ?? offered?.find(({ installed }) => installed)?.name
   const hosts = health.value?.hosts?.filter(({ lost }) => !lost) ?? []
   const folders = [...new Set([...sessions.peek().values()].map(({ cwd }) => cwd))].slice(0, SUGGESTED_FOLDERS)
+  const entered = kept<Record<string, string>>('', 'fields', {})
+  const fieldsForm = useRef<HTMLFormElement>(null)
+  // Again when the engines and hosts have come, since a list takes only a value that it offers.
+  useLayoutEffect(() => restore(fieldsForm.current, entered.peek()), [offered?.length, hosts.length])
+  const keep = ({ target }: Event): void => {
+    const isField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement
+    if (isField && target.name) entered.value = { ...entered.peek(), [target.name]: valueIn(target) }
+  }
 
   const start = async (form: HTMLFormElement): Promise<void> => {
     const fields = new FormData(form)
@@ -49,6 +71,7 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
         permissions: PERMISSIONS.find(([value]) => value === field('permissions'))?.[0],
       })
       prompt.value = ''
+      entered.value = { ...entered.peek(), name: '' }
       location.hash = hrefOf('session', id)
       onClose()
     } catch (failure) {
@@ -62,7 +85,12 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
   }
   return (
     <Dialog title="New session" onClose={onClose}>
-      <form class="form" onSubmit={(event) => (event.preventDefault(), void start(event.currentTarget))}>
+      <form
+        class="form"
+        ref={fieldsForm}
+        onInput={keep}
+        onSubmit={(event) => (event.preventDefault(), void start(event.currentTarget))}
+      >
         <label class="wide">
           Prompt
           <textarea

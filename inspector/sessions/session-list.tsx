@@ -1,6 +1,7 @@
 import { computed, signal } from '@preact/signals'
-import type { SessionView, Status } from 'bide/client'
+import type { SessionView } from 'bide/client'
 import type { VNode } from 'preact'
+import { byStanding, standingOf } from '../../src/ui-bridge/client/standing.js'
 import { health } from '../state/daemon-status.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
@@ -15,7 +16,8 @@ function doingOf(session: SessionView): { text: string; dueAt: number | null } {
   if (session.state === 'queued') return { text: 'Queued until a host has room', dueAt: null }
   if (countdown?.phase === 'counting') return { text: `Countdown: ${countdown.reason}`, dueAt: countdown.dueAt }
   if (inbox?.detail === 'plan' && status === 'surfaced') return { text: `Plan: ${firstWords(inbox.text)}`, dueAt: null }
-  if (inbox && status === 'surfaced')
+  if (inbox && standingOf(session) === 'finished') return { text: previewOf(inbox.reason, inbox.text), dueAt: null }
+  if (inbox && standingOf(session) === 'needs you')
     return { text: `${ABOUT[inbox.reason]}: ${previewOf(inbox.reason, inbox.text)}`, dueAt: null }
   if (waitCall) return { text: `Waiting: ${waitCall.reason}`, dueAt: waitCall.dueAt }
   if (hold) return { text: `Waiting on ${hold.on || spaced(hold.kind)}`, dueAt: hold.dueAt }
@@ -32,30 +34,18 @@ function doingOf(session: SessionView): { text: string; dueAt: number | null } {
   return { text: status === 'resting' ? 'Needs nobody' : '', dueAt: null }
 }
 
-/** Live sessions share a rank, so that a row does not jump each time that its status changes. */
-const RANK: Record<Status, number> = {
-  running: 0,
-  held: 0,
-  checking: 0,
-  queued: 0,
-  probing: 0,
-  nudged: 0,
-  surfaced: 0,
-  resting: 1,
-  stopped: 2,
-  archived: 3,
-}
-
 const filter = signal('')
 const keyOf = (session: SessionView): string => session.id
 
 const shown = computed(() => {
   const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean)
-  const matches = ({ id, name, cwd, status, engine, host = '' }: SessionView): boolean =>
-    words.every((word) => `${name} ${cwd} ${status} ${engine} ${host} ${id}`.toLowerCase().includes(word))
-  return [...sessions.value.values()]
-    .filter(matches)
-    .sort((a, b) => RANK[a.status] - RANK[b.status] || b.createdAt - a.createdAt)
+  const matches = (session: SessionView): boolean => {
+    const { id, name, cwd, status, engine, host = '' } = session
+    return words.every((word) =>
+      `${name} ${cwd} ${standingOf(session)} ${status} ${engine} ${host} ${id}`.toLowerCase().includes(word),
+    )
+  }
+  return [...sessions.value.values()].filter(matches).sort(byStanding)
 })
 
 export function SessionList({ current }: { current?: string }): VNode {
@@ -111,7 +101,7 @@ export function SessionList({ current }: { current?: string }): VNode {
 function SessionRow({ session, isCurrent }: { session: SessionView; isCurrent: boolean }): VNode {
   const { text, dueAt } = doingOf(session)
   const isLost = health.value?.hosts?.some(({ name, lost }) => lost && name === session.host)
-  const nudges = session.nudge === null ? (session.waiting?.nudges ?? 0) : 0
+  const nudges = session.nudge ?? session.waiting?.nudges ?? 0
   return (
     <a class="session-row" href={hrefOf('session', session.id)} aria-current={isCurrent ? 'page' : undefined}>
       <span class="row-title">

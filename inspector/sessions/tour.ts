@@ -1,28 +1,51 @@
 import { computed } from '@preact/signals'
+import { BideError } from 'bide/client'
 import { bide } from '../state/daemon-link.js'
 import { sessions } from '../state/live-sessions.js'
+import { hrefOf } from '../state/route.js'
 
-const STORIES = ['permission', 'runaway', 'nudges', 'probe', 'question', 'wait']
+/** The demo engine's stories, each with its task and what it shows. */
+const STORIES = {
+  permission: ['Deploy to staging.', 'a permission: the agent cannot go on until you approve or deny it'],
+  runaway: ['Check the log for errors.', 'a command that never ends: Bide raises a card, from which you can stop it'],
+  nudges: ['Run the migration.', 'a job that stays silent: Bide checks in three times before it calls you'],
+  probe: ['Push, and see the deploy through.', 'an unclear reply: Bide asks the agent, not you, whether it is waiting'],
+  question: ['Add a table for the orders.', 'a question: it reaches you at once, although a job is running'],
+  wait: ['Build the project.', 'a quiet wait: nobody is called while the build runs, and its end wakes the agent'],
+}
 
 export const TOUR_SPEED = 120
 
 export const tourSessions = computed(() => [...sessions.value.values()].filter(({ engine }) => engine === 'demo'))
 
-/** Starts one labelled session for each of the demo engine's stories. */
+/** The ids of the sessions that this page has made for the tour, of which its list may not have heard yet. */
+let made: Promise<string[]> = Promise.resolve([])
+
+/** Starts one labelled session for each story. */
 export async function startTour(): Promise<void> {
   const taken = new Set([...sessions.peek().values()].map(({ name }) => name))
-  for (const prompt of STORIES) {
-    let name = `demo-${prompt}`
-    for (let copy = 2; taken.has(name); copy++) name = `demo-${prompt}-${copy}`
-    await bide().create({ engine: 'demo', prompt, name, settings: { timeScale: TOUR_SPEED, autoNudgeEnabled: true } })
-  }
+  const settings = { timeScale: TOUR_SPEED, autoNudgeEnabled: true }
+  const starts = Object.entries(STORIES).map(async ([story, [task, shows]]) => {
+    let name = `demo-${story}`
+    for (let copy = 2; taken.has(name); copy++) name = `demo-${story}-${copy}`
+    const prompt = `${task}\n\nThe demo story "${story}" shows ${shows}.`
+    return (await bide().create({ engine: 'demo', prompt, name, settings })).id
+  })
+  made = Promise.allSettled(starts).then((all) => all.flatMap((one) => (one.status === 'fulfilled' ? one.value : [])))
+  await Promise.all(starts)
 }
 
-/** Stops and deletes the demo's sessions, whose commands are real processes. */
+/** Stops the demo's sessions, whose commands are real processes, and erases all trace of them. */
 export async function endTour(): Promise<void> {
+  const ids = new Set([...(await made), ...tourSessions.peek().map(({ id }) => id)])
   const end = async (session: string): Promise<void> => {
-    await bide().stop({ session })
-    await bide().remove({ session })
+    try {
+      await bide().stop({ session })
+      await bide().remove({ session, leaveNothing: true })
+    } catch (error) {
+      if (!(error instanceof BideError && error.code === 'unknown_session')) throw error
+    }
   }
-  await Promise.all(tourSessions.peek().map(({ id }) => end(id)))
+  await Promise.all([...ids].map(end))
+  location.hash = hrefOf('inbox')
 }

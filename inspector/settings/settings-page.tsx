@@ -1,13 +1,17 @@
-import type { Json } from 'bide/client'
+import type { Json, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { bide } from '../state/daemon-link.js'
 import { settings } from '../state/daemon-status.js'
 import { sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
+import { note } from '../state/toast.js'
 import { useLoaded } from '../state/use-loaded.js'
+import { Action } from '../widgets/action-button.js'
+import { counted } from '../widgets/phrases.js'
+import { timeOfDay } from '../widgets/time.js'
 import { fieldsOf } from './fields-of.js'
-import { SettingRow } from './setting-row.js'
+import { inWords, SettingRow } from './setting-row.js'
 
 /** A setting goes in the first group that matches its name, so a new one always has a place. */
 const GROUPS: [title: string, names: RegExp, isPerSession: boolean][] = [
@@ -15,10 +19,42 @@ const GROUPS: [title: string, names: RegExp, isPerSession: boolean][] = [
   ['Engines and cost', /^(resume|maxUnattended|park|defaultEngine)/, true],
   ['Transcripts and cards', /^(glance|hide|fold|muted)/, true],
   ['Commands', /^(runaway|fullCheck)/, true],
-  ['Notifications', /^(desktop|notify)/, false],
+  ['Notifications', /^(desktop|notify)/, true],
   ['Second opinion', /^secondOpinion/, true],
   ['Advanced', /^/, false],
 ]
+
+const NOTIFIERS = ['notifyUrl', 'notifyCommand'] as const
+
+/** A deadline is set once, so a new value of its setting counts only from the next one. */
+const DEADLINES: Partial<Record<string, [kind: SessionView['next'][number]['kind'], noun: string]>> = {
+  waitingPeriodMinutes: ['hold', 'hold'],
+  keepWaitingMinutes: ['hold', 'hold'],
+  inboxAutoCheckInMultiple: ['inboxCheckIn', 'time-out'],
+  maxWaitHours: ['waitLimit', 'wait'],
+  parkIdleEngineMinutes: ['park', 'idle spell'],
+}
+
+function delayOf(name: string, affected: SessionView[]): string | undefined {
+  const [kind, noun] = DEADLINES[name] ?? []
+  const set = affected.flatMap((session) =>
+    session.next.filter((it) => it.kind === kind).map((it) => ({ ...it, session })),
+  )
+  if (!set[0] || !noun) return undefined
+  const last = timeOfDay(Math.max(...set.map(({ dueAt }) => dueAt)))
+  const kept =
+    set.length === 1
+      ? `The ${noun} of ${set[0].session.name} keeps its deadline, ${last}.`
+      : `${counted(set.length, noun)} under way keep their deadlines, the last at ${last}.`
+  return `It applies from the next ${noun}. ${kept}`
+}
+
+function overrideInWords(override: Json | undefined, inForce: Json | undefined): string {
+  const started = `Bide was started with ${inWords(override)}, from a flag or a variable.`
+  return String(override) === String(inForce)
+    ? `${started} A change here lasts only until Bide restarts.`
+    : `${started} ${inWords(inForce)} is in force until Bide restarts, and then ${inWords(override)} wins again.`
+}
 
 export function SettingsPage({ sessionId }: { sessionId: string | null }): VNode {
   const on = { session: sessionId ?? undefined }
@@ -30,6 +66,21 @@ export function SettingsPage({ sessionId }: { sessionId: string | null }): VNode
   const save = async (name: string, next: Json | undefined): Promise<void> => {
     await bide().configure({ ...on, ...(next === undefined ? { unset: [name] } : { set: { [name]: next } }) })
     reload()
+  }
+  const forAll: Record<string, Json> = settings.value ?? {}
+  const overrides: Record<string, Json | undefined> = value?.overrides ?? {}
+  const affected = session ? [session] : [...sessions.value.values()]
+  const outranking = (name: string): string[] => {
+    const owners = session ? [] : affected.filter((it) => name in it.settings && it.status !== 'archived')
+    return [
+      !(name in own) && name in overrides && overrideInWords(overrides[name], forAll[name]),
+      owners.length > 0 &&
+        `${owners.length === 1 ? `${owners[0]?.name} has its own value` : `${counted(owners.length, 'session')} have their own values`}, which a change here leaves alone.`,
+    ].filter((text) => text !== false)
+  }
+  const test = async (notifier: 'notifyUrl' | 'notifyCommand'): Promise<void> => {
+    await bide().testNotifier({ ...on, notifier })
+    note('The test was delivered.')
   }
   return (
     <div class="page">
@@ -57,8 +108,20 @@ export function SettingsPage({ sessionId }: { sessionId: string | null }): VNode
                   field={field}
                   value={values[field.name] ?? null}
                   isChanged={sessionId ? field.name in own : String(values[field.name]) !== String(field.usual)}
+                  inherited={sessionId ? (forAll[field.name] ?? null) : undefined}
+                  outranked={outranking(field.name)}
+                  delay={delayOf(
+                    field.name,
+                    affected.filter((it) => session || !(field.name in it.settings)),
+                  )}
                   save={(next) => save(field.name, next)}
-                />
+                >
+                  {NOTIFIERS.filter((name) => name === field.name && values[name]).map((name) => (
+                    <Action key={name} label={`Send a test to ${name}`} run={() => test(name)}>
+                      Send a test
+                    </Action>
+                  ))}
+                </SettingRow>
               ))}
           </section>
         ))}

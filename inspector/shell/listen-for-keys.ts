@@ -1,57 +1,86 @@
-import { toast } from '../state/toast.js'
+import { ALREADY_ANSWERED, LONE_KEY_MS, OUT_OF_VIEW, TypingGuard } from '../../src/ui-bridge/client/reading-guard.js'
+import { note, toast } from '../state/toast.js'
 
 const TYPED_INTO = 'textarea, select, input:not([type=radio], [type=checkbox], [type=range])'
 const MAY_REPEAT = new Set(['J', 'K', '[', ']'])
+const ANSWERS = new Set(['Shift+A', 'Shift+D', 'W', 'C', 'E'])
 const FIELD_LEFT = 'The field that you were typing in has left the page. Press Esc to use the keys again.'
+const STILL_TYPING = 'That looked like typing, so no shortcut ran. Pause or press Esc to use the keys.'
 
 /** A key presses or focuses the control that declares it in `aria-keyshortcuts`, so a key can do only what the page shows. */
 export function listenForKeys(): void {
-  const isStrayTyping = followTyping()
-  addEventListener('keydown', (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector('dialog[open]')) return
-    if (event.target instanceof HTMLElement && event.target.matches(TYPED_INTO)) {
-      if (event.key === 'Escape') event.target.blur()
-      return
+  const typing = new TypingGuard(() => performance.now())
+  /** An item can leave the inbox while its reply is typed. The rest of that sentence is typing, however slowly it comes. */
+  let unfinished: HTMLElement | null = null
+  let doubtful: { name: string; timer: ReturnType<typeof setTimeout> } | null = null
+  const forget = (): void => {
+    clearTimeout(doubtful?.timer)
+    unfinished = doubtful = null
+    if ([FIELD_LEFT, STILL_TYPING].includes(toast.peek()?.text ?? '')) toast.value = null
+  }
+
+  function inField(field: HTMLElement, { key, shiftKey, isComposing }: KeyboardEvent): void {
+    if (field instanceof HTMLSelectElement) return
+    typing.typed()
+    unfinished = key === 'Enter' && !shiftKey && !isComposing ? null : field
+  }
+
+  function onPage(event: KeyboardEvent): void {
+    const name = nameOf(event)
+    const control = controlOf(name)
+    const isKnown = control !== undefined || ANSWERS.has(name)
+    const isRepeat = (event.repeat && !MAY_REPEAT.has(name)) || name === doubtful?.name
+    if (isRepeat) return
+    if (doubtful) typing.typed()
+    forget()
+    const reading = typing.read({ answers: ANSWERS.has(name) })
+    if (reading === 'typing') note(STILL_TYPING)
+    // A space or Enter is for the button that has the focus, and so is any other key that means nothing here.
+    else if (!isKnown) return void (event.key.length === 1 && event.key !== ' ' && typing.typed())
+    else if (reading === 'shortcut') press(name, control)
+    else {
+      const alone = (): void => (forget(), typing.commanded(), press(name, control))
+      doubtful = { name, timer: setTimeout(alone, LONE_KEY_MS) }
     }
-    if (isStrayTyping()) {
+    event.preventDefault()
+  }
+
+  addEventListener('keydown', (event) => {
+    const field = event.target instanceof HTMLElement && event.target.matches(TYPED_INTO) ? event.target : null
+    const isInDialog = document.querySelector('dialog[open]') !== null
+    if (event.key === 'Escape' || event.key === 'Tab') {
+      forget()
+      typing.commanded()
+      if (event.key === 'Escape' && !isInDialog) field?.blur()
+    } else if (field) inField(field, event)
+    else if (event.ctrlKey || event.metaKey || event.altKey || isInDialog) return
+    else if (event.key.length > 1 && event.key !== 'Enter') return
+    else if (unfinished?.isConnected === false) {
       event.preventDefault()
       toast.value = { kind: 'error', text: FIELD_LEFT }
-    } else press(event)
+    } else onPage(event)
   })
+  addEventListener('pointerdown', () => (forget(), typing.pointed()))
+  addEventListener('hashchange', () => (unfinished = null))
 }
 
-/**
- * An item can leave the inbox while its reply is typed. The rest of the sentence would then dismiss or approve the
- * next item, so it counts as typing until the user sends it, leaves the field or clicks.
- */
-function followTyping(): () => boolean {
-  let field: HTMLElement | null = null
-  const end = (): void => {
-    field = null
-    if (toast.peek()?.text === FIELD_LEFT) toast.value = null
-  }
-  const onKey = ({ key, shiftKey, isComposing, target }: KeyboardEvent): void => {
-    const isInField = target instanceof HTMLElement && target.matches(TYPED_INTO)
-    const isSent = isInField && key === 'Enter' && !shiftKey && !isComposing
-    if (isSent || key === 'Escape' || key === 'Tab') end()
-    else if (isInField && !(target instanceof HTMLSelectElement)) field = target
-  }
-  addEventListener('keydown', onKey, { capture: true })
-  addEventListener('pointerdown', end)
-  addEventListener('hashchange', end)
-  return () => field?.isConnected === false
+function nameOf({ key, shiftKey }: KeyboardEvent): string {
+  return /^[a-z]$/i.test(key) ? `${shiftKey ? 'Shift+' : ''}${key.toUpperCase()}` : key
 }
 
-function press(event: KeyboardEvent): void {
-  const isLetter = /^[a-z]$/i.test(event.key)
-  const name = isLetter ? `${event.shiftKey ? 'Shift+' : ''}${event.key.toUpperCase()}` : event.key
-  if (event.repeat && !MAY_REPEAT.has(name)) return
-  const control = [...document.querySelectorAll<HTMLElement>('[aria-keyshortcuts]')].find(
+function controlOf(name: string): HTMLElement | undefined {
+  return [...document.querySelectorAll<HTMLElement>('[aria-keyshortcuts]')].find(
     (element) => element.getAttribute('aria-keyshortcuts') === name && element.checkVisibility(),
   )
-  if (!control) return
-  event.preventDefault()
-  if (control.matches(TYPED_INTO)) control.focus()
+}
+
+/** `control` is the one that the key meant when it was pressed. An item that took its place since has its own. */
+function press(name: string, control: HTMLElement | undefined): void {
+  if (!control) {
+    // The open item has been scrolled so far that it is no longer in the page.
+    if (document.querySelector('.need') && !document.querySelector('.need.is-open')) note(OUT_OF_VIEW)
+  } else if (!control.isConnected) note(ANSWERS.has(name) ? ALREADY_ANSWERED : 'The page changed, so nothing was done.')
+  else if (control.matches(TYPED_INTO)) control.focus()
   else control.click()
-  if (control instanceof HTMLSelectElement) control.showPicker?.()
+  if (control?.isConnected && control instanceof HTMLSelectElement) control.showPicker?.()
 }

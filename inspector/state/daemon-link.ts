@@ -10,6 +10,13 @@ export const remembered = {
       return null
     }
   },
+  names(): string[] {
+    try {
+      return Object.keys(localStorage).flatMap((name) => /^bide\.(.*)/.exec(name)?.[1] ?? [])
+    } catch {
+      return []
+    }
+  },
   set(name: string, value: string | null): void {
     try {
       if (value === null) localStorage.removeItem(`bide.${name}`)
@@ -41,9 +48,13 @@ export const refusal = signal<BideError | null>(null)
 const listeners = new Set<(event: BideEvent) => void>()
 let client: Client | undefined
 
+const AWAY = 'Bide is not connected, so nothing was done. Try again once it is back.'
+
+/** While the daemon is away every action is refused. The client would keep it for later, when nobody means it any more. */
 export function bide(): Client {
-  if (!client) throw new BideError('unreachable', 'The page has not reached Bide yet; try again in a moment.')
-  return client
+  if (client && connection.peek() === 'open') return client
+  const refuseAction = (): Promise<never> => Promise.reject(new BideError('unreachable', AWAY))
+  return new Proxy({} as Client, { get: (_, name) => (name === 'watchSteps' ? client?.watchSteps : refuseAction) })
 }
 
 /** Every part of the page shares one subscription. Returns its cancel. */

@@ -8,18 +8,25 @@ const PAGES = ['inbox', 'session', 'inspect', 'audit', 'settings'] as const
 export interface Route {
   page: (typeof PAGES)[number]
   id: string | null
+  /** What a page keeps in the address, so that Back and a reload return to it. */
+  query: URLSearchParams
 }
 
-export const route = signal<Route>({ page: 'inbox', id: null })
+export const route = signal<Route>({ page: 'inbox', id: null, query: new URLSearchParams() })
 
-export function hrefOf(page: Route['page'], id?: string | null): string {
-  return `#/${page}${id ? `/${encodeURIComponent(id)}` : ''}`
+export function hrefOf(page: Route['page'], id?: string | null, query?: URLSearchParams): string {
+  return `#/${page}${id ? `/${encodeURIComponent(id)}` : ''}${query?.size ? `?${query}` : ''}`
 }
 
 export function followRoute(): void {
   const read = (): void => {
-    const [, name, id] = location.hash.split('/')
-    route.value = { page: PAGES.find((page) => page === name) ?? 'inbox', id: id ? decoded(id) : null }
+    const [path = '', search] = location.hash.split('?')
+    const [, name, id] = path.split('/')
+    route.value = {
+      page: PAGES.find((page) => page === name) ?? 'inbox',
+      id: id ? decoded(id) : null,
+      query: new URLSearchParams(search),
+    }
   }
   addEventListener('hashchange', read)
   read()

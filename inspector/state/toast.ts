@@ -1,8 +1,9 @@
 import { signal } from '@preact/signals'
-import { connection } from './daemon-link.js'
 
 const NOTE_MS = 5000
-const AWAY = 'Bide is not connected, so nothing was done. Try again once it is back.'
+
+/** An answer that came too soon. It is told in passing, since the next try will work. */
+export class Unread extends Error {}
 
 /** The outcome of the last action. An error stays until it is closed or replaced. */
 export const toast = signal<{ kind: 'note' | 'error'; text: string } | null>(null)
@@ -18,15 +19,14 @@ export function messageOf(error: unknown): string {
 }
 
 /** Runs something that the user asked of the daemon, and says why if it fails. Resolves with whether it worked. */
-export async function attempt(work: () => unknown): Promise<boolean> {
+export async function attempt(work: () => unknown, { clearsNote = false } = {}): Promise<boolean> {
   try {
-    // The client would keep the request for later, when a Dismiss could hit a question that the user has not seen.
-    if (connection.peek() !== 'open') throw new Error(AWAY)
-    if (toast.peek()?.kind === 'error') toast.value = null
+    if (toast.peek()?.kind === 'error' || clearsNote) toast.value = null
     await work()
     return true
   } catch (error) {
-    toast.value = { kind: 'error', text: messageOf(error) }
+    if (error instanceof Unread) note(error.message)
+    else toast.value = { kind: 'error', text: messageOf(error) }
     return false
   }
 }

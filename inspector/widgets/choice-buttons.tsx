@@ -1,6 +1,7 @@
 import type { Choice, Results, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
+import { useContext, useState } from 'preact/hooks'
+import { ReadingContext } from '../inbox/readable.js'
 import { bide } from '../state/daemon-link.js'
 import { daemonTime } from '../state/daemon-status.js'
 import { hrefOf } from '../state/route.js'
@@ -33,6 +34,7 @@ const LOOKS: Partial<Record<Choice['action'], Look>> = {
   checkIn: { place: 'item', shortcut: 'C' },
   dismiss: { place: 'item', shortcut: 'E' },
   snooze: { place: 'item' },
+  unsnooze: { place: 'item' },
   abort: { place: 'countdown', tone: 'danger' },
   send: { place: 'form' },
   answer: { place: 'form' },
@@ -120,7 +122,12 @@ function ChoiceButton({
   const asks = Boolean(needs || warning)
   return (
     <>
-      <Action tone={tone} shortcut={hasKeys ? shortcut : undefined} run={() => (asks ? setAsking(true) : take(choice))}>
+      <Action
+        answers={choice.action !== 'abort'}
+        tone={tone}
+        shortcut={hasKeys ? shortcut : undefined}
+        run={() => (asks ? setAsking(true) : take(choice))}
+      >
         {asks ? `${label}…` : label}
       </Action>
       {isAsking && (
@@ -144,13 +151,19 @@ function ChoiceButton({
 }
 
 function UntilSelect({ choice }: { choice: Choice }): VNode {
+  const reading = useContext(ReadingContext)
   const pick = (select: HTMLSelectElement): void => {
     const until = Math.round(daemonTime() + Number(select.value) * 60_000)
     select.value = ''
-    void attempt(() => take(choice, { until }))
+    void attempt(() => (reading?.assertRead(), take(choice, { until })))
   }
   return (
-    <select aria-label={choice.label} aria-keyshortcuts="Z" onChange={(event) => pick(event.currentTarget)}>
+    <select
+      aria-disabled={reading?.isReady === false}
+      aria-label={choice.label}
+      aria-keyshortcuts="Z"
+      onChange={(event) => pick(event.currentTarget)}
+    >
       <option value="" hidden>
         {choice.label}
       </option>

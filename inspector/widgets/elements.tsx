@@ -1,6 +1,19 @@
 import type { SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
+import { spellOut } from '../../src/ui-bridge/client/spell-out.js'
+import { type Standing, standingOf } from '../../src/ui-bridge/client/standing.js'
+
+const TONES: Record<Standing, string> = {
+  'needs you': 'demand',
+  finished: 'news',
+  waiting: 'held',
+  working: 'running',
+  snoozed: 'resting',
+  idle: 'resting',
+  stopped: 'stopped',
+  archived: 'archived',
+}
 
 export function Dialog(props: { title: string; onClose: () => void; children: ComponentChildren }): VNode {
   const dialog = useRef<HTMLDialogElement>(null)
@@ -38,24 +51,33 @@ export function Fact({ name, value }: { name: string; value: string | false | nu
   )
 }
 
+/** Where a session stands, in plain words. */
 export function StatusBadge({ session }: { session: SessionView }): VNode {
+  const standing = standingOf(session)
   return (
-    <span class={`status is-${session.status}`}>
-      {session.status}
-      {session.nudge !== null && ` ${session.nudge} of 3`}
+    <span
+      class={`status is-${session.inbox?.reason === 'error' ? 'alarm' : TONES[standing]}`}
+      title={session.description}
+    >
+      {standing}
     </span>
   )
 }
-
-const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cf}]/gu
 
 /** A command as it will run. A character that hides or reorders others is spelt out, so what is approved is what is read. */
 export function Verbatim({ text }: { text: string }): VNode {
   return (
     <pre class="verbatim" tabIndex={0}>
-      {text.replace(UNSEEN, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)}
+      {spellOut(text)}
     </pre>
   )
+}
+
+/** A plan or the user's own words, with every character in place. Markdown only sets a heading or code apart. */
+export function Literal({ text }: { text: string }): VNode {
+  const parts = spellOut(text).split(/(^#{1,6} .*$|^```[^]*?^```|`[^`\n]+`)/m)
+  const set = (part: string): VNode => (part.startsWith('#') ? <strong>{part}</strong> : <samp>{part}</samp>)
+  return <p class="plain">{parts.map((part, at) => (at % 2 === 1 ? set(part) : part))}</p>
 }
 
 /** One of Bide's own messages, which put a command in backticks for a terminal. */

@@ -6,9 +6,11 @@ import { counted } from './phrases.js'
 /** Laying out more than this at once would stall a scroll. */
 const MAX_RENDERED_CHARS = 20_000
 const SAFE_LINK = /^(?:https?:\/\/|mailto:)/i
-const PLAIN_TAGS = new Set('p ul li blockquote table thead tbody tr th td em strong s'.split(' '))
+const PLAIN_TAGS = new Set('p ul li blockquote table thead tbody tr th td strong s'.split(' '))
 
 const parser = markdownIt({ html: false, linkify: true, breaks: true })
+// Each of these would take characters out of a path or a command.
+parser.disable(['escape', 'entity', 'reference'])
 // Otherwise a file name such as main.py is taken for a site.
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false })
 
@@ -39,14 +41,23 @@ function build(tokens: Token[]): ComponentChild[] {
       open.push([])
     } else {
       const opener = token.nesting === -1 ? openers.pop() : undefined
-      const made = opener ? wrap(opener, open.pop() ?? []) : leaf(token)
+      const made = opener ? wrap(opener, open.pop() ?? [], open.at(-1)?.at(-1)) : leaf(token)
       open.at(-1)?.push(made)
     }
   }
   return open.flat()
 }
 
-function wrap(token: Token, children: ComponentChild[]): ComponentChild {
+/** Only `**` around words is surely emphasis. Any other `*` or `_` may belong to a glob or a name, such as `__init__.py`. */
+function isEmphasis({ markup }: Token, children: ComponentChild[], before: ComponentChild): boolean {
+  const first = children.find((child) => child !== '')
+  const startsAWord = typeof first !== 'string' || !/^[./*]/.test(first)
+  return markup === '**' && startsAWord && !(typeof before === 'string' && /[\w/.]$/.test(before))
+}
+
+function wrap(token: Token, children: ComponentChild[], before: ComponentChild): ComponentChild {
+  if ((token.tag === 'em' || token.tag === 'strong') && !isEmphasis(token, children, before))
+    return [token.markup, children, token.markup]
   if (token.hidden) return children
   if (token.type === 'heading_open') return <p class="heading">{children}</p>
   if (token.tag === 'a') return link(String(token.attrGet('href')), children)

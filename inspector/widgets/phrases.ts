@@ -1,4 +1,5 @@
 import type { Card, InboxItem, SessionView } from 'bide/client'
+import { spellOut } from '../../src/ui-bridge/client/spell-out.js'
 
 export const ABOUT: Record<InboxItem['reason'] | Card['kind'], string> = {
   question: 'Question',
@@ -62,7 +63,8 @@ export function roughSpan(ms: number): string {
 export function firstWords(text: string): string {
   return text
     .slice(0, 300)
-    .replace(/^#+ |[*`]/gm, '')
+    .replace(/^#+ |`/gm, '')
+    .replace(/(?<![\w/.])\*\*(?![./*])(.+?)\*\*/g, '$1')
     .replace(/\s+/g, ' ')
     .trim()
 }
@@ -73,7 +75,7 @@ const SEARCHED_CHARS = 2000
 
 /** One line for an item or a card: of a long question the question itself, and of a permission the command as it is. */
 export function previewOf(about: keyof typeof ABOUT, text: string): string {
-  if (about === 'permission') return text.slice(0, 3 * LINE_CHARS)
+  if (about === 'permission') return spellOut(text.slice(0, 3 * LINE_CHARS))
   if (about !== 'question' || text.length <= LINE_CHARS) return firstWords(text)
   const sentences = text.slice(-SEARCHED_CHARS).split(/(?<=[.!?])\s+|\n+/)
   return firstWords(sentences.findLast((sentence) => /\?\W*$/.test(sentence)) ?? text)

@@ -4,6 +4,7 @@ import { exactSpan, roughSpan } from './phrases.js'
 
 const FULL = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' })
 const TODAY = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' })
+const MINUTE = new Intl.DateTimeFormat(undefined, { timeStyle: 'short', hourCycle: 'h23' })
 const EARLIER = new Intl.DateTimeFormat(undefined, { dateStyle: 'short', timeStyle: 'short', hourCycle: 'h23' })
 
 /** An instant: as the time `left` or `ago`, which keep moving, or by the `clock`. */
@@ -16,8 +17,13 @@ export function Time({ at, as }: { at: number; as: 'left' | 'ago' | 'clock' }): 
   )
 }
 
-function byClock(date: Date): string {
-  return (date.toDateString() === new Date(daemonTime()).toDateString() ? TODAY : EARLIER).format(date)
+/** As in "10:52", with the date unless it is today. */
+export function timeOfDay(at: number): string {
+  return byClock(new Date(at), MINUTE)
+}
+
+function byClock(date: Date, today = TODAY): string {
+  return (date.toDateString() === new Date(daemonTime()).toDateString() ? today : EARLIER).format(date)
 }
 
 function moving(at: number, as: 'left' | 'ago'): string {

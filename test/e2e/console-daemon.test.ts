@@ -18,7 +18,7 @@ test('a hold goes on counting down to the same deadline through a killed daemon'
     prompt: `say ${KEEP_ALIVE}`,
   })
   const page = await openConsole(daemon.url)
-  await page.getByRole('link', { name: /^build.*held/ }).click()
+  await page.getByRole('link', { name: /^build.*waiting/ }).click()
   const left = page.getByRole('region', { name: 'Waiting' }).locator('time')
   const secondsLeft = async (): Promise<number> =>
     (await left.innerText()).split(' ').reduce((sum, part) => sum * 60 + Number.parseInt(part, 10), 0)
@@ -46,7 +46,7 @@ test('with no engine the tour shows a wait, a question and a runaway card, whose
   await page.getByText('No coding agent was found').waitFor()
   await page.getByRole('button', { name: 'Start the tour' }).click()
   await page
-    .getByRole('link', { name: /^demo-.*held/ })
+    .getByRole('link', { name: /^demo-.*waiting/ })
     .first()
     .waitFor()
   await page.getByRole('article', { name: 'demo-question' }).waitFor()

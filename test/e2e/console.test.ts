@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import type { EngineEvent, Request } from '../../src/actors/contract/engine.js'
 import { KEEP_ALIVE } from '../support/cheap-bide.js'
 import { scriptedSite } from '../support/scripted-site.js'
-import { downloadOf, PATIENCE, useConsole } from '../support/use-console.js'
+import { downloadOf, PATIENCE, pressWhenRead, useConsole } from '../support/use-console.js'
 
 const openConsole = useConsole()
 const asks = (request: Request): EngineEvent => ({ type: 'request.opened', request })
@@ -40,13 +40,13 @@ test('the inbox puts demands first, and answering one opens the next, by keyboar
   await page.keyboard.press('r')
   await page.keyboard.type('Yes, keep it.\n')
   await openItem(page, 'choosing').waitFor()
+  await page.keyboard.press('Escape')
   await page.keyboard.press('2')
-  await button(page, 'Answer').and(page.locator(':enabled')).waitFor()
-  await page.keyboard.press('Shift+A')
+  await pressWhenRead(page, 'Shift+A')
   await openItem(page, 'planning').waitFor()
-  await page.keyboard.press('Shift+D')
+  await pressWhenRead(page, 'Shift+D')
   await openItem(page, 'done').waitFor()
-  await page.keyboard.press('e')
+  await pressWhenRead(page, 'E')
   await page.getByText('Nothing needs you').waitFor()
 
   await site.supervisor.settled()
@@ -87,7 +87,7 @@ test('the rest of a reply whose item has left does not act on the next item', as
   await page.keyboard.press('Shift+A')
   await page.getByText('has left the page').waitFor()
   await page.keyboard.press('Escape')
-  await page.keyboard.press('Shift+D')
+  await pressWhenRead(page, 'Shift+D')
   await page.getByText('Nothing needs you').waitFor()
   await site.supervisor.settled()
   expect(next.answers.map(({ answer }) => answer.allowed)).toEqual([false])
@@ -155,14 +155,14 @@ test('a timed-out wait can be kept, checked in on and snoozed', async () => {
   const page = await openConsole(site.url)
   const row = page.getByRole('link', { name: /^slow/ })
   await button(page, 'Keep waiting').click()
-  await row.getByText('held', { exact: true }).waitFor()
+  await row.getByText('waiting', { exact: true }).waitFor()
   await site.clock.advance(60 * 60_000)
   await button(page, 'Check in').click()
-  await row.getByText('running', { exact: true }).waitFor()
+  await row.getByText('working', { exact: true }).waitFor()
   await site.supervisor.settled()
   await agent.reply('It is finished.')
   await page.getByLabel('Snooze').selectOption('1 day')
-  await row.getByText('Snoozed').waitFor()
+  await row.getByText('Snoozed', { exact: true }).waitFor()
 })
 
 test('a session shows why it waited, opens its folds, and gives a pending message back', async () => {

@@ -49,3 +49,9 @@ export async function downloadOf(page: Page, button: string): Promise<string> {
   ])
   return Buffer.concat(await (await download.createReadStream()).toArray()).toString()
 }
+
+/** Presses a key once the item that it answers has been in view for long enough. */
+export async function pressWhenRead(page: Page, key: string): Promise<void> {
+  await page.locator(`[aria-keyshortcuts="${key}"][aria-disabled=false]`).waitFor()
+  await page.keyboard.press(key.length === 1 ? key.toLowerCase() : key)
+}

@@ -8,6 +8,9 @@ const TYPING_PAUSE_MS = 1000
 /** A key that nothing follows for this long was not the start of a word. */
 export const LONE_KEY_MS = 400
 
+export const OUT_OF_VIEW = 'That item was out of view, so nothing was done. Read it, then answer.'
+export const ALREADY_ANSWERED = 'That one was already answered, and nothing else was done. Read the next one first.'
+
 /** Says whether an item has stood still, in view, for long enough to take an approval, a denial or a dismissal. */
 export class ReadingGuard {
   readonly #now: () => number
@@ -26,7 +29,8 @@ export class ReadingGuard {
 
   /** The item is out of view, or `isGone` from the inbox. */
   hide(item: string, { isGone = false } = {}): void {
-    if (this.#shown.delete(item) && isGone) this.#goneAt = this.#now()
+    this.#shown.delete(item)
+    if (isGone) this.#goneAt = this.#now()
   }
 
   /** How long until it takes an answer. */
@@ -36,10 +40,10 @@ export class ReadingGuard {
 
   /** Why it takes no answer now, in words for the user. */
   refusal(item: string): string | undefined {
-    if (!this.#shown.has(item)) return 'That item was out of view, so nothing was done. Read it, then answer.'
+    if (!this.#shown.has(item)) return OUT_OF_VIEW
     if (this.msLeft(item) === 0) return undefined
     return this.#now() - this.#goneAt < 2 * READING_MS
-      ? 'That one was already answered, and nothing else was done. Read the next one, then answer it.'
+      ? ALREADY_ANSWERED
       : 'This item has just arrived or moved, so nothing was done. Read it, then answer.'
   }
 }
