@@ -26,16 +26,25 @@ export function filledIn(
   return { picked: new Map(picked), typed: new Map(typed) }
 }
 
-/** The form's answers. A note answers the questions that have none, and else goes with the last one's. */
-export function answersOf(session: SessionView, request: Request, note = ''): Record<string, string> {
+/**
+ * The form's answers. A note answers the questions that have none, and else goes with the last one's. It is `left` over
+ * if the form's fields take only values of their own kinds.
+ */
+export function answersOf(
+  session: SessionView,
+  request: Request,
+  note: string,
+): { answers: Record<string, string>; left: string } {
   const { picked, typed } = filledIn(session, request)
   const answerTo = ({ id, multiple }: Question): string => {
     const own = typed.get(id)?.trim()
     return (own && !multiple ? [own] : [...(picked.get(id) ?? []), ...(own ? [own] : [])]).join(', ')
   }
-  const answers = (request.questions ?? []).map((question) => ({ id: question.id, text: answerTo(question) }))
-  const [open, last] = [answers.filter(({ text }) => text === ''), answers.at(-1)]
-  for (const answer of open) answer.text = note
-  if (note && last && open.length === 0) last.text += `\n\nNote: ${note}`
-  return Object.fromEntries(answers.map(({ id, text }) => [id, text]))
+  const all = (request.questions ?? []).map((question) => ({ ...question, answer: answerTo(question) }))
+  const given = all.filter(({ optional, answer }) => !optional || answer !== '')
+  const [open, last] = [given.filter(({ answer }) => answer === ''), given.at(-1)]
+  const isLeft = !last || (all.some(({ expects }) => expects) && open.length !== 1)
+  if (!isLeft) for (const question of open) question.answer = note
+  if (!isLeft && note && open.length === 0) last.answer += `\n\nNote: ${note}`
+  return { answers: Object.fromEntries(given.map(({ id, answer }) => [id, answer])), left: isLeft ? note : '' }
 }

@@ -48,11 +48,11 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
               {isOnly && place < KEYED_CHOICES && <kbd aria-hidden="true">{place + 1}</kbd>}
             </label>
           ))}
-          {(!isOnly || question.choices.length === 0) && (
+          {(question.choices.length === 0 || !(isOnly || question.expects)) && (
             <input
               type="text"
               aria-label="Your own answer"
-              placeholder="Your own answer"
+              placeholder={question.optional ? 'Optional' : 'Your own answer'}
               value={typed.get(question.id) ?? ''}
               onInput={(event) => (typed.set(question.id, event.currentTarget.value), keep())}
             />
@@ -67,7 +67,7 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
 export function AnswerButton({ session, hasKeys }: { session: SessionView; hasKeys?: boolean }): VNode | null {
   const [answer, [request]] = [choiceOf(session, 'answer'), session.requests]
   if (!answer || !request) return null
-  const answers = answersOf(session, request, noteFor(session).trim())
+  const { answers } = answersOf(session, request, noteFor(session).trim())
   return (
     <Action
       tone="primary"

@@ -36,8 +36,10 @@ function markSent(sessionId: string, text: string): void {
 /** Sends the ticks of a question's form, and with them the note in the message field. */
 export async function answerForm(session: SessionView, answer: Choice, request: Request): Promise<void> {
   const note = noteFor(session)
-  await take(answer, { answers: answersOf(session, request, note.trim()) })
+  const { answers, left } = answersOf(session, request, note.trim())
+  await take(answer, { answers })
   clearForm(session)
+  if (left) await bide().send({ session: session.id, text: left, seen: inView(session) && NOTHING })
   markSent(session.id, note)
 }
 

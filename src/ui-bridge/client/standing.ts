@@ -11,7 +11,7 @@ export function standingOf(session: SessionView): Standing {
   if ((inbox && !isNews) || cards.some(({ change }) => change)) return 'needs you'
   if (status === 'stopped' || status === 'archived') return status
   if (waitCall || countdown?.phase === 'counting' || session.state === 'queued') return 'waiting'
-  if (status === 'running') return 'working'
+  if (status === 'running' || status === 'checking') return 'working'
   if (status === 'surfaced') return snoozedUntil === null ? 'finished' : 'snoozed'
   return status === 'resting' && !schedule ? 'idle' : 'waiting'
 }
