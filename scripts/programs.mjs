@@ -1,14 +1,16 @@
 import { spawnSync } from 'node:child_process'
 import { statSync } from 'node:fs'
 import { createRequire } from 'node:module'
+import { homedir } from 'node:os'
 import { delimiter, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 /**
- * The programs that tests use for real, and that Node does not bring. `apt` is the Debian package, which `.ci/run`
- * installs; `or` is another way to get it; `alias` lists its other names. NAME_PATH, as in CHROMIUM_PATH, names a copy.
+ * The programs that tests use for real, and that Node does not bring. `apt` is the Debian package and `conda` that
+ * of conda-forge, which `.ci/run` installs; `or` is another way to get it; `alias` lists its other names. NAME_PATH, as in CHROMIUM_PATH, names a copy.
  */
 const PROGRAMS = {
+  caddy: { conda: 'caddy', or: 'brew install caddy' },
   chromium: {
     apt: 'chromium',
     or: 'npx playwright-core install --with-deps chromium',
@@ -16,11 +18,15 @@ const PROGRAMS = {
     downloaded: playwrightsChromium,
   },
   'nats-server': { apt: 'nats-server', or: 'brew install nats-server' },
+  ntfy: { conda: 'ntfy' },
   openssl: { apt: 'openssl' },
 }
 
+/** Where `.ci/run` puts the packages of conda-forge. */
+const CONDA_PREFIX = join(homedir(), '.cache/bide-test-programs')
+
 /** Debian puts servers in a folder that is on root's PATH alone, and macOS has Chrome on nobody's. */
-const OFF_PATH = ['/usr/sbin', '/Applications/Google Chrome.app/Contents/MacOS']
+const OFF_PATH = ['/usr/sbin', '/Applications/Google Chrome.app/Contents/MacOS', join(CONDA_PREFIX, 'bin')]
 
 const variableOf = (name) => `${name.toUpperCase().replaceAll('-', '_')}_PATH`
 const isFile = (path) => statSync(path, { throwIfNoEntry: false })?.isFile()
@@ -37,9 +43,17 @@ export function locate(name) {
   return named || installed || PROGRAMS[name].downloaded?.()
 }
 
+/** One command for them all, since it makes the folder afresh. */
+function condaInstall() {
+  const packages = Object.values(PROGRAMS).flatMap(({ conda }) => conda ?? [])
+  return `micromamba create -y -q -p '${CONDA_PREFIX}' -c conda-forge --override-channels ${packages.join(' ')}`
+}
+
 export function howToGet(name) {
-  const { apt, or } = PROGRAMS[name]
-  const commands = [apt && `apt install ${apt}`, or].filter(Boolean).map((command) => `\`${command}\``)
+  const { apt, conda, or } = PROGRAMS[name]
+  const commands = [apt && `apt install ${apt}`, conda && condaInstall(), or]
+    .filter(Boolean)
+    .map((command) => `\`${command}\``)
   return `${name} is not on the PATH. Install it (${commands.join(' or ')}), or set ${variableOf(name)}.`
 }
 
@@ -54,7 +68,9 @@ function playwrightsChromium() {
   }
 }
 
-// Run by itself, it prints the Debian packages that this machine lacks.
+// Run by itself, it prints the Debian packages that this machine lacks, or with `conda` the command for the rest.
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  for (const [name, { apt }] of Object.entries(PROGRAMS)) if (apt && !locate(name)) console.log(apt)
+  const lacking = Object.entries(PROGRAMS).flatMap(([name, row]) => (locate(name) ? [] : row))
+  if (process.argv[2] !== 'conda') console.log(lacking.flatMap(({ apt }) => apt ?? []).join('\n'))
+  else if (lacking.some(({ conda }) => conda)) console.log(condaInstall())
 }

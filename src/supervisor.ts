@@ -14,6 +14,7 @@ import { supervise, type Supervision } from './actors/host/supervise.js'
 import { agentTools } from './features/agent-tools/agent-tools.js'
 import { attachMode } from './features/attach/attach.js'
 import { attention } from './features/attention/attention.js'
+import { channels } from './features/channels/channels.js'
 import { acpEngine } from './io/engines/acp/acp-engine.js'
 import { geminiEngine } from './io/engines/acp/gemini-engine.js'
 import { opencodeEngine } from './io/engines/acp/opencode-engine.js'
@@ -50,7 +51,8 @@ export function defaultEngines(): Engine[] {
 }
 
 function defaultExtensions(core: Core): Extension[] {
-  return [commandWatch(core), attention(core), attachMode(core), agentTools(core)]
+  const chat = channels(core)
+  return [commandWatch(core), chat, attention(core, process, chat.phone), attachMode(core), agentTools(core)]
 }
 
 export interface InternalOptions extends SupervisorOptions {

@@ -4,6 +4,7 @@ import { z } from 'zod'
 import type { Bide } from '../actors/contract/api.js'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Params } from '../actors/contract/params.js'
+import type { Guest } from '../actors/contract/phone.js'
 import type { Committed } from '../actors/extension.js'
 import type { Peer } from '../ui-bridge/server/bridge-options.js'
 import type { Bridge } from '../ui-bridge/server/serve-bridge.js'
@@ -80,9 +81,19 @@ class Host {
   async start({ starter, tell }: Company): Promise<Address> {
     const { listen, port, transient } = this.#plan
     const admit = (peer: Peer, client?: string): void => this.#admit(peer, client)
+    const guest = (credential: string): Guest | undefined =>
+      this.#opened.extensions.find((one) => one.admit)?.admit?.(credential)
     const options = { token: keepToken(this.#dataDir), version: readVersion(), consoleDir: CONSOLE_DIR }
     const bridge = await listenOnPort(
-      { ...options, bide: this.#opened.fleet?.bide ?? this.#bide, listen, port, admit, methods: this.#methods() },
+      {
+        ...options,
+        bide: this.#opened.fleet?.bide ?? this.#bide,
+        listen,
+        port,
+        admit,
+        guest,
+        methods: this.#methods(),
+      },
       readAddress(this.#dataDir)?.port,
     )
     this.#bridge = bridge
@@ -176,7 +187,9 @@ class Host {
   }
 
   #wake(): Promise<void> {
-    return (this.#waking ??= this.#opened.wakeAll())
+    const { wakeAll, extensions, fleet } = this.#opened
+    const front = { bide: fleet?.bide ?? this.#bide, url: this.#bridge?.url, log: (text: string) => this.#log(text) }
+    return (this.#waking ??= wakeAll().then(() => extensions.forEach((extension) => extension.serve?.(front))))
   }
 
   #publish({ url, port }: Bridge): Address {

@@ -31,3 +31,12 @@ export function systemClock(): Clock {
     },
   }
 }
+
+/** In real time, whatever clock the supervisor runs on. */
+export function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
+  const clock = systemClock()
+  return new Promise((resolve) => {
+    const cancel = clock.at(clock.now() + ms, resolve)
+    void Promise.allSettled([work]).then(cancel).then(resolve)
+  })
+}

@@ -19,6 +19,8 @@ export interface Welcome {
   version: string
   /** The methods that a request may name. */
   actions: string[]
+  /** In answer to a pairing code: the device's own credential, which is its `token` from now on. */
+  credential?: string
 }
 
 export type ServerMessage =

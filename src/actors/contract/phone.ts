@@ -1,6 +1,8 @@
 import type { Bide } from './api.js'
 import type { Notification } from './views.js'
 
+export { NOTHING_SEEN } from '../../machines/session/model.js'
+
 /** A chat service through which the user is reached. It holds no secret. */
 export interface ChannelView {
   service: string

@@ -2,12 +2,13 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Engine, EngineCheck } from '../../actors/contract/engine.js'
-import { dialDaemon } from '../../daemon/find-daemon.js'
+import { dialDaemon, reachDaemon } from '../../daemon/find-daemon.js'
 import { loadSettings } from '../../io/settings/load-settings.js'
 import { findConfigFile } from '../../io/settings/places.js'
 import { defaultEngines } from '../../supervisor.js'
 import type { Define } from '../registry.js'
 import { withStore } from '../stored-sessions.js'
+import { describeChannel } from '../text/phone-text.js'
 import { formatTable, oneLine } from '../text/terminal-text.js'
 import { callersEnvironment } from '../with-daemon.js'
 
@@ -31,6 +32,9 @@ export const doctor: Define = (command, cli) => {
       settings,
       await check('data', () => checkFolder(cli.dataDir)),
       await check('daemon', () => checkDaemon(cli.dataDir)),
+      ...(await checkChannels(cli.dataDir).catch((error: unknown) => [
+        { name: 'phone', ok: false, text: messageOf(error) },
+      ])),
     ]
     const findings = [...engines, ...setUp]
     const mark = ({ ok, installed }: Finding): string =>
@@ -82,6 +86,22 @@ async function checkFolder(dataDir: string): Promise<string> {
     })
   }
   return nearest === dataDir ? dataDir : `${dataDir}, made on first use`
+}
+
+/** Asks each channel's server, and sends no message. */
+async function checkChannels(dataDir: string): Promise<Finding[]> {
+  if (!existsSync(join(dataDir, 'phone.json'))) return []
+  const daemon = await reachDaemon(dataDir)
+  const deafness = daemon.address().transient ? 'No daemon runs, so no button is heard; run `bide daemon start`.' : null
+  const { channels } = await daemon.bide.phone({ check: true }).finally(() => daemon.leave())
+  return channels.map((channel) => {
+    const problem = channel.problem ?? deafness
+    return {
+      name: channel.service,
+      ok: channel.state === 'ready' && !problem,
+      text: describeChannel({ ...channel, problem }),
+    }
+  })
 }
 
 async function checkDaemon(dataDir: string): Promise<string> {

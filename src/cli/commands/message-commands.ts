@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto'
+import { createReadStream } from 'node:fs'
+import { buffer } from 'node:stream/consumers'
 import { Option } from 'commander'
 import type { Results } from '../../actors/contract/api.js'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Origin, Schedule } from '../../actors/contract/views.js'
 import { parseDuration, readText } from '../arguments.js'
 import { usageError } from '../cli.js'
@@ -18,21 +21,50 @@ const RECEIPTS: Record<Results['send']['delivery'], string> = {
   repeat: 'It was already sent under this --client-id.',
 }
 
+/** In base64. No file is read past the limit. */
+async function readPictures(files: string[]): Promise<string[]> {
+  // Only now, because that module loads the validator.
+  const { MAX_PICTURE_BYTES } = await import('../../actors/contract/params.js')
+  const read = (file: string): Promise<Buffer> =>
+    buffer(createReadStream(file, { end: MAX_PICTURE_BYTES })).catch((error: unknown) => {
+      throw usageError(
+        `--image ${file} cannot be read (${messageOf(error).split(',')[0]}); give the path of a picture.`,
+      )
+    })
+  const pictures = await Promise.all(files.map(read))
+  if (Buffer.concat(pictures).length <= MAX_PICTURE_BYTES) return pictures.map((bytes) => bytes.toString('base64'))
+  const cure = 'scale them down, or send one at a time'
+  throw new BideError('too_large', `A message takes ${MAX_PICTURE_BYTES / 2 ** 20} MB of pictures; ${cure}.`)
+}
+
 export const send: Define = (command, cli) => {
   command
     .argument(...SESSION_ARGUMENT)
-    .argument('<text>', 'the message, or - to read it from stdin')
+    .argument('[text]', 'the message, or - to read it from stdin')
+    .option('--image <file>', 'a picture to send with it; give it again for more', (file, files: string[] = []) => [
+      ...files,
+      file,
+    ])
     .option('--client-id <id>', 'your own id for it; a retry with the same one is the same message')
     .addOption(
       new Option('--origin <origin>', 'remote sends the outcome to the remote notifier').choices(['local', 'remote']),
     )
-    .action(async (session: string, argument: string, flags: { clientId?: string; origin?: Origin }) => {
-      const text = await readText(argument, 'message')
-      // It need be unique only in this session, and a person may have to type it for `bide unsend`.
-      const { clientId = randomBytes(6).toString('hex'), origin } = flags
-      const receipt = await withDaemon(cli, { wake: session }, (bide) => bide.send({ session, text, clientId, origin }))
-      cli.print({ ...receipt, session: receipt.session.id }, RECEIPTS[receipt.delivery])
-    })
+    .action(
+      async (
+        session: string,
+        argument: string | undefined,
+        flags: { image?: string[]; clientId?: string; origin?: Origin },
+      ) => {
+        const images = flags.image && (await readPictures(flags.image))
+        const text = await readText(argument ?? (images ? 'See the picture.' : ''), 'message')
+        // It need be unique only in this session, and a person may have to type it for `bide unsend`.
+        const { clientId = randomBytes(6).toString('hex'), origin } = flags
+        const receipt = await withDaemon(cli, { wake: session }, (bide) =>
+          bide.send({ session, text, images, clientId, origin }),
+        )
+        cli.print({ ...receipt, session: receipt.session.id }, RECEIPTS[receipt.delivery])
+      },
+    )
 }
 
 interface Flags {

@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events'
 import { z } from 'zod'
+import type { Phone } from '../../actors/contract/phone.js'
 import type { Core, Extension } from '../../actors/extension.js'
-import { systemClock } from '../../io/system-clock.js'
+import { waitAtMost } from '../../io/system-clock.js'
 import type { SessionContext } from '../../machines/session/context.js'
 import type { Notification } from '../../actors/contract/views.js'
 import { localSignal } from './local-signal.js'
@@ -26,12 +27,11 @@ type Demand = z.infer<typeof demand>
 const slotOf = ({ sessionId, about }: Pick<Notification, 'sessionId' | 'about'>): string => `${sessionId} ${about}`
 
 /** Decides whether, where and when a notification reaches the user. */
-function createAttention(core: Core, channels: Channels): Extension {
+function createAttention(core: Core, channels: Channels, phone: Phone | undefined): Extension {
   const demands = openShelf(core, 'demand', demand)
   const local = localSignal(core, channels, (unshown) => goRemote(standing(unshown)))
-  const remote = remoteQueue(core, channels, (lost) => {
-    if (lost.level === 'demand' && lost.origin === 'remote' && !standing(lost)) void raiseDemand(lost, true)
-  })
+  const remote = remoteQueue(core, channels, fallBack)
+  phone?.listen({ delayed: fallBack, left: () => [...demands.items.values()].forEach(goRemote) })
   /** When each client's focus lapses. */
   const focusedUntil = new Map<string, number>()
   /** What demands have been about. With these few, a session's own are found without a look at all the others. */
@@ -43,6 +43,14 @@ function createAttention(core: Core, channels: Channels): Extension {
   const focusEndsAt = (): number => Math.max(-Infinity, ...focusedUntil.values())
   const isFocused = (): boolean => focusEndsAt() > core.clock.now()
 
+  const hasRemote = (sessionId: string): boolean => remote.isSet(sessionId) || phone?.isSet() === true
+  const sendRemote = (it: Notification): Promise<unknown> => Promise.all([remote.add(it), phone?.add(it)])
+
+  /** A demand that did not get out is signalled here instead. */
+  function fallBack(unsent: Notification): void {
+    if (unsent.level === 'demand' && unsent.origin === 'remote' && !standing(unsent)) void raiseDemand(unsent, true)
+  }
+
   function standing(notification: Notification): Demand | undefined {
     const found = demands.items.get(slotOf(notification))
     return found?.notification.id === notification.id ? found : undefined
@@ -50,12 +58,13 @@ function createAttention(core: Core, channels: Channels): Extension {
 
   async function notify(notification: Notification): Promise<void> {
     const { level, origin, sessionId } = notification
-    if (origin === 'remote' && (level === 'news' || remote.isSet(sessionId))) await remote.add(notification)
+    if (origin === 'remote' && (level === 'news' || hasRemote(sessionId))) await sendRemote(notification)
     else if (level === 'news') {
       if (!isFocused()) local.raise(notification)
+      if (phone?.isAway()) await sendRemote(notification)
     } else if (!standing(notification)) {
-      const goesRemote = remote.isSet(sessionId) && !local.hasDesktop(sessionId)
-      await Promise.all([goesRemote && remote.add(notification), raiseDemand(notification, goesRemote)])
+      const goesRemote = hasRemote(sessionId) && (phone?.isAway() || !local.hasDesktop(sessionId))
+      await Promise.all([goesRemote && sendRemote(notification), raiseDemand(notification, goesRemote)])
     }
   }
 
@@ -70,7 +79,7 @@ function createAttention(core: Core, channels: Channels): Extension {
 
   function goRemote(unseen: Demand | undefined): void {
     if (!unseen || unseen.wentRemote) return
-    void remote.add(unseen.notification)
+    void sendRemote(unseen.notification)
     void demands.put(slotOf(unseen.notification), { ...unseen, wentRemote: true })
   }
 
@@ -163,15 +172,6 @@ function createAttention(core: Core, channels: Channels): Extension {
 /** What a notification in flight is given when Bide closes: enough for a first connection to a distant host. */
 const GRACE_MS = 3000
 
-/** In real time, whatever clock the supervisor runs on. */
-function waitAtMost(ms: number, work: Promise<unknown>): Promise<void> {
-  const clock = systemClock()
-  return new Promise((resolve) => {
-    const cancel = clock.at(clock.now() + ms, resolve)
-    void Promise.allSettled([work]).then(cancel).then(resolve)
-  })
-}
-
 interface Surroundings {
   platform: NodeJS.Platform
   env: NodeJS.ProcessEnv
@@ -179,23 +179,28 @@ interface Surroundings {
   graceMs?: number
 }
 
-/** Attention, on this machine's desktop and terminal and the notifiers in the settings. */
+/** Attention, on this machine's desktop and terminal, the notifiers in the settings, and the phone. */
 export function attention(
   core: Core,
   { platform, env, stderr, graceMs = GRACE_MS }: Surroundings = process,
+  phone?: Phone,
 ): Extension {
   const { clock } = core
   const closer = new AbortController()
   const closing = closer.signal
   setMaxListeners(0, closing)
-  return createAttention(core, {
-    desktop: findDesktop(platform, env, closing),
-    ringBell: () => void (stderr.isTTY && stderr.write('\x07')),
-    remotes: {
-      notifyUrl: (it, url, { notifyFormat: format }) => postWebhook(it, { url, format, clock, closing }),
-      notifyCommand: (it, command) => runNotifyCommand(it, { command, clock, closing }),
+  return createAttention(
+    core,
+    {
+      desktop: findDesktop(platform, env, closing),
+      ringBell: () => void (stderr.isTTY && stderr.write('\x07')),
+      remotes: {
+        notifyUrl: (it, url, { notifyFormat: format }) => postWebhook(it, { url, format, clock, closing }),
+        notifyCommand: (it, command) => runNotifyCommand(it, { command, clock, closing }),
+      },
+      linger: (work) => waitAtMost(graceMs, work),
+      close: () => closer.abort(),
     },
-    linger: (work) => waitAtMost(graceMs, work),
-    close: () => closer.abort(),
-  })
+    phone,
+  )
 }

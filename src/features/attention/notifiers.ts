@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process'
 import { unescape } from 'node:querystring'
-import { stripVTControlCharacters } from 'node:util'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Clock } from '../../actors/contract/ports.js'
 import type { Settings } from '../../actors/contract/settings.js'
 import type { Notification } from '../../actors/contract/views.js'
+import { HEADLINES, printable } from '../../io/notification-words.js'
 import { runShell } from '../../io/run-shell.js'
 
 interface Desktop {
@@ -36,26 +36,10 @@ function escapeMarkup(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')
 }
 
-const HEADLINES: Record<Notification['about'], string> = {
-  finished: 'has finished',
-  question: 'has a question',
-  permission: 'needs permission',
-  error: 'has failed',
-  wait_timeout: 'is still waiting',
-  session_update: 'has an update',
-  long_wait: 'has waited a long time',
-  runaway: 'has a runaway command',
-  approval: 'asks to change a setting',
-}
-
 /** A title of one line and a body, with no control characters. Each channel still escapes its own markup. */
 function wordNotification({ sessionName, about, text }: Notification): { title: string; body: string } {
   const title = `Bide: ${printable(sessionName).replace(/\s+/g, ' ')} ${HEADLINES[about]}`
   return { title, body: printable(text).trim() || title }
-}
-
-function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, '')
 }
 
 /** A desktop with no notification server leaves `notify-send` waiting on the bus. */

@@ -5,6 +5,8 @@ import type { Channel, ConnectionListener, ConnectionState } from './channel.js'
 
 export interface Client extends Bide {
   readonly connection: ConnectionState
+  /** If it connected with a link of `bide pair`: the device's own token, to keep for the next `connect`. */
+  readonly credential?: string | undefined
   /** Called at each change of `connection`, with the cause if the daemon turned the client away. Returns its cancel. */
   onConnection(listener: ConnectionListener): () => void
 }
@@ -43,6 +45,7 @@ export function clientOf(channel: Channel, welcome: Welcome): Client {
   const actions = Object.fromEntries<unknown>(welcome.actions.map((name) => [name, method(name)])) as Actions
   return {
     ...actions,
+    credential: welcome.credential,
     subscribe: (listener, options) => channel.stream({ type: 'subscribe', after: options?.after, listener }),
     watchSteps: (listener) => channel.stream({ type: 'watchSteps', listener }),
     get connection() {

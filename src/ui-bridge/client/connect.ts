@@ -20,10 +20,13 @@ export async function connect(options: ConnectOptions): Promise<Client> {
     throw new BideError('invalid_argument', 'The url must be like http://127.0.0.1:4711; `bide serve` prints it.')
   }
   const { origin, pathname, hash } = new URL(options.url)
-  const token = options.token ?? new URLSearchParams(hash.slice(1)).get('token') ?? ''
+  let token = options.token ?? new URLSearchParams(hash.slice(1)).get('token') ?? ''
   const locate = (): { url: string; token: string } => ({ url: origin + pathname, token: token.trim() })
   const channel = new Channel({ locate, protocol: PROTOCOL_VERSION, Socket: await findSocketClass() })
-  return clientOf(channel, await channel.open())
+  const welcome = await channel.open()
+  // A pairing code is good once.
+  token = welcome.credential ?? token
+  return clientOf(channel, welcome)
 }
 
 /** Node 20 has no WebSocket of its own. A bundler for browsers resolves `ws` to a stub, which is never reached. */

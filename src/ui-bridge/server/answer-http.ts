@@ -38,7 +38,9 @@ interface HttpAnswer {
 
 const POLICY = [
   ...['default-src', 'base-uri', 'form-action', 'frame-ancestors'].map((name) => `${name} 'none'`),
-  ...['script-src', 'style-src', 'img-src', 'font-src', 'connect-src', 'worker-src'].map((name) => `${name} 'self'`),
+  ...['script-src', 'style-src', 'img-src', 'font-src', 'connect-src', 'worker-src', 'manifest-src'].map(
+    (name) => `${name} 'self'`,
+  ),
 ].join('; ')
 
 const TYPES: Record<string, string> = {
@@ -47,6 +49,7 @@ const TYPES: Record<string, string> = {
   '.css': 'text/css; charset=utf-8',
   '.svg': 'image/svg+xml',
   '.png': 'image/png',
+  '.webmanifest': 'application/manifest+json',
   '.woff2': 'font/woff2',
 }
 

@@ -1,4 +1,5 @@
 import type { Bide } from '../../actors/contract/api.js'
+import type { Guest } from '../../actors/contract/phone.js'
 
 /** One signed-in client. */
 export interface Peer {
@@ -19,6 +20,8 @@ export interface BridgeOptions {
   consoleDir?: string
   /** More methods, which check their own arguments. They are no part of the published protocol. */
   methods?: Record<string, (params: unknown, peer: Peer) => unknown>
+  /** Asked about a token that is not `token`. To throw is to say why it is turned away. */
+  guest?(credential: string): Guest | undefined
   /** Called before a client is welcomed, with what it calls itself. To throw is to turn it away. */
   admit?(peer: Peer, client: string | undefined): void
   maxBacklogBytes?: number

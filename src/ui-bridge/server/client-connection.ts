@@ -1,6 +1,7 @@
 import type { WebSocket } from 'ws'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import { type Action, params } from '../../actors/contract/params.js'
+import type { Guest } from '../../actors/contract/phone.js'
 import { MAX_SUBSCRIPTIONS, PROTOCOL_VERSION, type RequestId, type ServerMessage } from '../protocol.js'
 import { isToken } from './access.js'
 import type { BridgeOptions, Counts, Peer } from './bridge-options.js'
@@ -57,6 +58,8 @@ export class Connection {
   readonly #cancels = new Map<RequestId, () => void>()
   readonly #helloTimer = setTimeout(() => this.#socket.terminate(), HELLO_WITHIN_MS)
   #signedIn = false
+  /** A paired device, which gets its own narrow view of the supervisor and none of the daemon's methods. */
+  #guest: Guest | undefined
   #openRequests = 0
 
   constructor(socket: WebSocket, options: BridgeOptions, counts: Counts) {
@@ -90,7 +93,9 @@ export class Connection {
 
   #signIn(message: ClientMessage): void {
     const { token, version, admit } = this.#options
-    if (message.type !== 'hello' || !isToken(message.token, token)) {
+    const isOwner = message.type === 'hello' && isToken(message.token, token)
+    if (message.type === 'hello' && !isOwner) this.#guest = this.#options.guest?.(message.token)
+    if (message.type !== 'hello' || !(isOwner || this.#guest)) {
       throw new BideError(
         'unauthorized',
         "The token is wrong or missing; use the one in the data folder's `token` file, or run `bide open`.",
@@ -106,7 +111,16 @@ export class Connection {
     clearTimeout(this.#helloTimer)
     this.#signedIn = true
     this.#counts.clients++
-    this.#send({ type: 'welcome', protocol, version, actions: Object.keys(params) })
+    this.#send({
+      type: 'welcome',
+      protocol,
+      version,
+      actions: Object.keys(params),
+      credential: this.#guest?.credential,
+    })
+    this.#guest?.revoked.addEventListener('abort', () => this.#socket.close(POLICY_VIOLATION, 'unauthorized'), {
+      signal: this.#gone.signal,
+    })
   }
 
   #serve(message: ClientMessage): void {
@@ -138,7 +152,8 @@ export class Connection {
   }
 
   #call(method: string, argument: unknown): unknown {
-    const { bide, methods = {} } = this.#options
+    const { bide } = this.#guest ?? this.#options
+    const methods = (!this.#guest && this.#options.methods) || {}
     // Every action checks its own argument, so that an error reads the same in-process and over the bridge.
     if (isAction(method)) return Reflect.apply(bide[method], bide, [argument])
     if (Object.hasOwn(methods, method)) return methods[method]?.(argument, this.#peer)
@@ -147,7 +162,7 @@ export class Connection {
 
   #stream(message: Message<'subscribe' | 'watchSteps'>): void {
     const { id } = message
-    const { bide } = this.#options
+    const { bide } = this.#guest ?? this.#options
     if (this.#cancels.has(id)) throw new BideError('bad_request', `Subscription ${id} is open; choose another id.`)
     if (this.#cancels.size >= MAX_SUBSCRIPTIONS) {
       throw new BideError('limit_reached', `A connection may have ${MAX_SUBSCRIPTIONS} subscriptions; cancel one.`)
