@@ -15,6 +15,7 @@ import { agentTools } from './features/agent-tools/agent-tools.js'
 import { attachMode } from './features/attach/attach.js'
 import { attention } from './features/attention/attention.js'
 import { channels } from './features/channels/channels.js'
+import { conditions } from './features/conditions/conditions.js'
 import { acpEngine } from './io/engines/acp/acp-engine.js'
 import { geminiEngine } from './io/engines/acp/gemini-engine.js'
 import { opencodeEngine } from './io/engines/acp/opencode-engine.js'
@@ -52,7 +53,14 @@ export function defaultEngines(): Engine[] {
 
 function defaultExtensions(core: Core): Extension[] {
   const chat = channels(core)
-  return [commandWatch(core), chat, attention(core, process, chat.phone), attachMode(core), agentTools(core)]
+  return [
+    commandWatch(core),
+    chat,
+    attention(core, process, chat.phone),
+    attachMode(core),
+    agentTools(core),
+    conditions(core),
+  ]
 }
 
 export interface InternalOptions extends SupervisorOptions {

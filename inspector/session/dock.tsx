@@ -1,5 +1,6 @@
 import type { MailboxMessage, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
+import { Watches } from '../conditions/watches.js'
 import { needs, needsOf } from '../inbox/need-list.js'
 import { NeedBody, NeedLabel } from '../inbox/need-text.js'
 import { bide } from '../state/daemon-link.js'
@@ -33,6 +34,7 @@ export function Dock({ session }: { session: SessionView }): VNode {
           </section>
         ))}
         <Waiting session={session} />
+        <Watches session={session} />
         {session.mailbox.map((message) => (
           <Pending key={message.id} session={session} message={message} />
         ))}
@@ -75,7 +77,7 @@ function deliveryOf({ status, capabilities }: SessionView): VNode | string {
 function Waiting({ session }: { session: SessionView }): VNode {
   const { hold, waitCall, countdown, snoozed, snoozedUntil } = session
   const wait = waitCall
-    ? { label: 'Wait', text: waitCall.reason + endsEarly(waitCall.until), dueAt: waitCall.dueAt }
+    ? { label: 'Wait', text: waitCall.reason, dueAt: waitCall.dueAt }
     : hold && { label: `Waiting · ${HOLDS[hold.kind]}`, text: `Waiting on ${hold.on}`, dueAt: hold.dueAt }
   return (
     <>
@@ -117,12 +119,6 @@ function Waiting({ session }: { session: SessionView }): VNode {
       )}
     </>
   )
-}
-
-function endsEarly(until: NonNullable<SessionView['waitCall']>['until']): string {
-  if (!until) return ''
-  if ('pid' in until) return `, or until process ${until.pid} exits`
-  return 'file' in until ? `, or until ${until.file} appears` : `, or until port ${until.port} opens`
 }
 
 function Pending({ session, message }: { session: SessionView; message: MailboxMessage }): VNode {

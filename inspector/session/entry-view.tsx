@@ -14,6 +14,7 @@ const SENT_BY_BIDE: Record<Exclude<Message['from'], 'user' | 'agent'>, string> =
   check_in: 'Check-in',
   auto_check_in: 'Automatic check-in',
   wake: 'Scheduled wake',
+  event: 'Event',
   job_ended: 'Job ended',
   continue: 'Told to continue',
   gate: 'Next step',

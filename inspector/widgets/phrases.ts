@@ -9,6 +9,8 @@ export const ABOUT: Record<InboxItem['reason'] | Card['kind'], string> = {
   wait_timeout: 'Wait timed out',
   session_update: 'Update',
   long_wait: 'Long wait',
+  needs_input: 'Waits for input',
+  loop: 'Loop',
   runaway: 'Runaway command',
   approval: 'Approval',
 }

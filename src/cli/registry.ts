@@ -125,6 +125,31 @@ export const registry: Record<string, Entry> = {
     json: '`{id, schedule}`, with a `Schedule` or null.',
     load: async () => (await import('./commands/message-commands.js')).schedule,
   },
+  wake: {
+    group: 'Steer',
+    summary: 'Wake a session when a command succeeds, an address answers or its checks end',
+    examples: [
+      'bide wake fix-login --when-url http://127.0.0.1:3000/health "Run the smoke test"',
+      'bide wake fix-login --when-command "test -f build/done" --every 10s',
+      'bide wake fix-login --clear',
+    ],
+    json: '`{id, watches}`, with a `WatchView` for each.',
+    load: async () => (await import('./commands/condition-commands.js')).wake,
+  },
+  event: {
+    group: 'Steer',
+    summary: 'Tell an agent that something happened, without speaking as you',
+    examples: ['bide event fix-login "CI run 812 passed" --name ci'],
+    json: '`{id, delivery}`. The `delivery` is `now`, `next_step`, `next_turn`, `kept` or `repeat`.',
+    load: async () => (await import('./commands/condition-commands.js')).event,
+  },
+  'event-url': {
+    group: 'Steer',
+    summary: 'Print an address that can only post events to one session',
+    examples: ['bide event-url fix-login', 'bide event-url fix-login --revoke'],
+    json: '`{url}`, which is null once it is revoked.',
+    load: async () => (await import('./commands/condition-commands.js')).eventUrl,
+  },
   takeover: {
     group: 'Steer',
     summary: "Go on with a session in the agent's own terminal UI",

@@ -11,6 +11,7 @@ export type RequestKind = 'permission' | 'question' | 'plan'
 export type MessageKind =
   | 'user'
   | 'agent'
+  | 'event'
   | 'probe'
   | 'card_request'
   | 'check_in'

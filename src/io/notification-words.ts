@@ -10,6 +10,8 @@ export const HEADLINES: Record<Notification['about'], string> = {
   wait_timeout: 'is still waiting',
   session_update: 'has an update',
   long_wait: 'has waited a long time',
+  needs_input: 'has a command that waits for a person',
+  loop: 'repeats itself',
   runaway: 'has a runaway command',
   approval: 'asks to change a setting',
 }

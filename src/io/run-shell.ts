@@ -22,10 +22,14 @@ interface ShellRun {
   clock: Clock
   /** Stops waiting, and leaves the command running. */
   letGo: AbortSignal
+  /** Ends the command. */
+  cancel?: AbortSignal
 }
 
 interface Ending {
   succeeded: boolean
+  /** Absent unless it exited by itself. */
+  exitCode?: number
   /** Finishes the sentence "The command …". */
   how: string
 }
@@ -57,10 +61,16 @@ export async function runShell(run: ShellRun): Promise<Ending & { output: string
   }
 }
 
-async function endOf(child: ChildProcess, file: number, { timeoutMs, clock, letGo }: ShellRun): Promise<Ending> {
+async function endOf(
+  child: ChildProcess,
+  file: number,
+  { timeoutMs, clock, letGo, cancel }: ShellRun,
+): Promise<Ending> {
   const dueAt = clock.now() + timeoutMs
   let cancelCheck = (): void => {}
   let leave = (): void => {}
+  const end = (): void => void stop(child)
+  cancel?.addEventListener('abort', end)
   try {
     return await new Promise((resolve, reject) => {
       const fail = (how: string): void => resolve({ succeeded: false, how })
@@ -72,13 +82,15 @@ async function endOf(child: ChildProcess, file: number, { timeoutMs, clock, letG
       leave = () => fail('was still running when Bide closed, and was left to finish')
       letGo.addEventListener('abort', leave)
       child.once('error', reject).once('exit', (code, signal) => {
-        resolve({ succeeded: code === 0, how: signal ? `was ended by ${signal}` : `exited with code ${code}` })
+        const how = signal ? `was ended by ${signal}` : `exited with code ${code}`
+        resolve({ succeeded: code === 0, how, ...(code !== null && { exitCode: code }) })
       })
       check()
     })
   } finally {
     cancelCheck()
     letGo.removeEventListener('abort', leave)
+    cancel?.removeEventListener('abort', end)
     child.stdin?.destroy()
     child.unref()
   }

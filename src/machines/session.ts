@@ -4,7 +4,7 @@ import { sessionSetup } from './session/setup.js'
 import { controlChart, engineChart, parkingChart, requestChart, waitChart } from './session/side-charts.js'
 import { statusChart } from './session/status-chart.js'
 import { worktreeChart } from './session/task-charts.js'
-import { countdownChart, waitToolChart } from './session/tool-charts.js'
+import { consentChart, countdownChart, waitToolChart } from './session/tool-charts.js'
 
 /** A step takes a handful. Transitions that went round for ever would hang every session; past this one throws. */
 const MAX_MICROSTEPS = 1000
@@ -25,6 +25,7 @@ export const sessionMachine: AnyStateMachine = sessionSetup.createMachine({
     wait: waitChart,
     request: requestChart,
     waitTool: waitToolChart,
+    consent: consentChart,
     countdown: countdownChart,
     worktree: worktreeChart,
     status: statusChart,
@@ -48,11 +49,15 @@ export const sessionMachine: AnyStateMachine = sessionSetup.createMachine({
 
     'user.unsend': { actions: 'takeBack' },
     'user.schedule': { actions: 'setSchedule' },
+    'user.watch': { actions: 'addWatch' },
+    'user.unwatch': { actions: 'dropWatches' },
     'user.configure': { actions: 'configure' },
     'user.dismissCard': { actions: 'dismissCard' },
     'user.snooze': [{ guard: 'hasAnythingInInbox', actions: 'snooze' }, { actions: 'refuseSnooze' }],
 
     'agent.message': { actions: 'takeAgentMessage' },
+    'event.arrived': { actions: 'takeEvent' },
+    'watch.ended': { actions: 'endWatch' },
     'agent.tell': { actions: 'takeNotice' },
     'report.bounced': { actions: 'raiseBouncedReport' },
     'card.raised': { actions: 'raiseCard' },

@@ -97,6 +97,13 @@ export const MOVES = {
   handBack: () => ({ type: 'user.handBack' }),
 
   agentMessage: ({ id }) => ({ type: 'agent.message', id, text: 'Done.', senderId: 'other', sender: 'other' }),
+  event: ({ id }) => ({ type: 'event.arrived', id, name: 'deploy', text: 'It is live.' }),
+  watch: ({ id, now }) => ({
+    type: 'user.watch',
+    watch: { id, until: { checks: 'HEAD' }, prompt: null, dueAt: now + 60 * MINUTE_MS },
+  }),
+  unwatch: () => ({ type: 'user.unwatch' }),
+  watchMet: ({ session, id }) => ({ type: 'watch.ended', id: session.watches[0]?.id ?? id, met: true, saw: 'Green.' }),
   tell: ({ id }) => ({ type: 'agent.tell', id, text: 'A command was stopped.', when: 'now' }),
   bounced: ({ id }) => ({ type: 'report.bounced', id, text: REPLIES.finished, replySeq: null }),
   raiseCard: () => ({ type: 'card.raised', card: { id: 'session_update', kind: 'session_update', text: 'News.' } }),
@@ -109,6 +116,15 @@ export const MOVES = {
   longWait: ({ id }) => waitCall(id, 60),
   sameWait: ({ session, id }) => waitCall(session.waitCall?.callId ?? session.waitResult?.callId ?? id, 1),
   waitMet: ({ session, id }) => ({ type: 'wait.met', callId: session.waitCall?.callId ?? id }),
+  waitOnCommand: ({ id }) => ({ ...waitCall(id, 60), until: { command: 'true', everySeconds: 30 } }),
+  waitOnEvent: ({ id }) => ({ ...waitCall(id, 60), until: { event: 'deploy' } }),
+  waitSeen: ({ session, id }) => ({ type: 'wait.seen', callId: session.waitCall?.callId ?? id, saw: 'Not yet.' }),
+  // Only a watch that was allowed can fail.
+  waitFailed: ({ session, id }) => ({
+    type: 'wait.failed',
+    callId: (session.requests.length === 0 && session.waitCall?.callId) || id,
+    saw: 'No login.',
+  }),
   waitCancelled: ({ session, id }) => ({ type: 'wait.cancelled', callId: session.waitCall?.callId ?? id }),
   countdown: ({ id }) => countdownCall(id),
   sameCountdown: ({ session, id }) => countdownCall(session.countdown?.callId ?? session.countdownAnswer?.callId ?? id),

@@ -6,7 +6,7 @@ import { TASK_WALKS } from './task-walks.js'
 import type { Walk } from './walk-session.js'
 
 const { capabilities } = scriptedEngine()
-const TOOLS = /^(wait|longWait|sameWait|waitMet|waitCancelled|.*[cC]ountdown.*)$/
+const TOOLS = /^(wait|wait(Met|Cancelled|Seen|Failed|On.*)|longWait|sameWait|.*[cC]ountdown.*)$/
 const NO_TOOLS = ALL_MOVES.filter((move) => !TOOLS.test(move) && move !== 'attach' && !(move in TASK_MOVES))
 const FIRST_TURN: Move[] = ['send', 'ready', 'read']
 
@@ -182,6 +182,46 @@ export const WALKS: Record<string, Walk> = {
     identity: { capabilities: { ...capabilities, maxToolCallMs: 120_000 } },
     tells: ({ waitCall, waitResult }) => [Boolean(waitCall?.handOverAt), Boolean(waitResult)],
   },
+  'conditions and their permission': {
+    moves: [
+      'waitOnCommand',
+      'waitOnEvent',
+      'waitSeen',
+      'waitFailed',
+      'waitCancelled',
+      'event',
+      'approve',
+      'deny',
+      'withdraw',
+      'keepAlive',
+      'exit',
+      'tick',
+    ],
+    from: FIRST_TURN,
+    identity: { capabilities: { ...capabilities, maxToolCallMs: 120_000 } },
+    settings: { parkIdleEngineMinutes: 1440 },
+    regions: ['consent'],
+    tells: ({ waitCall }) => [waitCall?.until],
+  },
+  'events and watches beside the inbox': {
+    moves: [
+      'event',
+      'watchMet',
+      'read',
+      'question',
+      'finished',
+      'nothing',
+      'badLogin',
+      'permission',
+      'approve',
+      'dismiss',
+      'tick',
+    ],
+    from: [...FIRST_TURN, 'watch'],
+    settings: { parkIdleEngineMinutes: 1440 },
+    tells: (session) => [item(session)],
+  },
+  'an event and a watch in a terminal': corner(['attach', 'watch'], ['event', 'watchMet']),
   'the countdown': {
     moves: [
       'countdown',

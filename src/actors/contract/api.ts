@@ -1,4 +1,5 @@
 import type { TurnKind } from '../../detect/turn-reading.js'
+import type { WatchView } from './conditions.js'
 import type { Json } from './engine.js'
 import type { Explanation } from './explanation.js'
 import type { Action, Params } from './params.js'
@@ -36,6 +37,12 @@ export interface OtherResults {
   }
   /** Takes a pending message back as a draft, or discards a draft that is named. */
   unsend: MailboxMessage
+  /** The receipt. `kept` says that it waits until the user has answered, or dealt with an error. */
+  event: { id: string; delivery: 'now' | 'next_step' | 'next_turn' | 'kept' | 'repeat' }
+  /** The key with which `POST /events` reaches this session. It stays the same until it is revoked, which gives null. */
+  eventKey: { key: string | null }
+  /** What is watched for the session, what was last seen, and when the next look is. */
+  watches: WatchView[]
   /** Deletes a stopped or archived session. Its audit rows stay. */
   remove: { id: string }
   /** Deletes the stopped and archived sessions that have not changed for so long. `kept` are those that refused. */

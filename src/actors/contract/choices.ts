@@ -76,6 +76,7 @@ export function offersOf(view: Shown): Offer[] {
     { action: 'interrupt', label: 'Interrupt', params, event: { type: 'user.interrupt' } },
     { action: 'abort', label: 'Abort', params, event: { type: 'user.abort' } },
     { action: 'schedule', label: 'Schedule', params, needs: 'schedule', event: { type: 'user.schedule' } },
+    !!view.watches && { action: 'wake', label: 'Stop watching', params, event: { type: 'user.unwatch' } },
     { action: 'rename', label: 'Rename', params, needs: 'name', event: { type: 'user.configure' } },
     { action: 'takeover', label: 'Take over', params, event: { type: 'user.takeover' } },
     { action: 'handBack', label: 'Hand back', params, event: { type: 'user.handBack' } },

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { eventName, eventText, wakeCondition } from './conditions.js'
 
 /** A prompt of this length is already past most models' context. */
 export const MAX_MESSAGE_CHARS = 1_000_000
@@ -149,6 +150,26 @@ export const params = {
     timeZone: line(100).optional(),
     prompt: text.max(100_000).optional(),
   }),
+  wake: z.strictObject({
+    session,
+    until: wakeCondition.optional().describe('Without it, every watch that the user has set is removed.'),
+    prompt: text.max(4000).optional(),
+    timeoutMs: z
+      .number()
+      .min(1000)
+      .max(366 * 86_400_000)
+      .optional()
+      .describe('By default `maxWaitHours`.'),
+  }),
+  watches: onSession,
+  event: z.strictObject({
+    session,
+    text: eventText,
+    name: eventName.optional(),
+    clientId,
+    key: line(400).optional().describe("If it is given, it must be the session's key from `eventKey`."),
+  }),
+  eventKey: z.strictObject({ session, revoke: z.boolean().optional() }),
   rename: z.strictObject({ session, name: line(100) }),
   setLead: z.strictObject({ session, lead: session.nullable() }),
   takeover: onSession,

@@ -1,6 +1,7 @@
 // The types of the actions and their results, which `bide` and `bide/client` both export.
 export type { Bide, Results } from './api.js'
 export type { ErrorCode } from './bide-error.js'
+export type { WatchView } from './conditions.js'
 export type { EngineCapabilities, Json, Question, Request } from './engine.js'
 export type { Action, Params } from './params.js'
 export type { ChannelInvitation, ChannelView, DeviceView, PhoneView, Refusal } from './phone.js'
@@ -38,5 +39,6 @@ export type {
   Step,
   WaitCall,
   WaitCondition,
+  Watch,
 } from './views.js'
 export type { Diff, Report, TaskView, WorktreeOutcome } from './task-views.js'

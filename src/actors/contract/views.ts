@@ -14,6 +14,7 @@ import type {
   Schedule,
   Status,
   WaitCall,
+  Watch,
 } from '../../machines/session/model.js'
 import type { Action } from './params.js'
 import type { Settings } from './settings.js'
@@ -71,6 +72,8 @@ export interface SessionView {
   mailbox: MailboxMessage[]
   jobs: Job[]
   waitCall: WaitCall | null
+  /** What the user has set with `wake`. Absent when there is none. */
+  watches?: Watch[]
   countdown: Countdown | null
   schedule: Schedule | null
   reportsTo: string | null

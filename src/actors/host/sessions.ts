@@ -22,7 +22,13 @@ import { SessionEffects } from './session-effects.js'
 /** An event, or how to make it from the session as it stands when its turn comes. */
 export type Request = SessionEvent | ((change: SessionChange) => SessionEvent)
 
-const HAS_RECEIPT = new Set<SessionEvent['type']>(['user.send', 'agent.message', 'agent.tell', 'report.bounced'])
+const HAS_RECEIPT = new Set<SessionEvent['type']>([
+  'user.send',
+  'agent.message',
+  'event.arrived',
+  'agent.tell',
+  'report.bounced',
+])
 
 /** How often a stream's signs of life are committed. The windows that they restart last minutes. */
 const ACTIVITY_EVERY_MS = 5000

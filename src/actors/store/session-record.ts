@@ -36,7 +36,7 @@ function tagsOf({ snapshot, engine, backlog }: SessionRecord): Tag[] {
   const context = sessionOf(snapshot)
   const tags: Tag[] = ['all', `status:${shownState(context).status}`]
   const hasProcess = engine.running || !context.is('engineClosed') || context.jobs.length > 0
-  if (hasProcess || context.waitCall || backlog.length > 0) tags.push('live')
+  if (hasProcess || context.waitCall || context.watches.length > 0 || backlog.length > 0) tags.push('live')
   if (context.cards.length > 0 || currentItem(context)?.snoozedUntil === null) tags.push('inbox')
   if (takesSlot(context)) tags.push('slot')
   if (context.is('queued') && context.task?.obstacles.length === 0) tags.push('ready')

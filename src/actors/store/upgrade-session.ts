@@ -49,6 +49,7 @@ function valueOf(old: Format1): Json {
     wait: wait ? { waiting: { nudges: NUDGES[wait.nudges] ?? 'nudgedThrice', limits } } : 'noWait',
     request: requests.length > 0 ? 'requestOpen' : 'noRequest',
     waitTool: waitCall ? old.value.waitTool : 'noCall',
+    consent: 'notAsking',
     countdown: countdown?.phase === 'running' ? 'executing' : (countdown?.phase ?? 'noCountdown'),
     worktree: 'unmerged',
     status: statusOf(old),
@@ -83,6 +84,8 @@ export function upgradeSession(stored: unknown): Upgraded<SessionContext> {
   const upgraded = snapshotOf<SessionContext>(valueOf(old), {
     ...same,
     enginePid: process.pid,
+    watches: [],
+    keptBack: null,
     task: null,
     finishedAt: !turn && same.item?.reason === 'finished' ? same.item.raisedAt : null,
     spared: 0,

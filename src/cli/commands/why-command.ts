@@ -1,27 +1,34 @@
 import type { Bide } from '../../actors/contract/api.js'
+import type { WatchView } from '../../actors/contract/conditions.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { commandOf } from '../text/choice-text.js'
 import { describeUnread, sessionRow, statusLabel } from '../text/session-text.js'
 import { formatDeadline, formatDuration, formatTable, formatTime, oneLine } from '../text/terminal-text.js'
+import { describeWatch } from '../text/watch-text.js'
 import { noteIfUnwatched, withDaemon } from '../with-daemon.js'
 
 export const why: Define = (command, cli) => {
   command.argument(...SESSION_ARGUMENT).action(async (name: string) => {
-    const { session, lead } = await withDaemon(cli, 'read', async (bide, daemon) => {
+    const { watches, session, lead } = await withDaemon(cli, 'read', async (bide, daemon) => {
       const view = await bide.get({ session: name })
       await noteIfUnwatched(cli, daemon, view.id)
-      return { session: view, lead: view.reportsTo && (await nameOfLead(bide, view.reportsTo)) }
+      // A daemon of the first release has no such action.
+      const watches = await bide.watches({ session: view.id }).catch(() => [])
+      return { watches, session: view, lead: view.reportsTo && (await nameOfLead(bide, view.reportsTo)) }
     })
     const { state, decision, waiting, jobs } = session
     const next = session.next.map((each) => ({ ...each, dueAt: new Date(each.dueAt).toISOString() }))
-    cli.print({ ...sessionRow(session), state, rule: decision?.rule ?? null, decision, waiting, jobs, next }, () => {
-      const rows = facts(session, lead).flatMap(([label, lines]) =>
-        lines.map((line, at) => [cli.paint('dim', at === 0 ? label : ''), oneLine(line, 400)]),
-      )
-      return `${cli.paint('bold', oneLine(session.name))} is ${statusLabel(session, cli.paint)}\n${formatTable(rows)}`
-    })
+    cli.print(
+      { ...sessionRow(session), state, rule: decision?.rule ?? null, decision, waiting, jobs, watches, next },
+      () => {
+        const rows = facts(session, lead, watches).flatMap(([label, lines]) =>
+          lines.map((line, at) => [cli.paint('dim', at === 0 ? label : ''), oneLine(line, 400)]),
+        )
+        return `${cli.paint('bold', oneLine(session.name))} is ${statusLabel(session, cli.paint)}\n${formatTable(rows)}`
+      },
+    )
   })
 }
 
@@ -31,7 +38,7 @@ async function nameOfLead(bide: Bide, id: string): Promise<string> {
   return `${lead?.name ?? id}, which is ${lead?.status ?? 'gone'}, so its replies come to you`
 }
 
-function facts(session: SessionView, lead: string | null): [label: string, lines: string[]][] {
+function facts(session: SessionView, lead: string | null, watches: WatchView[]): [label: string, lines: string[]][] {
   const { decision, inbox, waiting, jobs, next, mailbox, cards, waitCall, countdown, costUsd, automaticCostUsd } =
     session
   const age = (since: number): string => formatDuration(Date.now() - since)
@@ -46,6 +53,7 @@ function facts(session: SessionView, lead: string | null): [label: string, lines
     ['Cards', cards.map(({ kind, text }) => `${kind}: ${text}`)],
     ['Waiting', waiting ? [`${age(waiting.since)} so far, on ${waiting.on}; ${checkIns}`] : []],
     ['Paused', waitCall ? [`${age(waitCall.startedAt)} so far: ${waitCall.reason}`] : []],
+    ['Watching', watches.flatMap(describeWatch)],
     ['Countdown', countdown ? [`${countdown.reason} (${countdown.phase}): ${countdown.command}`] : []],
     ['Jobs', jobs.map((job) => `${job.description} (${job.service ? 'service' : job.kind}, ${age(job.startedAt)})`)],
     ['Mailbox', mailbox.map(describeUnread)],

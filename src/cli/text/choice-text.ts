@@ -9,6 +9,7 @@ const COMMANDS: Partial<Record<Choice['action'], string>> = {
   handBack: 'takeover --hand-back',
   remove: 'delete',
   stopCommand: 'kill',
+  wake: 'wake --clear',
 }
 
 /** What can be done with one of a session's cards, or with none named, with the session and its inbox item. */

@@ -75,6 +75,7 @@ function rowLine({ row, onTag }: RowEntry, paint: Paint, whole: boolean): Line |
 const LABELS: Record<MessageKind, string> = {
   user: 'You',
   agent: 'Another agent',
+  event: 'Event',
   probe: 'Probe',
   card_request: 'Card request',
   check_in: 'Check-in',

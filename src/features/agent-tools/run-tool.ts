@@ -1,6 +1,7 @@
 import { BideError } from '../../actors/contract/bide-error.js'
 import { parseSettings, settingsSchema } from '../../actors/contract/settings.js'
 import type { Core } from '../../actors/extension.js'
+import { describeCondition } from '../../detect/wait-condition.js'
 import type { SessionContext, WaitEnding } from '../../machines/session/context.js'
 import type { SessionEvent } from '../../machines/session/events.js'
 import type { Schedule, WaitCondition } from '../../actors/contract/views.js'
@@ -53,9 +54,11 @@ async function callWait(core: Core, caller: Caller, call: CallOf<'wait'>): Promi
     isOpen: ({ waitCall }) => waitCall?.callId === callId,
     outcome: ({ waitResult }) => (waitResult?.callId === callId ? waitResult : null),
   })
-  const { ended, waitedMs } = result ?? { ended: 'stopped', waitedMs: core.clock.now() - askedAt }
+  const { ended, waitedMs, saw } = result ?? { ended: 'stopped', waitedMs: core.clock.now() - askedAt }
   const waited = `Waited ${Number((waitedMs / 1000).toFixed(1))} s.`
-  return `${ended === 'handed_over' ? 'The wait goes on.' : `Wait ended: ${ended}.`} ${waited} ${advice(ended, until)}`
+  const text = `${ended === 'handed_over' ? 'The wait goes on.' : `Wait ended: ${ended}.`} ${waited} ${advice(ended, until)}${saw ? `\n${saw}` : ''}`
+  if (ended === 'failed' || ended === 'denied') throw new BideError('refused', text)
+  return text
 }
 
 function advice(ended: WaitEnding, until: WaitCondition | null): string {
@@ -63,7 +66,13 @@ function advice(ended: WaitEnding, until: WaitCondition | null): string {
     case 'elapsed':
       return until ? `The time is up, and ${stateOf(until, false)}.` : 'The time is up.'
     case 'condition':
+      if (until && 'event' in until)
+        return 'The event has arrived. If it does not follow this result, end your turn now to receive it.'
       return until ? `Now ${stateOf(until, true)}.` : 'It is met.'
+    case 'failed':
+      return 'Its condition cannot be watched.'
+    case 'denied':
+      return 'The user did not allow it, and nothing was run or requested.'
     case 'message':
       return 'A message has arrived for you. If it does not follow this result, end your turn now to receive it.'
     case 'stopped':
@@ -76,7 +85,8 @@ function advice(ended: WaitEnding, until: WaitCondition | null): string {
 function stateOf(until: WaitCondition, met: boolean): string {
   if ('pid' in until) return `process ${until.pid} is ${met ? 'not' : 'still'} running`
   if ('port' in until) return `port ${until.port} is ${met ? 'open' : 'still closed'}`
-  return `the file ${until.file} ${met ? 'exists' : 'is still not there'}`
+  if ('file' in until) return `the file ${until.file} ${met ? 'exists' : 'is still not there'}`
+  return `the condition (${describeCondition(until)}) is ${met ? 'met' : 'not met'}`
 }
 
 async function callCountdown(core: Core, caller: Caller, call: CallOf<'countdown_start'>): Promise<string> {

@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { MAX_MESSAGE_CHARS } from '../../actors/contract/params.js'
 import type { ToolCall } from './parse-tool-call.js'
+import { untilArgument } from './until-argument.js'
 
 const credential = z.string().min(1).max(200)
 const callId = z.uuid()
@@ -50,34 +51,22 @@ const between = (min: number, max: number): z.ZodNumber =>
 const reason = words(MAX_REASON_CHARS).refine((text) => !/[\r\n]/.test(text.trim()), 'one line')
 const hasOne = (...values: unknown[]): boolean => values.filter((value) => value !== undefined).length === 1
 
-const until = z
-  .strictObject(
-    {
-      pid: between(1, 2 ** 31 - 1)
-        .int('a whole number')
-        .optional()
-        .describe('This process exits.'),
-      file: withoutNul(4096).optional().describe("This file exists. A relative path starts at the session's folder."),
-      port: between(1, 65535).int('a whole number').optional().describe('This loopback port accepts a connection.'),
-    },
-    'an object with exactly one of pid, file and port',
-  )
-  .refine(({ pid, file, port }) => hasOne(pid, file, port), 'an object with exactly one of pid, file and port')
-
 const wait = z
   .strictObject({
     reason: reason.describe('What you are waiting for, in one line. The user sees it.'),
     seconds: amount.optional(),
     minutes: amount.optional(),
     hours: amount.optional(),
-    until: until.optional().describe('Ends the wait early; the duration is then its limit. Give exactly one field.'),
+    until: untilArgument
+      .optional()
+      .describe('Ends the wait early; the duration is then its limit. Give exactly one field.'),
   })
   .refine((it) => hasOne(it.seconds, it.minutes, it.hours), 'Give exactly one of seconds, minutes and hours')
-  .transform(({ reason, seconds = 0, minutes = 0, hours = 0, until: { pid, file, port } = {} }) => ({
+  .transform(({ reason, seconds = 0, minutes = 0, hours = 0, until = null }) => ({
     tool: 'wait' as const,
     reason: reason.trim(),
     durationMs: Math.ceil((seconds + minutes * 60 + hours * 3600) * 1000),
-    until: pid ? { pid } : file ? { file } : port ? { port } : null,
+    until,
   }))
   .refine(({ durationMs }) => durationMs <= MAX_WAIT_MS, 'That duration ends past the last date; give the real one')
 

@@ -12,7 +12,7 @@ export const storedNotification: z.ZodType<Notification> = z.object({
   level: z.enum(['news', 'demand']),
   about: z.enum([
     ...(['finished', 'question', 'permission', 'error', 'wait_timeout'] as const),
-    ...(['session_update', 'long_wait', 'runaway', 'approval'] as const),
+    ...(['session_update', 'long_wait', 'runaway', 'needs_input', 'loop', 'approval'] as const),
   ]),
   text: z.string(),
   origin: z.enum(['local', 'remote']),

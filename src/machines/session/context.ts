@@ -14,6 +14,7 @@ import type {
   Permissions,
   Schedule,
   WaitCall,
+  Watch,
 } from './model.js'
 import type { Task } from './task-model.js'
 
@@ -118,7 +119,7 @@ export interface Wait {
 }
 
 /** How a call of the `wait` tool returned. */
-export type WaitEnding = 'elapsed' | 'message' | 'condition' | 'stopped' | 'handed_over'
+export type WaitEnding = 'elapsed' | 'message' | 'condition' | 'stopped' | 'handed_over' | 'failed' | 'denied'
 
 export interface OpenRequest extends Request {
   key: string
@@ -126,6 +127,8 @@ export interface OpenRequest extends Request {
   snoozedUntil: number | null
   /** Raised by `countdown_start`, not by the engine. */
   countdown?: boolean
+  /** Raised by `wait`, for its condition. */
+  watch?: boolean
 }
 
 export interface TaskContext extends Task {
@@ -179,9 +182,12 @@ export interface SessionContext {
   jobEndedAt: number | 'turnEnd' | null
   ownWakeAt: number | null
   schedule: Schedule | null
-  /** `handOverAt` is when the call must return early. */
-  waitCall: (WaitCall & { handOverAt: number | null }) | null
-  waitResult: { callId: string; ended: WaitEnding; waitedMs: number } | null
+  /** `handOverAt` is when the call must return early, and `seen` what the last look at its condition found. */
+  waitCall: (WaitCall & { handOverAt: number | null; seen?: string }) | null
+  waitResult: { callId: string; ended: WaitEnding; waitedMs: number; saw?: string } | null
+  watches: Watch[]
+  /** Finished replies that a hold has kept from the user. */
+  keptBack: string | null
   countdown: Omit<Countdown, 'phase'> | null
   countdownAnswer: { callId: string; allowed: boolean; text: string } | null
   /** When an engine that stays idle is closed. */
@@ -232,6 +238,8 @@ export function newSession(identity: Identity, now: number): SessionContext {
     schedule: null,
     waitCall: null,
     waitResult: null,
+    watches: [],
+    keptBack: null,
     countdown: null,
     countdownAnswer: null,
     parkAt: now,

@@ -17,7 +17,7 @@ export const DEADLINES: Record<DeadlineKind, DeadlineRule> = {
   schedule: { at: (it) => !it.is('closed') && it.schedule?.nextAt, text: 'the schedule wakes it' },
   longWait: { at: (it) => it.wait?.longWaitAt, text: 'the wait counts as a long one' },
   waitLimit: { at: (it) => it.wait?.limitAt, text: 'the wait is handed back to you' },
-  waitTool: { at: (it) => it.waitCall?.dueAt, text: 'its wait call ends' },
+  waitTool: { at: (it) => !it.is('askingToWatch') && it.waitCall?.dueAt, text: 'its wait call ends' },
   waitHandOver: {
     at: (it) => it.is('blocking') && it.waitCall?.handOverAt,
     text: "its wait call returns before the engine's time-out, and Bide holds it",

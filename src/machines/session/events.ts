@@ -3,7 +3,7 @@ import type { RequestKind } from '../../detect/transcript-row.js'
 import type { TurnKind, TurnReading } from '../../detect/turn-reading.js'
 import type { Answer, EngineEvent, Failure, Picture } from '../engine-event.js'
 import type { EndedTurn, Probe, Identity } from './context.js'
-import type { Card, DeadlineKind, Hold, Origin, Permissions, Schedule, WaitCondition } from './model.js'
+import type { Card, DeadlineKind, Hold, Origin, Permissions, Schedule, WaitCondition, Watch } from './model.js'
 import type { TaskEvent } from './task-events.js'
 
 type UserEvent =
@@ -21,6 +21,8 @@ type UserEvent =
   | { type: 'user.stop'; to: 'stopped' | 'archived' | 'suspended' }
   | { type: 'user.schedule'; schedule: Omit<Schedule, 'nextAt'> | null }
   | ({ type: 'user.configure' } & Partial<Omit<Identity, 'id'>>)
+  | { type: 'user.watch'; watch: Omit<Watch, 'startedAt'> }
+  | { type: 'user.unwatch' }
   | { type: 'user.takeover' }
   | { type: 'user.handBack' }
 
@@ -30,7 +32,10 @@ type ToolEvent =
   | { type: 'agent.message'; id: string; text: string; senderId: string; sender: string; release?: boolean }
   /** `durationMs` is as the agent asked; the session applies `timeScale`. The result appears in `waitResult`. */
   | { type: 'wait.called'; callId: string; reason: string; durationMs: number; until: WaitCondition | null }
-  | { type: 'wait.met'; callId: string }
+  /** `saw` is what the watch of its condition found, or why that cannot work. */
+  | { type: 'wait.met'; callId: string; saw?: string }
+  | { type: 'wait.seen'; callId: string; saw: string }
+  | { type: 'wait.failed'; callId: string; saw: string }
   /** The engine gave the call up. */
   | { type: 'wait.cancelled'; callId: string }
   | { type: 'countdown.cancelled'; callId: string }
@@ -41,6 +46,8 @@ type ToolEvent =
 /** From the supervisor itself. */
 type SystemEvent =
   | { type: 'card.raised'; card: Omit<Card, 'key' | 'raisedAt'> }
+  | { type: 'event.arrived'; id: string; name: string | null; text: string }
+  | { type: 'watch.ended'; id: string; met: boolean; saw: string }
   | { type: 'card.cleared'; id: string }
   /** Tells the agent something: in mid-turn if `now` and the engine can, else in a turn of its own. */
   | { type: 'agent.tell'; id: string; text: string; when: 'now' | 'turnEnd' }
@@ -101,6 +108,8 @@ export type InnerEvent =
   | { type: 'engine.needed' | 'engine.gone' | 'login.failed' }
   | { type: 'request.raised'; kind: RequestKind }
   | { type: 'requests.cleared' | 'item.raised' | 'countdown.allowed' | 'countdown.refused' }
+  | { type: 'wait.began' | 'wait.over' | 'consent.given' | 'consent.withdrawn' }
+  | { type: 'consent.refused'; saw: string }
   | { type: 'nudge.sent' | 'wait.handedBack' | 'wake.delivered' | 'limit.reached' }
 
 /** What the hold and the probe tell their session. */

@@ -1,6 +1,7 @@
 import { and, type GuardPredicate, not, or, stateIn } from 'xstate'
 import { HOLD_KINDS } from '../../detect/hold-kinds.js'
 import { isOwedCheckIn } from './check-in.js'
+import { permissionFor } from './consent.js'
 import type { ChartContext } from './draft.js'
 import { endsATurn } from './end-turn.js'
 import { hasNothingToDo } from './engine-output.js'
@@ -11,6 +12,7 @@ import { liveJobs } from './jobs.js'
 import { MAX_COUNTED_CHECK_INS } from './limits.js'
 import { lettersForOpenTurn, mailIsBlocked, nextLetter } from './mailbox.js'
 import type { Mode } from './modes.js'
+import { isAwaitedEvent } from './outside.js'
 import { wasSeen } from './seen.js'
 import { readsOnlyAfter } from './turn.js'
 import { overSessionCap, overSpendCap } from './unattended.js'
@@ -66,7 +68,7 @@ const hasWorktree = when(({ task }) => task?.worktree)
 
 const KEEPS_WAITING = /^verdict\.(deliver|retry|gate|hold|probe|askCard|stay)$/
 const ACTS_WHILE_STOPPING =
-  /^(user|merge|worktree|card|machine|session|wait|countdown)\.|^(usage|message\.read|agent\.message)$/
+  /^(user|merge|worktree|card|machine|session|wait|countdown)\.|^(usage|message\.read|agent\.message|event\.arrived)$/
 
 /** Each guard of the session's chart: in plain words, which finish "This is taken if …", and as a test. */
 const GUARDS = {
@@ -271,6 +273,15 @@ const GUARDS = {
     when(({ waitCall }, event) => waitCall?.callId === callIdOf(event)),
   ],
   waitCallHasMail: ['a message has arrived for the agent', when((session) => mailForWaitCall(session).length > 0)],
+  awaitedEventIsHere: [
+    'the event that it waits for has arrived',
+    when((session) => mailForWaitCall(session).some((letter) => isAwaitedEvent(session, letter))),
+  ],
+  conditionNeedsPermission: [
+    'its condition is a command, or an address beyond this machine',
+    when(({ waitCall }) => permissionFor(waitCall?.until)),
+  ],
+  isAskingToWatch: ['its request is unanswered', within('askingToWatch')],
   isKnownCountdown: [
     'this countdown was asked for before, and is only asked again',
     when(({ countdown, countdownAnswer }, event) =>

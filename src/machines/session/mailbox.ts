@@ -6,13 +6,13 @@ import type { Session } from './modes.js'
 import { endedJobLines, fromBide } from './prompts.js'
 import { noteAnswered } from './replies.js'
 import { openTurn } from './turn.js'
-import { isBlocked } from './unattended.js'
+import { isBlocked, isBounded, isKept } from './unattended.js'
 
 type NewLetter = Pick<Letter, 'from' | 'text'> & Partial<Letter>
 
 /** Somebody wrote it, so it is never dropped. Bide's own messages are made again when they are needed. */
 export function isWritten({ from }: Letter): boolean {
-  return from === 'user' || from === 'agent'
+  return from === 'user' || from === 'agent' || from === 'event'
 }
 
 /** One of Bide's hidden questions. */
@@ -62,7 +62,9 @@ export function hasUnreadUserMessage(session: Session): boolean {
 /** The message that opens the next turn: the user's first, then the others in the order sent. */
 export function nextLetter(session: ChartContext): Letter | undefined {
   if (session.mailbox.length === 0 || session.requests.length > 0) return undefined
-  const ready = session.mailbox.filter((letter) => isReady(letter) && !isBlocked(session, letter))
+  const ready = session.mailbox.filter(
+    (letter) => isReady(letter) && !isBlocked(session, letter) && !isKept(session, letter),
+  )
   return ready.find(({ from }) => from === 'user') ?? ready[0]
 }
 
@@ -78,14 +80,15 @@ function withJobNews(session: Draft, letter: Letter): string {
   if (isSecret(letter)) return text
   const untold = session.endedJobs.filter(({ told }) => !told)
   for (const job of untold) job.told = true
-  const rides = untold.length > 0 && !session.capabilities.wakesItself && ['user', 'agent', 'wake'].includes(from)
+  const rides =
+    untold.length > 0 && !session.capabilities.wakesItself && ['user', 'agent', 'event', 'wake'].includes(from)
   return rides ? `${text}\n\n${fromBide(endedJobLines(untold).join('\n'))}` : text
 }
 
 export function hand(session: Draft, letter: Letter): void {
   const attempt = (letter.attempt ?? 0) + 1
   Object.assign(letter, { state: 'handed', attempt })
-  if (letter.from === 'agent' && attempt === 1) session.agentDeliveries += 1
+  if (isBounded(letter) && attempt === 1) session.agentDeliveries += 1
   session.raise({ type: 'engine.needed' })
   session.out.effects.push({ type: 'engine.send', id: letter.id, text: withJobNews(session, letter), attempt })
 }
@@ -143,7 +146,10 @@ export function noteRead(session: Draft, id: string): void {
 }
 
 export function mailIsBlocked(session: ChartContext): boolean {
-  return !session.blockNoted && session.mailbox.some((letter) => isReady(letter) && isBlocked(session, letter))
+  return (
+    !session.blockNoted &&
+    session.mailbox.some((letter) => isReady(letter) && isBlocked(session, letter) && !isKept(session, letter))
+  )
 }
 
 /** A wake that has not been handed over is of no use once its schedule or its session has ended. */

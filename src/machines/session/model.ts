@@ -1,4 +1,5 @@
 import type { HoldKind, InboxReason, MessageKind } from '../../detect/transcript-row.js'
+import type { WaitCondition } from '../../detect/wait-condition.js'
 import type { Json } from '../engine-event.js'
 
 export type Status =
@@ -21,6 +22,8 @@ export interface InboxItem {
   /** What the user reads. A long reply is cut at its start; `replySeq` names the row that has it whole. */
   text: string
   replySeq: number | null
+  /** Replies before this one that a hold kept from the user. */
+  earlier?: string
   raisedAt: number
   snoozedUntil: number | null
 }
@@ -30,20 +33,22 @@ export const CARD_KINDS = {
   session_update: 'news',
   long_wait: 'news',
   runaway: 'news',
+  needs_input: 'demand',
+  loop: 'news',
   approval: 'demand',
 } as const satisfies Record<string, 'news' | 'demand'>
 
 export type CardKind = keyof typeof CARD_KINDS
 
 export interface Card {
-  /** The kind itself, but the command's id for a `runaway`. A newer card replaces the one with its id. */
+  /** The kind itself, but the command's id for one that is about a command. A newer card replaces the one with its id. */
   id: string
   /** As an item's: a card that replaces this one has another. */
   key: string
   kind: CardKind
   text: string
   raisedAt: number
-  /** For a `runaway`: the command as typed. */
+  /** For a `runaway` or a `needs_input`: the command as typed. */
   command?: string
   /** For an `approval`: what approving it changes. */
   change?: { name: string; value: Json }
@@ -91,7 +96,18 @@ export interface Schedule {
   nextAt: number
 }
 
-export type WaitCondition = { pid: number } | { file: string } | { port: number }
+export type { WaitCondition }
+
+/** A condition that the user has set with `wake`. */
+export interface Watch {
+  id: string
+  until: WaitCondition
+  /** What the agent is told to do when it is met. */
+  prompt: string | null
+  startedAt: number
+  /** When it is given up, and the user is told. */
+  dueAt: number
+}
 
 /** A call of the `wait` tool. */
 export interface WaitCall {

@@ -7,6 +7,7 @@ export type Mode =
   | ('supervised' | 'takenOver' | 'attached')
   | ('engineClosed' | 'engineStarting' | 'parkable')
   | ('nudgedOnce' | 'nudgedTwice' | 'nudgedThrice' | 'handedBack' | 'overdue')
+  | 'askingToWatch'
   | 'requestOpen'
   | ('blocking' | 'asking' | 'approved' | 'counting' | 'executing')
   | ('idle' | 'resting' | 'surfaced' | 'held')

@@ -15,7 +15,9 @@ export function standingInstructions(
   { glanceCardsEnabled }: SessionSettings,
   { hasTools }: { hasTools: boolean },
 ): string {
-  const pause = hasTools ? " To pause, make one call of Bide's `wait` tool for the real duration." : ''
+  const pause = hasTools
+    ? " To pause, make one call of Bide's `wait` tool for the real duration. Its `until` watches CI checks, a review, a command, a URL, another session or an event for you, at no cost."
+    : ''
   return [
     'You run under Bide, which reads the end of each turn and calls the user only if they are needed.',
     '- If you end a turn only because work is still running (a build, CI, a sub-agent), close with this line, and Bide will bring you back:',

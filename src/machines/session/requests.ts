@@ -33,18 +33,20 @@ export function removeRequests(session: Draft, gone: OpenRequest[]): void {
   if (gone.length === 0) return
   session.requests = session.requests.filter((open) => !gone.includes(open))
   if (gone.some(({ countdown }) => countdown)) session.raise({ type: 'countdown.refused' })
+  if (gone.some(({ watch }) => watch)) session.raise({ type: 'consent.withdrawn' })
   if (session.requests.length === 0) session.raise({ type: 'requests.cleared' })
 }
 
 function sendAnswer(session: Draft, open: OpenRequest, answer: Answer, by: 'user' | 'policy'): void {
-  const { key, raisedAt, snoozedUntil, countdown, ...request } = open
+  const { key, raisedAt, snoozedUntil, countdown, watch, ...request } = open
   const text = answer.text ?? Object.values(answer.answers ?? {}).join('; ')
   writeRow(session, { kind: 'answer', id: request.id, allowed: answer.allowed, text, by })
   if (countdown) {
     session.countdownAnswer = { callId: request.id, allowed: answer.allowed, text }
     session.raise({ type: answer.allowed ? 'countdown.allowed' : 'countdown.refused' })
-  } else session.out.effects.push({ type: 'engine.answer', request, answer })
-  const isLost = by === 'user' && !answer.allowed && !countdown && !session.capabilities.denialText
+  } else if (watch) session.raise(answer.allowed ? { type: 'consent.given' } : { type: 'consent.refused', saw: text })
+  else session.out.effects.push({ type: 'engine.answer', request, answer })
+  const isLost = by === 'user' && !answer.allowed && !countdown && !watch && !session.capabilities.denialText
   if (isLost && answer.text) post(session, { from: 'user', text: answer.text })
 }
 
@@ -61,7 +63,7 @@ function policyAnswer(session: Draft, { kind, warning }: Request): Answer | unde
     : { allowed: false, text: 'This session denies all that needs a permission.' }
 }
 
-export function openRequest(session: Draft, request: Request & { countdown?: boolean }): void {
+export function openRequest(session: Draft, request: Request & Pick<OpenRequest, 'countdown' | 'watch'>): void {
   if (session.requests.some(({ id }) => id === request.id)) return
   session.raise({ type: 'activity' })
   writeRow(session, { kind: 'request', id: request.id, request: request.kind, text: request.text })

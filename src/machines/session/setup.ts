@@ -2,9 +2,10 @@ import { type AnyActorRef, sendTo, setup } from 'xstate'
 import { holdMachine } from '../hold.js'
 import { probeMachine } from '../probe.js'
 import * as checkIn from './check-in.js'
+import * as consent from './consent.js'
 import type { WaitEnding } from './context.js'
 import * as countdown from './countdown.js'
-import { type ChartContext, edit, type Edit, editOn, refuse } from './draft.js'
+import { type ChartContext, type Draft, edit, type Edit, editOn, refuse } from './draft.js'
 import { abandonProbe, endDroppedTurn, endTurn } from './end-turn.js'
 import * as output from './engine-output.js'
 import type { ChartEvent } from './events.js'
@@ -15,6 +16,7 @@ import { noteJobEnd, noteJobStart, tellJobEnded } from './jobs.js'
 import * as mailbox from './mailbox.js'
 import * as messages from './messages.js'
 import * as outcomes from './outcomes.js'
+import * as outside from './outside.js'
 import { PROBE_PROMPT } from './prompts.js'
 import { keepReply } from './replies.js'
 import { answerRequest, closeRequests, openRequest, refuseAnswer, snooze } from './requests.js'
@@ -33,16 +35,20 @@ const tell = (child: 'hold' | 'probe', type: 'activity' | 'due' | 'slept'): Edit
     ({ context, event }: { context: ChartContext; event: ChartEvent }) => ({ ...event, type, now: context.now }),
   )
 
+/** What the event that ends a wait call has seen, or at the call's limit what the last look saw. */
+const sawOf = ({ waitCall }: Draft, event: ChartEvent): string | undefined =>
+  event.type === 'due.waitTool' ? waitCall?.seen : 'saw' in event ? event.saw : undefined
+
 const endBlockingWait = (ended: WaitEnding): Edit =>
-  edit((session) => {
-    waitCall.answerWaitCall(session, ended)
-    waitCall.endWaitCall(session, ended)
+  edit((session, event) => {
+    waitCall.answerWaitCall(session, ended, sawOf(session, event))
+    waitCall.endWaitCall(session, ended, sawOf(session, event))
   })
 
 const endDetachedWait = (ended: WaitEnding): Edit =>
-  edit((session) => {
-    if (ended === 'elapsed' || ended === 'condition') waitCall.wakeFromWaitCall(session, ended)
-    waitCall.endWaitCall(session, ended)
+  edit((session, event) => {
+    if (ended !== 'message' && ended !== 'stopped') waitCall.wakeFromWaitCall(session, ended, sawOf(session, event))
+    waitCall.endWaitCall(session, ended, sawOf(session, event))
   })
 
 /** The name of each action of the session's chart, and the function that it stands for. */
@@ -190,6 +196,20 @@ const actions = {
   wakeConditionMet: endDetachedWait('condition'),
   yieldToMessage: endDetachedWait('message'),
   dropWaitCall: endDetachedWait('stopped'),
+  answerFailed: endBlockingWait('failed'),
+  answerDenied: endBlockingWait('denied'),
+  wakeFailed: endDetachedWait('failed'),
+  wakeDenied: endDetachedWait('denied'),
+  noteSeen: editOn('wait.seen', waitCall.noteSeen),
+  askToWatch: edit(consent.askToWatch),
+  beginWatching: edit(consent.beginWatching),
+  withdrawWatchRequest: edit(consent.withdrawWatchRequest),
+
+  // Events, and the user's watches.
+  takeEvent: editOn('event.arrived', outside.takeEvent),
+  addWatch: editOn('user.watch', outside.addWatch),
+  dropWatches: edit(outside.dropWatches),
+  endWatch: editOn('watch.ended', outside.endWatch),
 
   // The countdown.
   askForCountdown: editOn('countdown.called', countdown.askForCountdown),

@@ -38,7 +38,7 @@ export const controlChart = sessionSetup.createStateConfig({
     attached: {
       id: 'attached',
       description: 'It runs in your own terminal, and Bide only watches.',
-      on: { ...IN_A_TERMINAL, 'agent.message': REFUSED, 'agent.tell': {} },
+      on: { ...IN_A_TERMINAL, 'agent.message': REFUSED, 'event.arrived': REFUSED, 'agent.tell': {} },
     },
   },
 })

@@ -259,12 +259,15 @@ const deciding = sessionSetup.createStateConfig({
   },
 })
 
+const CLOSED = { actions: 'refuseClosed' } as const
+const TAKES_NOTHING_NEW = { 'agent.message': CLOSED, 'event.arrived': CLOSED, 'user.watch': CLOSED } as const
+
 const stopping = sessionSetup.createStateConfig({
   id: 'stopping',
   description: 'Bide is ending its engine and all that it started.',
   initial: 'toStopped',
   on: {
-    'agent.message': { actions: 'refuseClosed' },
+    ...TAKES_NOTHING_NEW,
     'user.stop': { guard: 'suspends' },
     '*': { guard: 'comesTooLate' },
   },
@@ -296,7 +299,7 @@ const closed = sessionSetup.createStateConfig({
     { guard: 'firstTurnMustWait', target: '#resting' },
     { guard: 'userMessageIsNext', target: '#running', actions: 'deliverNext' },
   ],
-  on: { ...LOST_ENGINE, 'item.raised': '#surfaced', 'agent.message': { actions: 'refuseClosed' }, 'agent.tell': {} },
+  on: { ...LOST_ENGINE, 'item.raised': '#surfaced', ...TAKES_NOTHING_NEW, 'agent.tell': {} },
   states: {
     stopped: {
       id: 'stopped',

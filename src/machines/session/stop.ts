@@ -6,6 +6,7 @@ import { loseProcess } from './failure.js'
 import { clearItem } from './inbox.js'
 import { CANCEL_GRACE_MS } from './limits.js'
 import { hasUnreadUserMessage, isWritten } from './mailbox.js'
+import { dropWatches } from './outside.js'
 import { closeRequests, removeRequests } from './requests.js'
 import { closeTurn, restartStall } from './turn.js'
 
@@ -37,6 +38,7 @@ export function beginStop(session: Draft, { to }: Sent<'user.stop'>): void {
   else clearItem(session)
   removeRequests(session, session.requests)
   Object.assign(session, { jobEndedAt: null, inboxCheckInAt: null, failures: 0 })
+  dropWatches(session)
   // Sending these would start the work again.
   session.mailbox = session.mailbox.filter(isWritten).map((letter) => ({ ...letter, state: 'draft' }))
   session.out.effects.push({ type: 'engine.stop' })

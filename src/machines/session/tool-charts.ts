@@ -3,7 +3,10 @@ import { sessionSetup } from './setup.js'
 export const waitToolChart = sessionSetup.createStateConfig({
   description: "The agent's call of the wait tool.",
   initial: 'noCall',
-  on: { 'wait.called': [{ guard: 'isKnownWaitCall' }, { actions: 'refuseSecondWait' }] },
+  on: {
+    'wait.called': [{ guard: 'isKnownWaitCall' }, { actions: 'refuseSecondWait' }],
+    'wait.seen': { guard: 'isThisWaitCall', actions: 'noteSeen' },
+  },
   states: {
     noCall: {
       description: 'There is none.',
@@ -20,12 +23,16 @@ export const waitToolChart = sessionSetup.createStateConfig({
       description: 'The turn is blocked on it.',
       always: [
         { guard: 'turnIsCutOff', target: 'noCall', actions: 'answerStopped' },
+        { guard: 'awaitedEventIsHere', target: 'noCall', actions: 'answerConditionMet' },
         { guard: 'waitCallHasMail', target: 'noCall', actions: 'answerMessageArrived' },
         { guard: 'noTurnIsOpen', target: 'detached', actions: 'handWaitOver' },
       ],
       on: {
         'due.waitTool': { target: 'noCall', actions: 'answerElapsed' },
         'wait.met': { guard: 'isThisWaitCall', target: 'noCall', actions: 'answerConditionMet' },
+        'wait.failed': { guard: 'isThisWaitCall', target: 'noCall', actions: 'answerFailed' },
+        'consent.refused': { target: 'noCall', actions: 'answerDenied' },
+        'consent.withdrawn': { guard: 'isAskingToWatch', target: 'noCall', actions: 'answerStopped' },
         'wait.cancelled': { guard: 'isThisWaitCall', target: 'noCall', actions: 'answerStopped' },
         'due.waitHandOver': { target: 'detached', actions: 'handWaitOver' },
       },
@@ -39,6 +46,28 @@ export const waitToolChart = sessionSetup.createStateConfig({
       on: {
         'due.waitTool': { target: 'noCall', actions: 'wakeElapsed' },
         'wait.met': { guard: 'isThisWaitCall', target: 'noCall', actions: 'wakeConditionMet' },
+        'wait.failed': { guard: 'isThisWaitCall', target: 'noCall', actions: 'wakeFailed' },
+        'consent.refused': { target: 'noCall', actions: 'wakeDenied' },
+        'consent.withdrawn': { guard: 'isAskingToWatch', target: 'noCall', actions: 'dropWaitCall' },
+      },
+    },
+  },
+})
+
+export const consentChart = sessionSetup.createStateConfig({
+  description: "Whether Bide may watch the condition of the agent's wait.",
+  initial: 'notAsking',
+  states: {
+    notAsking: {
+      description: 'There is no condition, or it needs no permission, or you have given that.',
+      on: { 'wait.began': { guard: 'conditionNeedsPermission', target: 'askingToWatch', actions: 'askToWatch' } },
+    },
+    askingToWatch: {
+      id: 'askingToWatch',
+      description: 'Nothing is run or requested until you allow it, and the time of the wait stands still.',
+      on: {
+        'consent.given': { target: 'notAsking', actions: 'beginWatching' },
+        'wait.over': { target: 'notAsking', actions: 'withdrawWatchRequest' },
       },
     },
   },

@@ -65,7 +65,9 @@ export function openTurn(session: Draft, openedBy: MessageKind | 'engine'): Turn
   session.late = null
   if (openedBy !== 'probe') forgetSuccess(session)
   if (openedBy !== 'probe' && openedBy !== 'card_request') session.jobEndedAt = null
-  clearSetback(session)
+  // An event takes nothing out of the inbox. What the agent makes of it does.
+  if (openedBy === 'event') session.inboxCheckInAt = null
+  else clearSetback(session)
   restartStall(session)
   return turn
 }

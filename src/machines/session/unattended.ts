@@ -1,10 +1,10 @@
 import type { Letter } from './context.js'
 import type { ChartContext, Draft } from './draft.js'
-import { surface } from './inbox.js'
+import { questionStands, surface } from './inbox.js'
 import { MAX_AGENT_DELIVERIES } from './limits.js'
 import { closeTurn } from './turn.js'
 
-// The bounds on what happens with no word from the user: its cost, and the messages between agents.
+// The bounds on what happens with no word from the user: its cost, and the messages of agents and events.
 
 type Spender = Pick<ChartContext, 'usage' | 'settings'>
 
@@ -29,9 +29,21 @@ export function overSpendCap(session: Spender): boolean {
   )
 }
 
-export function isBlocked(session: ChartContext, { from }: Letter): boolean {
+export function isBounded({ from }: Letter): boolean {
+  return from === 'agent' || from === 'event'
+}
+
+/** An event is not the user, so it waits behind whatever only the user can settle. */
+export function isKept(session: ChartContext, { from }: Letter): boolean {
+  return (
+    from === 'event' && (session.requests.length > 0 || questionStands(session) || session.item?.reason === 'error')
+  )
+}
+
+export function isBlocked(session: ChartContext, letter: Letter): boolean {
+  const { from } = letter
   if (from === 'user' || from === 'check_in') return false
-  return overSpendCap(session) || (from === 'agent' && session.agentDeliveries >= MAX_AGENT_DELIVERIES)
+  return overSpendCap(session) || (isBounded(letter) && session.agentDeliveries >= MAX_AGENT_DELIVERIES)
 }
 
 function passedCap({ id, usage, settings }: Draft): string {
@@ -54,7 +66,7 @@ export function raiseSpendCap(session: Draft): void {
 
 export function raiseBlockedMail(session: Draft): void {
   if (overSpendCap(session)) return raiseSpendCap(session)
-  const text = `Other agents have sent it ${MAX_AGENT_DELIVERIES} messages in a row, so the rest wait; send it a message to let them through.`
+  const text = `Other agents and events have sent it ${MAX_AGENT_DELIVERIES} messages in a row, so the rest wait; send it a message to let them through.`
   raiseBlock(session, 'agent_chatter', text)
 }
 

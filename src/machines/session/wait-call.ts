@@ -5,7 +5,7 @@ import type { Sent } from './events.js'
 import { MAX_LINE_CHARS } from './limits.js'
 import { post } from './mailbox.js'
 import { fromBide } from './prompts.js'
-import { isBlocked } from './unattended.js'
+import { isBlocked, isKept } from './unattended.js'
 import { inWords, noteWork } from './wait.js'
 
 const HOW: Record<WaitEnding, string> = {
@@ -14,6 +14,8 @@ const HOW: Record<WaitEnding, string> = {
   message: 'A message arrived.',
   stopped: 'It was stopped.',
   handed_over: 'It goes on outside the turn.',
+  failed: 'Its condition cannot be watched.',
+  denied: 'The user did not allow its condition to be watched.',
 }
 
 export function startWaitCall(session: Draft, { callId, durationMs, until, ...given }: Sent<'wait.called'>): void {
@@ -25,6 +27,7 @@ export function startWaitCall(session: Draft, { callId, durationMs, until, ...gi
   session.waitCall = { callId, reason, startedAt: now, dueAt: now + windowMs, until, handOverAt }
   writeNotice(session, 'wait', `Waiting up to ${inWords(session, windowMs)}: ${reason}`)
   noteWork(session)
+  session.raise({ type: 'wait.began' })
 }
 
 export function refuseSecondWait(session: Draft): void {
@@ -32,16 +35,27 @@ export function refuseSecondWait(session: Draft): void {
 }
 
 export function mailForWaitCall(session: ChartContext): Letter[] {
+  // To end the call would take its request away unanswered.
+  if (session.requests.some(({ watch }) => watch)) return []
   const isNews = (letter: Letter): boolean =>
     letter.state !== 'draft' && !letter.stuck && letter.id !== session.turn?.opener
-  return session.mailbox.filter((letter) => isNews(letter) && !isBlocked(session, letter))
+  return session.mailbox.filter((letter) => isNews(letter) && !isBlocked(session, letter) && !isKept(session, letter))
 }
 
-export function answerWaitCall(session: Draft, ended: WaitEnding): void {
+export function noteSeen({ waitCall }: Draft, { saw }: Sent<'wait.seen'>): void {
+  if (waitCall) waitCall.seen = saw
+}
+
+export function answerWaitCall(session: Draft, ended: WaitEnding, saw?: string): void {
   const { waitCall, now, settings } = session
   if (!waitCall) return
-  session.waitResult = { callId: waitCall.callId, ended, waitedMs: (now - waitCall.startedAt) * settings.timeScale }
-  if (ended === 'message') for (const letter of mailForWaitCall(session)) letter.urgent = true
+  session.waitResult = {
+    callId: waitCall.callId,
+    ended,
+    waitedMs: (now - waitCall.startedAt) * settings.timeScale,
+    ...(saw && { saw }),
+  }
+  if (ended === 'message' || ended === 'condition') for (const letter of mailForWaitCall(session)) letter.urgent = true
   session.raise({ type: 'turn.unblocked' })
 }
 
@@ -50,11 +64,13 @@ function endingText(session: Draft, ended: WaitEnding): string {
   return `The wait for "${reason}" ended after ${inWords(session, session.now - startedAt)}. ${HOW[ended]}`
 }
 
-export function wakeFromWaitCall(session: Draft, ended: WaitEnding): void {
-  post(session, { from: 'continue', text: fromBide(`${endingText(session, ended)} Go on.`), urgent: true })
+export function wakeFromWaitCall(session: Draft, ended: WaitEnding, saw?: string): void {
+  const text = fromBide(`${endingText(session, ended)}${saw ? `\n${saw}\n` : ' '}Go on.`)
+  post(session, { from: 'continue', text, urgent: true })
 }
 
-export function endWaitCall(session: Draft, ended: WaitEnding): void {
-  writeNotice(session, 'wait', endingText(session, ended))
+export function endWaitCall(session: Draft, ended: WaitEnding, saw?: string): void {
+  writeNotice(session, 'wait', `${endingText(session, ended)}${saw ? `\n${saw}` : ''}`)
   session.waitCall = null
+  session.raise({ type: 'wait.over' })
 }

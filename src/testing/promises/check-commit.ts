@@ -31,7 +31,8 @@ function* checkDeadlines({ after, rows }: Commit): Iterable<string> {
     after.mailbox.some((held) => held.state === 'handed') || rows.some(({ kind }) => kind === 'message')
   if (last?.kind === 'decision' && last.rule === 'unread-message' && state !== 'stopping' && !isHandedOver)
     yield 'The run goes on for a message of the user, which the agent was not given.'
-  if (after.waitCall && state !== 'stopping' && !next.some(({ kind }) => kind === 'waitTool'))
+  const isAsking = after.requests.some(({ id }) => id === after.waitCall?.callId)
+  if (after.waitCall && !isAsking && state !== 'stopping' && !next.some(({ kind }) => kind === 'waitTool'))
     yield 'A call of the wait tool has no deadline.'
 }
 
@@ -45,7 +46,7 @@ function* checkMessages(commit: Commit, { messages }: Memory): Iterable<string> 
   }
   const isAnswer = rows.some((row) => row.kind === 'answer')
   const accepted = events.flatMap(({ type, id }) =>
-    type === 'agent.message' || (type === 'user.send' && !isAnswer) ? [String(id)] : [],
+    type === 'agent.message' || type === 'event.arrived' || (type === 'user.send' && !isAnswer) ? [String(id)] : [],
   )
   const waiting = after.mailbox.map(({ id }) => id)
   const isDiscarded = (id: string): boolean =>
@@ -59,7 +60,8 @@ function* checkMessages(commit: Commit, { messages }: Memory): Iterable<string> 
     if (messages.has(id) || waiting.indexOf(id) !== index) yield `The message ${id} is held twice.`
 }
 
-const NO_ACTIVITY = /^(user|due|agent|card|machine|report)\.|^(usage|ready|notice|unknown|process\.\w+|job\.\w+)$/
+const NO_ACTIVITY =
+  /^(user|due|agent|event|watch|card|machine|report)\.|^(usage|ready|notice|unknown|process\.\w+|job\.\w+)$/
 
 function* checkHold(commit: Commit, decisions: Decision[]): Iterable<string> {
   const { before, after, events } = commit
@@ -104,7 +106,14 @@ function* checkDecisions(commit: Commit): Iterable<string> {
 
 const ACTS_ON_ITEM = ['user.dismiss', 'user.checkIn', 'user.keepWaiting', 'user.typed', 'user.takeover']
 const ACTS_ON_REQUEST = ['user.interrupt', 'user.abort', 'user.typed']
-const VOIDS_A_PERMISSION = ['request.closed', 'process.exited', 'failed', 'countdown.cancelled', 'due.cancel']
+const VOIDS_A_PERMISSION = [
+  'request.closed',
+  'process.exited',
+  'failed',
+  'countdown.cancelled',
+  'wait.cancelled',
+  'due.cancel',
+]
 
 function wasStopped({ events }: Commit): boolean {
   return events.some(({ type, to }) => type === 'user.stop' && to !== 'suspended')
@@ -160,6 +169,18 @@ function* checkInbox(commit: Commit, memory: Memory): Iterable<string> {
   memory.owesQuestion ||= after.requests.length === 0 && showsQuestion(after)
 }
 
+/** P1: an event, or the end of a watch, is not the user. It settles nothing, and starts nothing behind a question. */
+function* checkOutside({ before, after, rows, events }: Commit): Iterable<string> {
+  if (events.length === 0 || !events.every(({ type }) => type === 'event.arrived' || type === 'watch.ended')) return
+  if (rows.some(({ kind }) => kind === 'answer') || after.requests.length < before.requests.length)
+    yield 'An event settled a request.'
+  if (before.inbox && !after.inbox && before.inbox.detail !== 'stalled') yield 'An event cleared an inbox item.'
+  const isClosed = before.status === 'stopped' || before.status === 'archived'
+  if (isClosed && after.status !== before.status) yield 'An event revived a session.'
+  const handed = ({ mailbox }: Commit['after']): number => mailbox.filter(({ state }) => state === 'handed').length
+  if (showsQuestion(before) && handed(after) > handed(before)) yield 'An event went past an open question.'
+}
+
 /** A step cuts a longer text, so it cannot be compared. */
 const WHOLE_TEXT_CHARS = 3000
 
@@ -210,6 +231,7 @@ function* checkTranscript({ before, after, rows, events }: Commit, memory: Memor
 /** These rules are a second reading of the promises, so none of them may import from the charts. */
 const RULES: [BrokenPromise['promise'], Rule][] = [
   ['P1', checkInbox],
+  ['P1', checkOutside],
   ['P2', checkDeadlines],
   ['P3', checkLimits],
   ['P4', checkMessages],

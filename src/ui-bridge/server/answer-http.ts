@@ -2,8 +2,10 @@ import { readFile } from 'node:fs/promises'
 import type { IncomingMessage, OutgoingHttpHeaders } from 'node:http'
 import { extname, join } from 'node:path'
 import type { Results } from '../../actors/contract/api.js'
+import { BideError } from '../../actors/contract/bide-error.js'
 import { isToken, refusalOf } from './access.js'
 import type { BridgeOptions, Counts } from './bridge-options.js'
+import { EVENT_STATUSES, takeEvent } from './take-event.js'
 
 /** The supervisor's and the bridge's figures, in Prometheus's text form. */
 function formatMetrics(status: Results['status'], counts: Counts): string {
@@ -66,6 +68,8 @@ export async function answerHttp(
     counts.refused++
     return failure(403, 'unauthorized', refusal)
   }
+  if (request.method === 'POST' && request.url?.split('?')[0] === '/events')
+    return answerEvent(request, options, counts)
   if (request.method !== 'GET' && request.method !== 'HEAD') {
     return failure(405, 'bad_request', 'Only GET is served; actions go over the WebSocket.', { Allow: 'GET, HEAD' })
   }
@@ -78,6 +82,18 @@ export async function answerHttp(
     return failure(401, 'unauthorized', cure, { 'WWW-Authenticate': 'Bearer' })
   }
   return answer(200, 'text/plain; version=0.0.4; charset=utf-8', formatMetrics(await options.bide.status(), counts))
+}
+
+async function answerEvent(request: IncomingMessage, options: BridgeOptions, counts: Counts): Promise<HttpAnswer> {
+  try {
+    return answer(202, 'application/json', `${JSON.stringify(await takeEvent(request, options))}\n`)
+  } catch (error) {
+    if (!(error instanceof BideError)) throw error
+    if (error.code === 'unauthorized') counts.refused++
+    // The rest of a refused body is never read.
+    const headers = { Connection: 'close', ...(error.code === 'limit_reached' && { 'Retry-After': 60 }) }
+    return failure(EVENT_STATUSES[error.code] ?? 503, error.code, error.message, headers)
+  }
 }
 
 async function consoleFile(path: string, folder: string | undefined): Promise<HttpAnswer> {
