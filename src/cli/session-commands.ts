@@ -29,6 +29,11 @@ export interface SessionCommand extends Pick<Entry, 'group' | 'summary' | 'examp
 
 const REQUEST: Input = ['--request <id>', "a request's id, or an approval card's (default: the oldest)"]
 
+export const SEEN = [
+  '--seen <key>',
+  "the item's key, as `bide inbox` shows it; if another item has taken its place, nothing is done",
+] satisfies Input
+
 /** A row is all that the command line needs for an action. `bide --help` loads this file, so keep its imports light. */
 export const sessionCommands: Record<string, SessionCommand> = {
   unsend: {
@@ -54,28 +59,29 @@ export const sessionCommands: Record<string, SessionCommand> = {
     group: 'Answer',
     summary: 'Allow a permission, a plan or a change of settings',
     examples: ['bide approve fix-login'],
-    takes: [REQUEST],
+    takes: [REQUEST, SEEN],
     wakes: true,
     act:
-      ({ session, request }) =>
+      ({ session, request, seen }) =>
       (bide) =>
-        bide.approve({ session, request }),
+        bide.approve({ session, request, seen }),
   },
   deny: {
     group: 'Answer',
     summary: 'Refuse a permission, a plan or a change of settings',
     examples: ['bide deny fix-login "Leave the database alone"'],
-    takes: [['[reason]', 'what the agent is told'], REQUEST],
+    takes: [['[reason]', 'what the agent is told'], REQUEST, SEEN],
     wakes: true,
     act:
-      ({ session, request, reason }) =>
+      ({ session, request, reason, seen }) =>
       (bide) =>
-        bide.deny({ session, request, text: reason }),
+        bide.deny({ session, request, seen, text: reason }),
   },
   'keep-waiting': {
     group: 'Answer',
     summary: 'Give a wait that timed out more time',
     examples: ['bide keep-waiting fix-login'],
+    takes: [SEEN],
     wakes: true,
     act: (given) => (bide) => bide.keepWaiting(given),
   },
@@ -83,6 +89,7 @@ export const sessionCommands: Record<string, SessionCommand> = {
     group: 'Answer',
     summary: 'Ask a waiting agent to look at what it waits on',
     examples: ['bide check-in fix-login'],
+    takes: [SEEN],
     wakes: true,
     act: (given) => (bide) => bide.checkIn(given),
   },
@@ -90,10 +97,14 @@ export const sessionCommands: Record<string, SessionCommand> = {
     group: 'Answer',
     summary: 'Take an item or a card out of the inbox',
     examples: ['bide dismiss fix-login', 'bide dismiss fix-login long_wait'],
-    takes: [['[card]', "a card's id, as `bide inbox` shows it (default: the item, or with none the oldest card)"]],
+    takes: [
+      ['[card]', "a card's id, as `bide inbox` shows it (default: the item, or with none the oldest card)"],
+      SEEN,
+    ],
     act:
-      ({ session, card }) =>
+      ({ session, card, seen }) =>
       async (bide) => {
+        if (seen !== undefined) return bide.dismiss({ session, card, seen })
         const { inbox, snoozedUntil, cards } = await bide.get({ session })
         return bide.dismiss({ session, card: card ?? (inbox || snoozedUntil ? undefined : cards[0]?.id) })
       },
@@ -102,11 +113,11 @@ export const sessionCommands: Record<string, SessionCommand> = {
     group: 'Answer',
     summary: 'Hide an inbox item until later',
     examples: ['bide snooze fix-login 2h', 'bide snooze fix-login 09:00'],
-    takes: [['[until]', 'a duration (45m), a time of day (09:00), or an ISO 8601 date and time', '1h']],
+    takes: [['[until]', 'a duration (45m), a time of day (09:00), or an ISO 8601 date and time', '1h'], SEEN],
     wakes: true,
-    act({ session, until: text = '' }) {
+    act({ session, until: text = '', seen }) {
       const until = parseUntil(text, Date.now())
-      return (bide) => bide.snooze({ session, until })
+      return (bide) => bide.snooze({ session, until, seen })
     },
   },
   unsnooze: {

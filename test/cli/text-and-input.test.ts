@@ -103,7 +103,7 @@ test('the inbox offers no command that is not among the choices', async () => {
   expect(formatInboxEntry(view, paint)).toContain('bide send s')
   const choices = view.choices.filter(({ action }) => action !== 'send')
   expect(formatInboxEntry({ ...view, control: 'attached', choices }, paint)).toMatch(
-    /Which one\?\n.* own terminal\.\n +bide log s +· +bide dismiss s$/,
+    /Which one\?\n.* own terminal\.\n +bide log s +· +bide dismiss s --seen \d+$/,
   )
 })
 

@@ -1,8 +1,9 @@
 import type { Choice, SessionView } from '../../actors/contract/views.js'
+import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
 import { choicesOn, commandLineOf } from '../text/choice-text.js'
-import { formatRequest, nameInCommand, sessionRow, statusLabel } from '../text/session-text.js'
+import { formatRequest, itemWords, nameInCommand, sessionRow, standingLabel } from '../text/session-text.js'
 import { formatDuration, indent, oneLine, type Paint, plainText } from '../text/terminal-text.js'
 
 export const inbox: Define = (command, cli) => {
@@ -11,7 +12,13 @@ export const inbox: Define = (command, cli) => {
     if (sessions.length === 0 && !cli.json) cli.note('Nothing needs you.')
     for (const session of sessions.sort((a, b) => urgency(b) - urgency(a))) {
       const { requests, cards: cardDetails } = session
-      const row = { ...sessionRow(session), text: session.inbox?.text ?? null, requests, cardDetails }
+      const row = {
+        ...sessionRow(session),
+        key: session.inbox?.key ?? null,
+        text: session.inbox?.text ?? null,
+        requests,
+        cardDetails,
+      }
       cli.print(row, () => `${formatInboxEntry(session, cli.paint)}\n`)
     }
   })
@@ -34,18 +41,18 @@ export function formatInboxEntry(session: SessionView, paint: Paint): string {
   if (session.inbox && session.control === 'attached')
     lines.splice(1, 0, paint('dim', 'Go on with it in its own terminal.'))
   for (const card of session.cards) {
-    lines.push(`${paint('yellow', `${card.kind}:`)} ${plainText(card.text)}`)
-    if (card.command) lines.push(indent(`$ ${plainText(card.command)}`))
+    lines.push(`${paint('yellow', `${card.kind}:`)} ${card.change ? spellOut(card.text) : plainText(card.text)}`)
+    if (card.command) lines.push(indent(`$ ${spellOut(card.command)}`))
     lines.push(hint(choicesOn(session, card.id).map((choice) => commandLineOf(choice, name, card.id))))
   }
   const age = paint('dim', `${formatDuration(Date.now() - raisedAt)} ago`)
   const title = paint('bold', oneLine(session.host ? `${session.name}@${session.host}` : session.name))
-  return `${title}  ${statusLabel(session, paint)}  ${age}\n${indent(lines.join('\n'))}`
+  return `${title}  ${standingLabel(session, paint)}  ${age}\n${indent(lines.join('\n'))}`
 }
 
 function itemText({ requests: [request, ...queued], inbox: item }: SessionView): string {
   if (request) return formatRequest(request) + (queued.length > 0 ? `\n(and ${queued.length} more after this one)` : '')
-  const lines = plainText(item?.text ?? '').split('\n')
+  const lines = plainText(item ? itemWords(item) : '').split('\n')
   const isLong = item?.reason === 'finished' && lines.length > REPORT_LINES
   return (isLong ? ['…', ...lines.slice(-REPORT_LINES)] : lines).join('\n')
 }

@@ -1,8 +1,11 @@
+import { homedir } from 'node:os'
 import type { Status } from '../../actors/contract/views.js'
+import { cutStart } from '../../detect/cut-text.js'
+import { byStanding } from '../../ui-bridge/client/standing.js'
 import { parseWholeNumber } from '../arguments.js'
 import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
-import { describeSession, sessionRow, statusLabel } from '../text/session-text.js'
+import { describeSession, sessionRow, standingLabel } from '../text/session-text.js'
 import { formatDuration, formatTable, oneLine } from '../text/terminal-text.js'
 
 /** The contract's own list would bring zod with it. */
@@ -19,6 +22,17 @@ const STATUSES: Status[] = [
   'checking',
 ]
 
+const FOLDER_CHARS = 22
+
+/** The end of a path tells most. */
+function folderOf(cwd: string): string {
+  const home = homedir()
+  return cutStart(
+    oneLine(`${cwd}/`.startsWith(`${home}/`) ? `~${cwd.slice(home.length)}` : cwd, cwd.length),
+    FOLDER_CHARS,
+  )
+}
+
 export const ls: Define = (command, cli) => {
   command
     .addOption(command.createOption('--status <status>', 'only sessions with this status').choices(STATUSES))
@@ -30,15 +44,18 @@ export const ls: Define = (command, cli) => {
         return cli.note(
           status ? `No session is ${status}.` : 'No sessions yet; start one with `bide new` or `bide run`.',
         )
-      const rows = sessions.map((session) => [
-        session.id,
-        oneLine(session.name, 28),
-        oneLine(session.host ? `${session.engine}@${session.host}` : session.engine),
-        statusLabel(session, cli.paint),
-        formatDuration(Date.now() - session.updatedAt).replace(/ .*/, ''),
-        describeSession(session, 100),
-      ])
-      const heading = ['ID', 'NAME', 'ENGINE', 'STATUS', 'AGO', 'ABOUT'].map((cell) => cli.paint('dim', cell))
+      const rows = sessions
+        .sort(byStanding)
+        .map((session) => [
+          session.id,
+          oneLine(session.name, 28),
+          oneLine(session.host ? `${session.engine}@${session.host}` : session.engine),
+          folderOf(session.cwd),
+          standingLabel(session, cli.paint),
+          formatDuration(Date.now() - session.updatedAt).replace(/ .*/, ''),
+          describeSession(session, 100),
+        ])
+      const heading = ['ID', 'NAME', 'ENGINE', 'FOLDER', 'STATUS', 'AGO', 'ABOUT'].map((cell) => cli.paint('dim', cell))
       cli.print(null, formatTable([heading, ...rows], process.stdout.columns))
     })
 }

@@ -9,6 +9,7 @@ import { parseDuration, readText } from '../arguments.js'
 import { usageError } from '../cli.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
+import { SEEN } from '../session-commands.js'
 import { formatDeadline, formatDuration, oneLine } from '../text/terminal-text.js'
 import { withDaemon } from '../with-daemon.js'
 
@@ -45,6 +46,7 @@ export const send: Define = (command, cli) => {
       ...files,
       file,
     ])
+    .option(SEEN[0], `${SEEN[1]}; with \`nothing\`, it answers no request`)
     .option('--client-id <id>', 'your own id for it; a retry with the same one is the same message')
     .addOption(
       new Option('--origin <origin>', 'remote sends the outcome to the remote notifier').choices(['local', 'remote']),
@@ -53,14 +55,14 @@ export const send: Define = (command, cli) => {
       async (
         session: string,
         argument: string | undefined,
-        flags: { image?: string[]; clientId?: string; origin?: Origin },
+        flags: { image?: string[]; clientId?: string; seen?: string; origin?: Origin },
       ) => {
         const images = flags.image && (await readPictures(flags.image))
         const text = await readText(argument ?? (images ? 'See the picture.' : ''), 'message')
         // It need be unique only in this session, and a person may have to type it for `bide unsend`.
-        const { clientId = randomBytes(6).toString('hex'), origin } = flags
+        const { clientId = randomBytes(6).toString('hex'), seen, origin } = flags
         const receipt = await withDaemon(cli, { wake: session }, (bide) =>
-          bide.send({ session, text, images, clientId, origin }),
+          bide.send({ session, text, images, clientId, seen, origin }),
         )
         cli.print({ ...receipt, session: receipt.session.id }, RECEIPTS[receipt.delivery])
       },

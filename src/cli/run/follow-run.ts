@@ -1,8 +1,11 @@
-import { createInterface } from 'node:readline/promises'
+import { createInterface, type Interface } from 'node:readline/promises'
+import { setTimeout as delay } from 'node:timers/promises'
 import type { Bide } from '../../actors/contract/api.js'
 import { BideError } from '../../actors/contract/bide-error.js'
 import type { Question, Request } from '../../actors/contract/engine.js'
 import type { Choice, Permissions, SessionView } from '../../actors/contract/views.js'
+import { READING_MS } from '../../ui-bridge/client/reading-guard.js'
+import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import type { Cli } from '../cli.js'
 import type { SessionFeed, Update } from '../session-feed.js'
 import { choicesOn } from '../text/choice-text.js'
@@ -68,7 +71,7 @@ async function getAnswer(run: Run, asking: SessionView): Promise<Update | undefi
   const { cli, bide, feed, cut } = run
   const over = new AbortController()
   const signal = AbortSignal.any([cut, over.signal])
-  const subject = ({ requests, inbox }: SessionView): unknown => requests[0]?.id ?? inbox?.raisedAt
+  const subject = ({ requests, inbox }: SessionView): unknown => inbox?.key ?? requests[0]?.id ?? inbox?.raisedAt
   const answeredElsewhere = async (): Promise<Update | undefined> => {
     for (;;) {
       const update = await feed.next(signal)
@@ -98,7 +101,11 @@ async function askPerson(cli: Cli, bide: Bide, view: SessionView, signal: AbortS
   // Readline takes Ctrl-C as a key, so the run's own handler would never see it.
   terminal.on('SIGINT', () => process.emit('SIGINT'))
   const over = AbortSignal.any([signal, closed.signal])
+  let isFirst = true
   const ask: Ask = async (prompt) => {
+    if (isFirst && (await dropTypeAhead(terminal, over)))
+      cli.note(cli.paintNote('dim', 'What you typed before this showed was not used.'))
+    isFirst = false
     for (;;) {
       const line = (await terminal.question(cli.paintNote('bold', prompt), { signal: over })).trim()
       if (line) return line
@@ -110,7 +117,8 @@ async function askPerson(cli: Cli, bide: Bide, view: SessionView, signal: AbortS
     if (verdict) return await askVerdict(cli, bide, view, verdict, text, ask)
     cli.note(`\n${plainText(text)}\n`)
     const answer = await ask('Your answer (Ctrl-D to leave it for later): ')
-    return async () => (await bide.send({ session: view.id, text: answer })).session
+    const { params } = choicesOn(view).find(({ action }) => action === 'send') ?? {}
+    return async () => (await bide.send({ ...params, session: view.id, text: answer })).session
   } catch (error) {
     if (!over.aborted) throw error
     return undefined
@@ -118,6 +126,26 @@ async function askPerson(cli: Cli, bide: Bide, view: SessionView, signal: AbortS
     terminal.close()
   }
 }
+
+/** Waits until no key has come for a moment, and forgets those that came. Resolves with whether any did. */
+async function dropTypeAhead(terminal: Interface, signal: AbortSignal): Promise<boolean> {
+  let [keys, counted] = [0, -1]
+  const count = (): void => void (keys += 1)
+  process.stdin.on('keypress', count)
+  try {
+    while (keys > counted) {
+      counted = keys
+      await delay(READING_MS, undefined, { signal })
+    }
+  } finally {
+    process.stdin.off('keypress', count)
+  }
+  if (terminal.line !== '') terminal.write(null, { ctrl: true, name: 'u' })
+  return keys > 0
+}
+
+/** A lone word may be a slip or another tool's key, and one that starts with a yes is no refusal. */
+const UNCLEAR_VERDICT = /^[!-~]*$|^.$|^(?:y|yes|yeah|yep|ok|okay|sure|allow|always|approve)\b/iu
 
 async function askQuestions(cli: Cli, bide: Bide, session: string, request: Request, ask: Ask): Promise<Answering> {
   const answers: Record<string, string> = {}
@@ -141,11 +169,15 @@ async function askVerdict(
   const [request] = view.requests
   const isPlan = request?.kind === 'plan' || view.inbox?.detail === 'plan'
   const heading = isPlan ? 'The agent has a plan:' : `The agent asks to use ${oneLine(request?.tool ?? 'a tool')}:`
-  cli.note(`\n${cli.paintNote('yellow', heading)}\n${indent(plainText(text))}\n`)
-  const line = await ask(`${isPlan ? 'Go ahead' : 'Allow it'}? (y, n, or what to do instead): `)
+  cli.note(`\n${cli.paintNote('yellow', heading)}\n${indent(spellOut(text))}\n`)
   const target = { ...params, session: view.id }
-  if (/^y(?:es)?$/i.test(line)) return () => bide.approve(target)
-  return () => bide.deny({ ...target, text: /^no?$/i.test(line) ? undefined : line })
+  for (;;) {
+    const line = await ask(`${isPlan ? 'Go ahead' : 'Allow it'}? (y, n, or what to do instead): `)
+    if (/^y(?:es)?$/i.test(line)) return () => bide.approve(target)
+    if (/^no?$/i.test(line)) return () => bide.deny(target)
+    if (!UNCLEAR_VERDICT.test(line)) return () => bide.deny({ ...target, text: line })
+    cli.note('Nothing was done. Type y to allow it, n to refuse, or a few words to refuse and say what to do instead.')
+  }
 }
 
 /** The labels that a line of numbers picks, or else the line itself. */

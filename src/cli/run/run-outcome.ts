@@ -1,7 +1,7 @@
 import type { Bide } from '../../actors/contract/api.js'
 import type { InboxReason, SessionView } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
-import { formatRequest, nameInCommand } from '../text/session-text.js'
+import { formatRequest, itemWords, nameInCommand } from '../text/session-text.js'
 import { formatDuration, oneLine, plainText } from '../text/terminal-text.js'
 import type { Outcome } from './run-session.js'
 
@@ -45,7 +45,7 @@ export async function finalText(bide: Bide, session: SessionView, after = 0): Pr
   if (requests[0]) return formatRequest(requests[0])
   const isReply = !inbox || inbox.reason === 'finished' || inbox.reason === 'question'
   const seq = inbox ? inbox.replySeq : lastReplySeq !== null && lastReplySeq > after ? lastReplySeq : null
-  if (!isReply || seq === null) return inbox?.text ?? ''
+  if (!isReply || seq === null) return inbox ? itemWords(inbox) : ''
   // An item's own text is cut if the reply is long. A probe's real answer follows the reply that the item names.
   const { rows } = await bide.transcript({ session: session.id, after: seq - 1, limit: 1 })
   const reply = rows[0]?.kind === 'reply' ? readReply(rows[0].text) : undefined

@@ -26,7 +26,8 @@ export function commandOf({ action }: Choice): string {
 /** What to type after `bide` to make a choice, for the session of this name or for one of its cards. */
 export function commandLineOf(choice: Choice, name: string, card?: string): string {
   const line = `${commandOf(choice)} ${name}`
-  if (card === undefined) return choice.needs === 'text' ? `${line} "…"` : line
+  const seen = choice.params['seen'] === undefined ? '' : ` --seen ${choice.params['seen']}`
+  if (card === undefined) return `${line}${choice.needs === 'text' ? ' "…"' : ''}${seen}`
   if (choice.action === 'stopCommand') return `${commandOf(choice)} ${card}`
-  return `${line} ${'request' in choice.params ? '--request ' : ''}${card}`
+  return `${line} ${'request' in choice.params ? '--request ' : ''}${card}${seen}`
 }

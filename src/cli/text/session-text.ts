@@ -1,6 +1,15 @@
-import type { Question, Request } from '../../actors/contract/engine.js'
-import type { HoldKind, InboxReason, MailboxMessage, SessionView, Status } from '../../actors/contract/views.js'
-import { type Colour, formatDuration, formatTime, oneLine, type Paint, plainText } from './terminal-text.js'
+import type { Json, Question, Request } from '../../actors/contract/engine.js'
+import type {
+  HoldKind,
+  InboxItem,
+  InboxReason,
+  MailboxMessage,
+  SessionView,
+  Status,
+} from '../../actors/contract/views.js'
+import { spellOut } from '../../ui-bridge/client/spell-out.js'
+import { type Standing, standingOf } from '../../ui-bridge/client/standing.js'
+import { type Colour, formatDuration, formatTime, oneLine, type Paint } from './terminal-text.js'
 
 /** A row of `bide ls --json`, and what an action prints. Scripts rely on these names. */
 export interface SessionRow {
@@ -60,14 +69,35 @@ export function statusLabel({ status, inbox, hold, nudge }: SessionView, paint: 
   return paint(colour, detail ? `${status}: ${detail}` : status)
 }
 
+const STANDING_COLOURS: Partial<Record<Standing, Colour>> = {
+  'needs you': 'yellow',
+  finished: 'green',
+  waiting: 'blue',
+  working: 'cyan',
+}
+
+/** Where it stands in plain words, with what it needs the user for: "needs you: question". */
+export function standingLabel(session: SessionView, paint: Paint): string {
+  const { inbox } = session
+  const standing = standingOf(session)
+  if (standing !== 'needs you') return paint(STANDING_COLOURS[standing] ?? 'dim', standing)
+  const need = inbox?.detail === 'plan' ? 'plan' : !inbox || inbox.reason === 'finished' ? 'approval' : inbox.reason
+  return paint(need === 'error' ? 'red' : 'yellow', `${standing}: ${need === 'wait_timeout' ? 'timed out' : need}`)
+}
+
+/** An item's text. What is to be approved has nothing taken out of it. */
+export function itemWords({ reason, detail, text }: InboxItem): string {
+  return reason === 'permission' || detail === 'plan' ? spellOut(text) : text
+}
+
 /** What the session wants or waits on, in one line. Empty if there is nothing to say. */
 export function describeSession(session: SessionView, maxChars = 200, now = Date.now()): string {
   const { inbox, hold, waitCall, countdown, snoozedUntil, cards, schedule, control } = session
   const left = (dueAt: number): string => `${formatDuration(dueAt - now)} left`
   const text =
-    inbox?.text ??
+    (inbox && itemWords(inbox)) ??
     (session.next.some(({ kind }) => kind === 'cancel') ? 'its turn is being cancelled' : undefined) ??
-    (countdown?.dueAt ? `${left(countdown.dueAt)}, then runs ${countdown.command}` : undefined) ??
+    (countdown?.dueAt ? `${left(countdown.dueAt)}, then runs ${spellOut(countdown.command)}` : undefined) ??
     (waitCall ? `${left(waitCall.dueAt)}: ${waitCall.reason}` : undefined) ??
     (hold ? `${left(hold.dueAt)}: ${hold.on}` : undefined) ??
     (snoozedUntil ? `snoozed until ${formatTime(snoozedUntil, now)}` : undefined) ??
@@ -91,13 +121,24 @@ export function describeUnread({ id, from, state, text, mayTakeBack }: MailboxMe
 }
 
 /** All that a person must read to answer: the command, the plan, or each question with its choices. */
-export function formatRequest({ text, questions }: Request): string {
-  return questions?.length ? questions.map(formatQuestion).join('\n\n') : plainText(text)
+export function formatRequest({ text, questions, input }: Request): string {
+  if (questions?.length) return questions.map(formatQuestion).join('\n\n')
+  const cut = longTextsIn(input).filter(([, whole]) => !text.includes(whole) && !text.includes(JSON.stringify(whole)))
+  return spellOut([text, ...cut.map(([name, whole]) => `All of its ${name}:\n${whole}`)].join('\n\n'))
+}
+
+/** An engine may cut a longer input in the text of a request. */
+const NEVER_CUT_CHARS = 200
+
+function longTextsIn(input: Json | undefined, name = 'input'): [name: string, text: string][] {
+  if (typeof input === 'string') return input.length > NEVER_CUT_CHARS ? [[name, input]] : []
+  const inner = typeof input === 'object' ? Object.entries(input ?? {}) : []
+  return inner.flatMap(([key, value]) => longTextsIn(value, Array.isArray(input) ? name : key))
 }
 
 export function formatQuestion({ text, choices }: Question): string {
   const lines = choices.map(
     ({ label, description }, at) => `  ${at + 1}. ${label}${description ? `: ${description}` : ''}`,
   )
-  return plainText([text, ...lines].join('\n'))
+  return spellOut([text, ...lines].join('\n'))
 }

@@ -1,6 +1,7 @@
 import type { MessageKind, Row } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
 import type { ReplyEntry, RowEntry, TranscriptEntry } from '../../detect/transcript-entry.js'
+import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import { type Colour, formatTime, indent, oneLine, type Paint, plainText } from './terminal-text.js'
 
 type Line = [who: string, colour: Colour, text: string]
@@ -54,7 +55,7 @@ function rowLine({ row, onTag }: RowEntry, paint: Paint, whole: boolean): Line |
       return ['tool', 'dim', paint('dim', brief(describeToolCall(row))) + state + output]
     }
     case 'request':
-      return ['asks', 'yellow', `${paint('yellow', `${row.request}:`)} ${plainText(row.text)}`]
+      return ['asks', 'yellow', `${paint('yellow', `${row.request}:`)} ${spellOut(row.text)}`]
     case 'answer': {
       const verdict = `${row.allowed ? 'Allowed' : 'Denied'}${row.by === 'policy' ? ' by --permissions' : ''}`
       return [
@@ -98,5 +99,5 @@ export function describeMessage({ from, sender, nudge, text }: Extract<Row, { ki
 
 /** A call with no arguments has only its name for a summary. */
 export function describeToolCall({ name, summary }: { name: string; summary: string }): string {
-  return summary === '' || summary === name ? name : `${name}: ${summary}`
+  return summary === '' || summary === name ? name : `${name}: ${spellOut(summary)}`
 }

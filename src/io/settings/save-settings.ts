@@ -32,9 +32,15 @@ export function saveSettings(file: string, change: { set: Partial<Settings>; uns
   })
 }
 
-/** An entry that stays keeps its line, with its comments. */
+/** An entry that stays keeps its line and its comments. Of one that goes, the comments above it stay. */
 function updateList(document: Document, list: YAMLSeq, values: unknown[]): void {
   const entryOf = (value: unknown): unknown => list.items.find((item) => isScalar(item) && item.value === value)
+  let above: string | undefined
+  for (const item of list.items.filter(isScalar)) {
+    above = joinComments(above, item.commentBefore)
+    if (values.includes(item.value)) [item.commentBefore, above] = [above, undefined]
+  }
+  list.comment = joinComments(above, list.comment)
   list.items = values.map((value) => entryOf(value) ?? document.createNode(value))
 }
 
