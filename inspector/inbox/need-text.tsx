@@ -56,6 +56,12 @@ export function NeedBody({ need, hasKeys, instead, link, children }: Props): VNo
       fromEnd={isReply && need.item.reason === 'question'}
       stands={stands}
     >
+      {need.kind === 'item' && need.item.earlier && (
+        <details open>
+          <summary class="faint">Earlier, while a job kept it back</summary>
+          <Markdown text={need.item.earlier} />
+        </details>
+      )}
       {need.kind === 'item' && session.control !== 'bide' && (
         <p class="faint">This session is in its own terminal, so answer it there.</p>
       )}

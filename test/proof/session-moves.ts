@@ -61,6 +61,10 @@ export const MOVES = {
   toolStart: () => ({ type: 'tool.started', id: 'tool', name: 'Shell', summary: 'a build' }),
   toolEnd: () => ({ type: 'tool.ended', id: 'tool' }),
   jobStart: () => ({ type: 'job.started', job: { id: 'job', description: 'a build', kind: 'command' } }),
+  jobServes: () => ({
+    type: 'job.started',
+    job: { id: 'job', description: 'a build', kind: 'command', service: true },
+  }),
   jobEnd: () => ({ type: 'job.ended', id: 'job', how: 'exited with code 0' }),
   ownWake: ({ now }) => ({ type: 'wake.scheduled', at: now + 10 * MINUTE_MS }),
   permission: request('permission'),

@@ -7,7 +7,9 @@ import type { Walk } from './walk-session.js'
 
 const { capabilities } = scriptedEngine()
 const TOOLS = /^(wait|wait(Met|Cancelled|Seen|Failed|On.*)|longWait|sameWait|.*[cC]ountdown.*)$/
-const NO_TOOLS = ALL_MOVES.filter((move) => !TOOLS.test(move) && move !== 'attach' && !(move in TASK_MOVES))
+const NO_TOOLS = ALL_MOVES.filter(
+  (move) => !TOOLS.test(move) && move !== 'attach' && move !== 'jobServes' && !(move in TASK_MOVES),
+)
 const FIRST_TURN: Move[] = ['send', 'ready', 'read']
 
 const item = ({ item }: SessionContext): unknown => item && [item.reason, item.detail]
@@ -263,6 +265,10 @@ export const WALKS: Record<string, Walk> = {
   },
   'a takeover before the first turn': corner([], ['takeover']),
   'a message that was written before a request': corner([...FIRST_TURN, 'permission', 'sendUnseen'], ['approve']),
+  'a reply that a job keeps back': corner(
+    [...FIRST_TURN, 'jobStart', 'finished'],
+    ['jobServes', 'jobEnd', 'read', 'nothing', 'archive', 'tick'],
+  ),
   'a takeover beside a job': corner([...FIRST_TURN, 'jobStart', 'question'], ['takeover']),
   'a hold whose wait a question has ended': corner([...FIRST_TURN, 'nothing', 'questionTool', 'send'], ['tick']),
   'a time-out whose wait a question has ended': corner(

@@ -85,7 +85,7 @@ export function upgradeSession(stored: unknown): Upgraded<SessionContext> {
     ...same,
     enginePid: process.pid,
     watches: [],
-    keptBack: null,
+    keptBack: [],
     task: null,
     finishedAt: !turn && same.item?.reason === 'finished' ? same.item.raisedAt : null,
     spared: 0,

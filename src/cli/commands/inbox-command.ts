@@ -16,6 +16,7 @@ export const inbox: Define = (command, cli) => {
         ...sessionRow(session),
         key: session.inbox?.key ?? null,
         text: session.inbox?.text ?? null,
+        earlier: session.inbox?.earlier,
         requests,
         cardDetails,
       }
@@ -40,6 +41,7 @@ export function formatInboxEntry(session: SessionView, paint: Paint): string {
   const lines = session.inbox ? [itemText(session), hint(itemActions(session, name))] : []
   if (session.inbox && session.control === 'attached')
     lines.splice(1, 0, paint('dim', 'Go on with it in its own terminal.'))
+  if (session.inbox?.earlier) lines.unshift(`${paint('dim', 'Earlier:')} ${plainText(session.inbox.earlier)}\n`)
   for (const card of session.cards) {
     lines.push(`${paint('yellow', `${card.kind}:`)} ${card.change ? spellOut(card.text) : plainText(card.text)}`)
     if (card.command) lines.push(indent(`$ ${spellOut(card.command)}`))

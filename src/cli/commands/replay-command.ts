@@ -115,11 +115,25 @@ function reportOf(totals: ReplayTotals, examples: Examples, { paint }: Cli): str
     '',
     ...shown,
     ...(woke > 0 ? [evidence] : []),
+    ...loopLines(totals),
     paint(
       'dim',
       'This is by the text alone. In a live session Bide also sees background jobs. `--all` lists every turn.',
     ),
   ].join('\n')
+}
+
+function loopLines({ loops, filesWithCalls }: ReplayTotals): string[] {
+  if (filesWithCalls === 0) return []
+  return [
+    `Of ${counted(filesWithCalls, 'session')} with tool calls, ${loops.length} would get a loop card.`,
+    ...loops
+      .slice(0, EXAMPLES_PER_GROUP)
+      .map(
+        ({ file, line, calls }) =>
+          `  ${oneLine(file, 1000)}:${line}  ${oneLine(calls.map(({ input }) => input).join(', '), MAX_EXAMPLE_CHARS)}`,
+      ),
+  ]
 }
 
 function sum(counts: Record<TurnKind, number>, kinds: TurnKind[]): number {

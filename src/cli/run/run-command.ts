@@ -51,6 +51,8 @@ export const run: Define = (command, cli) => {
       if (summary !== undefined) writeFileSync(summary, formatSummary(outcome, performance.now() - startedAt))
       const isReply = EXIT_CODES[ending] === 0 || ending === 'question'
       cli.print({ type: 'result', id: session.id, reason: ending, text }, isReply ? plainText(text) : '')
+      const earlier = outcome.session.inbox?.earlier
+      if (earlier) cli.note(`Earlier, the agent said:\n${plainText(earlier)}`)
       const advice = describeOutcome(outcome)
       if (advice) cli.note(`bide: ${plainText(advice)}`)
     })

@@ -4,10 +4,12 @@ import { USUAL_EVERY_SECONDS } from '../../detect/wait-condition.js'
 import { ConditionWatches, type Look } from './condition-watches.js'
 import { eventActions } from './event-actions.js'
 import { findSubject } from './find-subject.js'
+import { noticeLoops } from './notice-loops.js'
 
-/** Watches what sessions wait for, and takes events from outside. */
+/** Watches what sessions wait for, takes events from outside, and notices an agent that polls or loops instead. */
 export function conditions(core: Core, look?: Look): Extension {
   const watches = new ConditionWatches(core, look)
+  const noteCalls = noticeLoops(core)
   let stopListening = (): void => {}
 
   return {
@@ -31,7 +33,10 @@ export function conditions(core: Core, look?: Look): Extension {
     },
     writesFor: (id, view) => (view === null ? watches.waiters.forget(id) : []),
     start() {
-      stopListening = core.onCommit(({ context }) => watches.follow(context))
+      stopListening = core.onCommit((committed) => {
+        watches.follow(committed.context)
+        noteCalls(committed)
+      })
       for (const id of core.tagged('live')) {
         const context = core.context(id)
         if (context) watches.follow(context)

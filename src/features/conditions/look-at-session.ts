@@ -39,7 +39,8 @@ function findSession(core: Core, name: string): string[] {
 /** The sessions that must end before this one can. */
 function awaitedBy(core: Core, session: Session): string[] {
   const until = session.waitCall?.until
-  return until && 'session' in until ? findSession(core, until.session) : []
+  const queuedBehind = session.is('queued') ? (session.task?.after ?? []) : []
+  return [...queuedBehind, ...(until && 'session' in until ? findSession(core, until.session) : [])]
 }
 
 /** The names on a way from `from` to `to` along the waits of sessions, if there is one. */

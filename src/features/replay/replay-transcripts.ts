@@ -5,7 +5,9 @@ import { join } from 'node:path'
 import { z } from 'zod'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import { classifyTurn } from '../../detect/classify-turn.js'
+import type { Loop } from '../../detect/find-loop.js'
 import type { TurnKind, TurnReading } from '../../detect/turn-reading.js'
+import { TranscriptLoops } from './replay-loops.js'
 import { splitLines } from './split-lines.js'
 import { readClaudeStep, readCodexStep, type Step } from './transcript-steps.js'
 
@@ -45,14 +47,18 @@ interface TurnEnd {
 const typedLine = z.looseObject({ type: z.string() })
 
 /** Streams a Claude Code or Codex transcript. A line that is cut, too long or unknown is reported and skipped. */
-async function* readTurnEnds(path: string, onSkippedLine: () => void): AsyncGenerator<TurnEnd> {
+async function* readTurnEnds(
+  path: string,
+  onSkippedLine: () => void,
+  onLine: (json: unknown, line: number) => void,
+): AsyncGenerator<TurnEnd> {
   let said: Omit<TurnEnd, 'wokeItself'> | undefined
   let messageId: string | undefined
   let line = 0
   for await (const source of splitLines(createReadStream(path), MAX_LINE_BYTES)) {
     line++
     if (source === '') continue
-    const step = source === null ? undefined : readStep(source)
+    const step = source === null ? undefined : readStep(source, (json) => onLine(json, line))
     if (!step) onSkippedLine()
     else if (step.kind === 'sub_agent') return
     else if (step.kind === 'say') {
@@ -67,7 +73,7 @@ async function* readTurnEnds(path: string, onSkippedLine: () => void): AsyncGene
   if (said) yield { ...said, wokeItself: false }
 }
 
-function readStep(source: string): Step | undefined {
+function readStep(source: string, onJson: (json: unknown) => void): Step | undefined {
   // A failed parse is slow, and a file of another kind fails on every line.
   if (!source.startsWith('{')) return undefined
   let json: unknown
@@ -76,6 +82,7 @@ function readStep(source: string): Step | undefined {
   } catch {
     return undefined
   }
+  onJson(json)
   const { data } = typedLine.safeParse(json)
   return data && (readClaudeStep(data) ?? readCodexStep(data))
 }
@@ -89,6 +96,9 @@ export interface ReplayTotals {
   /** Of each kind, the turns after which a notification woke the agent. */
   wokeItself: Record<TurnKind, number>
   skippedLines: number
+  /** The files with a tool call, and those of them that would get a `loop` card, with the first loop of each. */
+  filesWithCalls: number
+  loops: ({ file: string; line: number } & Loop)[]
   unreadable: { path: string; reason: string }[]
 }
 
@@ -103,6 +113,8 @@ export async function replayTranscripts(
     kinds: zeroes(),
     wokeItself: zeroes(),
     skippedLines: 0,
+    filesWithCalls: 0,
+    loops: [],
     unreadable: [],
   }
   const onUnreadable = (path: string, error: unknown): void =>
@@ -110,7 +122,12 @@ export async function replayTranscripts(
   const seen = new Set<string>()
 
   async function replayFile(file: string): Promise<void> {
-    for await (const end of readTurnEnds(file, () => totals.skippedLines++)) {
+    const loops = new TranscriptLoops()
+    const onLine = (json: unknown, line: number): void => {
+      const [loop] = loops.read(json)
+      if (loop && totals.loops.at(-1)?.file !== file) totals.loops.push({ file, line, ...loop })
+    }
+    for await (const end of readTurnEnds(file, () => totals.skippedLines++, onLine)) {
       // A resumed or forked session starts with a copy of the turns before it.
       const key = createHash('sha1')
         .update(`${end.at ?? `${file}:${end.line}`} ${end.text}`)
@@ -124,6 +141,7 @@ export async function replayTranscripts(
       onTurn({ file, ...end, ...reading })
     }
     totals.files++
+    if (loops.calls > 0) totals.filesWithCalls++
   }
 
   for (const path of paths) {

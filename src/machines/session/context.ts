@@ -187,7 +187,7 @@ export interface SessionContext {
   waitResult: { callId: string; ended: WaitEnding; waitedMs: number; saw?: string } | null
   watches: Watch[]
   /** Finished replies that a hold has kept from the user. */
-  keptBack: string | null
+  keptBack: EndedTurn[]
   countdown: Omit<Countdown, 'phase'> | null
   countdownAnswer: { callId: string; allowed: boolean; text: string } | null
   /** When an engine that stays idle is closed. */
@@ -239,7 +239,7 @@ export function newSession(identity: Identity, now: number): SessionContext {
     waitCall: null,
     waitResult: null,
     watches: [],
-    keptBack: null,
+    keptBack: [],
     countdown: null,
     countdownAnswer: null,
     parkAt: now,

@@ -6,6 +6,7 @@ import { type Draft, present, writeRow } from './draft.js'
 import { isHidden, type Reported } from './engine-output.js'
 import type { Judged, TurnEndAdvice, Verdict } from './events.js'
 import { raiseCard } from './inbox.js'
+import { liveJobs } from './jobs.js'
 import { holdOfKind, judge, judgeReply } from './judge-reply.js'
 import { hasUnreadUserMessage, takeBackUnread } from './mailbox.js'
 import { isCancelling } from './modes.js'
@@ -99,6 +100,8 @@ const NEEDS_AUTOMATIC_TURN = /^verdict\.(retry|gate|askCard|probe|hold)$/
 
 /** Every verdict is raised here, where the spend caps, a lead and a check have their say. */
 export function decide(session: Draft, verdict: Verdict): void {
+  const addsNothing = verdict.type === 'verdict.hold' && verdict.hold.kind === 'quiet'
+  if (addsNothing && session.keptBack.length > 0 && liveJobs(session).length === 0) return judgeKeptBack(session)
   const isOverspent = NEEDS_AUTOMATIC_TURN.test(verdict.type)
     ? overSpendCap(session)
     : verdict.rule === 'interrupted' && overSessionCap(session)
@@ -107,6 +110,11 @@ export function decide(session: Draft, verdict: Verdict): void {
   else if (verdict.type === 'verdict.finish' && session.reportsTo)
     finishOrCheck(session, { ...verdict, type: 'verdict.report' })
   else finishOrCheck(session, verdict)
+}
+
+/** What kept the last reply back is no more, so it goes up the ladder again. */
+export function judgeKeptBack(session: Draft): void {
+  decide(session, judgeReply(session, present(session.keptBack.pop())))
 }
 
 /** Closes the turn, writes its reply, and raises its verdict. */

@@ -97,6 +97,22 @@ const GUARDS = {
   ],
 
   // The end of a hold, and the limits of a wait.
+  lastJobIsAService: [
+    'the one job that keeps its reply back proves to be a watcher or a server',
+    all(
+      when(
+        ({ jobs, keptBack, turns }, event) =>
+          event.type === 'job.started' &&
+          event.job.service &&
+          keptBack.at(-1)?.turn.number === turns &&
+          jobs
+            .filter(({ service }) => !service)
+            .map(({ id }) => id)
+            .join() === event.job.id,
+      ),
+      noRequestIsOpen,
+    ),
+  ],
   waitsOutARateLimit: [
     'the hold waited for a rate limit to reset',
     when((_, event) => owedAtEnd(event) === 'continue'),

@@ -4,6 +4,7 @@ import type { Request } from '../engine-event.js'
 import type { SessionContext } from './context.js'
 import { type Draft, nextId, recordDecision, writeNotice } from './draft.js'
 import type { Judged } from './events.js'
+import { withKeptBack } from './kept-back.js'
 import { MAX_CARDS, MAX_ITEM_CHARS } from './limits.js'
 import { type Card, CARD_KINDS, type InboxItem, type Notification } from './model.js'
 
@@ -84,7 +85,7 @@ export function keepStandingQuestion(session: Draft, judged?: Judged): void {
 
 /** Puts an item in the inbox, unless that would hide a question, or an offer would hide a block. Returns whether it did. */
 export function surface(session: Draft, surfacing: Surfacing): boolean {
-  const { reason, detail, text, rule, summary, judged, quietly } = surfacing
+  const { reason, detail, rule, summary, judged, quietly } = surfacing
   const mayReplaceQuestion =
     detail === 'offer' ? session.item?.detail === 'offer' : reason === 'question' || reason === 'permission'
   const isCovered = session.requests.length > 0 || (questionStands(session) && !mayReplaceQuestion)
@@ -92,10 +93,11 @@ export function surface(session: Draft, surfacing: Surfacing): boolean {
   if (isCovered && LEVELS[reason] === 'demand' && detail !== 'offer' && currentItem(session)?.snoozedUntil)
     endSnooze(session)
   if (questionStands(session) && !mayReplaceQuestion) {
-    if (!judged) writeNotice(session, reason, text)
+    if (!judged) writeNotice(session, reason, surfacing.text)
     keepStandingQuestion(session, judged)
     return false
   }
+  const { text, earlier } = withKeptBack(session, surfacing)
   clearItem(session)
   session.item = {
     key: keyOfRow(session.rows + 1),
@@ -103,6 +105,7 @@ export function surface(session: Draft, surfacing: Surfacing): boolean {
     detail: detail ?? null,
     text: cutStart(text, MAX_ITEM_CHARS),
     replySeq: surfacing.replySeq ?? null,
+    ...(earlier && { earlier }),
     raisedAt: session.now,
     snoozedUntil: null,
   }

@@ -32,6 +32,7 @@ export const MAX_JOBS = 200
 export const MAX_ENDED_JOBS = 10
 export const MAX_CARDS = 50
 export const MAX_WATCHES = 10
+export const MAX_KEPT_REPLIES = 5
 export const MAX_UNREAD_EVENTS = 50
 export const MAX_EVENT_CHARS = 8000
 export const MAX_ITEM_CHARS = 16_000

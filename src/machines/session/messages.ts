@@ -3,6 +3,7 @@ import type { Letter, SessionContext } from './context.js'
 import { type Draft, nextId, present, refuse, writeRow } from './draft.js'
 import type { Sent } from './events.js'
 import { clearItem, questionStands } from './inbox.js'
+import { noteKeptBackSeen } from './kept-back.js'
 import { accept, isWritten, mayWithdraw } from './mailbox.js'
 import { agentPrompt, fromBide } from './prompts.js'
 import { answerRequest, removeRequests } from './requests.js'
@@ -11,6 +12,7 @@ import { openTurn, restartStall } from './turn.js'
 
 /** A word from the user starts every bound on unattended work afresh. */
 function hearFromUser(session: Draft): void {
+  noteKeptBackSeen(session)
   session.agentDeliveries = 0
   session.usage.unattendedUsd = 0
   session.blockNoted = false

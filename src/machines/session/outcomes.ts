@@ -3,6 +3,7 @@ import { type Draft, nextId, present, recordDecision, writeNotice } from './draf
 import type { Judged, Verdict } from './events.js'
 import { clearSetback, keepStandingQuestion, raiseCard, surface } from './inbox.js'
 import { settleJobEnd } from './jobs.js'
+import { afterKeptBack, keepBack } from './kept-back.js'
 import { MAX_LINE_CHARS, MAX_MAILBOX_CHARS } from './limits.js'
 import { deliverNext, dropPendingWakes, prompt } from './mailbox.js'
 import { CARD_PROMPT } from './prompts.js'
@@ -64,7 +65,7 @@ export function raiseFinished(session: Draft, verdict: Verdict): void {
 export function reportToLead(session: Draft, verdict: Verdict): void {
   const { judged } = verdict
   record(session, verdict, 'rest', 'The reply went to its lead.')
-  const text = cutStart(shownText(judged), REPORT_CHARS)
+  const text = cutStart(afterKeptBack(session, shownText(judged)), REPORT_CHARS)
   const replySeq = judged?.ended.replySeq ?? null
   session.out.effects.push({ type: 'report', id: nextId(session), to: session.reportsTo ?? '', text, replySeq })
 }
@@ -103,10 +104,12 @@ export function hold(session: Draft, verdict: On<'verdict.hold'>): void {
   if (verdict.judged) session.spared += 1
   present(session.wait).on = verdict.hold.on
   recordHold(session, verdict.hold, verdict.rule, verdict.judged)
+  keepBack(session, verdict.hold, verdict.judged)
   settleJobEnd(session, verdict.hold)
 }
 
-export function handBackInstead(session: Draft, { hold }: On<'verdict.hold'>): void {
+export function handBackInstead(session: Draft, { hold, judged }: On<'verdict.hold'>): void {
+  keepBack(session, hold, judged)
   present(session.wait).on = hold.on
   settleJobEnd(session, hold)
   handBack(session)
@@ -115,11 +118,17 @@ export function handBackInstead(session: Draft, { hold }: On<'verdict.hold'>): v
 export function archive(session: Draft, verdict: Verdict): void {
   if (!session.item) dropPendingWakes(session)
   record(session, verdict, 'archive', 'The agent said that the session has no further use.')
+  const text = afterKeptBack(session, '')
+  if (text) raiseCard(session, { id: 'session_update', kind: 'session_update', text })
 }
 
 export function restWithUpdate(session: Draft, verdict: On<'verdict.update'>): void {
   record(session, verdict, 'rest', 'The agent only has something for you to know.')
-  raiseCard(session, { id: 'session_update', kind: 'session_update', text: cutEnd(verdict.line, MAX_LINE_CHARS) })
+  raiseCard(session, {
+    id: 'session_update',
+    kind: 'session_update',
+    text: afterKeptBack(session, cutEnd(verdict.line, MAX_LINE_CHARS)),
+  })
 }
 
 export function rest(session: Draft, verdict: Verdict): void {

@@ -6,13 +6,14 @@ import * as consent from './consent.js'
 import type { WaitEnding } from './context.js'
 import * as countdown from './countdown.js'
 import { type ChartContext, type Draft, edit, type Edit, editOn, refuse } from './draft.js'
-import { abandonProbe, endDroppedTurn, endTurn } from './end-turn.js'
+import { abandonProbe, endDroppedTurn, endTurn, judgeKeptBack } from './end-turn.js'
 import * as output from './engine-output.js'
 import type { ChartEvent } from './events.js'
 import { loseProcess, noteExit, noteFailure, reconnect, retryTurn } from './failure.js'
 import { guards } from './guards.js'
 import * as inbox from './inbox.js'
 import { noteJobEnd, noteJobStart, tellJobEnded } from './jobs.js'
+import { noteKeptBackSeen } from './kept-back.js'
 import * as mailbox from './mailbox.js'
 import * as messages from './messages.js'
 import * as outcomes from './outcomes.js'
@@ -96,6 +97,7 @@ const actions = {
   judgeFailure: editOn('failed', (session, event) => noteFailure(session, event, event.advice?.resetSlot)),
   judgeExit: editOn('process.exited', (session, event) => noteExit(session, event, event.advice?.resetSlot)),
   abandonProbe: edit(abandonProbe),
+  judgeKeptBack: edit(judgeKeptBack),
   forceInterrupt: edit(stop.forceInterrupt),
 
   // What a verdict leads to.
@@ -163,7 +165,10 @@ const actions = {
   keepWaiting: edit(wait.keepWaiting),
   queueUserCheckIn: edit(checkIn.queueUserCheckIn),
   sendUserCheckIn: edit(checkIn.sendUserCheckIn),
-  clearItem: edit(inbox.clearItem),
+  clearItem: edit((session) => {
+    noteKeptBackSeen(session)
+    inbox.clearItem(session)
+  }),
   dismissCard: editOn('user.dismissCard', (session, { id }) => {
     if (session.cards.some((card) => card.id === id)) inbox.clearCard(session, id)
     else refuse(session, `${session.name} has no card "${id}"; look at its inbox again.`, 'not_found')

@@ -61,6 +61,7 @@ const held = sessionSetup.createStateConfig({
   on: {
     'due.hold': { actions: 'endHoldWindow' },
     activity: { actions: 'stirHold' },
+    'job.started': { guard: 'lastJobIsAService', target: '#deciding', actions: ['noteJobStart', 'judgeKeptBack'] },
     'user.checkIn': { target: '#running', actions: 'sendUserCheckIn' },
   },
 })
