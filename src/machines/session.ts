@@ -7,7 +7,7 @@ import { worktreeChart } from './session/task-charts.js'
 import { consentChart, countdownChart, waitToolChart } from './session/tool-charts.js'
 
 /** A step takes a handful. Transitions that went round for ever would hang every session; past this one throws. */
-const MAX_MICROSTEPS = 1000
+export const MAX_MICROSTEPS = 1000
 
 /** It does no I/O and reads no clock: each step is given `now`, and leaves its effects in `out`. */
 export const sessionMachine: AnyStateMachine = sessionSetup.createMachine({

@@ -153,10 +153,13 @@ test('more deadlines at one instant than fire at a time all fire, once, and leav
   const rig = await scriptedRig({
     script: { onMessage: (agent) => agent.received.length === 1 && agent.reply(KEEP_ALIVE) },
   })
-  const views = await Promise.all(Array.from({ length: 250 }, () => rig.bide.create({ prompt: 'Build it.', env: {} })))
+  const count = MAX_LOADED + 10
+  const views = await Promise.all(
+    Array.from({ length: count }, () => rig.bide.create({ prompt: 'Build it.', env: {} })),
+  )
   await rig.bide.settled()
   await rig.clock.advance(30 * MINUTE)
-  expect(await rig.bide.status()).toMatchObject({ sessions: { nudged: 250 }, loaded: MAX_LOADED })
+  expect(await rig.bide.status()).toMatchObject({ sessions: { nudged: count }, loaded: MAX_LOADED })
   expect(new Set(views.map(({ id }) => rig.engine.agent(id).received.length))).toEqual(new Set([2]))
 })
 

@@ -1,9 +1,11 @@
+import { expect } from 'vitest'
 import { fromTransition, type StateValue } from 'xstate'
 import { getAdjacencyMap } from 'xstate/graph'
 import { type Settings, settingsSchema } from '../../src/actors/contract/settings.js'
 import type { Row } from '../../src/actors/contract/views.js'
 import { viewOf } from '../../src/actors/host/session-view.js'
-import { stepSession } from '../../src/actors/host/step-session.js'
+import { stepCopy } from '../../src/actors/host/step-actor.js'
+import { type SessionStep, stepSession } from '../../src/actors/host/step-session.js'
 import type { SessionSnapshot } from '../../src/actors/store/session-record.js'
 import { machines } from '../../src/machines/machines.js'
 import { type Identity, newSession } from '../../src/machines/session/context.js'
@@ -19,6 +21,21 @@ import { type Move, MOVES } from './session-moves.js'
 const deadlinesIn = (snapshot) => deadlinesOf(sessionOf(snapshot))
 const JUMP_MS = 25 * 3_600_000
 const MAX_DEADLINES_AT_ONCE = 50
+
+/** How often each route through the chart is also taken from its plans, as the host takes it. */
+const COMPARISONS = 3
+const compared = new Map<string, number>()
+
+function compareWithPlans(own: SessionStep, fromPlans: () => SessionStep): void {
+  const route = JSON.stringify([own.trace.transitions, own.snapshot.value])
+  const count = compared.set(route, (compared.get(route) ?? 0) + 1).get(route)
+  if (count > COMPARISONS) return
+  const resultOf = ({ snapshot, out, trace }: SessionStep) =>
+    JSON.parse(
+      JSON.stringify([snapshot, out, trace.transitions], (name, it) => (name === 'syncSnapshot' ? undefined : it)),
+    )
+  expect(resultOf(fromPlans())).toEqual(resultOf(own))
+}
 
 export interface Walk {
   moves: Move[]
@@ -52,7 +69,9 @@ export function walkSession(walk: Walk, coverage: ChartCoverage): { steps: numbe
     const rows = new Map<number, Row>()
     const events: Commit['events'] = []
     const apply = (event: SessionEvent): void => {
-      const { out, trace, snapshot: next } = stepSession(snapshot, event, now, settings)
+      const step = stepSession(snapshot, event, now, settings)
+      compareWithPlans(step, () => stepSession(snapshot, event, now, settings, stepCopy))
+      const { out, trace, snapshot: next } = step
       steps += 1
       coverage.took(trace.transitions)
       if (out.refusal) return

@@ -7,11 +7,11 @@ import {
   createActor,
   type InspectionEvent,
 } from 'xstate'
-import { rootMachine } from '../../machines/root.js'
+import { type RootEvent, rootMachine } from '../../machines/root.js'
 import { type Persisted, restorable, ROOT_ID, type Start, stepCopy, StepLog, type Stepped } from './step-actor.js'
 
-/** XState copies the root's table of children whenever one comes or goes, so more would slow every load. */
-export const MAX_LOADED = 64
+/** Each takes some 15 kB, and saves a restore at its next step. */
+export const MAX_LOADED = 1024
 
 /** These tell of steps that are not committed yet, or of a load, which is no change to the actor. */
 const UNSHOWN = /^(actor\.(needed|dropped)|xstate\.(done|error)\.actor)/
@@ -83,7 +83,7 @@ export class ActorTree {
   /** Its next step starts from its record. */
   drop(id: string): void {
     this.#loaded.delete(id)
-    if (this.#isOpen && id in this.root.getSnapshot().children) this.root.send({ type: 'actor.dropped', actorId: id })
+    if (this.#isOpen && id in this.root.getSnapshot().children) this.#tellOf({ type: 'actor.dropped', actorId: id })
   }
 
   /** Asks the root whether an actor that threw gets another try. */
@@ -105,6 +105,18 @@ export class ActorTree {
     return this.root.getSnapshot().status === 'active'
   }
 
+  /** XState copies the table of children whenever one comes or goes, so meanwhile the root sees only that one. */
+  #tellOf(event: RootEvent & { actorId: string }): void {
+    const { actorId } = event
+    const before = this.root.getSnapshot()
+    const children: Record<string, AnyActorRef | undefined> = before.children
+    before.children = actorId in children ? { [actorId]: children[actorId] } : {}
+    delete children[actorId]
+    this.root.send(event)
+    const after = this.root.getSnapshot()
+    after.children = Object.assign(children, after.children)
+  }
+
   #makeRoomFor(id: string): void {
     this.drop(id)
     const [oldest] = this.#loaded.keys()
@@ -122,7 +134,7 @@ export class ActorTree {
         : machine.getInitialSnapshot(scope, from.input)
     }
     const logic: AnyStateMachine = Object.assign(Object.create(machine), { getInitialSnapshot })
-    this.root.send({ type: 'actor.needed', actorId: id, logic })
+    this.#tellOf({ type: 'actor.needed', actorId: id, logic })
     if (!child) throw new Error('The root is busy, and cannot load an actor.')
     return child
   }

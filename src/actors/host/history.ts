@@ -42,10 +42,16 @@ export interface HistoryMark {
   isThin?: boolean
 }
 
+function hasTextOver(max: number, value: unknown): boolean {
+  if (typeof value !== 'object') return typeof value === 'string' && value.length > max
+  for (const name in value) if (hasTextOver(max, value[name as keyof object])) return true
+  return false
+}
+
 /** The JSON of a value, with its texts cut to `max` if the whole is longer than `whole`. */
 function cutTexts(value: unknown, max: number, whole = max): string {
   const json = JSON.stringify(value)
-  if (json.length <= whole) return json
+  if (json.length <= whole || !hasTextOver(max, value)) return json
   return JSON.stringify(value, (_, part: unknown) => (typeof part === 'string' ? cutMiddle(part, max) : part))
 }
 

@@ -1,4 +1,4 @@
-import type { AnyMachineSnapshot, AnyTransitionDefinition, EventObject, StateValue } from 'xstate'
+import type { AnyTransitionDefinition, EventObject, StateValue } from 'xstate'
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import { sessionMachine } from '../../machines/session.js'
 import type { SessionSettings } from '../../machines/session/context.js'
@@ -11,18 +11,19 @@ import { refusals } from '../../machines/session/setup.js'
 import { offersOf } from '../contract/choices.js'
 import type { TaskView } from '../contract/task-views.js'
 import type { Choice, Countdown, Deadline, SessionView } from '../contract/views.js'
+import { askerOf } from './planned-session.js'
 
 const MAILBOX_PREVIEW_CHARS = 2000
 
 /** The transitions that the chart would take on an event at a given time. It runs no action. */
 type Ask = (event: EventObject, now: number) => AnyTransitionDefinition[]
 
-function askerOf({ value, context }: StoredSession, settings: SessionSettings): Ask {
-  const scope = Object.assign({}, context, { now: 0, settings })
-  const snapshot: AnyMachineSnapshot = sessionMachine.resolveState({ value: value as StateValue, context: scope })
+function askOf({ value, context }: StoredSession, settings: SessionSettings): Ask {
+  const scope = Object.assign({ ...context }, { now: 0, settings })
+  const ask = askerOf(value as StateValue, scope)
   return (event, now) => {
     scope.now = now
-    return sessionMachine.getTransitionData(snapshot, event)
+    return ask(event)
   }
 }
 
@@ -58,7 +59,7 @@ export function viewOf(snapshot: StoredSession, settings: SessionSettings): Sess
   const { id, name, engine, cwd, createdAt, updatedAt, cards, jobs, countdown, schedule, enginePid, usage } = session
   const { reportsTo, permissions, capabilities, decision, lastReplySeq, wait, waitCall, overrides } = session
   const { mode, state, status } = shownState(session)
-  const ask = askerOf(snapshot, { ...settings, ...overrides })
+  const ask = askOf(snapshot, Object.keys(overrides).length > 0 ? { ...settings, ...overrides } : settings)
   const whole = currentItem(session)
   const item = whole && { ...whole, text: cutStart(whole.text, MAX_ITEM_CHARS) }
   const hasCost = capabilities.cost || usage.costUsd > 0

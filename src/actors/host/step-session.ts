@@ -1,19 +1,16 @@
 import { sessionMachine } from '../../machines/session.js'
 import type { SessionContext, SessionSettings } from '../../machines/session/context.js'
-import type { ChartContext, Output, StepScope } from '../../machines/session/draft.js'
+import { type ChartContext, copy, type Output } from '../../machines/session/draft.js'
 import type { SessionEvent } from '../../machines/session/events.js'
 import { sessionOf } from '../../machines/session/modes.js'
 import type { SessionSnapshot } from '../store/session-record.js'
-import { type Start, stepCopy, type Stepper, type Trace } from './step-actor.js'
+import { plannedSession } from './planned-session.js'
+import { stepCopy, type Stepper, type Trace } from './step-actor.js'
 
 export interface SessionStep {
   snapshot: SessionSnapshot
   out: Output
   trace: Trace
-}
-
-function scopeOf(now: number, settings: SessionSettings): StepScope {
-  return { now, settings, out: { rows: [], effects: [], audit: [], refusal: null } }
 }
 
 let knownShape: object | undefined
@@ -33,27 +30,29 @@ function assertChildren(snapshot: SessionSnapshot): void {
   if (child && snapshot.children[child]?.snapshot.status !== 'active') throw new Error(`Its ${child} actor is missing.`)
 }
 
-function startOf(from: SessionSnapshot | SessionContext, scope: StepScope): Start<ChartContext> {
-  const isStored = 'context' in from
-  const stored = isStored ? from.context : from
-  // On Node 20, a spread that is followed by new keys makes a new shape every time, and costs ten times as much.
-  const context: ChartContext = Object.assign({}, stored, scope)
-  keepShape(context)
-  return isStored ? { snapshot: { ...from, context } } : { input: context }
-}
-
-/** One step of a session with its hold and probe: from a stored snapshot, or from a new context. */
+/**
+ * One step of a session with its hold and probe: from a stored snapshot, or from a new context. Without `step` it is
+ * XState's own, on an actor that is thrown away.
+ */
 export function stepSession(
   from: SessionSnapshot | SessionContext,
   event: SessionEvent | { type: 'created' },
   now: number,
   settings: SessionSettings,
-  step: Stepper = stepCopy,
+  step?: Stepper,
 ): SessionStep {
-  const { id } = 'context' in from ? from.context : from
-  const stepped = step<ChartContext>(sessionMachine, id, startOf(from, scopeOf(now, settings)), event)
-  const { now: _now, settings: _settings, out, ...kept } = stepped.snapshot.context
-  kept.updatedAt = now
+  const stored = 'context' in from ? from.context : from
+  const context = copy(stored) as ChartContext
+  context.now = now
+  context.settings = settings
+  context.out = { rows: [], effects: [], audit: [], refusal: null }
+  keepShape(context)
+  const start = 'context' in from ? { snapshot: { ...from, context } } : { input: context }
+  const stepped = (step ?? stepCopy)<ChartContext>(step ? plannedSession : sessionMachine, stored.id, start, event)
+  const { out } = stepped.snapshot.context
+  // JSON leaves these out. To copy all but them takes several times as long.
+  const unscoped = { now: undefined, settings: undefined, out: undefined, updatedAt: now }
+  const kept: SessionContext = Object.assign({ ...stepped.snapshot.context }, unscoped)
   const snapshot = Object.assign(stepped.snapshot, { context: kept })
   assertChildren(snapshot)
   const decided = out.rows.findLast((row) => row.kind === 'decision')

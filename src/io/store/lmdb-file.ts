@@ -1,5 +1,6 @@
 import { closeSync, fsyncSync, openSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
+import { dirname } from 'node:path'
 import type { RootDatabase } from 'lmdb'
 import { DICTIONARY } from './dictionary.js'
 import { noteStoreDescriptors } from './store-descriptors.js'
@@ -21,11 +22,20 @@ export function makeReaderTable(file: string): void {
   writeFileSync(file, Buffer.alloc(READER_TABLE_BYTES), { mode: 0o600 })
 }
 
+/**
+ * lmdb hands each value to a thread of its own to be compressed, and that handing takes a sixth of a turn's end. With it
+ * switched off, the thread that writes a value compresses it, as it does whenever it gets there first.
+ */
+function loadLmdb(): typeof import('lmdb') {
+  const main = createRequire(import.meta.url).resolve('lmdb')
+  const require = createRequire(main)
+  require('node-gyp-build-optional-packages')(dirname(dirname(main))).compress = (): void => {}
+  return require(main)
+}
+
 /** `path` is a folder that holds `data.mdb`, or with `isFile` the file itself. */
 export function openLmdb(path: string, { durable = true, isFile = false } = {}): LmdbFile {
-  // Its CommonJS build is one file, which loads in a fraction of the time.
-  const { open }: typeof import('lmdb') = createRequire(import.meta.url)('lmdb')
-  const db = open<string, RawKey>({
+  const db = loadLmdb().open<string, RawKey>({
     path,
     noSubdir: isFile,
     encoding: 'string',

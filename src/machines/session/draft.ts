@@ -54,63 +54,77 @@ export interface Draft extends Session, StepScope {
 
 export type Edit = ActionFunction<ChartContext, ChartEvent, ChartEvent, undefined, never, never, never, never, never>
 
+/** The chart that an action runs in. */
 interface ChartAccess {
   event: ChartEvent
   self: AnyActorRef
-  check(guard: ReturnType<typeof stateIn<ChartContext, ChartEvent, undefined>>): boolean
-  enqueue: { raise(event: ChartEvent): void }
+  is(mode: Mode): boolean
+  raise(event: InnerEvent): void
 }
 
-/** The part of a draft that is no data. It lies on the prototype, so XState leaves it out of the context. */
+/** Actions run one at a time, and this is the chart of the one under way. */
+let chart: ChartAccess
+
+const contextOf = <Context>(child: string): Context | null =>
+  chart.self.getSnapshot().children[child]?.getSnapshot().context ?? null
+
+/** The part of a draft that is no data. It lies on the prototype, so it is in no copy of the context. */
 class ChartSide {
-  readonly #chart: ChartAccess
-
-  constructor(chart: ChartAccess) {
-    this.#chart = chart
-  }
-
   is(mode: Mode): boolean {
-    return this.#chart.check(stateIn(`#${mode}`))
+    return chart.is(mode)
   }
 
   raise(event: InnerEvent): void {
-    this.#chart.enqueue.raise(event)
+    chart.raise(event)
   }
 
   get hold(): Hold | null {
-    const { event } = this.#chart
-    if (!this.is('held') && !this.is('extended')) return null
+    if (!chart.is('held') && !chart.is('extended')) return null
     // A hold that this very step began is in no snapshot yet.
-    return event.type === 'verdict.hold' ? event.hold : this.#contextOf<Hold>('hold')
+    return chart.event.type === 'verdict.hold' ? chart.event.hold : contextOf<Hold>('hold')
   }
 
   get probe(): Probe | null {
-    return this.is('probing') ? this.#contextOf<Probe>('probe') : null
+    return chart.is('probing') ? contextOf<Probe>('probe') : null
   }
+}
 
-  #contextOf<Context>(child: string): Context | null {
-    return this.#chart.self.getSnapshot().children[child]?.getSnapshot().context ?? null
-  }
+/** Makes a context the draft of one action. */
+export function lend(context: ChartContext, access: ChartAccess): Draft {
+  chart = access
+  return context instanceof ChartSide ? context : Object.setPrototypeOf(context, ChartSide.prototype)
 }
 
 /** Copies plain data. Texts are shared, so it costs the same however long they are. */
-function copy<Value>(value: Value): Value {
+export function copy<Value>(value: Value): Value {
   if (typeof value !== 'object' || value === null) return value
   if (Array.isArray(value)) return value.map(copy) as Value
-  const copied = { ...value }
-  for (const key in copied) if (typeof copied[key] === 'object') copied[key] = copy(copied[key])
+  const copied = {} as Value
+  for (const key in value) copied[key] = copy(value[key])
   return copied
 }
 
+type Change = (session: Draft, event: ChartEvent) => void
+
+const changes = new Map<unknown, Change>()
+
+/** The function behind an `edit`. */
+export const changeOf = (action: unknown): Change | undefined => changes.get(action)
+
 /** An action that is written as a change to a draft, which keeps the chart pure and the rules readable. */
-export function edit(change: (session: Draft, event: ChartEvent) => void): Edit {
-  return enqueueActions<ChartContext, ChartEvent, undefined, ChartEvent>((chart) => {
-    const { settings, out, ...data } = chart.context
-    const lists = { rows: [...out.rows], effects: [...out.effects], audit: [...out.audit], refusal: out.refusal }
-    const session = Object.assign(new ChartSide(chart), copy(data), { settings, out: lists })
-    change(session, chart.event)
-    chart.enqueue.assign(() => session)
-  }) as Edit
+export function edit(change: Change): Edit {
+  const action = enqueueActions<ChartContext, ChartEvent, undefined, ChartEvent>(
+    ({ context, event, self, check, enqueue }) => {
+      const { settings, out, ...data } = context
+      const lists = { rows: [...out.rows], effects: [...out.effects], audit: [...out.audit], refusal: out.refusal }
+      const is = (mode: Mode): boolean => check(stateIn(`#${mode}`))
+      const session = lend({ ...copy(data), settings, out: lists }, { event, self, is, raise: enqueue.raise })
+      change(session, event)
+      enqueue.assign(() => session)
+    },
+  )
+  changes.set(action, change)
+  return action as Edit
 }
 
 /** An `edit` for one type of event. */

@@ -32,17 +32,26 @@ export interface StoredSession {
   children: Record<string, { snapshot: { context: unknown } } | undefined>
 }
 
-function keysOf(value: StateValue = {}): string[] {
-  return typeof value === 'string' ? [value] : Object.entries(value).flatMap(([key, inner]) => [key, ...keysOf(inner)])
+function addKeys(keys: string[], value: StateValue = {}): string[] {
+  if (typeof value === 'string') keys.push(value)
+  else for (const key in value) addKeys((keys.push(key), keys), value[key])
+  return keys
 }
 
-export function sessionOf({ value, context, children }: StoredSession): Session {
-  const active = keysOf(value as StateValue)
-  return Object.assign({}, context, {
+/** A commit asks about one snapshot many times. */
+let last: { snapshot: StoredSession; session: Session } | undefined
+
+export function sessionOf(snapshot: StoredSession): Session {
+  if (last?.snapshot === snapshot) return last.session
+  const { value, context, children } = snapshot
+  const active = addKeys([], value as StateValue)
+  const session = Object.assign({}, context, {
     is: (mode: Mode) => active.includes(mode),
     hold: (children.hold?.snapshot.context as Hold | undefined) ?? null,
     probe: (children.probe?.snapshot.context as Probe | undefined) ?? null,
   })
+  last = { snapshot, session }
+  return session
 }
 
 export function isCancelling(session: Session): boolean {
