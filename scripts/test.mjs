@@ -29,6 +29,7 @@ if (args[0] === '--quick') {
   runTests('quick', args.slice(1))
 } else if (args[0] === '--slow') {
   getEnginesAndBrowser()
+  install(join(root, 'test/engines/slow'), ['install', '--no-save'])
   buildIfStale()
   runTests('slow', args.slice(1))
 } else {

@@ -21,6 +21,8 @@ import { geminiEngine } from './io/engines/acp/gemini-engine.js'
 import { opencodeEngine } from './io/engines/acp/opencode-engine.js'
 import { claudeEngine } from './io/engines/claude/claude-engine.js'
 import { codexEngine } from './io/engines/codex/codex-engine.js'
+import { copilotEngine } from './io/engines/copilot/copilot-engine.js'
+import { qwenEngine } from './io/engines/qwen/qwen-engine.js'
 import { isFolder } from './io/files.js'
 import { keepPictures } from './io/pictures.js'
 import { configuredOpinion } from './io/second-opinion.js'
@@ -31,7 +33,7 @@ import { commandWatch } from './watch/watch-commands.js'
 export interface SupervisorOptions {
   /** The data folder. It is made, with mode 0700, if it is not there. */
   dataDir: string
-  /** In the order in which a default is looked for. By default Claude Code, Codex, Gemini CLI, OpenCode and ACP. */
+  /** In the order in which a default is looked for. By default Claude Code, Codex, Gemini CLI, OpenCode, Qwen Code, Copilot CLI and ACP. */
   engines?: Engine[]
   settings?: Partial<Settings>
   clock?: Clock
@@ -48,7 +50,7 @@ export interface SupervisorOptions {
 
 /** In the order in which the default engine is looked for. */
 export function defaultEngines(): Engine[] {
-  return [claudeEngine(), codexEngine(), geminiEngine(), opencodeEngine(), acpEngine()]
+  return [claudeEngine(), codexEngine(), geminiEngine(), opencodeEngine(), qwenEngine(), copilotEngine(), acpEngine()]
 }
 
 function defaultExtensions(core: Core): Extension[] {

@@ -16,8 +16,8 @@ export function Welcome(): VNode {
       </p>
       {hasNoEngine && (
         <p class="callout">
-          No coding agent was found on this machine. Install Claude Code, Codex, Gemini CLI or OpenCode;{' '}
-          <code>bide doctor</code> checks them. The tour needs none.
+          No coding agent was found on this machine. Install Claude Code, Codex, Gemini CLI, OpenCode, Qwen Code or
+          Copilot CLI; <code>bide doctor</code> checks them. The tour needs none.
         </p>
       )}
       <div class="actions">

@@ -10,7 +10,7 @@ import { SWEEP_MS, Sweeper } from './sweeper.js'
 import { watchActors, type WatchActors } from './watch-actors.js'
 
 /** These engines report the text of every shell command. Of any other agent that cannot be assumed. */
-const NAMES_COMMANDS = ['claude', 'codex', 'gemini', 'opencode']
+const NAMES_COMMANDS = ['claude', 'codex', 'gemini', 'opencode', 'copilot']
 
 /** Tells the tracker of a session's engine process. */
 function noteEngine(core: Core, tracker: CommandTracker, session: Session, pid: number): Promise<void> {

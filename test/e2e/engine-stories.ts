@@ -79,7 +79,7 @@ export function engineStories(engine: RealEngine): void {
     await pidOf(cwd, 'build')
     await bide.configure({ session, set: { parkIdleEngineMinutes: 1 } })
     const { delivery } = await bide.send({ session, text: 'Lint too.' })
-    expect(delivery).toBe(engine.name === 'gemini' ? 'next_turn' : 'next_step')
+    expect(delivery).toBe(['gemini', 'qwen', 'copilot'].includes(engine.name) ? 'next_turn' : 'next_step')
     writeFileSync(join(cwd, 'build'), '')
     await surfaces(agent, 'finished', 'Built and linted.')
     expect(timesTold(model, 'Lint too.')).toBe(1)

@@ -36,8 +36,9 @@ function connect(input, output, serve) {
   let nextId = 0
   const write = (message) => output.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
   createInterface({ input }).on('line', (line) => {
-    if (!line.startsWith('{')) return
+    // The protocol allows nothing but messages, so any other line, even an empty one, ends this agent.
     const message = JSON.parse(line)
+    if (message.jsonrpc !== '2.0') throw new Error(`This is no JSON-RPC message: ${line}`)
     if (message.method) void serve(message)
     else waiting.get(message.id)?.(message)
   })

@@ -1,9 +1,11 @@
 import { claudeSandbox } from './claude-sandbox.js'
 import { askToRun, codexSandbox } from './codex-sandbox.js'
+import { copilotSandbox } from './copilot-sandbox.js'
 import type { EngineSandbox } from './engine-sandbox.js'
 import { geminiSandbox } from './gemini-sandbox.js'
 import type { Action, ModelMock, Script } from './model-mock.js'
 import { opencodeSandbox } from './opencode-sandbox.js'
+import { qwenSandbox } from './qwen-sandbox.js'
 
 type Sandbox = Promise<EngineSandbox & { model: ModelMock }>
 
@@ -28,4 +30,10 @@ export const realEngines: RealEngine[] = [
     askingSandbox: (script) => opencodeSandbox(script, { permission: { bash: 'ask' } }),
     guarded: shell,
   },
+]
+
+/** Only the slow tests have these installed. */
+export const slowEngines: RealEngine[] = [
+  { name: 'qwen', sandbox: qwenSandbox, askingSandbox: qwenSandbox, guarded: shell },
+  { name: 'copilot', sandbox: copilotSandbox, askingSandbox: copilotSandbox, guarded: shell },
 ]

@@ -1,7 +1,6 @@
 import { z } from 'zod'
-import { BideError } from '../contract/bide-error.js'
 import type { Json } from '../contract/engine.js'
-import { parseSettings, type Settings, settingsSchema } from '../contract/settings.js'
+import { parseChange, type Settings, settingsSchema } from '../contract/settings.js'
 import type { Handlers } from '../extension.js'
 import type { Host } from '../host/host.js'
 
@@ -20,15 +19,7 @@ export function settingsActions(host: Host): Pick<Handlers, 'settings' | 'config
       ...(ports.overrides && { overrides: ports.overrides }),
     }),
     async configure({ session, set: given = {}, unset = [] }) {
-      const set = parseSettings(given)
-      const defaults: Record<string, unknown> = settingsSchema.parse({})
-      parseSettings(Object.fromEntries(unset.map((name) => [name, defaults[name] ?? null])))
-      if ('timeScale' in set || unset.includes('timeScale')) {
-        throw new BideError(
-          'invalid_setting',
-          'timeScale is read at start only; set it in the config file or BIDE_TIME_SCALE, and restart.',
-        )
-      }
+      const set = parseChange(given, unset, ports.engines)
       if (session !== undefined) {
         await sessions.dispatch(directory.resolve(session), ({ context }) => {
           return {

@@ -118,3 +118,31 @@ export function parseSettings(values: Record<string, unknown>, whereOf?: (name: 
   }
   return parsed
 }
+
+export function assertKnownEngine(name: string | null | undefined, engines: { name: string }[]): void {
+  const names = engines.map((engine) => engine.name)
+  if (typeof name !== 'string' || names.includes(name)) return
+  throw new BideError(
+    'invalid_setting',
+    `defaultEngine is "${name}", which is no engine; choose from ${names.join(', ')}.`,
+  )
+}
+
+/** Checks a change to a running supervisor, and refuses one that could never take effect. */
+export function parseChange(
+  given: Record<string, unknown>,
+  unset: string[],
+  engines: { name: string }[],
+): Partial<Settings> {
+  const set = parseSettings(given)
+  const defaults: Record<string, unknown> = settingsSchema.parse({})
+  parseSettings(Object.fromEntries(unset.map((name) => [name, defaults[name] ?? null])))
+  if ('timeScale' in set || unset.includes('timeScale')) {
+    throw new BideError(
+      'invalid_setting',
+      'timeScale is read at start only; set it in the config file or BIDE_TIME_SCALE, and restart.',
+    )
+  }
+  assertKnownEngine(set.defaultEngine, engines)
+  return set
+}

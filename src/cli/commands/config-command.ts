@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util'
-import { type Settings, settingsSchema } from '../../actors/contract/settings.js'
+import { assertKnownEngine, type Settings, settingsSchema } from '../../actors/contract/settings.js'
 import { dialDaemon } from '../../daemon/find-daemon.js'
 import { loadSettings, readSetting, settingName } from '../../io/settings/load-settings.js'
 import { findConfigFile, settingVariables } from '../../io/settings/places.js'
@@ -79,6 +79,8 @@ async function changeForAll(cli: Cli, name: keyof Settings, wanted: Change): Pro
         cli.note('The daemon was started with its own value, which a restart brings back.')
       return (await daemon.bide.configure(wanted)).values
     }
+    if (wanted.set.defaultEngine)
+      assertKnownEngine(wanted.set.defaultEngine, (await import('../../supervisor.js')).defaultEngines())
     saveSettings(findConfigFile(), wanted)
     if (daemon) cli.note('It is read at start only; run `bide daemon restart`.')
     return settingsSchema.parse(wanted.set)

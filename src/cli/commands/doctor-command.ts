@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Engine, EngineCheck } from '../../actors/contract/engine.js'
+import { assertKnownEngine } from '../../actors/contract/settings.js'
 import { dialDaemon, reachDaemon } from '../../daemon/find-daemon.js'
 import { loadSettings } from '../../io/settings/load-settings.js'
 import { findConfigFile } from '../../io/settings/places.js'
@@ -50,9 +51,12 @@ export const doctor: Define = (command, cli) => {
 
 async function checkEngine(engine: Engine, env: Record<string, string>): Promise<Finding> {
   const found: EngineCheck = (await engine.check?.(env)) ?? { installed: engine.isInstalled?.(env) ?? true }
-  const { installed, version, loggedIn, problem } = found
+  const { installed, version, newerThan, loggedIn, problem } = found
   const login = loggedIn === undefined ? 'its login shows on first use' : loggedIn ? 'logged in' : undefined
-  const text = installed ? [version, problem ?? login].filter(Boolean).join(', ') : (problem ?? 'It is not installed.')
+  const age = newerThan && `newer than the ${newerThan} that Bide was tested with`
+  const text = installed
+    ? [version, age, problem ?? login].filter(Boolean).join(', ')
+    : (problem ?? 'It is not installed.')
   return { name: engine.name, ok: installed && loggedIn !== false && problem === undefined, text, ...found }
 }
 
@@ -66,6 +70,7 @@ async function check(name: string, look: () => string | Promise<string>): Promis
 
 function checkSettings(): string {
   const { stored, overrides } = loadSettings()
+  assertKnownEngine({ ...stored, ...overrides }.defaultEngine, defaultEngines())
   return `${Object.keys(stored).length} from ${findConfigFile()}, ${Object.keys(overrides).length} from variables`
 }
 

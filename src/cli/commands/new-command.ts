@@ -43,7 +43,7 @@ export function addSessionFlags(command: Command): Command {
     .usage('[options] <prompt> [-- engine arguments]')
     .argument('[prompt]', 'what to do, or - to read it from stdin')
     .allowExcessArguments()
-    .option('--engine <name>', 'claude, codex, gemini, opencode or acp (default: the first one found)')
+    .option('--engine <name>', 'claude, codex, gemini, opencode, qwen, copilot or acp (default: the first one found)')
     .option('--command <line>', 'the agent to start, as "PROGRAM ARGS"; required for acp')
     .option('--cwd <dir>', 'the folder to work in (default: this one)')
     .option('--name <name>', 'a name to use in place of its id')

@@ -1,5 +1,5 @@
 import { BideError } from '../../actors/contract/bide-error.js'
-import { parseSettings, settingsSchema } from '../../actors/contract/settings.js'
+import { parseChange, settingsSchema } from '../../actors/contract/settings.js'
 import type { Core } from '../../actors/extension.js'
 import { describeCondition } from '../../detect/wait-condition.js'
 import type { SessionContext, WaitEnding } from '../../machines/session/context.js'
@@ -173,7 +173,7 @@ async function requestSettingChange(
   if (!names.includes(name)) {
     throw new BideError('invalid_setting', `${name} is not a setting. The settings are ${names.join(', ')}.`)
   }
-  parseSettings({ [name]: value })
+  parseChange({ [name]: value }, [], await core.call('engines', {}))
   if (core.settings(sessionId).mutedCards.includes('approval')) {
     throw new BideError('refused', 'The user has muted approval cards, so none was raised. Ask in your reply instead.')
   }

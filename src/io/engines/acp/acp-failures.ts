@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Failure } from '../../../actors/contract/engine.js'
-import { namedWaitMs } from '../process/translator.js'
+import { namedResetAt } from '../reset-time.js'
 import type { Link } from './dialect.js'
 import type { RpcError } from './rpc.js'
 
@@ -9,7 +9,9 @@ const AUTH_REQUIRED = -32000
 
 // Gemini CLI gives the HTTP status as the code. OpenCode gives one code for all, so only the provider's words tell.
 const AUTH_WORDS = /api[ _-]?key|unauthori[sz]ed|unauthenticated|authenticat|auth.?(required|error)|\blog ?in\b/i
-const LIMIT_WORDS = /rate.?limit|too many requests|quota|resource.exhausted|usage limit/i
+const LIMIT_WORDS = /rate.?limit|too many requests|quota|resource.exhausted|usage limit|hit your (?:\w+ )?limit/i
+/** Qwen Code and Copilot CLI put it in their words. */
+const STATUS = /(?:^|\bHTTP )([45]\d\d)\b/
 const CONNECTION_WORDS =
   /fetch failed|ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|socket|connect|network|overloaded|unavailable|bad gateway/i
 
@@ -18,14 +20,14 @@ const details = z.union([z.string(), z.object({ details: z.string() }).transform
 
 /** What an agent's error means for its session. */
 export function readFailure({ state, wire, dialect }: Link, error: RpcError): Failure {
-  const { code = 0 } = error
   const { title } = dialect
   const words = wordsOf(error)
+  const code = Number(STATUS.exec(words)?.[1] ?? error.code ?? 0)
   const cause = words.slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '')
   if (code === 429 || LIMIT_WORDS.test(words)) {
-    const waitMs = namedWaitMs(words)
+    const resetAt = namedResetAt(words, wire.now, wire.launch.env.TZ)
     const message = `${title} reached a rate limit: ${cause}. Send a message once it has reset.`
-    return { kind: 'rate_limit', message, ...(waitMs !== undefined && { resetAt: wire.now + waitMs }) }
+    return { kind: 'rate_limit', message, ...(resetAt !== undefined && { resetAt }) }
   }
   // -32000 is also JSON-RPC's code for any server error, so past the first steps the agent's words are believed.
   const isStarting = state.handshake?.step === 'initialize' || state.handshake?.step === 'new'

@@ -4,6 +4,7 @@ import { readFailure, wordsOf } from './acp-failures.js'
 import type { AcpState } from './acp-state.js'
 import type { Link } from './dialect.js'
 import { callAgent, type Envelope, lenient, type RpcError } from './rpc.js'
+import { folderOf, markingServer } from './tool-mark.js'
 
 const PROTOCOL_VERSION = 1
 
@@ -15,6 +16,7 @@ const greetingSchema = z.object({
   agentCapabilities: lenient(
     z.object({
       loadSession: lenient(z.boolean()),
+      mcpCapabilities: lenient(z.object({ http: lenient(z.boolean()) })),
       promptCapabilities: lenient(z.object({ image: lenient(z.boolean()) })),
       sessionCapabilities: lenient(z.object({ resume: offer, systemPrompt: offer })),
     }),
@@ -61,6 +63,7 @@ function greeted(link: Link, result: unknown): void {
   const load = agentCapabilities?.loadSession ? 'session/load' : null
   state.offers = { restore: resume ? 'session/resume' : load, systemPrompt: systemPrompt !== undefined }
   if (agentCapabilities?.promptCapabilities?.image) state.offers.images = true
+  if (agentCapabilities?.mcpCapabilities?.http) state.offers.http = true
   const ways = authMethods.map(({ name, description }) => description ?? name).join('; ')
   state.loginHint = ways && ` (${ways.slice(0, 200)})`
 
@@ -99,8 +102,9 @@ function startAfresh(link: Link, lostBecause?: string): void {
 function setUp({ state, wire, dialect }: Link): NewSessionRequest {
   const { cwd, toolServer, instructions } = wire.launch
   const mcpServers: McpServer[] = []
-  if (toolServer) {
-    const { name, command, args, env } = dialect.toolServer?.(toolServer, wire) ?? toolServer
+  if (toolServer && !dialect.toolsByFlag) {
+    const isWatched = dialect.withoutTools !== undefined || state.offers.http
+    const { name, command, args, env } = isWatched ? markingServer(toolServer, folderOf(wire)) : toolServer
     const instructs = dialect.hasServerInstructions !== undefined && !state.offers.systemPrompt
     const variables = Object.entries({ ...env, ...(instructs && { BIDE_MCP_INSTRUCTIONS: '1' }) })
     mcpServers.push({ name, command, args, env: variables.map(([name, value]) => ({ name, value })) })

@@ -5,6 +5,7 @@ import { base64Of } from '../../pictures.js'
 import type { AcpState } from './acp-state.js'
 import type { Link } from './dialect.js'
 import { callAgent } from './rpc.js'
+import { toolsHaveStarted } from './tool-mark.js'
 
 const MAX_FORGOTTEN = 8
 /** An agent reads all of such a prompt as the arguments of one of its own commands. */
@@ -60,14 +61,22 @@ export function confirmOffered(link: Link): void {
   for (const prompt of link.state.prompts) if (prompt.stage === 'offered') confirm(link, prompt)
 }
 
-export function confirm({ state, wire, dialect }: Link, prompt: AcpState['prompts'][number]): void {
+export function confirm(link: Link, prompt: AcpState['prompts'][number]): void {
+  const { state, wire } = link
   if (!SLASH_COMMAND.test(prompt.text)) state.forgotten = []
   prompt.stage = 'read'
   prompt.text = ''
   if (prompt.instructs) state.instructed = digest(wire.launch.instructions)
   wire.emit({ type: 'message.read', id: prompt.messageId })
-  if (!state.inspected) dialect.inspect?.(wire)
+  if (!state.inspected) lookForTools(link)
   state.inspected = true
+}
+
+function lookForTools({ state, wire, dialect }: Link): void {
+  if (!wire.launch.toolServer || !(dialect.withoutTools || state.offers.http) || toolsHaveStarted(wire)) return
+  const cure =
+    dialect.withoutTools?.(wire) ?? 'It may take only MCP servers that speak HTTP. Holds and wakes still work.'
+  wire.emit({ type: 'notice', text: `${dialect.title} left out Bide's tools, such as wait. ${cure}` })
 }
 
 /** Only during a tool call is it certain that the next step, and no earlier one, reads the message. */

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { goalState } from '../goal.js'
 
 const images = z.array(z.object({ path: z.string(), mediaType: z.string() })).optional()
 
@@ -36,6 +37,8 @@ export const acpStateSchema = z.object({
     restore: z.enum(['session/resume', 'session/load']).nullable(),
     systemPrompt: z.boolean(),
     images: z.boolean().optional(),
+    /** It takes MCP servers over HTTP, and some such agents take no other. */
+    http: z.boolean().optional(),
   }),
   /** How to log in, in the agent's own words. */
   loginHint: z.string(),
@@ -45,6 +48,10 @@ export const acpStateSchema = z.object({
   prompted: z.boolean(),
   /** The prompts that have no response yet. The turn ends with the last of them. */
   prompts: z.array(prompt),
+  /** A call has left a job, so the response to the prompt may wait for that. */
+  hasJob: z.boolean().optional(),
+  /** A prompt whose turn Bide has ended, since only a job keeps it open. */
+  lingering: z.number().optional(),
   /** The messages that wait for the turn's end. */
   queue: z.array(message),
   /** The messages that the agent dropped when its model refused them. They go before the next one. */
@@ -59,12 +66,15 @@ export const acpStateSchema = z.object({
   /** When they are shown although the message is not known to be over. Null if they have been. */
   showAt: z.number().nullable(),
   textId: z.string().nullable(),
+  /** The last chunk, if it is the program's report of a failure. */
+  errorText: z.string().optional(),
   tools: z.array(tool),
-  /** The open permission requests, with the option that gives each answer. */
+  /** The open requests: a permission with the option that gives each answer, or another `method`. */
   requests: z.array(
     z.object({
       id: z.string(),
       rpcId: z.union([z.string(), z.number()]),
+      method: z.string().optional(),
       allow: z.string().optional(),
       reject: z.string().optional(),
     }),
@@ -77,10 +87,11 @@ export const acpStateSchema = z.object({
     explained: z.string().nullable(),
     suspected: z.string().nullable(),
   }),
+  ...goalState.shape,
   /** The conversation's cost so far. */
   costUsd: z.number(),
   reportsCost: z.boolean(),
-  /** The agent has read a message of this conversation, and the dialect has had its look at that. */
+  /** The agent has read a message of this conversation, and Bide has looked for its tools. */
   inspected: z.boolean(),
 })
 

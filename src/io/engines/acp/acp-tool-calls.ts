@@ -27,7 +27,11 @@ export const toolCallSchema = z.object({
   rawInput: lenient(z.json()),
   rawOutput: lenient(z.object({ metadata: z.object({ exit: z.number().nullable() }) })),
   _meta: lenient(
-    z.object({ 'gemini-cli': z.object({ mcp: z.object({ server_name: z.string(), tool_name: z.string() }) }) }),
+    z.object({
+      'gemini-cli': lenient(z.object({ mcp: z.object({ server_name: z.string(), tool_name: z.string() }) })),
+      toolName: lenient(z.string()),
+      qwenInteractionKind: lenient(z.string()),
+    }),
   ),
 })
 
@@ -73,24 +77,25 @@ export function describeTool({ dialect }: Link, call: ToolCall, known: OpenTool 
   // The `command` of an MCP tool is an argument, which may never be run.
   const inInput = (kind ?? 'execute') === 'execute' ? commandSchema.safeParse(call.rawInput).data?.command : undefined
   const command = (inInput ?? inTitle)?.slice(0, MAX_COMMAND_CHARS) ?? known?.command
-  const name = call.name?.slice(0, MAX_TITLE_CHARS) ?? known?.name ?? title
+  const name = (call.name ?? call._meta?.toolName)?.slice(0, MAX_TITLE_CHARS) ?? known?.name ?? title
   return { id: call.toolCallId ?? '', name, title, kind, command }
 }
 
 /** A call that has no name but its title is shown under its kind. */
 function shownName({ _meta }: ToolCall, { name, title, kind = 'other', command }: OpenTool): string {
   if (command) return 'shell'
-  const mcp = _meta?.['gemini-cli'].mcp
+  const mcp = _meta?.['gemini-cli']?.mcp
   if (mcp) return `mcp__${mcp.server_name}__${mcp.tool_name}`
   return name === title && kind !== 'other' ? kind : name
 }
 
 function endTool(link: Link, id: string, { status, rawOutput, content = [] }: ToolCall): void {
-  const { state, wire } = link
+  const { state, wire, dialect } = link
   state.tools = state.tools.filter((tool) => tool.id !== id)
   // Gemini CLI reports a call that a cancel cut off as completed.
   const failed = status === 'failed' || state.cancelled || (rawOutput !== undefined && rawOutput.metadata.exit !== 0)
   const output = content.flatMap((part) => part.content?.text ?? []).join('\n')
+  if (dialect.leavesJob?.test(output)) state.hasJob = true
   wire.emit({ type: 'tool.ended', id, failed, ...(output && { output: output.slice(-MAX_OUTPUT_CHARS) }) })
   if (state.tools.length === 0) offerJoined(link)
 }

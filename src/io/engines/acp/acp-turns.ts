@@ -1,5 +1,7 @@
+import type { StopReason } from '@agentclientprotocol/sdk'
 import { z } from 'zod'
 import type { EngineEvent, Failure } from '../../../actors/contract/engine.js'
+import { earlyEnd, type TurnEnd, unknownEnding } from '../setbacks.js'
 import { readFailure } from './acp-failures.js'
 import { confirm, confirmOffered, keepIfForgotten, requeue, sendQueued } from './acp-prompts.js'
 import type { AcpState } from './acp-state.js'
@@ -9,11 +11,17 @@ import { type Envelope, lenient } from './rpc.js'
 /** How long an agent that spoke with no prompt must be silent before what it said is judged. */
 const QUIET_MS = 2000
 
-const CUT_SHORT = new Map([
-  ['max_tokens', 'reached its limit of tokens'],
-  ['max_turn_requests', 'reached its limit of steps for one turn, or found itself in a loop'],
-  ['refusal', 'refused to go on'],
-])
+/** Every stop reason, as it finishes "The agent …". Null if the turn did not stop short. */
+const ENDINGS = {
+  end_turn: null,
+  max_tokens: 'reached its limit of tokens',
+  max_turn_requests: 'reached its limit of steps for one turn, or found itself in a loop',
+  refusal: 'refused to go on',
+  cancelled: 'cancelled its own work',
+} satisfies Record<StopReason, string | null>
+
+/** Stands for the prompt of a turn that the agent began by itself, and whose end it will report. */
+const OWN_TURN = -1
 
 const responseSchema = z.object({
   stopReason: lenient(z.string()),
@@ -23,6 +31,11 @@ const responseSchema = z.object({
 /** Call before reporting anything that the model did. */
 export function noteOutput(link: Link): void {
   const { state, wire } = link
+  state.errorText = undefined
+  if (state.prompts.length === 0 && state.lingering !== undefined) {
+    openOwnTurn(link, state.lingering)
+    state.lingering = undefined
+  }
   if (state.prompts.length > 0) {
     confirmOffered(link)
     state.denied = false
@@ -30,6 +43,41 @@ export function noteOutput(link: Link): void {
   }
   if (state.quietAt === null) wire.emit({ type: 'turn.started' })
   state.quietAt = wire.now + QUIET_MS
+}
+
+/** A turn that no message of Bide's began, and that lasts until the response with this id. */
+export function openOwnTurn({ state, wire }: Link, rpcId = OWN_TURN): void {
+  if (state.prompts.some((prompt) => prompt.rpcId === rpcId)) return
+  if (state.prompts.length === 0 && state.quietAt === null) wire.emit({ type: 'turn.started' })
+  state.quietAt = null
+  state.prompted = true
+  state.prompts.push({ rpcId, messageId: '', text: '', stage: 'read', joined: false, instructs: false })
+}
+
+/** A message of Bide's that crosses such a turn cancels it, which is no setback. */
+export function endOwnTurn(link: Link, reason = 'end_turn'): void {
+  readPromptResponse(link, { id: OWN_TURN, result: { stopReason: reason === 'cancelled' ? 'end_turn' : reason } })
+}
+
+/** The model has stopped with no tool call, so what it wrote is a whole reply, whatever follows in this turn. */
+export function endReply(link: Link): void {
+  const { state, wire } = link
+  if (state.text.trim() === '' || state.text.endsWith('\n\n')) return
+  showText(link)
+  wire.emit({ type: 'reply.ended' })
+  state.text += '\n\n'
+}
+
+/** The agent has written nothing more for a while. If only a job keeps its prompt open, its turn is over. */
+export function notePause(link: Link): void {
+  const { state } = link
+  showText(link)
+  const [prompt, ...others] = state.prompts
+  const isBusy = others.length > 0 || state.tools.length > 0 || state.requests.length > 0 || state.cancelled
+  if (!prompt || !state.hasJob || isBusy) return
+  state.lingering = prompt.rpcId
+  state.prompts = []
+  endTurn(link, ...explainStop(link, 'end_turn'))
 }
 
 /** Reports the chunks so far as one message. */
@@ -54,13 +102,18 @@ export function endIfQuiet(link: Link): void {
 export function readPromptResponse(link: Link, { id, result, error }: Envelope): boolean {
   const { state, wire } = link
   const prompt = state.prompts.find(({ rpcId }) => String(rpcId) === String(id))
-  if (!prompt) return false
+  if (!prompt) {
+    const wasLingering = state.lingering !== undefined && String(state.lingering) === String(id)
+    if (wasLingering) state.lingering = undefined
+    return wasLingering
+  }
   state.prompts = state.prompts.filter((other) => other !== prompt)
   const failure = error && !state.cancelled ? readFailure(link, error) : undefined
   if (prompt.stage !== 'read') settleUnread(link, prompt, failure)
   if (state.prompts.length > 0) return true
 
   const { stopReason = 'end_turn', usage } = responseSchema.safeParse(result).data ?? {}
+  if (stopReason === 'end_turn') state.hasJob = undefined
   if (usage?.totalTokens) {
     wire.emit({ type: 'usage', tokens: usage.totalTokens })
     if (state.costUsd === 0) declareCost(link, false)
@@ -68,7 +121,7 @@ export function readPromptResponse(link: Link, { id, result, error }: Envelope):
   // Agents answer a cancel with any stop reason, or with an error.
   if (state.cancelled) endTurn(link, { type: 'turn.ended', interrupted: true })
   else if (failure) endTurn(link, { type: 'failed', failure })
-  else endTurn(link, explainStop(link, stopReason))
+  else endTurn(link, ...explainStop(link, stopReason))
   return true
 }
 
@@ -87,24 +140,27 @@ export function declareCost({ state, wire }: Link, cost: boolean): void {
   state.reportsCost = cost
 }
 
-export function endTurn(link: Link, end: Extract<EngineEvent, { type: 'turn.ended' | 'failed' }>): void {
+export function endTurn(link: Link, ...events: [...EngineEvent[], TurnEnd]): void {
   const { state, wire } = link
   flushText(link)
-  const broken = end.type === 'failed' || end.interrupted === true
+  const broken = events.some((end) => end.type === 'failed' || (end.type === 'turn.ended' && end.interrupted))
   for (const { id } of state.requests.splice(0)) wire.emit({ type: 'request.closed', id })
   for (const { id } of state.tools.splice(0)) wire.emit({ type: 'tool.ended', id, ...(broken && { failed: true }) })
-  wire.emit(end)
+  wire.emit(...events)
+  state.errorText = state.goalFellShort = undefined
   state.cancelled = state.denied = false
   state.quietAt = state.textId = null
   if (state.queue.length > 0) wire.emit({ type: 'turn.started' })
   sendQueued(link)
 }
 
-function explainStop({ state, wire, dialect }: Link, stopReason: string): Parameters<typeof endTurn>[1] {
-  const how = CUT_SHORT.get(stopReason)
-  if (how === undefined) return { type: 'turn.ended' }
-  const message = `${dialect.title} ${how}, and ended its turn early. Send a message to go on.`
-  if (state.text.trim() === '') return { type: 'failed', failure: { kind: 'other', message } }
-  wire.emit({ type: 'notice', text: message })
-  return { type: 'turn.ended' }
+function explainStop(link: Link, stopReason: string): [...EngineEvent[], TurnEnd] {
+  const { state, dialect } = link
+  if (state.errorText) return [{ type: 'failed', failure: readFailure(link, { message: state.errorText }) }]
+  if (state.goalFellShort) return earlyEnd([state.goalFellShort, state.text].filter(Boolean).join(': '), state.text)
+  const how = Object.entries(ENDINGS).find(([name]) => name === stopReason)?.[1]
+  // Some agents end a turn in this way when the user has denied a call.
+  if (how === null || (stopReason === 'cancelled' && state.denied)) return [{ type: 'turn.ended' }]
+  const cause = how ? `${dialect.title} ${how}, and ended its turn early` : unknownEnding(dialect.title, stopReason)
+  return earlyEnd(cause, state.text)
 }

@@ -1,4 +1,4 @@
-import type { EngineCapabilities, ToolServer } from '../../../actors/contract/engine.js'
+import type { EngineCapabilities, EngineLaunch } from '../../../actors/contract/engine.js'
 import type { Wire } from '../process/translator.js'
 import type { AcpState } from './acp-state.js'
 
@@ -29,10 +29,16 @@ export interface Dialect {
     sessionsIn(log: string): string[]
     lastAskIn(log: string): { id: string; what: string } | undefined
   }
-  /** Bide's MCP server, as this agent should start it. */
-  toolServer?(server: ToolServer, wire: Wire): ToolServer
-  /** Called once a conversation, at the agent's first output, to tell the user what its set-up lacks. */
-  inspect?(wire: Wire): void
+  /** What the user can do if the agent has not started Bide's MCP server. */
+  withoutTools?(wire: Wire): string
+  /** Bide's MCP server is named on its command line. */
+  toolsByFlag?: boolean
+  /** Matches a chunk in which the program reports a failure, after which it ends the turn as if all were well. */
+  errorChunk?: RegExp
+  /** It sends a `usage_update` before each call of its model. */
+  usageOpensAStep?: boolean
+  /** Matches the output of a call that left a job, for an agent that answers no prompt until its jobs have ended. */
+  leavesJob?: RegExp
 }
 
 /** All that one step of the translation works with. */
@@ -40,4 +46,9 @@ export interface Link {
   state: AcpState
   wire: Wire
   dialect: Dialect
+}
+
+/** The user's arguments, for an agent with `modelByFlag`. */
+export function withModelFlag({ model, args }: EngineLaunch): string[] {
+  return model ? ['--model', model, ...args] : args
 }

@@ -1,14 +1,13 @@
-import { existsSync, readFileSync, statSync } from 'node:fs'
+import { readFileSync, statSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Engine, EngineLaunch } from '../../../actors/contract/engine.js'
 import { processEngine } from '../process/process-engine.js'
-import { runFiles } from '../process/run-files.js'
 import { checkVersion } from '../process/run-program.js'
-import type { Wire } from '../process/translator.js'
 import { acpTranslator } from './acp-translator.js'
-import type { Dialect } from './dialect.js'
+import { type Dialect, withModelFlag } from './dialect.js'
+import { toolsHaveStarted } from './tool-mark.js'
 
 const installHint = 'Install it with `npm install -g @google/gemini-cli`.'
 
@@ -35,18 +34,9 @@ const dialect: Dialect = {
   forgetsFailedPrompt: true,
   chatter: /^(\[MODE_UPDATE\] \w+$|\[Retry \d+\/\d+\] )/,
   planOf,
-  // In a folder that it does not trust, it leaves out MCP servers and says nothing. So the server leaves a mark.
-  toolServer: (server, wire) => ({
-    ...server,
-    command: '/bin/sh',
-    args: ['-c', 'true > "$0"; exec "$@"', startMark(wire), server.command, ...server.args],
-  }),
-  hasServerInstructions: (wire) => existsSync(startMark(wire)),
-  inspect(wire) {
-    if (!wire.launch.toolServer || existsSync(startMark(wire))) return
-    const text = `Gemini CLI left out Bide's tools, such as wait. It does that, and ignores GEMINI.md, in a folder that it does not trust: run gemini in ${wire.launch.cwd} once and accept.`
-    wire.emit({ type: 'notice', text })
-  },
+  hasServerInstructions: toolsHaveStarted,
+  withoutTools: ({ launch }) =>
+    `It does that, and ignores GEMINI.md, in a folder that it does not trust: run gemini in ${launch.cwd} once and accept.`,
 }
 
 /** Google's Gemini CLI, over ACP. */
@@ -60,7 +50,7 @@ export function geminiEngine(): Engine {
       command: ['gemini'],
       installHint,
       invocation: async (launch) => ({
-        args: [...(launch.command?.includes('--acp') ? [] : ['--acp']), ...ownArgs(launch)],
+        args: [...(launch.command?.includes('--acp') ? [] : ['--acp']), ...withModelFlag(launch)],
         // The second process that it would start only raises its memory limit, and would hide its real pid.
         env: { GEMINI_CLI_NO_RELAUNCH: 'true', ...(await loginForResume(launch)), ...launch.env },
       }),
@@ -70,17 +60,9 @@ export function geminiEngine(): Engine {
     terminalCommand: (launch) => [
       ...(launch.command ?? ['gemini']).filter((word) => word !== '--acp'),
       ...(launch.conversationId ? ['--resume', launch.conversationId] : []),
-      ...ownArgs(launch),
+      ...withModelFlag(launch),
     ],
   }
-}
-
-function ownArgs({ model, args }: EngineLaunch): string[] {
-  return model ? ['--model', model, ...args] : args
-}
-
-function startMark({ launch, runId }: Wire): string {
-  return join(runFiles(launch.folder, runId).folder, 'tools-started')
 }
 
 /** With no way of logging in chosen, it starts a conversation on an API key, but refuses to load one. */

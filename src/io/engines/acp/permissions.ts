@@ -1,9 +1,10 @@
 import type { RequestPermissionOutcome } from '@agentclientprotocol/sdk'
 import { z } from 'zod'
-import type { Answer, Request, ToolServer } from '../../../actors/contract/engine.js'
+import type { Answer, Json, Question, Request, ToolServer } from '../../../actors/contract/engine.js'
 import type { OpenTool } from './acp-state.js'
-import { describeTool, type ToolCall, toolCallSchema } from './acp-tool-calls.js'
+import { describeTool, readToolCall, type ToolCall, toolCallSchema } from './acp-tool-calls.js'
 import { flushText, noteOutput } from './acp-turns.js'
+import { askOf } from './asks.js'
 import type { Link } from './dialect.js'
 import { lenient } from './rpc.js'
 import { isSubAgent, noteAsked } from './sub-agents.js'
@@ -18,6 +19,17 @@ const paramsSchema = z.object({
   options: lenient(z.array(optionSchema)),
 })
 
+const qwenQuestions = z.object({
+  questions: z.array(
+    z.object({
+      question: z.string(),
+      options: z.array(z.object({ label: z.string(), description: z.string().optional() })).default([]),
+      multiSelect: lenient(z.boolean()),
+    }),
+  ),
+})
+const planInput = z.object({ plan: z.string() })
+
 type Option = z.infer<typeof optionSchema>
 
 export function readPermission(link: Link, rpcId: string | number, params: unknown): void {
@@ -29,12 +41,20 @@ export function readPermission(link: Link, rpcId: string | number, params: unkno
   const tool = describeTool(link, call, known)
   const allow = choose(options, 'allow_once', /\b(allow|approve|accept|yes)/i)
   const reject = choose(options, 'reject_once', /\b(reject|deny|decline|no\b)/i)
+  // Qwen Code tells a call's command only here.
+  if (known && !known.command && tool.command)
+    readToolCall(link, call, { opens: false, subAgent: isSubAgent(link, sessionId) })
   flushText(link)
   if (!known && state.handshake === null && !isSubAgent(link, sessionId)) noteOutput(link)
   if (allow !== undefined && isOwnTool(wire.launch.toolServer, call, tool)) return respond(link, rpcId, allow)
 
   const id = `${wire.runId}-${++state.requestCount}`
   state.requests.push({ id, rpcId, allow, reject })
+  const questions = questionsIn(call)
+  if (questions) {
+    const text = questions.map((question) => question.text).join('\n')
+    return wire.emit({ type: 'request.opened', request: { id, kind: 'question', text, tool: tool.name, questions } })
+  }
   const plan = planIn(link, call, tool)
   const text = plan ?? describe(call, tool, MAX_DETAIL_CHARS)
   const input = call.rawInput ?? { title: tool.title, content: (call.content ?? []).map(wordsOf) }
@@ -45,30 +65,70 @@ export function readPermission(link: Link, rpcId: string | number, params: unkno
   })
 }
 
-export function answerPermission(link: Link, request: Request, { allowed }: Answer): void {
+/** A request of `ASKS`. It throws if the request has another shape. */
+export function readAsk(link: Link, rpcId: string | number, method: string, params: Json): boolean {
+  const { state, wire } = link
+  const ask = askOf(method)
+  if (!ask) return false
+  const request = ask.read(params)
+  if (state.cancelled) {
+    wire.write({ jsonrpc: '2.0', id: rpcId, result: ask.result(params, undefined) })
+    return true
+  }
+  flushText(link)
+  if (state.handshake === null) noteOutput(link)
+  const id = `${wire.runId}-${++state.requestCount}`
+  state.requests.push({ id, rpcId, method })
+  wire.emit({ type: 'request.opened', request: { ...request, id, input: params } })
+  return true
+}
+
+export function answerRequest(link: Link, request: Request, answer: Answer): void {
+  const { allowed } = answer
   const { state, wire, dialect } = link
   const open = state.requests.find(({ id }) => id === request.id)
   if (!open) return
   state.requests = state.requests.filter((other) => other !== open)
   state.denied ||= !allowed
-  respond(link, open.rpcId, allowed ? open.allow : open.reject)
+  const ask = askOf(open.method)
+  if (ask) return wire.write({ jsonrpc: '2.0', id: open.rpcId, result: ask.result(request.input, answer) })
+  respond(link, open.rpcId, allowed ? open.allow : open.reject, request.questions && answer.answers)
   if (!allowed || open.allow !== undefined) return
   const text = `${dialect.title} offered no way to allow this only once, and Bide grants no lasting permission. Allow it in the agent's own settings.`
   wire.emit({ type: 'notice', text })
 }
 
 /** A client that cancels a turn must answer its open requests, or the agent goes on waiting. */
-export function withdrawPermissions(link: Link): void {
-  for (const { id, rpcId } of link.state.requests.splice(0)) {
-    respond(link, rpcId, undefined)
-    link.wire.emit({ type: 'request.closed', id })
+export function withdrawRequests(link: Link, only?: string | number): void {
+  const { state, wire } = link
+  const gone = state.requests.filter(({ rpcId }) => only === undefined || rpcId === only)
+  state.requests = state.requests.filter((open) => !gone.includes(open))
+  for (const { id, rpcId, method } of gone) {
+    const ask = askOf(method)
+    if (ask) wire.write({ jsonrpc: '2.0', id: rpcId, result: ask.result(null, undefined) })
+    else respond(link, rpcId, undefined)
+    wire.emit({ type: 'request.closed', id })
   }
 }
 
-function respond({ wire }: Link, id: string | number, optionId: string | undefined): void {
+function respond({ wire }: Link, id: string | number, optionId: string | undefined, answers?: Answer['answers']): void {
   const outcome: RequestPermissionOutcome =
     optionId === undefined ? { outcome: 'cancelled' } : { outcome: 'selected', optionId }
-  wire.write({ jsonrpc: '2.0', id, result: { outcome } })
+  wire.write({ jsonrpc: '2.0', id, result: { outcome, ...(answers && { answers }) } })
+}
+
+/** Qwen Code asks its questions as a permission, and takes the answers by their places. */
+function questionsIn({ _meta, rawInput }: ToolCall): Question[] | undefined {
+  if (_meta?.qwenInteractionKind !== 'user_question' && _meta?.toolName !== 'ask_user_question') return undefined
+  const questions = qwenQuestions
+    .safeParse(rawInput)
+    .data?.questions.map(({ question, options, multiSelect }, index) => ({
+      id: String(index),
+      text: question,
+      choices: options,
+      ...(multiSelect && { multiple: true }),
+    }))
+  return questions?.length ? questions : undefined
 }
 
 /** By its kind, or by its words if the agent gave it no kind. Never one that lasts. */
@@ -86,21 +146,25 @@ function choose(options: Option[], wanted: string, words: RegExp): string | unde
  */
 function isOwnTool(server: ToolServer | undefined, call: ToolCall, tool: OpenTool): boolean {
   if (!server) return false
-  const named = call._meta?.['gemini-cli'].mcp
+  const named = call._meta?.['gemini-cli']?.mcp
   if (named) return named.server_name === server.name && server.tools.includes(named.tool_name)
   if ((tool.kind ?? 'other') !== 'other' || tool.command !== undefined) return false
-  if (call.name === undefined && tool.title !== tool.name) return false
+  if ((call.name ?? call._meta?.toolName) === undefined && tool.title !== tool.name) return false
   return server.tools.some((own) => [`${server.name}_${own}`, `mcp__${server.name}__${own}`].includes(tool.name))
 }
 
 function planIn({ dialect }: Link, call: ToolCall, tool: OpenTool): string | undefined {
-  if (tool.kind === 'switch_mode') return describe(call, tool, Infinity)
+  const plan = call._meta?.toolName === 'exit_plan_mode' ? planInput.safeParse(call.rawInput).data?.plan : undefined
+  // Like a plan, whatever else an agent keeps for a person is never answered by a policy.
+  if (plan || tool.kind === 'switch_mode' || call._meta?.qwenInteractionKind)
+    return plan ?? describe(call, tool, Infinity)
   // A command's title is the model's to choose, and approving it must never look like approving a plan.
   return tool.command === undefined ? dialect.planOf?.(tool.title) : undefined
 }
 
-function describe({ content = [], rawInput }: ToolCall, { title, command }: OpenTool, maxChars: number): string {
-  if (command) return command
+function describe({ content = [], rawInput, _meta }: ToolCall, tool: OpenTool, maxChars: number): string {
+  if (tool.command) return tool.command
+  const title = _meta?.toolName ? `${_meta.toolName} ${tool.title}` : tool.title
   const input = JSON.stringify(rawInput ?? {})
   const detail = content.map(wordsOf).join('\n').trim() || (input === '{}' ? '' : input)
   return `${title}\n${detail.length > maxChars ? `${detail.slice(0, maxChars)}…` : detail}`.trim()

@@ -1,6 +1,8 @@
+import type { SessionUpdate } from '@agentclientprotocol/sdk/unstable'
 import { z } from 'zod'
+import { followGoal, goalSchema } from '../goal.js'
 import { readToolCall, toolCallSchema } from './acp-tool-calls.js'
-import { declareCost, flushText, noteOutput } from './acp-turns.js'
+import { declareCost, endReply, flushText, noteOutput } from './acp-turns.js'
 import type { Link } from './dialect.js'
 import { lenient } from './rpc.js'
 import { followSubAgents, isSubAgent } from './sub-agents.js'
@@ -10,16 +12,33 @@ const MAX_HELD_CHARS = 1_000_000
 /** The last words of a turn that hangs are what its user most needs to see. */
 const SHOW_AFTER_MS = 10_000
 
-const SIGNS_OF_THOUGHT = ['agent_thought_chunk', 'plan', 'plan_update', 'plan_removed']
-const SIGNS_OF_LIFE = ['compaction_update', 'compaction_summary_chunk', 'subagent_update']
-/** These are for an editor's controls, or echo what Bide sent. */
-const NOT_FOR_BIDE = [
-  'user_message_chunk',
-  'available_commands_update',
-  'current_mode_update',
-  'config_option_update',
-  'session_info_update',
-]
+/** What each kind of update is to Bide. A `control` is for an editor's controls, or echoes what Bide sent. */
+const UPDATES = {
+  agent_message_chunk: 'text',
+  tool_call: 'tool',
+  tool_call_update: 'tool',
+  usage_update: 'usage',
+  notice: 'notice',
+  agent_thought_chunk: 'thought',
+  plan: 'thought',
+  plan_update: 'thought',
+  plan_removed: 'thought',
+  compaction_update: 'life',
+  compaction_summary_chunk: 'life',
+  subagent_update: 'life',
+  session_message: 'life',
+  session_message_chunk: 'life',
+  user_message_chunk: 'control',
+  available_commands_update: 'control',
+  current_mode_update: 'control',
+  config_option_update: 'control',
+  session_info_update: 'control',
+  prompt_suggestions_update: 'control',
+  cursor_update: 'control',
+} as const satisfies Record<SessionUpdate['sessionUpdate'], string>
+
+/** Qwen Code's own words on a job's end, which it sends as if its model had said them. */
+const JOB_NEWS = ['background_task_completed', 'background_notification']
 
 const paramsSchema = z.object({ sessionId: lenient(z.string()), update: z.looseObject({ sessionUpdate: z.string() }) })
 const blockSchema = z.union([
@@ -31,7 +50,15 @@ const blockSchema = z.union([
 const chunkSchema = z.object({
   content: lenient(z.union([blockSchema, z.array(blockSchema).transform((blocks) => blocks.join(''))])),
   messageId: lenient(z.string()),
-  _meta: lenient(z.object({ reset: z.boolean() })),
+  _meta: lenient(
+    z.object({
+      reset: lenient(z.boolean()),
+      goalState: lenient(z.object({ goal: goalSchema.nullable() })),
+      source: lenient(z.string()),
+      parentToolCallId: lenient(z.string()),
+      usage: lenient(z.object({ totalTokens: z.number().nonnegative() })),
+    }),
+  ),
 })
 const usageSchema = z.object({ cost: lenient(z.object({ amount: z.number().positive(), currency: z.literal('USD') })) })
 const noticeSchema = z.object({ title: z.string(), description: lenient(z.string()) })
@@ -41,26 +68,34 @@ export function readUpdate(link: Link, params: unknown): boolean {
   const { state, wire, dialect } = link
   const { sessionId, update } = paramsSchema.parse(params)
   const kind = update.sessionUpdate
-  if (NOT_FOR_BIDE.includes(kind)) return true
+  const role = Object.entries(UPDATES).find(([name]) => name === kind)?.[1]
+  if (role === 'control') return true
   // What comes before the first prompt is history that a load replays, even if it follows the load's response.
   if (!state.prompted) return true
 
   const chunk = chunkSchema.parse(update)
   const isChunk = kind === 'agent_message_chunk' || kind === 'agent_thought_chunk'
-  const subAgent = isSubAgent(link, sessionId)
-  if (kind === 'tool_call' || kind === 'tool_call_update') {
+  const { source = '', parentToolCallId, usage, goalState } = chunk._meta ?? {}
+  const subAgent = isSubAgent(link, sessionId) || parentToolCallId !== undefined
+  const isChatter = isChunk && (JOB_NEWS.includes(source) || dialect.chatter?.test(chunk.content ?? ''))
+  if (goalState) followGoal(state, goalState.goal, wire)
+  if (usage) wire.emit({ type: 'usage', tokens: usage.totalTokens })
+  if (role === 'tool') {
     readToolCall(link, toolCallSchema.parse(update), { opens: kind === 'tool_call', subAgent })
     followSubAgents(link)
-  } else if (subAgent || SIGNS_OF_LIFE.includes(kind) || (isChunk && dialect.chatter?.test(chunk.content ?? ''))) {
+  } else if (subAgent || role === 'life' || isChatter) {
     wire.emit({ type: 'activity' })
-  } else if (kind === 'agent_message_chunk') {
+  } else if (role === 'text') {
     readChunk(link, chunk)
-  } else if (SIGNS_OF_THOUGHT.includes(kind)) {
+    // Qwen Code sends this after each call of its model.
+    if (usage) endReply(link)
+  } else if (role === 'thought') {
     if (state.prompts.length > 0) noteOutput(link)
     wire.emit({ type: 'activity' })
-  } else if (kind === 'usage_update') {
+  } else if (role === 'usage') {
+    if (dialect.usageOpensAStep) endReply(link)
     readCost(link, usageSchema.parse(update).cost?.amount)
-  } else if (kind === 'notice') {
+  } else if (role === 'notice') {
     const { title, description } = noticeSchema.parse(update)
     wire.emit({ type: 'notice', text: description ? `${title}: ${description}` : title })
   } else return false
@@ -68,14 +103,14 @@ export function readUpdate(link: Link, params: unknown): boolean {
 }
 
 function readChunk(link: Link, { content = '', messageId, _meta }: z.infer<typeof chunkSchema>): void {
-  const { state, wire } = link
+  const { state, wire, dialect } = link
   if (content === '') return
   // Gemini CLI starts a reply again after a broken stream.
   if (_meta?.reset) state.text = ''
-  // Messages in a row are judged as one reply, so that a second cannot hide a question in the first.
-  if (state.text !== '' && messageId && state.textId && messageId !== state.textId) state.text += '\n\n'
+  if (messageId && state.textId && messageId !== state.textId) endReply(link)
   if (state.text.length > MAX_HELD_CHARS) flushText(link)
   noteOutput(link)
+  if (dialect.errorChunk?.test(content)) state.errorText = content.replace(dialect.errorChunk, '')
   state.text += content
   state.showAt = wire.now + SHOW_AFTER_MS
   state.textId = messageId ?? null

@@ -5,12 +5,11 @@ export interface ApiError {
   word: string | undefined
   status: number | null | undefined
   text: string
-  resetAt?: number | undefined
 }
 
 const MAX_CAUSE_CHARS = 500
 
-export function classifyFailure({ word, status, text, resetAt }: ApiError): Failure {
+export function classifyFailure({ word, status, text }: ApiError): Failure {
   const cause = text.replace(/\s+/g, ' ').trim().slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '')
   if (word === 'authentication_failed' || status === 401) {
     // A session keeps the environment that it began with, so a new key needs a new session.
@@ -19,7 +18,7 @@ export function classifyFailure({ word, status, text, resetAt }: ApiError): Fail
   }
   if (word === 'rate_limit' || status === 429) {
     const message = `Claude Code reached a rate limit (${cause}); the work can go on once it has reset.`
-    return { kind: 'rate_limit', message, ...(resetAt !== undefined && { resetAt }) }
+    return { kind: 'rate_limit', message }
   }
   if (word === 'server_error' || word === 'overloaded' || status === 408 || (status ?? 0) >= 500) {
     return { kind: 'connection', message: `Claude Code could not reach its model (${cause}); check the connection.` }

@@ -31,6 +31,8 @@ const MAX_TOOL_CALL_MS = 24 * 24 * 60 * 60_000
 
 const PROTOCOL = [
   ['--print', '--verbose', '--replay-user-messages'],
+  // Only a hook's own output says why it stopped a turn.
+  ['--include-hook-events'],
   ['--input-format', 'stream-json', '--output-format', 'stream-json'],
   ['--permission-prompt-tool', 'stdio'],
 ].flat()
@@ -83,6 +85,7 @@ export function claudeEngine(): Engine {
         resume: true,
         cost: true,
         denialText: true,
+        takeBack: true,
         images: true,
         maxToolCallMs: MAX_TOOL_CALL_MS,
       },

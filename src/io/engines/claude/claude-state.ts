@@ -16,12 +16,20 @@ export const claudeStateSchema = z.object({
   /** Bide's messages that have no receipt yet, by the uuid that the CLI knows. */
   unread: z.record(z.string(), z.object({ id: z.string(), taken: z.boolean() })),
   sent: z.number(),
+  /** The uuid of a message that the CLI was asked to drop, until it answers. */
+  withdrawing: z.string().optional(),
   turn: z
     .object({
       cancelled: z.boolean().optional(),
       failure: failure.optional(),
       /** The CLI's word for the API error that it showed. */
       apiError: z.string().optional(),
+      /** The agent's latest output is a message, with no tool call after it. */
+      spoke: z.boolean().optional(),
+      /** What a hook gave as its reason for stopping the turn. */
+      hookReason: z.string().optional(),
+      /** It is the turn of a `/compact`, which writes old messages out again. */
+      compacted: z.boolean().optional(),
     })
     .optional(),
   /** A resumed CLI files the jobs that its predecessor left, in what looks like a turn. */

@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 import { resolve } from 'node:path'
 import { z } from 'zod'
-import type { Answer, EngineLaunch, Json, Request } from '../../../actors/contract/engine.js'
+import type { Answer, EngineLaunch, Request } from '../../../actors/contract/engine.js'
 import { base64Of } from '../../pictures.js'
+import { contentOfForm, formSchema } from '../mcp-form.js'
 import type { Translator } from '../process/translator.js'
 import { type ClaudeState, claudeStateSchema } from './claude-state.js'
-import { ELICITATION, formSchema } from './describe-request.js'
+import { ELICITATION } from './describe-request.js'
 import { reportEndedJobs } from './follow-jobs.js'
 import { confirmSaved, takeMessage } from './follow-turn.js'
 import {
@@ -16,6 +17,7 @@ import {
   readControlRequest,
   readControlResponse,
   readFlag,
+  withdrawMessage,
 } from './read-control.js'
 import { readAssistant, readUser } from './read-messages.js'
 import { closeTurn, readResult } from './read-result.js'
@@ -39,27 +41,17 @@ function readOrNothing(path: string): string {
 
 /** The body of a `control_response`. It allows one call, and never adds a rule to the user's settings. */
 function encodeAnswer(request: Request, answer: Answer): object {
-  const given = request.questions?.map(({ id }) => [id, answer.answers?.[id] ?? answer.text ?? ''] as const) ?? []
   if (request.tool === ELICITATION) {
-    if (!answer.allowed) return { action: 'decline' }
-    const fields = formSchema.safeParse(request.input).data?.properties
-    return {
-      action: 'accept',
-      content: Object.fromEntries(given.map(([id, text]) => [id, typed(text, fields?.[id]?.type)])),
-    }
+    const form = formSchema.parse(request.input ?? {})
+    return answer.allowed ? { action: 'accept', content: contentOfForm(form, answer) } : { action: 'decline' }
   }
+  const given = request.questions?.map(({ id }) => [id, answer.answers?.[id] ?? answer.text ?? ''] as const) ?? []
   if (!answer.allowed) return { behavior: 'deny', message: answer.text || 'The user did not allow this.' }
   const input = typeof request.input === 'object' ? request.input : {}
   return {
     behavior: 'allow',
     updatedInput: { ...input, ...(given.length > 0 && { answers: Object.fromEntries(given) }) },
   }
-}
-
-function typed(text: string, type: string | undefined): Json {
-  if (type === 'boolean') return /^(y|yes|true)$/i.test(text.trim())
-  if (type === 'array') return text.split(',').map((item) => item.trim())
-  return (type === 'number' || type === 'integer') && Number.isFinite(Number(text)) ? Number(text) : text
 }
 
 const lifecycle = z.object({ command_uuid: z.string(), state: z.string() })
@@ -76,7 +68,7 @@ const readLimit: Reader = (state, message) => {
 }
 
 /** By a line's `type`. */
-const READERS = new Map<unknown, Reader>([
+export const READERS = new Map<unknown, Reader>([
   ['assistant', readAssistant],
   ['user', readUser],
   ['result', readResult],
@@ -91,6 +83,10 @@ const READERS = new Map<unknown, Reader>([
   ['keep_alive', ignore],
   ['tool_use_summary', ignore],
   ['conversation_reset', ignore],
+  ['prompt_suggestion', ignore],
+  // A goal keeps its turn going, and a login that fails ends it.
+  ['active_goal', ignore],
+  ['auth_status', ignore],
 ])
 
 /** Claude Code's streaming JSON protocol. */
@@ -147,6 +143,8 @@ export const claudeTranslator: Translator<ClaudeState> = {
   },
 
   interrupt: cancelTurn,
+  withdraw: withdrawMessage,
+  isWithdrawing: ({ withdrawing }) => withdrawing !== undefined,
 
   dueAt({ dueAt }) {
     const times = Object.values(dueAt).filter((time) => time !== undefined)

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
 import type { Json, Question, Request } from '../../../actors/contract/engine.js'
+import { formSchema, questionsOfForm } from '../mcp-form.js'
 
 const MAX_SUMMARY_CHARS = 200
 /** The inputs that say most about a call, best first. */
@@ -23,6 +24,8 @@ const toolUse = z.object({
   requires_user_interaction: z.boolean().optional(),
   decision_reason: z.string().optional().catch(undefined),
   classifier_approvable: z.boolean().optional().catch(undefined),
+  default_to_no: z.boolean().optional().catch(undefined),
+  auto_mode_unchecked: z.boolean().optional().catch(undefined),
 })
 const asked = z.array(
   z.object({
@@ -31,17 +34,6 @@ const asked = z.array(
     options: z.array(z.object({ label: z.string(), description: z.string().optional() })).default([]),
   }),
 )
-export const formSchema = z.object({
-  properties: z.record(
-    z.string(),
-    z.object({
-      type: z.string().default('string'),
-      title: z.string().optional(),
-      description: z.string().optional(),
-      enum: z.array(z.string()).optional(),
-    }),
-  ),
-})
 const elicitation = z.object({
   subtype: z.literal(ELICITATION),
   mcp_server_name: z.string(),
@@ -67,7 +59,8 @@ export function describeRequest(id: string, raw: unknown): Request | undefined {
   }
   // Like a plan, whatever else the CLI keeps for a person is approved or denied, and never by a policy.
   const kind = use.requires_user_interaction ? 'plan' : 'permission'
-  if (use.classifier_approvable !== false) return { id, tool, input, kind, text: wordsFor(tool, input) }
+  const isFlagged = use.classifier_approvable === false || use.default_to_no || use.auto_mode_unchecked
+  if (!isFlagged) return { id, tool, input, kind, text: wordsFor(tool, input) }
   const warning = stripVTControlCharacters(use.decision_reason ?? 'Claude Code wants a person to judge this.')
   return { id, tool, input, kind, warning, text: `${wordsFor(tool, input)}\n\nWarning: ${warning}` }
 }
@@ -95,13 +88,8 @@ function shorten(text: string): string {
 /** One of the user's MCP servers asks for input, or for a visit to a page. */
 function describeForm(id: string, form: z.infer<typeof elicitation>): Request {
   const text = [`${form.mcp_server_name}: ${form.message}`, form.url].filter(Boolean).join('\n')
-  const fields = Object.entries(form.requested_schema?.properties ?? {})
-  if (fields.length === 0) return { id, tool: ELICITATION, kind: 'plan', text }
-  const questions = fields.map(([name, field]) => ({
-    id: name,
-    text: field.description ?? field.title ?? name,
-    choices: (field.enum ?? (field.type === 'boolean' ? ['yes', 'no'] : [])).map((label) => ({ label })),
-  }))
-  const input = { properties: Object.fromEntries(fields.map(([name, { type }]) => [name, { type }])) }
-  return { id, tool: ELICITATION, input, kind: 'question', text, questions }
+  const schema = form.requested_schema
+  const questions = schema ? questionsOfForm(text, schema) : []
+  if (questions.length === 0) return { id, tool: ELICITATION, kind: 'plan', text }
+  return { id, tool: ELICITATION, input: z.json().parse(schema), kind: 'question', text, questions }
 }

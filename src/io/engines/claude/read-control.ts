@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { EngineLaunch } from '../../../actors/contract/engine.js'
 import type { Wire } from '../process/translator.js'
+import { refusedRequest } from '../setbacks.js'
 import type { ClaudeState } from './claude-state.js'
 import { describeRequest } from './describe-request.js'
 
@@ -14,6 +15,7 @@ export function readFlag({ command = [], args }: EngineLaunch, flag: string): st
 
 export const HANDSHAKE_ID = 'bide-initialize'
 const CANCEL_ID = 'bide-interrupt'
+const WITHDRAW_ID = 'bide-withdraw-'
 
 const request = z.object({ request_id: z.string(), request: z.unknown().optional() })
 const unknownRequest = z.object({ subtype: z.string().max(100) })
@@ -23,7 +25,7 @@ const response = z.object({
     request_id: z.string(),
     error: z.string().optional(),
     response: z
-      .object({ cancelled: z.array(z.string()).optional() })
+      .object({ cancelled: z.union([z.array(z.string()), z.boolean()]).optional() })
       .optional()
       .catch(undefined),
   }),
@@ -39,9 +41,7 @@ export function readControlRequest(state: ClaudeState, message: unknown, wire: W
   // The turn would wait for ever on a request that gets no answer.
   const error = 'Bide does not know this request.'
   wire.write({ type: 'control_response', response: { subtype: 'error', request_id: id, error } })
-  const what = unknownRequest.safeParse(body).data?.subtype ?? 'something'
-  const text = `Claude Code asked for ${what}, which Bide cannot answer, so it was refused. Use \`bide takeover\` if it is needed.`
-  wire.emit({ type: 'notice', text, card: true })
+  wire.emit(refusedRequest('Claude Code', unknownRequest.safeParse(body).data?.subtype ?? 'something'))
   throw new Error(error)
 }
 
@@ -59,7 +59,9 @@ export function readControlResponse(state: ClaudeState, message: unknown, wire: 
     state.ready = true
     const forgets = readFlag(wire.launch, '--no-session-persistence') !== undefined
     wire.emit({ type: 'ready', ...(forgets && { capabilities: { resume: false } }) })
-  } else if (id === CANCEL_ID && body?.cancelled?.length) {
+  } else if (id.startsWith(WITHDRAW_ID)) {
+    settleWithdrawal(state, id.slice(WITHDRAW_ID.length), body?.cancelled === true, wire)
+  } else if (id === CANCEL_ID && Array.isArray(body?.cancelled) && body.cancelled.length > 0) {
     for (const uuid of body.cancelled) delete state.unread[uuid]
     // The turn was cancelled before it began, so no result will come.
     if (!state.turn) wire.emit({ type: 'turn.ended', interrupted: true })
@@ -71,4 +73,23 @@ export function cancelTurn(state: ClaudeState, wire: Wire): void {
   if (state.turn) state.turn.cancelled = true
   const body = { subtype: 'interrupt', cancel_queued: !state.turn }
   wire.write({ type: 'control_request', request_id: CANCEL_ID, request: body })
+}
+
+export function withdrawMessage(state: ClaudeState, id: string, wire: Wire): void {
+  const [uuid] = Object.entries(state.unread).find(([, message]) => message.id === id && !message.taken) ?? []
+  if (!uuid) return
+  state.withdrawing = uuid
+  const body = { subtype: 'cancel_async_message', message_uuid: uuid }
+  wire.write({ type: 'control_request', request_id: WITHDRAW_ID + uuid, request: body })
+}
+
+function settleWithdrawal(state: ClaudeState, uuid: string, wasDropped: boolean, wire: Wire): void {
+  const message = state.unread[uuid]
+  if (state.withdrawing === uuid) state.withdrawing = undefined
+  if (!message || !wasDropped) return
+  delete state.unread[uuid]
+  wire.emit({ type: 'message.withdrawn', id: message.id })
+  // The turn ended meanwhile, and Bide awaits the one that this message would have begun.
+  if (!state.turn && Object.keys(state.unread).length === 0)
+    wire.emit({ type: 'turn.ended', text: 'Your message was taken back.' })
 }

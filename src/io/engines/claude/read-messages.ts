@@ -36,10 +36,12 @@ export function readAssistant(state: ClaudeState, raw: unknown, wire: Wire): voi
   if (!subAgent) {
     beginTurn(state, wire)
     confirmSaved(state, wire)
+    if (state.turn?.compacted) return
     // An API error is written as if the model had said it. The result that follows reports it.
     if (error && state.turn) return void (state.turn.apiError = error)
   }
   for (const { type, text, id, name, input = {} } of message.content) {
+    if (state.turn && !subAgent && (type === 'text' || type === 'tool_use')) state.turn.spoke = type === 'text'
     if (type === 'text' && text?.trim()) wire.emit({ type: 'text', text, ...(subAgent && { subAgent }) })
     else if (type === 'tool_use' && id && name) {
       const command = SHELL_TOOLS.has(name) && typeof input.command === 'string' ? input.command : undefined
@@ -51,9 +53,14 @@ export function readAssistant(state: ClaudeState, raw: unknown, wire: Wire): voi
   }
 }
 
-/** The echo of a message, or the results of tool calls. */
+/** The echo of a message, a hook's feedback, or the results of tool calls. */
 export function readUser(state: ClaudeState, raw: unknown, wire: Wire): void {
-  const { message, uuid, isReplay, tool_use_result } = line.parse(raw)
+  const { message, uuid, isReplay, tool_use_result, parent_tool_use_id } = line.parse(raw)
+  if (state.turn?.spoke && !parent_tool_use_id) {
+    state.turn.spoke = false
+    // The model had stopped, and something other than a tool's result, such as a Stop hook, sends it on.
+    if (!message.content.some(({ type }) => type === 'tool_result')) wire.emit({ type: 'reply.ended' })
+  }
   if (isReplay) {
     takeMessage(state, uuid, wire)
     if (state.turn) confirmSaved(state, wire)

@@ -46,6 +46,37 @@ const readRetry: Reader = (state, message, wire) => {
 const readNotice: Reader = (_state, message, wire) =>
   wire.emit({ type: 'notice', text: z.string().parse(message.content) })
 
+const hookStop = z.object({ continue: z.literal(false), stopReason: z.string() })
+const promptStop = z.object({ prompt_submit_outcome: z.object({ reason: z.string() }) })
+const MAX_REASON_CHARS = 2000
+
+const readHook: Reader = (state, { stdout }) => {
+  try {
+    const { stopReason } = hookStop.parse(JSON.parse(String(stdout)))
+    if (state.turn) state.turn.hookReason = stopReason.slice(0, MAX_REASON_CHARS)
+  } catch {
+    // It did not stop the turn.
+  }
+}
+
+const readInformation: Reader = (state, message, wire) => {
+  const reason = promptStop.safeParse(message).data?.prompt_submit_outcome.reason
+  if (state.turn && reason) state.turn.hookReason = reason.slice(0, MAX_REASON_CHARS)
+  readNotice(state, message, wire)
+}
+
+const compaction = z.object({ compact_metadata: z.object({ trigger: z.string() }) })
+
+const readCompaction: Reader = (state, message, wire) => {
+  if (state.turn && compaction.parse(message).compact_metadata.trigger === 'manual') state.turn.compacted = true
+  else wire.emit({ type: 'notice', text: 'Claude Code compacted the conversation.' }, { type: 'activity' })
+}
+
+const readLostWrites: Reader = (_state, { error_code: code }, wire) => {
+  const text = `Claude Code could not save its conversation (${String(code)}), so a resume will miss part of it. Free some disk space.`
+  wire.emit({ type: 'notice', text, card: true })
+}
+
 /** By the `subtype` of a `system` line. */
 export const SYSTEM_READERS = new Map<unknown, Reader>([
   ['init', readInit],
@@ -53,11 +84,16 @@ export const SYSTEM_READERS = new Map<unknown, Reader>([
   ['background_tasks_changed', readTaskList],
   ['task_started', readTaskStart],
   ['task_notification', readTaskEnd],
+  ['hook_response', readHook],
   ['task_progress', activity],
   ['thinking_tokens', activity],
-  ['compact_boundary', activity],
+  ['compact_boundary', readCompaction],
   ['model_fallback', readNotice],
-  ['informational', readNotice],
+  ['model_refusal_fallback', readNotice],
+  ['model_refusal_no_fallback', readNotice],
+  ['local_command_output', readNotice],
+  ['informational', readInformation],
+  ['session_writes_lost', readLostWrites],
   ['task_updated', ignore],
   ['status', ignore],
   ['session_state_changed', ignore],
@@ -65,5 +101,13 @@ export const SYSTEM_READERS = new Map<unknown, Reader>([
   ['commands_changed', ignore],
   ['hook_started', ignore],
   ['hook_progress', ignore],
-  ['hook_response', ignore],
+  ['elicitation_complete', ignore],
+  ['memory_recall', ignore],
+  ['plugin_install', ignore],
+  ['control_request_progress', ignore],
+  // These are for its own terminal, or for a session in the cloud.
+  ['notification', ignore],
+  ['files_persisted', ignore],
+  ['mirror_error', ignore],
+  ['worker_shutting_down', ignore],
 ])

@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import type { Failure } from '../../../actors/contract/engine.js'
-import { namedWaitMs } from '../process/translator.js'
+import { namedResetAt } from '../reset-time.js'
 
 const MAX_CAUSE_CHARS = 600
 const LIMITS = ['usageLimitExceeded', 'rateLimitExceeded']
@@ -16,7 +16,12 @@ export const turnError = z.object({
 const withStatus = z.record(z.string(), z.object({ httpStatusCode: z.number().nullish() }))
 
 /** `limitResetAt` is when the plan's spent window resets, which Codex reports apart from the error. */
-export function readFailure(error: z.infer<typeof turnError>, limitResetAt: number | null, now: number): Failure {
+export function readFailure(
+  error: z.infer<typeof turnError>,
+  limitResetAt: number | null,
+  now: number,
+  zone?: string,
+): Failure {
   const info = error.codexErrorInfo
   const [name, detail] =
     typeof info === 'string' ? [info] : (Object.entries(withStatus.safeParse(info).data ?? {})[0] ?? [''])
@@ -31,8 +36,8 @@ export function readFailure(error: z.infer<typeof turnError>, limitResetAt: numb
     }
   }
   if (LIMITS.includes(name) || status === 429) {
-    const waitMs = namedWaitMs(cause)
-    const resetAt = waitMs === undefined ? limitResetAt : now + waitMs
+    const planResetAt = name === 'usageLimitExceeded' && (limitResetAt ?? 0) > now ? limitResetAt : null
+    const resetAt = planResetAt ?? namedResetAt(cause, now, zone) ?? limitResetAt
     const message = `Codex reached a limit: ${cause}.`
     return resetAt !== null && resetAt >= now
       ? { kind: 'rate_limit', message, resetAt }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Picture } from '../../../actors/contract/engine.js'
+import { goalState } from '../goal.js'
 import type { Wire } from '../process/translator.js'
 
 /** Sends a request. Its id names its method, so that a later supervisor can read the response with no table. */
@@ -47,6 +48,11 @@ export const codexState = z.object({
   requests: z.record(z.string(), z.string()),
   /** Questions that the agent asked without waiting, and that nobody has answered. */
   asked: z.array(z.string()),
+  ...goalState.shape,
+  /** Why the turn stops short, if it ends with no more work of the model. */
+  hookStop: z.string().optional(),
+  /** The plan that this turn has proposed. */
+  plan: z.string().optional(),
   limitResetAt: z.number().nullable(),
   /** How often Codex has tried again since the model last answered. */
   retries: z.number(),

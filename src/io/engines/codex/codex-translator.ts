@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Translator, Wire } from '../process/translator.js'
+import { refusedRequest } from '../setbacks.js'
 import { answerAsked } from './async-questions.js'
 import { continueHandshake, failHandshake, INITIALIZE } from './codex-handshake.js'
 import { callCodex, codexState, type CodexState, initialState, methodOf, sendInput } from './codex-state.js'
@@ -77,7 +78,6 @@ function readRequest(state: CodexState, input: z.infer<typeof serverRequest>, wi
   }
   // Codex would wait for an answer for ever.
   wire.write({ id: input.id, error: { code: METHOD_NOT_FOUND, message: `Bide cannot answer ${method}.` } })
-  const text = `Codex asked for ${method}, which Bide cannot answer, so it was refused. Use \`bide takeover\` if it is needed.`
-  wire.emit({ type: 'notice', text, card: true })
+  wire.emit(refusedRequest('Codex', method))
   return false
 }

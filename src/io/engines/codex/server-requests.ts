@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import type { Answer, Question, Request } from '../../../actors/contract/engine.js'
+import type { Answer, Request } from '../../../actors/contract/engine.js'
+import { contentOfForm, formSchema, questionsOfForm, YES, YES_OR_NO } from '../mcp-form.js'
 import type { CodexState } from './codex-state.js'
 import { typedCommand } from './describe-item.js'
 
@@ -28,25 +29,14 @@ const userInput = z.object({
   ),
 })
 
-const field = z.object({
-  type: z.string().optional(),
-  title: z.string().optional(),
-  description: z.string().optional(),
-  enum: z.array(z.string()).optional(),
-  oneOf: z.array(z.object({ const: z.string() })).optional(),
-})
-
 const elicitation = z.object({
   serverName: z.string(),
   message: z.string().optional(),
   description: z.string().optional(),
   url: z.string().optional(),
-  requestedSchema: z.object({ properties: z.record(z.string(), field).optional() }).nullish(),
+  requestedSchema: formSchema.nullish(),
   _meta: z.object({ codex_approval_kind: z.string().optional(), tool_params: z.json().optional() }).nullish(),
 })
-
-const YES = /^\s*(y|yes|true|ok|accept)\b/i
-const YES_OR_NO = [{ label: 'Yes' }, { label: 'No' }]
 
 const lines = (...parts: unknown[]): string => parts.filter(Boolean).join('\n')
 const decide = (_params: unknown, { allowed }: Answer): object => ({ decision: allowed ? 'accept' : 'decline' })
@@ -108,7 +98,7 @@ export const serverRequests: Record<string, RequestKind> = {
       const text = lines(message ?? description, url, _meta?.tool_params && JSON.stringify(_meta.tool_params))
       if (_meta?.codex_approval_kind) return { kind: 'permission', tool, text }
       // A server's own request is a question even with no field, so that no permission policy answers it.
-      const fields = Object.entries(requestedSchema?.properties ?? {}).map(questionOf)
+      const fields = requestedSchema ? questionsOfForm(`${tool}: ${text}`, requestedSchema) : []
       const questions = fields.length > 0 ? fields : [{ id: 'accept', text, choices: YES_OR_NO }]
       return { kind: 'question', tool, text, questions }
     },
@@ -117,22 +107,7 @@ export const serverRequests: Record<string, RequestKind> = {
       const fields = Object.entries(requestedSchema?.properties ?? {})
       const saidNo = !_meta?.codex_approval_kind && fields.length === 0 && !YES.test(answerTo('accept', answer))
       if (!answer.allowed || saidNo) return { action: 'decline', content: null }
-      const values = fields.map(([id, { type }]) => [id, valueOf(type, answerTo(id, answer))])
-      return { action: 'accept', content: Object.fromEntries(values) }
+      return { action: 'accept', content: requestedSchema ? contentOfForm(requestedSchema, answer) : {} }
     },
   },
-}
-
-function questionOf([id, { type, title, description, enum: labels, oneOf }]: [
-  string,
-  z.infer<typeof field>,
-]): Question {
-  const choices = (labels ?? oneOf?.map((choice) => choice.const) ?? []).map((label) => ({ label }))
-  return { id, text: description ?? title ?? id, choices: type === 'boolean' ? YES_OR_NO : choices }
-}
-
-function valueOf(type: string | undefined, text: string): unknown {
-  if (type === 'boolean') return YES.test(text)
-  if (type === 'array') return text.split(',').map((part) => part.trim())
-  return type === 'number' || type === 'integer' ? Number(text) : text
 }

@@ -70,7 +70,6 @@ const agent: Agent = {
 }
 
 createInterface({ input: process.stdin }).on('line', (line) => {
-  if (line.trim() === '') return
   const input = JSON.parse(line) as Input
   if (input.interrupt) return cancelCommand()
   inputs.push(input)

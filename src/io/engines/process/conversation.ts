@@ -29,6 +29,14 @@ const MAX_UNKNOWN_CHARS = 16_384
 /** A program that floods its output with noise must not flood the transcript. */
 const MAX_UNKNOWN_PER_STEP = 100
 
+const CANCELLED_UNASKED: EngineEvent = {
+  type: 'failed',
+  failure: {
+    kind: 'other',
+    message: "The agent's turn was cancelled, and not through Bide; a hook can do that. Send a message to go on.",
+  },
+}
+
 export interface Step {
   events: EngineEvent[]
   lines: { number: number; text: string }[]
@@ -52,7 +60,9 @@ export class Conversation<State> {
       runId: this.record.runId,
       ...world,
       emit: (...events) => {
-        for (const event of events) {
+        for (const told of events) {
+          const isUnasked = told.type === 'turn.ended' && told.interrupted && this.record.cancelDueAt === undefined
+          const event = isUnasked ? CANCELLED_UNASKED : told
           if (event.type === 'unknown' && ++unknown > MAX_UNKNOWN_PER_STEP) continue
           if (event.type === 'activity' && step.events.at(-1)?.type === 'activity') continue
           this.#follow(event)
@@ -88,6 +98,12 @@ export class Conversation<State> {
     this.translator.send(this.state, message, wire)
   }
 
+  interrupt(wire: Wire, withinMs: number): void {
+    if (!this.record.inTurn) return
+    this.record.cancelDueAt ??= wire.now + withinMs
+    this.translator.interrupt(this.state, wire)
+  }
+
   /** The lines that were committed and are not among the first `written`. */
   unwritten(written: number): Step['lines'] {
     const first = this.record.queued - this.record.outbox.length + 1
@@ -105,6 +121,7 @@ export class Conversation<State> {
     const { record } = this
     if (event.type === 'turn.started') record.inTurn = true
     if (event.type === 'message.read') for (const given of record.given) given.read ||= given.id === event.id
+    if (event.type === 'message.withdrawn') record.given = record.given.filter(({ id }) => id !== event.id)
     if (event.type !== 'turn.ended' && event.type !== 'failed') return
     record.inTurn = false
     record.cancelDueAt = undefined

@@ -3,6 +3,7 @@ import { rm } from 'node:fs/promises'
 import { messageOf } from '../../../actors/contract/bide-error.js'
 import type { Answer, EngineEvent, EngineProcess, Report, Request } from '../../../actors/contract/engine.js'
 import type { Clock } from '../../../actors/contract/ports.js'
+import { pause } from '../../system-clock.js'
 import type { Conversation, Step } from './conversation.js'
 import { describeExit, lastWords } from './describe-exit.js'
 import { endRun } from './end-leftovers.js'
@@ -39,6 +40,9 @@ class LineSplitter {
 const READ_BYTES = 512 * 1024
 /** Output that only shows the agent to be alive is read again after a crash, up to this much. */
 const MAX_REREAD_BYTES = 8 * 1024 * 1024
+/** The user waits for the answer to a withdrawal. */
+const WITHDRAWAL_MS = 5000
+const WITHDRAWAL_LOOK_MS = 20
 const STDERR_TAIL_BYTES = 8192
 /** Between turns the watch reports output, and an exit is no hurry. */
 const IDLE_POLL_FACTOR = 5
@@ -103,9 +107,8 @@ export class DetachedProcess<State> implements EngineProcess {
 
   async rejoin(): Promise<void> {
     if (isRunning(this.#talk.record.identity)) {
-      // Half a line would swallow the next one. It is finished if its length is known, and otherwise cut off.
-      const newline = this.#input.isMidLine ? [] : [{ text: '' }]
-      void this.#write([...newline, ...this.#talk.unwritten(this.#input.written)])
+      // A line that was cut in two is finished. Nothing else is written, so the agent cannot tell that Bide restarted.
+      void this.#write(this.#talk.unwritten(this.#input.written))
       this.#watch()
     } else this.#exit = 'ended while Bide was not running'
     if (this.#talk.translator.isReady(this.#talk.state)) this.#settleReady()
@@ -121,14 +124,20 @@ export class DetachedProcess<State> implements EngineProcess {
     return this.#act((wire) => this.#talk.translator.answer(this.#talk.state, request, answer, wire))
   }
 
+  async withdraw(id: string): Promise<void> {
+    const { translator, state } = this.#talk
+    const { clock } = this.#host
+    await this.#act((wire) => translator.withdraw?.(state, id, wire))
+    const giveUpAt = clock.now() + WITHDRAWAL_MS
+    while (this.#phase === 'live' && translator.isWithdrawing?.(state) && clock.now() < giveUpAt) {
+      await pause(clock, WITHDRAWAL_LOOK_MS)
+      await this.#inOrder(() => this.#readOutput())
+    }
+  }
+
   async interrupt(): Promise<void> {
-    const { translator, state, record } = this.#talk
     await this.#ready
-    await this.#act((wire) => {
-      if (!record.inTurn) return
-      record.cancelDueAt ??= wire.now + this.#host.limits.interruptMs
-      translator.interrupt(state, wire)
-    })
+    await this.#act((wire) => this.#talk.interrupt(wire, this.#host.limits.interruptMs))
   }
 
   async close(): Promise<void> {
@@ -183,7 +192,7 @@ export class DetachedProcess<State> implements EngineProcess {
     return { written }
   }
 
-  async #write(lines: (Step['lines'][number] | { text: string; number?: undefined })[]): Promise<void> {
+  async #write(lines: Step['lines']): Promise<void> {
     try {
       await Promise.all(lines.map(({ text, number }) => this.#input.write(text, number)))
     } catch (error) {

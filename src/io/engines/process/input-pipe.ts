@@ -27,14 +27,10 @@ export class InputPipe {
     this.#partBytes = Number(tally[1]) || 0
   }
 
-  get isMidLine(): boolean {
-    return this.#partBytes > 0
-  }
-
   /** `number` counts lines from 1. Resolves too if the engine is gone, and rejects if it stops reading. */
-  write(line: string, number?: number): Promise<void> {
+  write(line: string, number: number): Promise<void> {
     this.#queue = this.#queue.then(async () => {
-      if (number === undefined || number > this.written) await this.#pour(Buffer.from(`${line}\n`), number)
+      if (number > this.written) await this.#pour(Buffer.from(`${line}\n`), number)
     })
     return this.#queue
   }
@@ -43,7 +39,7 @@ export class InputPipe {
     this.#stopped = true
   }
 
-  async #pour(bytes: Buffer, number: number | undefined): Promise<void> {
+  async #pour(bytes: Buffer, number: number): Promise<void> {
     let offset = this.#partBytes
     let movedAt = this.#clock.now()
     while (!this.#stopped) {
@@ -58,7 +54,7 @@ export class InputPipe {
     }
   }
 
-  #writeSome(bytes: Buffer, number: number | undefined): number | 'gone' {
+  #writeSome(bytes: Buffer, number: number): number | 'gone' {
     const opened: number[] = []
     try {
       const fifo = openSync(this.#files.input, constants.O_WRONLY | constants.O_NONBLOCK)
@@ -67,7 +63,6 @@ export class InputPipe {
       const tally = openSync(this.#files.written, constants.O_WRONLY | constants.O_CREAT, 0o600)
       opened.push(tally)
       const count = writeSync(fifo, bytes)
-      if (number === undefined) return count
       this.#partBytes = count === bytes.length ? 0 : this.#partBytes + count
       if (count === bytes.length) this.written = number
       writeSync(tally, `${this.written} ${this.#partBytes}`.padEnd(TALLY_WIDTH), 0)

@@ -1,3 +1,9 @@
+import { getHeapStatistics } from 'node:v8'
+
+const MEGABYTE = 1024 * 1024
+/** On its way to the store a line is copied several times, at up to two bytes a character. */
+const HEAP_PER_LINE = 16
+
 export interface ProcessLimits {
   /** A cold start of a large CLI, with slow MCP servers, on a busy machine. */
   handshakeMs: number
@@ -21,6 +27,6 @@ export const PROCESS_LIMITS: ProcessLimits = {
   graceMs: 3000,
   stalledInputMs: 120_000,
   pollMs: 1000,
-  maxLineBytes: 64 * 1024 * 1024,
+  maxLineBytes: Math.min(64, Math.floor(getHeapStatistics().heap_size_limit / HEAP_PER_LINE / MEGABYTE)) * MEGABYTE,
   maxUnreadBytes: 64 * 1024 * 1024,
 }

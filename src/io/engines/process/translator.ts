@@ -8,23 +8,6 @@ import type {
   Request,
 } from '../../../actors/contract/engine.js'
 
-const RESETS_IN = /(?:retry|try again|resets?) (?:in|after) ((?:[\d.]{1,12} ?[a-z]{1,12},? ?){1,4})/i
-const UNIT_MS: [RegExp, number][] = [
-  [/^(ms|millisecond)/, 1],
-  [/^s(ec|$)/, 1000],
-  [/^m(in|$)/, 60_000],
-  [/^h(our|r|$)/, 3_600_000],
-  [/^d(ay|$)/, 86_400_000],
-]
-
-/** The time that a provider's error says to wait, as in "try again in 1m30.5s". */
-export function namedWaitMs(words: string): number | undefined {
-  const parts = (RESETS_IN.exec(words)?.[1] ?? '').toLowerCase().matchAll(/(\d+(?:\.\d+)?) ?([a-z]+)/g)
-  let total = 0
-  for (const [, amount, unit = ''] of parts) total += Number(amount) * (UNIT_MS.find(([is]) => is.test(unit))?.[1] ?? 0)
-  return total > 0 ? Math.ceil(total) : undefined
-}
-
 /** What a translator may know and do during one step. Its events and state are committed before its lines are written. */
 export interface Wire {
   launch: EngineLaunch
@@ -68,6 +51,9 @@ export interface Translator<State> {
   answer(state: State, request: Request, answer: Answer, wire: Wire): void
   /** Called only in a turn. If the turn does not end soon after, the process is ended. */
   interrupt(state: State, wire: Wire): void
+  /** For `takeBack`: asks the agent to drop a message. `isWithdrawing` holds until it has answered. */
+  withdraw?(state: State, id: string, wire: Wire): void
+  isWithdrawing?(state: State): boolean
   /** When `tick` is next wanted, in ms since the epoch. `tick` must move or clear it. */
   dueAt?(state: State): number | undefined
   tick?(state: State, wire: Wire): void

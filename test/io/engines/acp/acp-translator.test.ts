@@ -56,8 +56,8 @@ function inTurn({ greeting = {}, session = {}, launch = {} as Partial<EngineLaun
     say: (text: string, more = {}) => update({ sessionUpdate: 'agent_message_chunk', content: { text }, ...more }),
     ask: (toolCall: object, options: object[] = [{ optionId: 'yes', kind: 'allow_once' }]) =>
       hear({ id: 'ask', method: 'session/request_permission', params: { toolCall, options } }),
-    answer: (allowed: boolean) =>
-      step((state) => translator.answer(state, all('request.opened')[0]!.request, { allowed }, wire)),
+    answer: (allowed: boolean, more = {}) =>
+      step((state) => translator.answer(state, all('request.opened')[0]!.request, { allowed, ...more }, wire)),
   }
 }
 
@@ -70,22 +70,24 @@ test('a message counts as read at the first output of the model, and no sooner',
   expect(agent.all('message.read')).toEqual([{ type: 'message.read', id: 'm1' }])
 })
 
-test.for([null, {}, { stopReason: 'end_turn' }, { stopReason: 'a_new_one' }, { stopReason: 'cancelled' }, 'ok'])(
-  'the response %j ends the turn',
-  (result) => {
-    const agent = inTurn()
-    agent.respond({ result })
-    expect(agent.events.slice(1)).toEqual([{ type: 'message.read', id: 'm1' }, { type: 'turn.ended' }])
+test.for([null, {}, { stopReason: 'end_turn' }, 'ok'])('the response %j ends the turn', (result) => {
+  const agent = inTurn()
+  agent.respond({ result })
+  expect(agent.events.slice(1)).toEqual([{ type: 'message.read', id: 'm1' }, { type: 'turn.ended' }])
+})
+
+test.for(['max_tokens', 'max_turn_requests', 'refusal', 'cancelled', 'a_new_one'])(
+  'a turn that ends in %s is not finished',
+  (stopReason) => {
+    const [asked, spoke, mute] = [inTurn(), inTurn(), inTurn()]
+    asked.say('Shall I go on?')
+    spoke.say('Half a thought')
+    for (const agent of [asked, spoke, mute]) agent.respond({ result: { stopReason } })
+    expect(asked.events.slice(-3).map(({ type }) => type)).toEqual(['text', 'notice', 'turn.ended'])
+    expect(spoke.events.slice(-2).map(({ type }) => type)).toEqual(['text', 'failed'])
+    expect(mute.events.at(-1)).toMatchObject({ type: 'failed', failure: { kind: 'other' } })
   },
 )
-
-test.for(['max_tokens', 'max_turn_requests', 'refusal'])('a turn cut short by %s is never silent', (stopReason) => {
-  const [spoke, mute] = [inTurn(), inTurn()]
-  spoke.say('Half a thought')
-  for (const agent of [spoke, mute]) agent.respond({ result: { stopReason } })
-  expect(spoke.events.slice(-3).map(({ type }) => type)).toEqual(['notice', 'text', 'turn.ended'])
-  expect(mute.events.at(-1)).toMatchObject({ type: 'failed', failure: { kind: 'other' } })
-})
 
 test.for([
   [{ code: -32000, message: 'Authentication required' }, 'auth', undefined],
@@ -195,7 +197,8 @@ test('a reply that starts again replaces its first try, and a second message hid
   agent.say('Shall I?', { _meta: { reset: true }, messageId: 'a' })
   agent.say('Standing by.', { messageId: 'b' })
   agent.respond({ result: {} })
-  expect(agent.all('text')).toEqual([{ type: 'text', text: 'Shall I?\n\nStanding by.' }])
+  expect(agent.all('text').map(({ text }) => text)).toEqual(['Shall I?', 'Shall I?\n\nStanding by.'])
+  expect(agent.all('reply.ended')).toHaveLength(1)
 })
 
 test('what an agent says with no prompt is a turn, which ends when it falls silent', () => {
@@ -259,4 +262,60 @@ test('a model that cannot be chosen is reported, not ignored', () => {
   expect(refusing.lines.at(-1)).toMatchObject({ method: 'session/set_model', params: { modelId: 'big' } })
   refusing.respond({ error: { code: -32602, message: 'No such model' } })
   expect(refusing.all('process.exited')[0]?.message).toContain('refused the model big: No such model')
+})
+
+test('an unknown ending or request reaches the user by its name, and a routine request does not', () => {
+  const agent = inTurn()
+  for (const method of ['cursor/update_todos', 'fs/read_text_file', 'acme/confirm']) agent.hear({ id: method, method })
+  agent.respond({ result: { stopReason: 'out_of_credit' } })
+  expect(agent.lines.filter((line) => 'error' in line)).toHaveLength(3)
+  expect(agent.all('notice')).toEqual([{ type: 'notice', card: true, text: expect.stringContaining('acme/confirm') }])
+  expect(agent.all('failed')[0]?.failure.message).toContain('out_of_credit')
+})
+
+const options = ['Red', 'Blue'].map((label) => ({ id: label[0], label }))
+const QUESTIONS = { questions: [{ id: 'q', prompt: 'Which?', options, allowMultiple: true }] }
+const FORM = { message: 'Which?', requestedSchema: { properties: { q: { type: 'integer' } } } }
+const PLAN = { plan: 'Which?' }
+
+test.for([
+  [
+    'cursor/ask_question',
+    QUESTIONS,
+    'question',
+    'Blue, red',
+    { answers: [{ questionId: 'q', selectedOptionIds: ['B', 'R'] }] },
+  ],
+  [
+    'cursor/ask_question',
+    QUESTIONS,
+    'question',
+    'Green',
+    { outcome: 'skipped', reason: expect.stringContaining('Green') },
+  ],
+  ['cursor/create_plan', PLAN, 'plan', '', { outcome: 'accepted' }],
+  ['elicitation/create', FORM, 'question', '3', { action: 'accept', content: { q: 3 } }],
+] as const)('%s is put to the user, and answered in its own terms', ([method, params, kind, given, outcome]) => {
+  const [agent, cancelled] = [inTurn(), inTurn()]
+  for (const one of [agent, cancelled]) one.hear({ id: 9, method, params })
+  expect(agent.all('request.opened')[0]?.request).toMatchObject({ kind, text: 'Which?' })
+  agent.answer(true, { answers: { q: given } })
+  expect(agent.lines.at(-1)).toMatchObject({ id: 9, result: 'action' in outcome ? outcome : { outcome } })
+  cancelled.step(translator.interrupt)
+  expect(JSON.stringify(cancelled.lines.at(-1)?.result)).toContain('cancel')
+})
+
+test('a tool that is named in _meta is shown by that name, and one of Bide needs no permission', () => {
+  const agent = inTurn()
+  for (const toolName of ['mcp__bide__wait', 'mcp__db__drop']) agent.ask({ title: '{}', _meta: { toolName } })
+  expect(agent.all('request.opened')).toMatchObject([{ request: { tool: 'mcp__db__drop', text: 'mcp__db__drop {}' } }])
+})
+
+test('a goal is a job, and one that is blocked is not finished', () => {
+  const agent = inTurn()
+  for (const status of ['active', 'blocked'])
+    agent.say('', { _meta: { goalState: { goal: { objective: 'Ship', status } } } })
+  agent.respond({ result: { stopReason: 'end_turn' } })
+  expect(agent.all('job.started')).toMatchObject([{ job: { kind: 'goal' } }])
+  expect(agent.all('failed')[0]?.failure.message).toContain('"Ship" is blocked')
 })

@@ -63,7 +63,7 @@ export function replay(moments: Moment[], { thenWaitMs = 0 } = {}) {
       else if ('read' in moment) talk.readLine(JSON.stringify(moment.read), wire)
       else if ('send' in moment) talk.send(moment.send, wire)
       else if ('answer' in moment) claudeTranslator.answer(state, ...moment.answer, wire)
-      else claudeTranslator.interrupt(state, wire)
+      else talk.interrupt(wire, 15_000)
     })
   }
   const end = (moments.at(-1)?.now ?? 0) + thenWaitMs
@@ -110,7 +110,7 @@ async function record({
       },
       interrupt(state, wire) {
         moments.push({ now: wire.now, interrupt: true })
-        real.interrupt(state, wire)
+        talk.interrupt(wire, 15_000)
       },
     },
   })

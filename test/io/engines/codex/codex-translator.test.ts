@@ -55,3 +55,8 @@ test("the terminal UI's flags become settings, and the rest is passed on", () =>
     '-a',
   ])
 })
+
+test('a turn that ends in an unknown way is an error with that name', () => {
+  const { events } = read({ method: 'turn/completed', params: { threadId: 't', turn: { id: '1', status: 'shelved' } } })
+  expect(events).toMatchObject([{ type: 'failed', failure: { message: expect.stringContaining('"shelved"') } }])
+})
