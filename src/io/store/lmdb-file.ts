@@ -28,9 +28,9 @@ export function makeReaderTable(file: string): void {
  */
 function loadLmdb(): typeof import('lmdb') {
   const main = createRequire(import.meta.url).resolve('lmdb')
-  const require = createRequire(main)
-  require('node-gyp-build-optional-packages')(dirname(dirname(main))).compress = (): void => {}
-  return require(main)
+  const load = createRequire(main)
+  load('node-gyp-build-optional-packages')(dirname(dirname(main))).compress = (): void => {}
+  return load(main)
 }
 
 /** `path` is a folder that holds `data.mdb`, or with `isFile` the file itself. */
