@@ -13,6 +13,7 @@ import './styles/shell.css'
 import './styles/home.css'
 import './styles/session.css'
 import './styles/pages.css'
+import './styles/phone.css'
 import './styles/inspector.css'
 
 const token = takeToken()

@@ -4,6 +4,7 @@ import { useState } from 'preact/hooks'
 import { SessionList } from '../sessions/session-list.js'
 import { bide } from '../state/daemon-link.js'
 import { loaded, sessions } from '../state/live-sessions.js'
+import { isDevice } from '../state/daemon-link.js'
 import { hrefOf, route } from '../state/route.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { ChoiceButtons } from '../widgets/choice-buttons.js'
@@ -50,9 +51,11 @@ function OneSession({ session }: { session: SessionView }): VNode {
           <button class="quiet narrow-only" aria-pressed={showsFacts} onClick={() => setShowsFacts(!showsFacts)}>
             Details
           </button>
-          <a class="button quiet" href={hrefOf('inspect', session.id)}>
-            Inspect
-          </a>
+          {!isDevice.value && (
+            <a class="button quiet" href={hrefOf('inspect', session.id)}>
+              Inspect
+            </a>
+          )}
           <ChoiceButtons session={session} place="session" />
         </span>
       </header>

@@ -19,7 +19,7 @@ const GROUPS: [title: string, names: RegExp, isPerSession: boolean][] = [
   ['Engines and cost', /^(resume|maxUnattended|park|defaultEngine)/, true],
   ['Transcripts and cards', /^(glance|hide|fold|muted)/, true],
   ['Commands', /^(runaway|fullCheck)/, true],
-  ['Notifications', /^(desktop|notify)/, true],
+  ['Notifications', /^(desktop|notify|transcribe)/, true],
   ['Second opinion', /^secondOpinion/, true],
   ['Advanced', /^/, false],
 ]

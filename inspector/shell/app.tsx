@@ -3,12 +3,14 @@ import { useErrorBoundary } from 'preact/hooks'
 import { AuditPage } from '../audit/audit-page.js'
 import { Inbox } from '../inbox/inbox-panel.js'
 import { InspectorPage } from '../inspect/inspector-page.js'
+import { PairingField } from '../phone/pairing-field.js'
+import { PhonePage } from '../phone/phone-page.js'
 import { SessionPage } from '../session/session-page.js'
 import { NewSession } from '../sessions/new-session-dialog.js'
 import { SessionList } from '../sessions/session-list.js'
 import { Welcome } from '../sessions/welcome.js'
 import { SettingsPage } from '../settings/settings-page.js'
-import { connection, refusal } from '../state/daemon-link.js'
+import { connection, isDevice, refusal } from '../state/daemon-link.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { dialog, route } from '../state/route.js'
 import { messageOf, toast } from '../state/toast.js'
@@ -35,9 +37,11 @@ function SignedOut(): VNode {
     <main class="welcome">
       <h1>This tab is not signed in</h1>
       <p>
-        {refusal.value && 'Its token is not the one that Bide has now. '}
+        {refusal.value && isDevice.value && <WithCode text={`${refusal.value.message} `} />}
+        {refusal.value && !isDevice.value && 'Its token is not the one that Bide has now. '}
         Run <code>bide open</code>, or open the whole address that <code>bide serve</code> printed.
       </p>
+      <PairingField />
     </main>
   )
 }
@@ -72,10 +76,13 @@ function Page(): VNode {
   }
   if (loaded.value === 'nothing') return <Empty title="Connecting…" />
   if (page === 'session' && id) return <SessionPage id={id} />
+  if (isDevice.value && ['inspect', 'settings', 'phone'].includes(page))
+    return <Empty title="This page is only for the computer" />
+  if (page === 'phone') return <PhonePage />
   if (page === 'inspect') return <InspectorPage path={id} />
   if (page === 'audit') return <AuditPage key={id} sessionId={id} />
   if (page === 'settings') return <SettingsPage key={id} sessionId={id} />
-  if (sessions.value.size === 0) return <Welcome />
+  if (sessions.value.size === 0) return isDevice.value ? <Empty title="No sessions yet" /> : <Welcome />
   return (
     <div class="home">
       <Inbox />

@@ -6,6 +6,7 @@ const KEYS: Record<string, [keys: string, does: string][]> = {
     ['I', 'Inbox'],
     ['X', 'Inspector'],
     ['U', 'Audit'],
+    ['P', 'Phone'],
     [',', 'Settings'],
     ['N', 'New session'],
     ['/', 'Filter sessions'],

@@ -2,7 +2,7 @@ import { effect, signal } from '@preact/signals'
 import type { VNode } from 'preact'
 import iconUrl from '../icon.svg'
 import { needs } from '../inbox/need-list.js'
-import { remembered } from '../state/daemon-link.js'
+import { isDevice, remembered } from '../state/daemon-link.js'
 import { dialog, hrefOf, route, type Route } from '../state/route.js'
 
 const NEXT_THEME: Record<string, string> = { auto: 'dark', dark: 'light', light: 'auto' }
@@ -31,9 +31,10 @@ export function TopBar(): VNode {
       </span>
       <nav aria-label="Pages">
         {link('inbox', 'Inbox', 'I')}
-        {link('inspect', 'Inspector', 'X', page === 'session' || page === 'inspect' ? id : null)}
+        {!isDevice.value && link('inspect', 'Inspector', 'X', page === 'session' || page === 'inspect' ? id : null)}
         {link('audit', 'Audit', 'U')}
-        {link('settings', 'Settings', ',')}
+        {!isDevice.value && link('phone', 'Phone', 'P')}
+        {!isDevice.value && link('settings', 'Settings', ',')}
       </nav>
       <button
         class="quiet wide-only"
@@ -52,9 +53,11 @@ export function TopBar(): VNode {
       >
         {THEME_SIGNS[theme.value]}
       </button>
-      <button aria-label="New session" aria-keyshortcuts="N" onClick={() => (dialog.value = 'new')}>
-        + <span class="wide-only">New session</span>
-      </button>
+      {!isDevice.value && (
+        <button aria-label="New session" aria-keyshortcuts="N" onClick={() => (dialog.value = 'new')}>
+          + <span class="wide-only">New session</span>
+        </button>
+      )}
     </header>
   )
 }

@@ -45,6 +45,9 @@ export const connection = signal<'connecting' | 'open' | 'reconnecting' | 'refus
 /** Why the daemon turned this tab away. */
 export const refusal = signal<BideError | null>(null)
 
+/** This browser is a paired device, which the daemon lets do less. What it would refuse is not drawn. */
+export const isDevice = signal(false)
+
 const listeners = new Set<(event: BideEvent) => void>()
 let client: Client | undefined
 
@@ -65,9 +68,13 @@ export function onEvent(listener: (event: BideEvent) => void): () => void {
 
 export function openConnection(token: string | null): void {
   if (!token) return refuse()
+  isDevice.value = /^(?:pair|device)-/.test(token)
   connect({ url: location.origin + location.pathname, token }).then(
-    (opened) => follow(opened, token),
+    (opened) => follow(opened, opened.credential ?? token),
     (error: unknown) => {
+      // A pairing link that is opened a second time is spent, and the browser that it paired is still signed in.
+      const earlier = token.startsWith('pair-') && remembered.get('token')
+      if (earlier && error instanceof BideError && error.code === 'unauthorized') return openConnection(earlier)
       if (error instanceof BideError && ['unauthorized', 'version_mismatch'].includes(error.code)) return refuse(error)
       // The client reconnects by itself only once it has been connected.
       connection.value = 'reconnecting'

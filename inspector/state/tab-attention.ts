@@ -3,7 +3,7 @@ import type { BideEvent } from 'bide/client'
 import { nanoid } from 'nanoid'
 import { needs } from '../inbox/need-list.js'
 import { ABOUT, previewOf } from '../widgets/phrases.js'
-import { bide, connection, onEvent } from './daemon-link.js'
+import { bide, connection, isDevice, onEvent } from './daemon-link.js'
 import { hrefOf } from './route.js'
 
 type Signal = Extract<BideEvent, { type: 'attention' }>['signal']
@@ -46,7 +46,7 @@ function reportFocus(): void {
   let inputAt = Date.now()
   const isInFront = (): boolean => document.hasFocus() && !document.hidden
   const report = (focused = isInFront()): void => {
-    if (connection.peek() !== 'open') return
+    if (connection.peek() !== 'open' || isDevice.peek()) return
     reportedAt = focused ? Date.now() : 0
     bide()
       .focus({ client, focused })

@@ -5,6 +5,14 @@ import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
 import { answersOf, clearForm } from '../inbox/form-answers.js'
 import { assertRead } from '../inbox/readable.js'
+import {
+  attachPictures,
+  base64Of,
+  dropPictures,
+  PictureButton,
+  picturesOf,
+  PictureTray,
+} from '../phone/picture-tray.js'
 import { bide } from '../state/daemon-link.js'
 import { draftOf, kept } from '../state/drafts.js'
 import { attempt } from '../state/toast.js'
@@ -57,29 +65,56 @@ export function MessageBox({ session }: { session: SessionView }): VNode {
   const field = useRef<HTMLTextAreaElement>(null)
   const [isSending, setSending] = useState(false)
   // Sending the same text again after a failure must not deliver it twice.
-  const last = useRef({ text: '', clientId: '' })
+  const last = useRef({ content: '', clientId: '' })
   const [request] = session.requests
+  const pictures = picturesOf(session.id)
+  const isEmpty = draft.value.trim() === '' && pictures.length === 0
   const deliver = async (text: string): Promise<void> => {
     const answer = isForItem(session) && choiceOf(session, 'answer')
-    if (answer && request) return answerForm(session, answer, request)
-    if (request && request.kind !== 'question' && isForItem(session)) assertRead(session)
-    if (last.current.text !== text) last.current = { text, clientId: nanoid() }
-    await bide().send({ session: session.id, ...last.current, seen: isForItem(session) ? inView(session) : NOTHING })
+    if (!answer || !request) return post(text, isForItem(session))
+    await answerForm(session, answer, request)
+    if (pictures.length > 0) await post('', false)
+  }
+  const post = async (text: string, answersItem: boolean): Promise<void> => {
+    if (request && request.kind !== 'question' && answersItem) assertRead(session)
+    const images = pictures.length > 0 ? await Promise.all(pictures.map(base64Of)) : undefined
+    const content = [text, ...(images ?? [])].join()
+    if (last.current.content !== content) last.current = { content, clientId: nanoid() }
+    const message = { text: text.trim() ? text : 'See the picture.', images, clientId: last.current.clientId }
+    await bide().send({ session: session.id, ...message, seen: answersItem ? inView(session) : NOTHING })
     markSent(session.id, text)
-    last.current.text = ''
+    dropPictures(pictures)
+    last.current.content = ''
   }
   const send = async (event: Event): Promise<void> => {
     event.preventDefault()
-    if (isSending || draft.value.trim() === '') return
+    if (isSending || isEmpty) return
     field.current?.focus()
     setSending(true)
     await attempt(() => deliver(draft.value))
     setSending(false)
   }
   const begin = (): void => void (begunWith(session.id).value = inView(session) ?? NOTHING)
+  const attach = (files: File[]): void => {
+    // A picture alone neither answers nor denies a request.
+    if (draft.value.trim() === '') begunWith(session.id).value = (!request && inView(session)) || NOTHING
+    attachPictures(session.id, files)
+  }
+  const takeFiles = (event: Event, carried: DataTransfer | null): void => {
+    if (!carried?.files.length) return
+    event.preventDefault()
+    attach([...carried.files])
+  }
   const asks = request ?? /question|permission/.test((session.inbox ?? session.snoozed)?.reason ?? '')
   return (
-    <form class="message-box" onSubmit={send}>
+    <form
+      class="message-box"
+      onSubmit={send}
+      onPaste={(event) => takeFiles(event, event.clipboardData)}
+      onDrop={(event) => takeFiles(event, event.dataTransfer)}
+      onDragOver={(event) => event.dataTransfer?.types.includes('Files') && event.preventDefault()}
+    >
+      <PictureTray session={session.id} />
       <textarea
         ref={field}
         rows={1}
@@ -91,7 +126,8 @@ export function MessageBox({ session }: { session: SessionView }): VNode {
         onInput={(event) => (draft.value.trim() === '' && begin(), (draft.value = event.currentTarget.value))}
         onKeyDown={(event) => event.key === 'Enter' && !event.shiftKey && !event.isComposing && void send(event)}
       />
-      <button class="primary" disabled={draft.value.trim() === ''} aria-busy={isSending}>
+      {session.capabilities.images && <PictureButton take={attach} />}
+      <button class="primary" disabled={isEmpty} aria-busy={isSending}>
         Send
       </button>
       {asks && draft.value.trim() !== '' && !isForItem(session) && (
