@@ -19,6 +19,7 @@ const PROGRAMS = {
   },
   'nats-server': { apt: 'nats-server', or: 'brew install nats-server' },
   ntfy: { conda: 'ntfy' },
+  tmux: { apt: 'tmux', or: 'brew install tmux' },
   openssl: { apt: 'openssl' },
 }
 

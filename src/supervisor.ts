@@ -54,12 +54,13 @@ export function defaultEngines(): Engine[] {
 }
 
 function defaultExtensions(core: Core): Extension[] {
+  const watch = commandWatch(core)
   const chat = channels(core)
   return [
-    commandWatch(core),
+    watch,
     chat,
     attention(core, process, chat.phone),
-    attachMode(core),
+    attachMode(core, watch.ownership),
     agentTools(core),
     conditions(core),
   ]

@@ -6,11 +6,15 @@ import type { Results } from './contract/api.js'
 import type { EngineEvent, EngineLaunch, ToolServer } from './contract/engine.js'
 import type { Action, Params } from './contract/params.js'
 import type { Front, Guest } from './contract/phone.js'
-import type { Clock, Notifier, RunCommand, Store, Write } from './contract/ports.js'
+import type { Clock, Notifier, Ownership, RunCommand, Store, Write } from './contract/ports.js'
 import type { Settings } from './contract/settings.js'
 import type { BideEvent, SessionView } from './contract/views.js'
 import type { NewSession, SessionMaker } from './host/session-maker.js'
 import type { Persisted } from './host/step-actor.js'
+
+// The core draws and upgrades the command watch with its other charts, and leaves the measuring to an extension.
+export { deservesCard, hasRunLong, LONG_MS, mayStopAutomatically } from '../machines/command-watch-rules.js'
+export { commandWatchMachine } from '../machines/command-watch.js'
 
 /** The indexes of sessions. `live` ones have an engine process, a job or a `wait` call. A `ready` one is queued, and waits only for a `slot`. */
 export type Tag = 'all' | 'live' | 'inbox' | 'slot' | 'ready' | `status:${string}`
@@ -137,6 +141,7 @@ export interface Extension {
   toolServer?(session: { id: string; credential: string }): ToolServer
   /** Job events and notices to apply just before a turn's end is decided. What came before that end is already committed. */
   beforeTurnEnd?(sessionId: string): Promise<SessionEvent[]>
+  ownership?: Ownership
   /** Called on Stop with a function that closes the engine. It calls that, and ends all else that the session started. */
   endProcesses?(sessionId: string, closeEngine: () => Promise<void>): Promise<void>
   /** More writes for the transaction of a session's commit. `view` is null when the session is deleted. */
@@ -149,4 +154,4 @@ export interface Extension {
   deliverElsewhere?(session: string, message: Sent<'agent.message'>): Promise<boolean>
 }
 
-export type CommandWatch = Required<Pick<Extension, 'beforeTurnEnd' | 'endProcesses'>> & Extension
+export type CommandWatch = Required<Pick<Extension, 'beforeTurnEnd' | 'endProcesses' | 'ownership'>> & Extension

@@ -7,7 +7,7 @@ export const plumbing: Record<string, (args: string[]) => Promise<void>> = {
 /** What an installed hook runs: `hook ENGINE --data DIR`. It never fails, since the agent would show or obey that. */
 async function hook([engine = '', ...flags]: string[]): Promise<void> {
   const dataDir = flags.includes('--data') ? flags[flags.indexOf('--data') + 1] : undefined
-  if (process.env['BIDE_SESSION'] || !dataDir) return
+  if (!dataDir) return
   try {
     const [{ text }, { sendHook }] = await Promise.all([
       import('node:stream/consumers'),

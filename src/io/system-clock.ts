@@ -4,32 +4,64 @@ export function pause(clock: Clock, ms: number): Promise<void> {
   return new Promise((resolve) => clock.at(clock.now() + ms, resolve))
 }
 
-/** Node's timers stand still while the machine sleeps, so a long one looks at the wall clock this often. */
+/** On Linux, Node's timers stand still while the machine sleeps, so a long one looks at the wall clock this often. */
 const LONGEST_TIMER_MS = 60_000
-/** Less drift than this between the two clocks is an adjustment of the time, not a sleep. */
-const SHORTEST_SLEEP_MS = 5000
+/** Less than this between the two clocks is rounding, or the slow correction of a drift. */
+const SMALLEST_STEP_MS = 1000
+
+/** A timer rings at its time on the wall, or when as long has passed as then remained, so setting the clock back delays none. */
+function at(dueAt: number, callback: () => unknown): () => void {
+  const elapsesAt = performance.now() + dueAt - Date.now() + SMALLEST_STEP_MS
+  const leftMs = (): number => Math.min(dueAt - Date.now(), elapsesAt - performance.now())
+  const arm = (): NodeJS.Timeout =>
+    setTimeout(
+      () => (leftMs() <= 0 ? callback() : void (timer = arm())),
+      Math.max(0, Math.min(leftMs(), LONGEST_TIMER_MS)),
+    )
+  let timer = arm()
+  return () => clearTimeout(timer)
+}
+
+const HEARTBEAT_MS = 15_000
+/** A heartbeat that is less late than this was only kept waiting by a busy machine. */
+const SHORTEST_SLEEP_MS = 15_000
+
+/** Tells sleep by a gap between heartbeats. Comparing the two clocks would not do: on macOS both count on in sleep. */
+class Heart {
+  #beatAt = Date.now()
+  #sleptMs = 0
+
+  constructor() {
+    // Held weakly, so that the heart of a closed supervisor stops.
+    const heart = new WeakRef(this)
+    const timer = setInterval(() => heart.deref()?.beat() ?? clearInterval(timer), HEARTBEAT_MS).unref()
+  }
+
+  /** The time slept so far. */
+  beat(): number {
+    const lateMs = Date.now() - this.#beatAt - HEARTBEAT_MS
+    if (lateMs >= SHORTEST_SLEEP_MS) this.#sleptMs += lateMs
+    this.#beatAt = Date.now()
+    return this.#sleptMs
+  }
+}
 
 export function systemClock(): Clock {
+  let heart: Heart | undefined
+  return { now: () => Date.now(), at, sleptMs: () => (heart ??= new Heart()).beat() }
+}
+
+/** The wall clock, but it runs on evenly when that is set back. The order of processes' starts must survive that. */
+export function steadyClock(): Clock {
   let drift = Date.now() - performance.now()
-  let sleptMs = 0
-  return {
-    now: () => Date.now(),
-    at(dueAt, callback) {
-      const arm = (): NodeJS.Timeout =>
-        setTimeout(
-          () => (Date.now() >= dueAt ? callback() : void (timer = arm())),
-          Math.max(0, Math.min(dueAt - Date.now(), LONGEST_TIMER_MS)),
-        )
-      let timer = arm()
-      return () => clearTimeout(timer)
-    },
-    sleptMs() {
-      const previous = drift
-      drift = Date.now() - performance.now()
-      if (drift - previous >= SHORTEST_SLEEP_MS) sleptMs += Math.round(drift - previous)
-      return sleptMs
-    },
+  let aheadMs = 0
+  const now = (): number => {
+    const previous = drift
+    drift = Date.now() - performance.now()
+    if (previous - drift > SMALLEST_STEP_MS) aheadMs += Math.round(previous - drift)
+    return Date.now() + aheadMs
   }
+  return { now, at: (dueAt, callback) => at(dueAt - now() + Date.now(), callback) }
 }
 
 /** In real time, whatever clock the supervisor runs on. */

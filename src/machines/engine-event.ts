@@ -83,6 +83,8 @@ export interface EngineCapabilities {
   images?: boolean
   /** A message that it was given and has not read can be taken back, through `EngineProcess.withdraw`. */
   takeBack?: boolean
+  /** It reports the text of every shell command, so a process that fits none is the engine's own. */
+  namesCommands?: boolean
   /** The longest that one call of Bide's tools may block. Left out, there is no limit. */
   maxToolCallMs?: number
 }

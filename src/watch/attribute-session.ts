@@ -1,7 +1,7 @@
 import { callsByText } from './find-call.js'
+import { behindShared, isForeign, spareIfShared } from './ownership.js'
 import { placeChild, type Placement, placeOrphan, tiesOf } from './place-process.js'
 import type { ProcessEntry } from './process-table.js'
-import { isApplication } from './program-kinds.js'
 import type { FoundCommand, OwnedProcess, SessionProcesses } from './session-processes.js'
 import type { TableReading } from './table-reading.js'
 
@@ -34,21 +34,20 @@ class Walk {
     this.#known = new Map(alive.map((process) => [process.pid, process]))
   }
 
-  /** A nested supervisor's agents carry a marker of their own, and this supervisor may itself be below an agent. */
   isForeign(entry: ProcessEntry): boolean {
     const { session, reading, ownPid } = this.given
-    const { marker = null, conversations = [] } = reading.details(entry.pid) ?? {}
-    if (entry.pid === ownPid || (marker !== null && marker !== session.id)) return true
-    // An engine that the user started may serve several conversations from one process.
-    if (session.attachedTo === null || this.#known.get(entry.pid)?.certain) return false
-    return conversations.length > 0 && !conversations.includes(session.attachedTo)
+    const known = this.#known.get(entry.pid)
+    return isForeign(session, entry, reading, { ownPid, isEngine: known?.role === 'engine' && known.certain === true })
   }
 
   own(entry: ProcessEntry, process: OwnedProcess): void {
     if (this.owned.has(entry.pid) || this.isForeign(entry)) return
     const known = this.#known.get(entry.pid)
     this.owned.set(entry.pid, process)
-    if (known?.role !== process.role) this.hasChanged = true
+    if (known?.spared) process.spared = true
+    if (spareIfShared(this.given.session, process, this.given.reading) || known?.role !== process.role)
+      this.hasChanged = true
+    if (process.spared) return
     if (process.role !== 'command') {
       for (const tie of tiesOf(entry, this.given.reading.details(entry.pid))) this.#helperTies.add(tie)
     } else if (known !== process || entry.groupId === entry.pid) {
@@ -111,27 +110,6 @@ class Walk {
   }
 }
 
-/** Marks the applications among a command's processes, by name or as `alsoPids`, and everything below them. */
-export function spareApplications(
-  processes: readonly OwnedProcess[],
-  reading: TableReading,
-  alsoPids: readonly number[],
-): void {
-  const byPid = new Map(processes.map((process) => [process.pid, process]))
-  const spare = (entry: ProcessEntry | undefined): void => {
-    const process = entry && byPid.get(entry.pid)
-    if (!process) return
-    process.spared = true
-    byPid.delete(entry.pid)
-    reading.childrenOf(entry).forEach(spare)
-  }
-  for (const process of processes) {
-    const isOne =
-      process.spared || alsoPids.includes(process.pid) || isApplication(reading.details(process.pid)?.argv ?? [])
-    if (isOne && process.role === 'command') spare(reading.find(process))
-  }
-}
-
 /**
  * A reading can see a process before the engine's report of its call arrives, and then ties it to no call, or by its
  * time alone to the one before. True if a command got its call.
@@ -157,7 +135,8 @@ function tieLateCalls({ session, reading, precisionMs }: Attribution): boolean {
 export function attributeSession(given: Attribution): boolean {
   const { session, reading, precisionMs } = given
   const before = session.processes
-  const alive = before.filter((process) => !reading.hasEnded(process))
+  const behind = behindShared(before, reading)
+  const alive = before.filter((process) => !reading.hasEnded(process) && !behind.has(process.pid))
   const alivePids = new Set(alive.map(({ pid }) => pid))
   const walk = new Walk(given, alive)
   for (const process of alive) {
@@ -174,7 +153,8 @@ export function attributeSession(given: Attribution): boolean {
         walk.ownAs(entry, placeOrphan({ session, entry, details, precisionMs }, forking))
     }
   }
-  session.processes = [...walk.owned.values()]
+  const shut = behindShared([...walk.owned.values()], reading)
+  session.processes = [...walk.owned.values()].filter(({ pid }) => !shut.has(pid))
   const running = new Set(session.processes.map(({ commandId }) => commandId))
   session.commands = session.commands.filter(({ id }) => running.has(id) || given.stopping.has(id))
   return tieLateCalls(given) || walk.hasChanged || session.processes.length !== before.length

@@ -6,21 +6,20 @@ import type { Session } from '../machines/session/modes.js'
 import { CommandStopper } from './command-stopper.js'
 import type { CommandTracker, LongRunnerLog } from './command-tracker.js'
 import { jobEvents, wholeJob } from './job-events.js'
+import { surroundingsIn } from './process-table.js'
 import { SWEEP_MS, Sweeper } from './sweeper.js'
 import { watchActors, type WatchActors } from './watch-actors.js'
-
-/** These engines report the text of every shell command. Of any other agent that cannot be assumed. */
-const NAMES_COMMANDS = ['claude', 'codex', 'gemini', 'opencode', 'copilot']
 
 /** Tells the tracker of a session's engine process. */
 function noteEngine(core: Core, tracker: CommandTracker, session: Session, pid: number): Promise<void> {
   const isAttached = session.is('attached')
-  const toolServer = isAttached ? undefined : core.launch(session.id).toolServer
+  const { toolServer, env = {} } = isAttached ? {} : core.launch(session.id)
   return tracker.engineStarted({
     sessionId: session.id,
     pid,
     attachedTo: isAttached ? (session.conversationId ?? session.id) : null,
-    namesCommands: NAMES_COMMANDS.includes(session.engine),
+    namesCommands: session.capabilities.namesCommands ?? false,
+    surroundings: surroundingsIn(env),
     toolServer: toolServer ? [toolServer.command, ...toolServer.args] : [],
   })
 }
@@ -150,14 +149,24 @@ export class CommandCoordinator {
     try {
       await closeEngine()
     } finally {
-      await this.#attempt(async () => {
-        const survivors = await this.tracker.stopAll(sessionId)
-        if (survivors.length > 0)
-          throw new Error(`process ${survivors.join(', ')} of session ${sessionId} would not end`)
-      })
+      await this.#attemptEnd(sessionId, (surroundings) => this.tracker.stopAll(sessionId, surroundings))
       // Clearing a card is an event of the session, which is itself waiting for this call.
       void this.#attempt(() => this.#sweeper.closeEnded())
     }
+  }
+
+  async endEngine(sessionId: string, pids: readonly number[], endOwn: () => Promise<void>): Promise<void> {
+    let ending: Promise<void> | undefined
+    const endOnce = (): Promise<void> => (ending ??= endOwn())
+    await this.#attemptEnd(sessionId, (surroundings) => this.tracker.endEngine(sessionId, pids, endOnce, surroundings))
+    await endOnce()
+  }
+
+  #attemptEnd(sessionId: string, end: (surroundings: string[]) => Promise<number[]>): Promise<void> {
+    return this.#attempt(async () => {
+      const survivors = await end(surroundingsIn(this.core.launch(sessionId).env))
+      if (survivors.length > 0) throw new Error(`process ${survivors.join(', ')} of session ${sessionId} would not end`)
+    })
   }
 
   #noteCommit(committed: Committed): void {

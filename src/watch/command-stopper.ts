@@ -13,6 +13,8 @@ const MAX_STOPS_PER_MINUTE = 10
 const MAX_PIDS_NAMED = 10
 const GONE: Stopped = { outcome: 'gone', text: 'The command had already ended, so nothing was signalled.' }
 
+const isStoreFailure = (error: unknown): boolean => error instanceof BideError && error.code === 'store_failed'
+
 function describeRemains({ spared, survivorPids }: StopResult): string {
   return [
     spared.length > 0 && `Stop spared ${spared.slice(0, MAX_PIDS_NAMED).join(', ')}, as the user may be working in it.`,
@@ -38,7 +40,7 @@ export class CommandStopper {
   /** The user's Stop. */
   async stop(id: string): Promise<Stopped> {
     const now = this.core.clock.now()
-    this.#askedAt = this.#askedAt.filter((at) => at > now - 60_000)
+    this.#askedAt = this.#askedAt.filter((at) => at > now - 60_000 && at <= now)
     if (this.#askedAt.length >= MAX_STOPS_PER_MINUTE) {
       throw new BideError(
         'limit_reached',
@@ -56,8 +58,15 @@ export class CommandStopper {
     this.#askedAt.push(now)
     const joined = this.#underWay.get(id)
     if (joined) return joined
-    const snapshot = await this.watches.send(id, { type: 'user.stop', now }, running && this.sweeper.inputFor(running))
-    return snapshot ? this.#carryOut(id, snapshot.context.command.sessionId) : GONE
+    const sessionId = await this.watches
+      .send(id, { type: 'user.stop', now }, running && this.sweeper.inputFor(running))
+      .then((snapshot) => snapshot?.context.command.sessionId)
+      .catch((error: unknown) => {
+        // The command may be the very thing that fills the disk.
+        if (isStoreFailure(error)) return running?.sessionId
+        throw error
+      })
+    return sessionId === undefined ? GONE : this.#carryOut(id, sessionId)
   }
 
   /** The stops that a sweep has just decided on, or that a restart cut short. */
@@ -103,11 +112,18 @@ export class CommandStopper {
     }
     this.#notices.add(notices)
     const [event] = await Promise.all([finishing, notices.ready])
-    await this.watches.send(id, event).finally(() => this.#notices.delete(notices))
+    const unrecorded = await this.watches
+      .send(id, event)
+      .then(() => '')
+      .catch((error: unknown) => {
+        if (isStoreFailure(error)) return ` The agent was not told why: ${messageOf(error)}`
+        throw error
+      })
+      .finally(() => this.#notices.delete(notices))
     const { outcome, remains } = event
     if (outcome === 'gone') return GONE
     return outcome === 'stopped'
-      ? { outcome, text: 'The command and all that it started have ended.' }
-      : { outcome: 'partial', text: remains }
+      ? { outcome, text: `The command and all that it started have ended.${unrecorded}` }
+      : { outcome: 'partial', text: remains + unrecorded }
   }
 }

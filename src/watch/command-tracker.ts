@@ -40,6 +40,8 @@ export interface StartedEngine {
   namesCommands: boolean
   /** The program and arguments of the tool server that Bide gave it. */
   toolServer: string[]
+  /** Those of the environment that Bide gave it. */
+  surroundings?: string[]
 }
 
 export interface StopResult {
@@ -90,7 +92,14 @@ export interface CommandTracker {
    * Ends every process of the session but applications, and returns the ids of those that would not end. It looks for
    * the marked orphans of a session that it has no record of, too.
    */
-  stopAll(sessionId: string): Promise<number[]>
+  stopAll(sessionId: string, surroundings?: string[]): Promise<number[]>
+  /** As `Ownership.endEngine`. It returns the ids of those that would not end. */
+  endEngine(
+    sessionId: string,
+    pids: readonly number[],
+    endOwn: () => Promise<void>,
+    surroundings?: string[],
+  ): Promise<number[]>
 }
 
 /** The record of verdicts on long commands. */

@@ -16,7 +16,7 @@ export interface Targets {
   wholeTrees: readonly ProcessIdentity[]
 }
 
-const keyOf = ({ pid, start }: ProcessIdentity): string => `${pid} ${start}`
+export const keyOf = ({ pid, start }: ProcessIdentity): string => `${pid} ${start}`
 
 /** A stopped process can neither fork nor give up its id, so what follows acts on exactly what was listed. */
 async function freeze(

@@ -11,8 +11,11 @@ const STAND_INS = new Map(
 const MAX_CACHED_LINES = 256
 const invocationsByText = new Map<string, readonly Invocation[]>()
 
-/** An engine quotes the text again for its own wrapper, and may close its input; neither changes what it is. */
-const unquoted = (text: string): string => text.replace(/[\s'"\\]+/g, '').replaceAll('</dev/null', '')
+/**
+ * An engine quotes the text again for its own wrapper, and may close its input; neither changes what it is. Nor can
+ * `ps` tell a line break from its octal code.
+ */
+const unquoted = (text: string): string => text.replace(/\\01[12]|[\s'"\\]/g, '').replaceAll('</dev/null', '')
 
 function invocationsOf(text: string): readonly Invocation[] {
   if (invocationsByText.size >= MAX_CACHED_LINES) invocationsByText.clear()

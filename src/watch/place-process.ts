@@ -1,4 +1,5 @@
 import { callsByText, callsByTime, carriesText, isProgramOf } from './find-call.js'
+import { isToolServerOf } from './ownership.js'
 import type { ProcessDetails, ProcessEntry } from './process-table.js'
 import { isLastingShell, isNamedAsServer, programOf, runsShellText } from './program-kinds.js'
 import type { FoundCommand, OwnedProcess, SessionProcesses, ToolCall } from './session-processes.js'
@@ -51,8 +52,8 @@ function placeByCallId({ session, details }: Newcomer): Placement | undefined {
 }
 
 function isPartOfStartUp({ session, entry, details, precisionMs }: Newcomer): boolean {
-  const { toolServer, readyAt, calls } = session
-  if (toolServer.length > 1 && details.argv.join(' ').endsWith(toolServer.slice(1).join(' '))) return true
+  const { readyAt, calls } = session
+  if (isToolServerOf(session, details.argv)) return true
   if (readyAt !== null && entry.startedAt + precisionMs >= readyAt) return false
   // After a restart, Bide hears of the start-up's end and of the first calls at the same moment.
   return !calls.some(({ command, from }) => command && from <= entry.startedAt && carriesText(details.argv, command))

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Clock } from '../actors/contract/ports.js'
+import { ENGINE_VARIABLES } from '../io/engines/engine-variables.js'
 
 /** The part of a process table that is the same on every system. `clock` must be the real one. */
 export function tableTime(clock: Clock): Pick<ProcessTable, 'ownPid' | 'now' | 'pause'> {
@@ -21,23 +22,37 @@ export function sendSignal(pid: number, signal: Signal): void {
   }
 }
 
-const MARKER = /(?:^|[\0 ])(BIDE_SESSION|CLAUDE_CODE_SESSION_ID|CODEX_THREAD_ID|CODEX_TOOL_CALL_ID)=([^\0 ]+)/g
+/** Terminals, multiplexers and editors set these for what they run, to say which one and which pane it is in. */
+const SURROUNDINGS =
+  `TMUX TMUX_PANE STY ZELLIJ_PANE_ID ABDUCO_SESSION SHPOOL_SESSION_NAME NVIM VIM_TERMINAL INSIDE_EMACS
+  TERM_PROGRAM TERM_SESSION_ID TERMINAL_EMULATOR VSCODE_PID KITTY_WINDOW_ID WEZTERM_PANE WINDOWID`.split(/\s+/)
+const TELLING = ['BIDE_SESSION', ...ENGINE_VARIABLES.conversation, ...ENGINE_VARIABLES.call, ...SURROUNDINGS]
+const MARKER = new RegExp(`(?:^|[\\0 ])(${TELLING.join('|')})=([^\\0 ]+)`, 'g')
 
 /** What an environment says of a process's origin. Nothing else of it is kept, as it holds secrets. */
 export function readMarkers(
   environment: string,
   separator: '\0' | ' ',
-): Pick<ProcessDetails, 'marker' | 'conversations' | 'callId'> {
+): Omit<ProcessDetails, 'argv' | 'input' | 'output'> {
   const found = new Map<string | undefined, string | undefined>()
   for (const match of environment.matchAll(MARKER)) {
     // The same words inside another variable's value are no marker.
     if (match[0].startsWith(separator) || match.index === 0) found.set(match[1], match[2])
   }
+  const valuesOf = (names: string[]): string[] => names.flatMap((name) => found.get(name) ?? [])
   return {
     marker: found.get('BIDE_SESSION') ?? null,
-    conversations: ['CLAUDE_CODE_SESSION_ID', 'CODEX_THREAD_ID'].flatMap((name) => found.get(name) ?? []),
-    callId: found.get('CODEX_TOOL_CALL_ID') ?? null,
+    conversations: valuesOf(ENGINE_VARIABLES.conversation),
+    callId: valuesOf(ENGINE_VARIABLES.call)[0] ?? null,
+    surroundings: SURROUNDINGS.flatMap((name) => (found.has(name) ? `${name}=${found.get(name)}` : [])),
+    hidesEnvironment: !environment.includes('='),
   }
+}
+
+/** The `surroundings` of a process that is started with these variables. */
+export function surroundingsIn(env: Record<string, string>): string[] {
+  const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`)
+  return readMarkers(variables.join('\0'), '\0').surroundings ?? []
 }
 
 /** Short enough that a sweep never holds up a client or an engine's output noticeably. */
@@ -91,6 +106,10 @@ export interface ProcessDetails {
   conversations: string[]
   /** The id of the tool call that an engine has named there. */
   callId: string | null
+  /** The variables there that name the terminal, pane or editor in which it runs, each as `NAME=value`. */
+  surroundings?: string[]
+  /** The system shows none of its environment. */
+  hidesEnvironment?: boolean
   /** What its standard input and output are connected to, such as `pipe:[81]` or `/dev/null`. */
   input: string | null
   output: string | null

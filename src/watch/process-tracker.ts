@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises'
 import { MAX_COMMAND_CHARACTERS } from '../detect/command/read-command-line.js'
-import { spareApplications } from './attribute-session.js'
 import type { CommandTracker, RunningCommand, StartedEngine, StopResult } from './command-tracker.js'
 import { contentionMeter } from './contention-meter.js'
-import { endProcesses, type Targets } from './end-processes.js'
+import { endProcesses, keyOf, type Targets } from './end-processes.js'
 import { carriesText, isProgramOf } from './find-call.js'
+import { behindShared, spareIfShared } from './ownership.js'
 import type { ProcessEntry, ProcessTable } from './process-table.js'
 import { programOf } from './program-kinds.js'
 import { readSessions } from './read-sessions.js'
@@ -13,6 +13,7 @@ import { TableReading } from './table-reading.js'
 
 /** By this age a tool server has loaded, and waits for its first request. */
 const SERVER_START_UP_MS = 1500
+const DOUBT_LOOKS = 5
 
 const sum = (total: number | null, part: number | null | undefined): number | null =>
   part === null || part === undefined ? total : (total ?? 0) + part
@@ -70,7 +71,8 @@ export class ProcessTracker implements CommandTracker {
   /** Sessions whose new engine is still being looked up, and which no reading may forget meanwhile. */
   readonly #starting = new Set<StartedEngine>()
   /** Sessions that are being stopped, which a reading that finds nothing of them may not forget either. */
-  readonly #ending = new Set<string>()
+  readonly #ending: string[] = []
+  #doubted: ReadonlySet<string> = new Set()
   #reading: TableReading | undefined
   #lastWork: Promise<unknown> = Promise.resolve()
   #nextRefresh: Promise<void> | undefined
@@ -112,18 +114,33 @@ export class ProcessTracker implements CommandTracker {
   }
 
   engineStarted(engine: StartedEngine): Promise<void> {
-    const { sessionId: id, pid, ...traits } = engine
-    const session = { id, calls: [], processes: [], commands: [], ...this.#sessions.get(id), ...traits, readyAt: null }
+    const { sessionId: id, pid, surroundings = [], ...traits } = engine
+    const session: SessionProcesses = {
+      id,
+      calls: [],
+      processes: [],
+      commands: [],
+      ...this.#sessions.get(id),
+      ...traits,
+      readyAt: null,
+    }
     const kept = Object.assign(this.#sessions.get(id) ?? session, session)
     this.#sessions.set(id, kept)
     this.#starting.add(engine)
     return this.#inTurn(async () => {
       const [entry] = (await this.table.list([pid])).processes
-      const marker = entry && (await this.table.describe([pid])).get(pid)?.marker
+      const details = entry && (await this.table.describe([pid])).get(pid)
+      const marker = details?.marker
+      kept.surroundings = [
+        ...new Set([...(kept.surroundings ?? []), ...surroundings, ...(details?.surroundings ?? [])]),
+      ]
+      if (engine.attachedTo !== null && marker) kept.strayMarker = marker
       // An id alone is no proof: the engine may have died at once, or not be a process of this machine.
       if (entry && (engine.attachedTo !== null || marker === id || entry.parentPid === this.table.ownPid)) {
         const others = kept.processes.filter((process) => process.pid !== pid)
         kept.processes = [{ pid, start: entry.start, role: 'engine', certain: true }, ...others]
+        kept.since ??= entry.startedAt
+        kept.seenAt ??= this.now()
       }
     }).finally(() => {
       this.#starting.delete(engine)
@@ -166,10 +183,13 @@ export class ProcessTracker implements CommandTracker {
   refresh(): Promise<void> {
     return (this.#nextRefresh ??= this.#inTurn(async () => {
       this.#nextRefresh = undefined
-      const sessions = [...this.#sessions.values()]
+      const sessions = [...this.#sessions.values()].filter(
+        ({ id, processes }) => processes.length > 0 || this.#ending.includes(id) || this.#isStarting(id),
+      )
       if (sessions.length === 0) return
-      const { reading, changed } = await readSessions(this.table, sessions, this.#stopping, this.#reading)
+      const { reading, changed, doubted } = await readSessions(this.table, sessions, this.#stopping, this.#reading)
       this.#reading = reading
+      this.#doubted = doubted
       for (const session of changed) this.#keep(session)
     }))
   }
@@ -181,6 +201,11 @@ export class ProcessTracker implements CommandTracker {
 
   async decide(sessionId: string): Promise<RunningCommand[]> {
     await this.refresh()
+    // `npm` hides its environment a moment before it starts the child that shows whose it is.
+    for (let look = 0; look < DOUBT_LOOKS && this.#doubted.has(sessionId); look++) {
+      await this.table.pause(SERVER_START_UP_MS / DOUBT_LOOKS)
+      await this.refresh()
+    }
     const undecided = this.commands(sessionId).filter((command) => command.undecided)
     if (undecided.length === 0) return []
     const starts = undecided.map(({ startedAt }) => startedAt)
@@ -197,7 +222,7 @@ export class ProcessTracker implements CommandTracker {
   }
 
   async nature({ sessionId, id }: RunningCommand): Promise<'job' | 'service' | 'application'> {
-    const { processes } = await this.#targets(this.#members(sessionId, id))
+    const { processes } = await this.#targets(sessionId, this.#members(sessionId, id))
     if (processes.length === 0) return 'application'
     return (await this.table.having('listens', pidsOf(processes))).length > 0 ? 'service' : 'job'
   }
@@ -224,35 +249,83 @@ export class ProcessTracker implements CommandTracker {
     const before = pidsOf(members())
     if (before.length === 0) return { outcome: 'gone', spared: [], survivorPids: [] }
     this.#stopping.add(commandId)
-    const survivorPids = await this.#end(members).finally(() => this.#stopping.delete(commandId))
+    const survivorPids = await this.#end(sessionId, members).finally(() => this.#stopping.delete(commandId))
     const spared = members().flatMap((process) => (process.spared && this.#reading?.find(process)?.name) || [])
     const after = pidsOf(members())
     const outcome = after.length === 0 ? 'stopped' : before.every((pid) => after.includes(pid)) ? 'failed' : 'partial'
     return { outcome, spared: [...new Set(spared)], survivorPids }
   }
 
-  async stopAll(sessionId: string): Promise<number[]> {
-    // A crash can lose the record, but what the session left still carries its marker.
-    const session = this.#sessions.get(sessionId) ?? unseenSession(sessionId)
-    if (session.attachedTo !== null) return []
-    this.#sessions.set(sessionId, session)
-    this.#ending.add(sessionId)
-    try {
+  stopAll(sessionId: string, surroundings: string[] = []): Promise<number[]> {
+    return this.#whileEnding(sessionId, surroundings, async (session) => {
       await this.refresh()
       // A job that was born as the engine ended can be missing from one reading, or show no marker in it.
       if (session.processes.length === 0) await this.refresh()
-      return await this.#end(() => session.processes)
+      return this.#end(sessionId, () => session.processes)
+    })
+  }
+
+  endEngine(
+    sessionId: string,
+    pids: readonly number[],
+    endOwn: () => Promise<void>,
+    surroundings: string[] = [],
+  ): Promise<number[]> {
+    return this.#whileEnding(sessionId, surroundings, async (session) => {
+      const below = new Set<string>()
+      /** The engine's helpers, and the commands that have not left its tree. */
+      const members = (): OwnedProcess[] => {
+        const reading = this.#reading
+        const roots = session.processes.filter((process) => below.has(keyOf(process)))
+        for (const entry of reading?.withDescendants(roots.flatMap((root) => reading.find(root) ?? [])) ?? [])
+          below.add(keyOf(entry))
+        return session.processes.filter((process) => process.role !== 'command' || below.has(keyOf(process)))
+      }
+      try {
+        await this.#inTurn(async () => {
+          for (const { pid, start } of (await this.table.list(pids)).processes) {
+            const known = session.processes.find((process) => keyOf(process) === keyOf({ pid, start }))
+            if (!known) session.processes.push({ pid, start, role: 'engine' })
+            // A job can have inherited the engine's input.
+            if (known?.role !== 'command') below.add(keyOf({ pid, start }))
+          }
+        })
+        // Once the engine is gone, its children can no longer be told by their parent.
+        await this.refreshAndStore()
+        members()
+      } finally {
+        await endOwn()
+      }
+      await this.refresh()
+      return this.#end(sessionId, members)
+    })
+  }
+
+  async #whileEnding(
+    sessionId: string,
+    surroundings: string[],
+    end: (session: SessionProcesses) => Promise<number[]>,
+  ): Promise<number[]> {
+    // A crash can lose the record, but what the session left still carries its marker.
+    const session = this.#sessions.get(sessionId) ?? unseenSession(sessionId, surroundings)
+    if (session.attachedTo !== null) return []
+    session.surroundings ??= surroundings
+    this.#sessions.set(sessionId, session)
+    this.#ending.push(sessionId)
+    try {
+      return await end(session)
     } finally {
-      this.#ending.delete(sessionId)
+      this.#ending.splice(this.#ending.indexOf(sessionId), 1)
       if (session.processes.length === 0) this.#keep(session)
     }
   }
 
-  async #end(members: () => OwnedProcess[]): Promise<number[]> {
-    const findTargets = (): Promise<Targets> => this.refresh().then(() => this.#targets(members()))
+  /** Every way of ending processes comes through here: Stop, the automatic stop, parking and an engine's death. */
+  async #end(sessionId: string, members: () => OwnedProcess[]): Promise<number[]> {
+    const findTargets = (): Promise<Targets> => this.refresh().then(() => this.#targets(sessionId, members()))
     // A signal makes orphans, and one that has dropped its marker is then known by the record alone.
     await this.shelf.written()
-    const first = await this.#targets(members())
+    const first = await this.#targets(sessionId, members())
     return first.processes.length > 0 ? pidsOf(await endProcesses(this.table, findTargets, first)) : []
   }
 
@@ -260,12 +333,15 @@ export class ProcessTracker implements CommandTracker {
     return this.#sessions.get(sessionId)?.processes.filter((process) => process.commandId === commandId) ?? []
   }
 
-  /** The members that may be signalled: all but applications. */
-  async #targets(members: OwnedProcess[]): Promise<Targets> {
-    const reading = this.#reading
-    if (!reading) return { processes: [], wholeTrees: [] }
-    spareApplications(members, reading, await this.table.having('hasWindows', pidsOf(members)))
-    const processes = members.filter(({ spared }) => !spared)
+  /** The members that may be signalled. Windows are costly to look for, so that is done only here. */
+  async #targets(sessionId: string, members: OwnedProcess[]): Promise<Targets> {
+    const windowed = await this.table.having('hasWindows', pidsOf(members))
+    const [reading, session] = [this.#reading, this.#sessions.get(sessionId)]
+    if (!reading || !session) return { processes: [], wholeTrees: [] }
+    for (const member of members)
+      if (windowed.includes(member.pid) && spareIfShared(session, member, reading, true)) this.#keep(session)
+    const behind = behindShared([...session.processes, ...members], reading)
+    const processes = members.filter(({ pid, spared }) => !spared && !behind.has(pid))
     const pids = new Set(pidsOf(processes))
     const isWhole = (entry: ProcessEntry): boolean => pids.has(entry.pid) && reading.childrenOf(entry).every(isWhole)
     const entries = processes.flatMap((process) => reading.find(process) ?? [])
@@ -278,10 +354,14 @@ export class ProcessTracker implements CommandTracker {
     return done
   }
 
-  /** Stores a session, or forgets it once it has no process. */
+  #isStarting(id: string): boolean {
+    return [...this.#starting].some(({ sessionId }) => sessionId === id)
+  }
+
+  /** Stores a session, or forgets it once it has no process. That it lent its marker stays true, and is kept. */
   #keep(session: SessionProcesses): void {
-    if (session.processes.length > 0) return this.shelf.save(session)
-    if (this.#ending.has(session.id) || [...this.#starting].some(({ sessionId }) => sessionId === session.id)) return
+    if (session.processes.length > 0 || session.lentAt !== undefined) return this.shelf.save(session)
+    if (this.#ending.includes(session.id) || this.#isStarting(session.id)) return
     this.#sessions.delete(session.id)
     this.shelf.remove(session.id)
   }

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import type { Store } from '../actors/contract/ports.js'
+import type { Key, Store } from '../actors/contract/ports.js'
 
 export interface SessionShelf {
   load(): SessionProcesses[]
@@ -10,6 +10,8 @@ export interface SessionShelf {
 }
 
 const PREFIX = 'processes'
+
+export const shelfKey = (sessionId: string): Key => [PREFIX, sessionId]
 
 function parse(text: string): SessionProcesses | undefined {
   try {
@@ -28,7 +30,7 @@ export function sessionShelf(
   const stored = new Set<string>()
   let lastWrite = Promise.resolve()
   const write = (sessionId: string, value: string | null): void => {
-    const commit = store.commit([{ key: [PREFIX, sessionId], value }])
+    const commit = store.commit([{ key: shelfKey(sessionId), value }])
     inBackground(commit)
     lastWrite = commit.catch(() => {})
   }
@@ -68,7 +70,7 @@ const ownedProcess = z.object({
   commandId: z.string().optional(),
   /** A helper's role is worked out afresh at each reading, unless it is certain. */
   certain: z.boolean().optional(),
-  /** An application that a command opened, or something below one. */
+  /** An application or a shared server. It is never signalled, and what runs below it is not the session's. */
   spared: z.boolean().optional(),
 })
 
@@ -95,6 +97,15 @@ const sessionProcessesSchema = z.object({
   toolServer: z.array(z.string()),
   /** When the present engine finished its start-up; null until then. */
   readyAt: z.number().nullable(),
+  /** When its first engine on record started, and when its processes were last read. */
+  since: z.number().optional(),
+  seenAt: z.number().optional(),
+  /** The terminal, pane or editor that its engines were started in. */
+  surroundings: z.array(z.string()).optional(),
+  /** When it first started an application, from which the user can start things that carry its marker. */
+  lentAt: z.number().optional(),
+  /** The `BIDE_SESSION` that an attached engine inherited from a shared server. */
+  strayMarker: z.string().optional(),
   calls: z.array(toolCall),
   processes: z.array(ownedProcess),
   commands: z.array(foundCommand),
@@ -106,13 +117,14 @@ export type OwnedProcess = z.infer<typeof ownedProcess>
 export type FoundCommand = z.infer<typeof foundCommand>
 
 /** For a session with no record. Its start-up counts as long past, so that an application of its is known and spared. */
-export function unseenSession(id: string): SessionProcesses {
+export function unseenSession(id: string, surroundings: string[]): SessionProcesses {
   return {
     id,
     attachedTo: null,
     namesCommands: false,
     toolServer: [],
     readyAt: 0,
+    surroundings,
     calls: [],
     processes: [],
     commands: [],

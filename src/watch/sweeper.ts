@@ -1,5 +1,4 @@
-import type { Core } from '../actors/extension.js'
-import { deservesCard, hasRunLong, LONG_MS, mayStopAutomatically } from '../machines/command-watch-rules.js'
+import { type Core, deservesCard, hasRunLong, LONG_MS, mayStopAutomatically } from '../actors/extension.js'
 import type { CommandWatchContext, Measurement, WatchedCommand } from '../machines/command-watch-types.js'
 import type { CommandProcess, CommandTracker, RunningCommand } from './command-tracker.js'
 import { type WatchActors, watchedCommand } from './watch-actors.js'

@@ -54,6 +54,13 @@ export class TableReading {
     return this.#children.get(parent.pid)?.filter((child) => child.startedAt >= parent.startedAt) ?? []
   }
 
+  withDescendants(roots: Iterable<ProcessEntry>): Set<ProcessEntry> {
+    const all = new Set(roots)
+    // A set's iterator also visits what is added on the way.
+    for (const entry of all) for (const child of this.childrenOf(entry)) all.add(child)
+    return all
+  }
+
   /** The processes whose parent has ended, so that the system gave them another. */
   orphans(): ProcessEntry[] {
     return [...this.#children].flatMap(([parentPid, children]) => {

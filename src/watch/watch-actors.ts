@@ -1,4 +1,4 @@
-import type { Core, DurableActors } from '../actors/extension.js'
+import { commandWatchMachine, type Core, type DurableActors } from '../actors/extension.js'
 import { judgeCommand } from '../detect/command/judge-command.js'
 import { runsCommand } from '../detect/command/read-command-line.js'
 import { cutEnd } from '../detect/cut-text.js'
@@ -9,7 +9,6 @@ import type {
   Measurement,
   WatchedCommand,
 } from '../machines/command-watch-types.js'
-import { commandWatchMachine } from '../machines/command-watch.js'
 import type { LongRunnerLog, RunningCommand } from './command-tracker.js'
 
 const MAX_SHOWN_CHARACTERS = 600

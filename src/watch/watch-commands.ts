@@ -3,18 +3,19 @@ import { messageOf } from '../actors/contract/bide-error.js'
 import type { CommandWatch, Core } from '../actors/extension.js'
 import { endLeftovers } from '../io/engines/process/end-leftovers.js'
 import { PROCESS_LIMITS } from '../io/engines/process/process-limits.js'
-import { systemClock } from '../io/system-clock.js'
+import { platform } from '../io/platform.js'
+import { steadyClock } from '../io/system-clock.js'
 import { CommandCoordinator } from './command-coordinator.js'
 import { longRunnerLog } from './long-runner-log.js'
+import { onlyInherits } from './ownership.js'
 import { portableTable } from './portable-table.js'
 import { procTable } from './proc-table.js'
 import type { ProcessTable } from './process-table.js'
 import { ProcessTracker } from './process-tracker.js'
-import { sessionShelf } from './session-processes.js'
+import { sessionShelf, shelfKey } from './session-processes.js'
 
-function systemTable(): ProcessTable {
-  const hasProc = process.platform === 'linux' && existsSync('/proc/self/stat')
-  return hasProc ? procTable(systemClock()) : portableTable(systemClock())
+export function systemTable(): ProcessTable {
+  return platform.hasProc && existsSync('/proc/self/stat') ? procTable(steadyClock()) : portableTable(steadyClock())
 }
 
 /** Watches the sessions' commands, finds their background jobs, and ends what a stopped session started. */
@@ -38,11 +39,16 @@ export function commandWatch(core: Core, processTable: ProcessTable = systemTabl
     start: () => coordinator.start(),
     close: () => coordinator.close(),
     beforeTurnEnd: (sessionId) => coordinator.beforeTurnEnd(sessionId),
+    writesFor: (id, view) => (view ? [] : [{ key: shelfKey(id), value: null }]),
+    ownership: {
+      endEngine: (sessionId, pids, endOwn) => coordinator.endEngine(sessionId, pids, endOwn),
+      onlyInherits: (pid, marker) => onlyInherits(processTable, pid, marker),
+    },
     endProcesses: (sessionId, closeEngine) =>
       coordinator.endProcesses(sessionId, async () => {
         await closeEngine()
         // An engine that was spawned just before a crash has no checkpoint, so only its files tell of it.
-        await endLeftovers(core.launch(sessionId).folder, systemClock(), PROCESS_LIMITS.graceMs)
+        await endLeftovers(core.launch(sessionId), PROCESS_LIMITS.graceMs)
       }),
   }
 }

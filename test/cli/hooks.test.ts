@@ -95,5 +95,8 @@ test('a hook prints nothing and succeeds when Bide is down or frozen, on bad inp
   expect(await run('not JSON')).toEqual(silence)
   expect(await run('{}', { BIDE_SESSION: 's1' })).toEqual(silence)
   expect(await run(JSON.stringify({ prompt: `${'x'.repeat(10_000_000)} Which?` }))).toEqual(silence)
-  expect(heard).toEqual([{ engine: 'claude', pid: process.pid, hook: { prompt: expect.stringMatching(/Which\?$/) } }])
+  expect(heard).toEqual([
+    { marker: 's1', marked: { engine: 'claude', pid: process.pid, hook: {} } },
+    { engine: 'claude', pid: process.pid, hook: { prompt: expect.stringMatching(/Which\?$/) } },
+  ])
 })

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import type { Engine, EngineEvent, EngineLaunch, EngineProcess, Json } from '../../src/actors/contract/engine.js'
 import { onTestFinished } from 'vitest'
 import type { EngineSandbox } from './engine-sandbox.js'
+import { realOwnership } from './real-ownership.js'
 
 type EventOf<Type> = Extract<EngineEvent, { type: Type }>
 
@@ -23,7 +24,16 @@ export async function driveEngine(
   { attachTo, ...overrides }: Partial<EngineLaunch> & { attachTo?: Json } = {},
 ): Promise<DrivenEngine> {
   const { cwd, env, data } = sandbox
-  const launch = { sessionId: 's1', cwd, env, args: [], instructions: '', folder: join(data, 's1'), ...overrides }
+  const launch = {
+    sessionId: 's1',
+    cwd,
+    env,
+    args: [],
+    instructions: '',
+    folder: join(data, 's1'),
+    ownership: realOwnership(),
+    ...overrides,
+  }
   const events: EngineEvent[] = []
   const taken = new Map<string, number>()
   const reports = new EventTarget()

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
-import { join } from 'node:path'
+import { basename, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { onTestFinished } from 'vitest'
 import { endLeftovers } from '../../src/io/engines/process/end-leftovers.js'
 import { findProgram } from '../../src/io/files.js'
-import { systemClock } from '../../src/io/system-clock.js'
+import { realOwnership } from './real-ownership.js'
 
 const ENGINE_BINS = ['engines', 'engines/slow'].map((folder) =>
   fileURLToPath(new URL(`../${folder}/node_modules/.bin`, import.meta.url)),
@@ -47,7 +47,8 @@ export function engineSandbox(...programs: string[]): EngineSandbox {
     symlinkSync(path, join(bin, name))
   }
   onTestFinished(async () => {
-    for (const path of foldersUnder(data)) await endLeftovers(path, systemClock(), 2000)
+    for (const path of foldersUnder(data))
+      await endLeftovers({ sessionId: basename(path), folder: path, ownership: realOwnership() }, 2000)
     rmSync(root, { recursive: true, force: true, maxRetries: 5 })
   })
   const env = { HOME: home, PATH: bin, TMPDIR: folder('tmp'), SHELL: join(bin, 'bash'), LANG: 'C.UTF-8' }

@@ -75,7 +75,7 @@ export function createAction(host: Host): Handlers['create'] {
 }
 
 /** Bide hears an attached session through hooks, and can do nothing to it. */
-const ATTACHED: EngineCapabilities = { ...NO_CAPABILITIES, wakesItself: true }
+const ATTACHED: EngineCapabilities = { ...NO_CAPABILITIES, wakesItself: true, namesCommands: true }
 
 export async function createAttached(
   { maker }: Host,

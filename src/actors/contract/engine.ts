@@ -1,4 +1,5 @@
 import type { Answer, EngineCapabilities, EngineEvent, Json, Picture, Request } from '../../machines/engine-event.js'
+import type { Ownership } from './ports.js'
 
 export type {
   Answer,
@@ -51,6 +52,8 @@ export interface EngineLaunch {
   previous?: Json
   /** A private folder for this session's files. It may not exist yet, and is deleted with the session. */
   folder: string
+  /** An engine signals only the process that it started, and leaves all else to this. Every supervisor gives it. */
+  ownership?: Pick<Ownership, 'endEngine'>
 }
 
 /**

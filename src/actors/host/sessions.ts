@@ -102,6 +102,7 @@ export class Sessions implements Kind {
     const context = sessionOf(record.snapshot)
     const { credential, clientId, env, ...given } = stored
     const toolServer = host.extensions.find((extension) => extension.toolServer)?.toolServer?.({ id, credential })
+    const ownership = host.extensions.find((extension) => extension.ownership)?.ownership
     return {
       ...given,
       sessionId: id,
@@ -112,6 +113,7 @@ export class Sessions implements Kind {
       }),
       folder: host.ports.sessionFolder(id),
       ...(toolServer && { toolServer }),
+      ...(ownership && { ownership }),
       ...(context.conversationId !== null && { conversationId: context.conversationId }),
       ...(record.engine.checkpoint !== null && { previous: record.engine.checkpoint }),
     }

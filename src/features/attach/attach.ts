@@ -1,10 +1,11 @@
 import { messageOf } from '../../actors/contract/bide-error.js'
 import { type EngineEvent, NO_CAPABILITIES } from '../../actors/contract/engine.js'
+import type { Ownership } from '../../actors/contract/ports.js'
 import type { Committed, Core, Extension } from '../../actors/extension.js'
 import { identify } from '../../io/engines/process/process-identity.js'
 import { serveLocalSocket } from '../../io/local-socket/serve-local-socket.js'
 import { attachmentOf, forgetAttachment, saveAttachment, sessionOf, watchedOf } from './attachment.js'
-import { type Hook, hookRequest, type HookRequest } from './hook-request.js'
+import { type Hook, hookRequest, type HookRequest, markedRequest } from './hook-request.js'
 import { recentCalls } from './hook-tools.js'
 import { lookAtAgent, nextLookInMs } from './look-at-agent.js'
 import { readSavedTurn } from './saved-turn.js'
@@ -36,7 +37,10 @@ async function applyHook(core: Core, conversation: string, request: HookRequest)
   })
   const started: EngineEvent[] = [
     { type: 'process.started', pid },
-    { type: 'ready', capabilities: { ...NO_CAPABILITIES, wakesItself: isClaude, jobEvents: isClaude } },
+    {
+      type: 'ready',
+      capabilities: { ...NO_CAPABILITIES, wakesItself: isClaude, jobEvents: isClaude, namesCommands: true },
+    },
   ]
   await core.report(id, isNewProcess ? [...started, ...events] : events)
   return instruct ? core.launch(id).instructions : undefined
@@ -93,7 +97,7 @@ function callForWake(core: Core, { events, context }: Committed): void {
 const MAX_QUEUED_HOOKS = 1000
 
 /** Watches the sessions that people run in their own terminals, through the hooks of `bide hooks install`. */
-export function attachMode(core: Core): Extension {
+export function attachMode(core: Core, ownership: Ownership): Extension {
   const queues = new Map<string, Promise<unknown>>()
   const looks = new Map<string, { dueAt: number; cancel(): void }>()
   let queued = 0
@@ -115,12 +119,19 @@ export function attachMode(core: Core): Extension {
   }
 
   function handle(input: unknown): Promise<string | undefined> | undefined {
-    const request = hookRequest.parse(input)
+    const { marker, marked } = markedRequest.safeParse(input).data ?? {}
+    const request = marked ?? hookRequest.parse(input)
+    if (marker !== undefined && core.context(marker)?.enginePid === request.pid) return undefined
     const { hook_event_name: event, session_id: conversationId } = request.hook
     if (queued >= MAX_QUEUED_HOOKS) throw new Error(`${MAX_QUEUED_HOOKS} hooks are waiting already.`)
     const conversation = `${request.engine}:${conversationId}`
-    const applied = inOrder(conversation, () =>
-      applyHook(core, conversation, request).finally(() => lookLater(conversation)),
+    // Asked at once, since a process that has ended can no longer be placed.
+    const isUsers =
+      marker === undefined ||
+      sessionOf(core, conversation) !== undefined ||
+      ownership.onlyInherits(request.pid, marker).catch(() => true)
+    const applied = inOrder(conversation, async () =>
+      (await isUsers) ? applyHook(core, conversation, request).finally(() => lookLater(conversation)) : undefined,
     )
     // Only these two can be answered with instructions. The agent need not wait for the commit of any other.
     return event === 'SessionStart' || event === 'UserPromptSubmit' ? applied : undefined

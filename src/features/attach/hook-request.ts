@@ -36,5 +36,8 @@ const hook = z.object({
 
 export const hookRequest = z.object({ engine: z.enum(HOOKED_ENGINES), pid: z.int().min(1), hook })
 
+/** From a hook that has `BIDE_SESSION` in its environment. */
+export const markedRequest = z.object({ marker: z.string(), marked: hookRequest })
+
 export type HookRequest = z.infer<typeof hookRequest>
 export type Hook = HookRequest['hook']

@@ -12,9 +12,11 @@ export interface HookSetup {
 /** What an install had to make to hold a hook, from the inside out, and `bom` if it had to take that away. */
 export type Undo = 'list' | 'hooks' | 'object' | 'file' | 'folder' | 'bom'
 
-/** In a session that Bide started, not even Node is started. `exec` makes the engine the hook's parent. */
-const START = 'test -n "$BIDE_SESSION" || exec '
-const END = /^(.* hook (?:claude|codex) .*?)(?: --undo ([a-z,]+))?$/s
+/** `exec` makes the engine the hook's parent. */
+const START = 'exec '
+/** An earlier Bide's hook began so, which dropped the user's own hooks in a tmux that an agent had started. */
+const OLD_GUARD = /^test -n "\$BIDE_SESSION" \|\| /
+const END = /^(.* hook (?:claude|codex) --data .*?)(?: --undo ([a-z,]+))?$/s
 
 const quote = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
 
@@ -26,7 +28,8 @@ export function hookCommand({ engine, program, dataDir }: HookSetup, undo: Undo[
 
 /** Undefined for a hook that is not Bide's. `runs` is the command without its undo. */
 export function readHookCommand(command: unknown): { runs: string; undo: string[] } | undefined {
-  const [, runs, undo] = (typeof command === 'string' && command.startsWith(START) && END.exec(command)) || []
+  const isOurs = typeof command === 'string' && command.replace(OLD_GUARD, '').startsWith(START)
+  const [, runs, undo] = (isOurs && END.exec(command)) || []
   return runs === undefined ? undefined : { runs, undo: undo?.split(',') ?? [] }
 }
 

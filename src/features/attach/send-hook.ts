@@ -12,7 +12,10 @@ const MAX_TEXT_CHARS = 200_000
 export async function sendHook(dataDir: string, engine: string, input: string): Promise<string> {
   // A tool's result can be a whole file or image, and Bide has no use for it.
   const { tool_response: _result, ...hook }: Record<string, unknown> = JSON.parse(input, cutLongText)
-  const request = { engine, pid: process.ppid, hook }
+  const plain = { engine, pid: process.ppid, hook }
+  const marker = process.env['BIDE_SESSION']
+  // In a form of its own, which an older daemon refuses instead of taking its own agent for the user's.
+  const request = marker ? { marker, marked: plain } : plain
   const waitMs = hook['hook_event_name'] === 'SessionStart' ? START_ANSWER_MS : ANSWER_MS
   const context = await askLocalSocket({ dataDir, name: HOOK_SOCKET }, request, AbortSignal.timeout(waitMs))
   if (typeof context !== 'string') return ''

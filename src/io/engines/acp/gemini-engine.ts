@@ -23,6 +23,7 @@ const dialect: Dialect = {
     resume: true,
     cost: false,
     denialText: false,
+    namesCommands: true,
     images: true,
     // It fails an MCP call at 10 minutes, whatever progress the call reports.
     maxToolCallMs: 9 * 60_000,

@@ -18,6 +18,7 @@ const dialect: Dialect = {
     resume: true,
     cost: true,
     denialText: false,
+    namesCommands: true,
     images: true,
     // No limit: it fails an MCP call after 60 s of silence, and Bide's tools report progress sooner.
   },

@@ -86,6 +86,7 @@ export function claudeEngine(): Engine {
         cost: true,
         denialText: true,
         takeBack: true,
+        namesCommands: true,
         images: true,
         maxToolCallMs: MAX_TOOL_CALL_MS,
       },

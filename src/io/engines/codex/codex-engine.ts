@@ -74,6 +74,7 @@ export function codexEngine(): Engine {
         resume: true,
         cost: false,
         denialText: false,
+        namesCommands: true,
         images: true,
         maxToolCallMs: (TOOL_TIMEOUT_SECONDS - 3600) * 1000,
       },

@@ -22,6 +22,7 @@ const dialect: Dialect = {
     resume: true,
     cost: false,
     denialText: false,
+    namesCommands: true,
     images: true,
     maxToolCallMs: 24 * 24 * 60 * 60_000,
   },

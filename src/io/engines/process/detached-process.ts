@@ -143,7 +143,7 @@ export class DetachedProcess<State> implements EngineProcess {
   async close(): Promise<void> {
     this.#limit?.cancel()
     this.detach()
-    await endRun(this.#talk.record.identity, this.#files, this.#host.clock, this.#host.limits.graceMs)
+    await endRun(this.#talk.launch, this.#talk.record.identity, this.#files, this.#host.limits.graceMs)
     await rm(this.#files.folder, { recursive: true, force: true })
   }
 
@@ -293,7 +293,7 @@ export class DetachedProcess<State> implements EngineProcess {
     if (this.#phase !== 'live') return
     this.#phase = 'ending'
     this.#limit?.cancel()
-    await endRun(this.#talk.record.identity, this.#files, this.#host.clock, this.#host.limits.graceMs)
+    await endRun(this.#talk.launch, this.#talk.record.identity, this.#files, this.#host.limits.graceMs)
     if (this.#phase !== 'ending') return
     await this.#host.report(events, this.#talk.checkpoint(Infinity))
     this.detach()

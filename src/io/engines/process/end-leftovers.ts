@@ -1,34 +1,24 @@
 import { readdir, readFile, readlink, realpath, rm } from 'node:fs/promises'
-import type { Clock } from '../../../actors/contract/ports.js'
-import { pause } from '../../system-clock.js'
+import type { EngineLaunch } from '../../../actors/contract/engine.js'
+import { platform } from '../../platform.js'
+import { pause, steadyClock } from '../../system-clock.js'
 import { identify, identitySchema, isRunning, type ProcessIdentity, seemsRunning } from './process-identity.js'
 import { RUN_PREFIX, runFiles, type RunFiles } from './run-files.js'
 import { runProgram } from './run-program.js'
 
 const LOOK_EVERY_MS = 15
 
-/** Ends a process and what still runs under it: SIGTERM, then SIGKILL. The root goes first, so that it can clean up. */
-async function endProcess(root: ProcessIdentity, clock: Clock, graceMs: number): Promise<void> {
-  const stop = async (processes: ProcessIdentity[], name: NodeJS.Signals): Promise<void> => {
-    const signalled = processes.filter((identity) => signal(identity, name))
-    const giveUpAt = clock.now() + graceMs
-    while (signalled.some(seemsRunning) && clock.now() < giveUpAt) await pause(clock, LOOK_EVERY_MS)
-  }
-  // They are listed first because they lose their parent, and so their trail, when the root ends.
-  const below = await descendants(root)
-  await stop([root], 'SIGTERM')
-  below.push(...(await descendants(root)))
-  await stop([root], 'SIGKILL')
-  await stop(below, 'SIGTERM')
-  await stop(below, 'SIGKILL')
-}
+type Launch = Pick<EngineLaunch, 'sessionId' | 'folder' | 'ownership'>
 
-async function descendants(root: ProcessIdentity): Promise<ProcessIdentity[]> {
-  if (!isRunning(root)) return []
-  const { default: pidtree } = await import('pidtree')
-  const pids = await pidtree(root.pid).catch(() => [])
-  const found = pids.flatMap((pid) => identify(pid) ?? [])
-  return isRunning(root) ? found : []
+const clock = steadyClock()
+
+/** SIGTERM, so that it can clean up, and then SIGKILL. */
+async function endProcess(identity: ProcessIdentity, graceMs: number): Promise<void> {
+  for (const name of ['SIGTERM', 'SIGKILL'] as const) {
+    if (!signal(identity, name)) return
+    const giveUpAt = clock.now() + graceMs
+    while (seemsRunning(identity) && clock.now() < giveUpAt) await pause(clock, LOOK_EVERY_MS)
+  }
 }
 
 function signal(identity: ProcessIdentity, name: NodeJS.Signals): boolean {
@@ -40,30 +30,35 @@ function signal(identity: ProcessIdentity, name: NodeJS.Signals): boolean {
 }
 
 /** Ends every earlier process of a session, whether or not it reached a checkpoint, and deletes its files. */
-export async function endLeftovers(sessionFolder: string, clock: Clock, graceMs: number): Promise<void> {
-  const names = await readdir(sessionFolder).catch(() => [])
+export async function endLeftovers(launch: Launch, graceMs: number): Promise<void> {
+  const names = await readdir(launch.folder).catch(() => [])
   for (const name of names.filter((entry) => entry.startsWith(RUN_PREFIX))) {
-    const files = runFiles(sessionFolder, name.slice(RUN_PREFIX.length))
-    await endRun(await recorded(files), files, clock, graceMs)
+    const files = runFiles(launch.folder, name.slice(RUN_PREFIX.length))
+    await endRun(launch, await recorded(files), files, graceMs)
     await rm(files.folder, { recursive: true, force: true })
   }
 }
 
 /**
- * Ends one process of an engine. If that is gone or was never written down, it ends what still reads its input: a
- * launcher that is killed, such as Codex's on Node 20, leaves the real program running and holding the conversation.
+ * Ends one process of an engine, and has the supervisor end what goes with it. If that process is gone or was never
+ * written down, the engine is what still reads its input: a launcher that is killed, such as Codex's on Node 20, leaves
+ * the real program running and holding the conversation.
  */
 export async function endRun(
+  { sessionId, ownership }: Launch,
   root: ProcessIdentity | undefined,
   files: RunFiles,
-  clock: Clock,
   graceMs: number,
 ): Promise<void> {
-  if (root && isRunning(root)) return endProcess(root, clock, graceMs)
-  const fifo = await realpath(files.input).catch(() => undefined)
-  const readers = fifo ? (await readersOf(fifo)).flatMap((pid) => identify(pid) ?? []) : []
-  // Whatever has the root's id now is not the root.
-  for (const reader of readers.filter(({ pid }) => pid !== root?.pid)) await endProcess(reader, clock, graceMs)
+  const endRoot = async (): Promise<void> => root && endProcess(root, graceMs)
+  const readers = async (): Promise<number[]> => {
+    const fifo = await realpath(files.input).catch(() => undefined)
+    // Whatever has the root's id now is not the root.
+    return fifo ? (await readersOf(fifo)).filter((pid) => pid !== root?.pid) : []
+  }
+  if (ownership) return ownership.endEngine(sessionId, root && isRunning(root) ? [root.pid] : await readers(), endRoot)
+  await endRoot()
+  for (const reader of (await readers()).flatMap((pid) => identify(pid) ?? [])) await endProcess(reader, graceMs)
 }
 
 async function recorded(files: RunFiles): Promise<ProcessIdentity | undefined> {
@@ -75,7 +70,7 @@ async function recorded(files: RunFiles): Promise<ProcessIdentity | undefined> {
 }
 
 async function readersOf(fifo: string): Promise<number[]> {
-  if (process.platform !== 'linux') {
+  if (!platform.hasProc) {
     const { stdout } = await runProgram('/usr/sbin/lsof', ['-t', '-a', '-d', '0', '--', fifo], {})
     return stdout.split('\n').filter(Boolean).map(Number)
   }

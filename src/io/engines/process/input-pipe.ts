@@ -1,5 +1,6 @@
 import { closeSync, constants, existsSync, openSync, readFileSync, writeSync } from 'node:fs'
 import type { Clock } from '../../../actors/contract/ports.js'
+import { platform } from '../../platform.js'
 import { pause } from '../../system-clock.js'
 import type { RunFiles } from './run-files.js'
 
@@ -47,7 +48,10 @@ export class InputPipe {
       if (count === 'gone') return
       offset += count
       if (offset === bytes.length) return
-      if (count > 0) movedAt = this.#clock.now()
+      if (count > 0) {
+        movedAt = this.#clock.now()
+        continue
+      }
       const idleMs = this.#clock.now() - movedAt
       if (idleMs > this.#stalledMs) throw new Error(`it has not read its input for ${this.#stalledMs / 1000} s`)
       await pause(this.#clock, Math.min(1 + idleMs, LONGEST_RETRY_MS))
@@ -62,7 +66,7 @@ export class InputPipe {
       // Opened beforehand: a kill between the two writes repeats bytes, so nothing else may stand between them.
       const tally = openSync(this.#files.written, constants.O_WRONLY | constants.O_CREAT, 0o600)
       opened.push(tally)
-      const count = writeSync(fifo, bytes)
+      const count = writeSync(fifo, bytes.subarray(0, platform.fifoWriteBytes))
       this.#partBytes = count === bytes.length ? 0 : this.#partBytes + count
       if (count === bytes.length) this.written = number
       writeSync(tally, `${this.written} ${this.#partBytes}`.padEnd(TALLY_WIDTH), 0)

@@ -48,7 +48,7 @@ export function processEngine<State>(
 ): Engine & Required<Pick<Engine, 'attach' | 'isInstalled'>> {
   const { name, title, capabilities, translator } = options
   const host = { title, clock: systemClock(), limits: { ...PROCESS_LIMITS, ...options.limits } }
-  const endStrays = ({ folder }: EngineLaunch): Promise<void> => endLeftovers(folder, host.clock, host.limits.graceMs)
+  const endStrays = (launch: EngineLaunch): Promise<void> => endLeftovers(launch, host.limits.graceMs)
   return {
     name,
     capabilities,

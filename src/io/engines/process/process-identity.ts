@@ -1,12 +1,13 @@
 import { execFileSync } from 'node:child_process'
 import { readFileSync } from 'node:fs'
 import { z } from 'zod'
+import { platform } from '../../platform.js'
 
 /** A process id can be reused, but not with the same start time. */
 export const identitySchema = z.object({ pid: z.number().int().min(2), startedAt: z.string() })
 export type ProcessIdentity = z.infer<typeof identitySchema>
 
-const HAS_PROC = process.platform === 'linux'
+const HAS_PROC = platform.hasProc
 let bootId: string | undefined
 
 /** Undefined if there is no such process, or only its zombie. */
