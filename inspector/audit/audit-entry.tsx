@@ -1,6 +1,7 @@
 import type { AuditRow } from 'bide/client'
 import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
+import { isDevice } from '../state/daemon-link.js'
 import { hrefOf } from '../state/route.js'
 import { attempt } from '../state/toast.js'
 import { Action } from '../widgets/action-button.js'
@@ -63,15 +64,18 @@ export function AuditEntry({ row, mark }: Props): VNode {
             aria-label="Reason for the mark"
             placeholder="Why? (optional)"
             maxLength={200}
+            readOnly={isDevice.value}
             defaultValue={marked.reason}
             onChange={() => void attempt(() => save(meant.current === undefined ? marked.verdict : meant.current))}
           />
         )}
       </div>
-      <div class="actions">
-        {button('good', 'Good')}
-        {button('bad', 'Bad')}
-      </div>
+      {!isDevice.value && (
+        <div class="actions">
+          {button('good', 'Good')}
+          {button('bad', 'Bad')}
+        </div>
+      )}
     </li>
   )
 }

@@ -1,7 +1,7 @@
 import type { AuditRow, Params } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { bide } from '../state/daemon-link.js'
+import { bide, isDevice } from '../state/daemon-link.js'
 import { sessions } from '../state/live-sessions.js'
 import { hrefOf, route } from '../state/route.js'
 import { useLoaded } from '../state/use-loaded.js'
@@ -59,8 +59,8 @@ export function AuditPage({ sessionId }: { sessionId: string | null }): VNode {
           </p>
         </div>
         <Action run={reload}>Refresh</Action>
-        <button onClick={() => setReplaying(true)}>Replay…</button>
-        <Action run={save}>Export marks</Action>
+        {!isDevice.value && <button onClick={() => setReplaying(true)}>Replay…</button>}
+        {!isDevice.value && <Action run={save}>Export marks</Action>}
       </header>
       {isReplaying && <ReplayDialog onClose={() => setReplaying(false)} />}
       {error && <p class="problem">{error}</p>}

@@ -12,7 +12,7 @@ export function PairingField(): VNode {
         type="url"
         name="link"
         aria-label="A link from bide pair"
-        placeholder="On a phone, paste a link from bide pair"
+        placeholder="Or paste a link from bide pair"
         pattern=".*#token=.+"
         required
       />

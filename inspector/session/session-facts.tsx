@@ -1,6 +1,6 @@
 import type { CommandView, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
-import { bide } from '../state/daemon-link.js'
+import { bide, isDevice } from '../state/daemon-link.js'
 import { tick } from '../state/daemon-status.js'
 import { sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
@@ -128,7 +128,7 @@ export function SessionFacts({ session, onSchedule }: { session: SessionView; on
           <Fact name="Id" value={session.id} />
         </dl>
         <p class="links">
-          <a href={hrefOf('settings', session.id)}>Its settings</a>
+          {!isDevice.value && <a href={hrefOf('settings', session.id)}>Its settings</a>}
           <a href={hrefOf('audit', session.id)}>Its audit</a>
         </p>
       </section>

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals'
 import type { VNode } from 'preact'
 import { endTour, TOUR_SPEED, tourSessions } from '../sessions/tour.js'
-import { bide, connection } from '../state/daemon-link.js'
+import { bide, connection, isDevice } from '../state/daemon-link.js'
 import { health, readHealth } from '../state/daemon-status.js'
 import { Action } from '../widgets/action-button.js'
 import { WithCode } from '../widgets/elements.js'
@@ -31,7 +31,7 @@ export function Banners(): VNode {
           <button onClick={() => location.reload()}>Reload</button>
         </p>
       )}
-      {tourSessions.value.length > 0 && (
+      {tourSessions.value.length > 0 && !isDevice.value && (
         <p class="banner actions is-news">
           <span class="grow">The demo sessions are scripted, and their time runs {TOUR_SPEED} times as fast.</span>
           <Action run={endTour}>End the tour</Action>
@@ -55,7 +55,7 @@ export function Banners(): VNode {
               </li>
             ))}
           </ul>
-          <Action run={() => bide().clearProblems().then(readHealth)}>Clear</Action>
+          {!isDevice.value && <Action run={() => bide().clearProblems().then(readHealth)}>Clear</Action>}
         </details>
       )}
     </section>

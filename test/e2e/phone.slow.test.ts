@@ -153,7 +153,10 @@ test('one command sets a channel up and proves the way back, and doctor tells wh
   expect((await bide.run('devices', 'refused')).stdout).toContain('Only the paired user is heard.')
   const findings = async () =>
     (await bide.run('doctor')).stdout.split('\n').filter((line) => /ntfy|telegram/.test(line))
-  expect(await findings()).toEqual([expect.stringMatching(/^ntfy +ok /), expect.stringMatching(/^telegram +ok .*@owner/)])
+  expect(await findings()).toEqual([
+    expect.stringMatching(/^ntfy +ok /),
+    expect.stringMatching(/^telegram +ok .*@owner/),
+  ])
   await ntfy.kill()
   expect((await findings())[0]).toContain('cannot be reached')
   await bide.run('daemon', 'stop')

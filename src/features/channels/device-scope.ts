@@ -5,7 +5,18 @@ import type { Clock } from '../../actors/contract/ports.js'
 import type { BideEvent, Choice, Page, SessionView } from '../../actors/contract/views.js'
 
 /** An action that is in none of these lists is refused, so a new one is closed to a phone until it is added. */
-const READS: Action[] = ['get', 'list', 'transcript', 'commands', 'status', 'settings', 'audit']
+const READS: Action[] = [
+  'get',
+  'list',
+  'transcript',
+  'commands',
+  'watches',
+  'diff',
+  'report',
+  'status',
+  'settings',
+  'audit',
+]
 /** These make their turn remote. */
 const REPLIES: Action[] = ['send', 'answer', 'approve', 'deny']
 /** These destroy work in progress, so they are rate-limited. */
