@@ -1,38 +1,63 @@
 import type { VNode } from 'preact'
+import { curveOf, placeLabel } from './curves.js'
 import type { Layout } from './lay-out.js'
-import { placeLabel } from './place-label.js'
 import { captionOf, labelOf, sentenceOf, summaryOf, type ChartState, type Transition } from './read-chart.js'
 
-const CORNER_PX = 7
+/** In the order of drawing, so the last is on top. */
+const TONES = ['far', 'main', 'near', 'next', 'taken'] as const
+/** A chart of no more states than this has room to label its main path. */
+const FEW_STATES = 8
 
-interface Props {
+export interface Marks {
+  active: ChartState[]
+  /** What led here, what a deadline will take, and what the user has asked about. */
+  taken: Transition[]
+  next: Transition[]
+  asked: Transition[]
+  picked: ChartState | undefined
+}
+
+interface Props extends Marks {
   layout: Layout
   scale: number
-  active: ChartState[]
-  taken: Transition[]
-  picked: string | null
   onPick: (id: string) => void
 }
 
-export function Drawing({ layout, scale, active, taken, picked, onPick }: Props): VNode {
+export function Drawing({ layout, scale, active, taken, next, asked, picked, onPick }: Props): VNode {
   const { width, height } = layout
-  const near = new Set(picked ? [picked] : active.map(({ id }) => id))
+  const isLeaf = ({ state }: Layout['states'][number]): boolean => state.children.length === 0
+  const leaves = layout.states.filter(isLeaf).map(({ box }) => box)
   const arrows = layout.arrows
-    .map((placed) => {
-      const step = placed.arrow.transitions.findLast((transition) => taken.includes(transition))
-      const tone = step ? 'taken' : near.has(placed.arrow.from) || placed.arrow.to === picked ? 'near' : 'far'
-      return { ...placed, tone, label: step ? labelOf(step) : summaryOf(placed.arrow) }
+    .map(({ arrow, from, to, isMain }) => {
+      const among = (marked: Transition[]): Transition | undefined =>
+        arrow.transitions.findLast((it) => marked.includes(it))
+      const step = among(taken)
+      const tone = step ? 'taken' : among(next) ? 'next' : among(asked) ? 'near' : isMain ? 'main' : 'far'
+      return {
+        arrow,
+        tone,
+        isMain,
+        curve: curveOf(from, to, leaves),
+        label: step ? labelOf(step) : summaryOf(arrow),
+      } as const
     })
-    // Drawn last, so on top: far, near, taken.
-    .sort((a, b) => a.tone.localeCompare(b.tone))
-  const used = layout.states.map(({ state, box }) =>
-    state.children.length > 0 ? { ...box, width: 100, height: 28 } : box,
-  )
-  const labels = arrows.toReversed().flatMap(({ arrow, points, label, labelBox, tone }) => {
-    const box = labelBox ?? (tone === 'far' ? null : placeLabel(label, points, used, tone === 'taken'))
+    .sort((a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone))
+  const used = layout.states.map((placed) => (isLeaf(placed) ? placed.box : { ...placed.box, width: 90, height: 22 }))
+  const labels = arrows.toReversed().flatMap(({ arrow, curve, label, tone }) => {
+    const isLabelled = tone === 'taken' || (tone !== 'far' && layout.states.length <= FEW_STATES)
+    const box = isLabelled && placeLabel(label, curve, used, tone === 'taken')
     if (box) used.push(box)
     return box ? [{ arrow, label, box, tone }] : []
   })
+  const drawState = ({ state, box }: Layout['states'][number]): VNode => (
+    <State
+      key={state.id}
+      {...{ state, box }}
+      isActive={active.includes(state)}
+      isPicked={state === picked}
+      onPick={() => onPick(state.id)}
+    />
+  )
   return (
     <svg
       class="drawing"
@@ -42,7 +67,7 @@ export function Drawing({ layout, scale, active, taken, picked, onPick }: Props)
       width={width * scale}
       height={height * scale}
     >
-      {['far', 'near', 'taken'].map((tone) => (
+      {TONES.map((tone) => (
         <marker
           key={tone}
           id={`tip-${tone}`}
@@ -58,33 +83,24 @@ export function Drawing({ layout, scale, active, taken, picked, onPick }: Props)
           <path d="M0 0.5L8 4L0 7.5z" />
         </marker>
       ))}
-      {layout.states.map(({ state, box }) => (
-        <State
-          key={state.id}
-          state={state}
-          box={box}
-          isActive={active.includes(state)}
-          isPicked={state.id === picked}
-          onPick={() => onPick(state.id)}
-        />
-      ))}
-      {arrows.map(({ arrow, points, tone }) => (
+      {layout.states.filter((placed) => !isLeaf(placed)).map(drawState)}
+      {arrows.map(({ arrow, curve: [start, ...rest], tone, isMain }) => (
         <path
           key={`${arrow.from} ${arrow.to}`}
           class={`arrow ${tone}`}
           data-from={arrow.from}
           data-to={arrow.to}
-          d={rounded(points)}
+          data-main={isMain}
+          d={`M${start}C${rest.join(' ')}`}
           marker-end={`url(#tip-${tone})`}
-        >
-          <title>{arrow.transitions.map(sentenceOf).join('\n')}</title>
-        </path>
+        />
       ))}
+      {layout.states.filter(isLeaf).map(drawState)}
       {labels.map(({ arrow, label, box, tone }) => (
         <g key={`label ${arrow.from} ${arrow.to}`} class={`label ${tone}`}>
           <title>{arrow.transitions.map(sentenceOf).join('\n')}</title>
           <rect {...box} rx={4} />
-          <text x={box.x + box.width / 2} y={box.y + 12.5}>
+          <text x={box.x + box.width / 2} y={box.y + 13}>
             {label}
           </text>
         </g>
@@ -112,32 +128,13 @@ function State(props: Layout['states'][number] & { isActive: boolean; isPicked: 
       <rect
         width={box.width}
         height={box.height}
-        rx={state.type === 'choice' || state.type === 'history' ? box.height / 2 : 8}
+        rx={state.type === 'choice' || state.type === 'history' ? box.height / 2 : 6}
       />
-      {state.type === 'final' && <rect x={3} y={3} width={box.width - 6} height={box.height - 6} rx={5} />}
-      {state.isInitial && <circle cx={9} cy={17} r={3} />}
-      <text x={isParent ? 18 : box.width / 2} y={22}>
+      {state.type === 'final' && <rect x={3} y={3} width={box.width - 6} height={box.height - 6} rx={4} />}
+      {state.isInitial && <circle cx={9} cy={12.5} r={2.5} />}
+      <text x={isParent ? (state.isInitial ? 16 : 9) : box.width / 2} y={17}>
         {captionOf(state)}
       </text>
-      {state.invokes.length > 0 && !isParent && (
-        <text class="invokes" x={box.width / 2} y={37}>
-          runs {state.invokes.join(', ')}
-        </text>
-      )}
     </g>
   )
-}
-
-function rounded(points: Layout['arrows'][number]['points']): string {
-  return points
-    .map(({ x, y }, at) => {
-      const [before, after] = [points[at - 1], points[at + 1]]
-      if (!before || !after) return `${before ? 'L' : 'M'}${x} ${y}`
-      const toward = (other: typeof before): string => {
-        const share = Math.min(0.5, CORNER_PX / Math.hypot(other.x - x, other.y - y))
-        return `${x + (other.x - x) * share} ${y + (other.y - y) * share}`
-      }
-      return `L${toward(before)}Q${x} ${y} ${toward(after)}`
-    })
-    .join('')
 }

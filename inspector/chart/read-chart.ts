@@ -10,6 +10,8 @@ export interface Transition {
   guard: string
   /** What its guard asks, in plain words. */
   condition: string
+  /** What it does in plain words, if the chart says. */
+  description: string
   actions: string[]
   targets: string[]
 }
@@ -109,12 +111,13 @@ export function readState(json: Json, isInitial = false, described?: Json): Char
     transitions: lists.flatMap(([event, list]) =>
       asList(list)
         .map(asObject)
-        .map(({ guard, actions, target }, index) => ({
+        .map(({ guard, description, actions, target }, index) => ({
           source: id,
           event,
           index,
           guard: nameOf(guard),
           condition: asText(guards[asText(asObject(guard).type ?? guard)]),
+          description: asText(description),
           actions: asList(actions).map(nameOf).filter(Boolean),
           targets: idsOf(target),
         })),
@@ -161,7 +164,7 @@ function anyStateOf(parent: ChartState, states: Chart['states']): ChartState {
   return any
 }
 
-function descendants(state: ChartState): ChartState[] {
+export function descendants(state: ChartState): ChartState[] {
   return [state, ...state.children.flatMap(descendants)]
 }
 

@@ -35,7 +35,7 @@ const pathOf = ({ id }: ActorView): string => id.split('/').slice(1).join('/')
 const commandOf = ({ context }: ActorView): Record<string, Json> => asObject(asObject(context).command)
 
 /** A command watch goes by its command. */
-function nameOf(actor: ActorView): string {
+export function nameOf(actor: ActorView): string {
   const command = asText(commandOf(actor).text)
   return command ? `$ ${command}` : actor.machine
 }
@@ -50,9 +50,12 @@ export function ActorTree({ current, shown }: { current: string; shown: readonly
     for (const { id, name, state } of [...all.values()].sort((a, b) => b.createdAt - a.createdAt)) {
       owners.set(id, [{ path: id, name, state }])
     }
+    // The tree is read only now and then, but the list hears at once of a session that is deleted.
+    const deleted = new Set(live.filter((it) => it.machine === 'session' && !all.has(pathOf(it))).map(pathOf))
     for (const actor of [...live, ...shown]) {
       const path = pathOf(actor)
       const [owner = '', ...below] = path.split('/')
+      if (deleted.has(owner)) continue
       const name = below.at(-1) ?? all.get(owner)?.name ?? nameOf(actor)
       const under = asText(commandOf(actor).sessionId)
       const branch = { path, name, state: statePath(actor.value), ...(owners.has(under) && under && { under }) }

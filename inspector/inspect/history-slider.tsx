@@ -35,8 +35,8 @@ export function HistorySlider({ steps, at, isLive, onPick }: Props): VNode | nul
         value={at}
         onInput={(event) => go(event.currentTarget.valueAsNumber)}
       />
-      <span class="faint">
-        {place} · <Time at={step.at} as="clock" />
+      <span class="faint clip">
+        {place} · <samp>{step.event.type}</samp> · <Time at={step.at} as="clock" />
       </span>
       <button aria-pressed={isLive} aria-keyshortcuts="L" onClick={() => onPick(null)}>
         Live

@@ -1,18 +1,18 @@
 import type { Step } from 'bide/client'
 import type { VNode } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
-import { MachineView } from '../chart/machine-view.js'
+import { useEffect, useRef, useState } from 'preact/hooks'
 import { scenarioFile } from '../scenario/scenario-file.js'
 import { bide, connection } from '../state/daemon-link.js'
 import { tick } from '../state/daemon-status.js'
 import { sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
-import { attempt } from '../state/toast.js'
+import { attempt, note } from '../state/toast.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { Action } from '../widgets/action-button.js'
 import { Empty, saveFile } from '../widgets/elements.js'
 import { statePath } from '../widgets/json-values.js'
-import { ActorTree } from './actor-list.js'
+import { ActorTree, nameOf } from './actor-list.js'
+import { ActorPanes } from './actor-panes.js'
 import { HistorySlider } from './history-slider.js'
 import { StatelyButton } from './stately-button.js'
 import { StepPanel } from './step-panel.js'
@@ -30,6 +30,10 @@ function useHistory(owner: string | null): readonly Step[] {
     const add = (more: Step[]): void =>
       setSteps((known) => {
         const bySeq = new Map([...known, ...more].map((step) => [step.seq, step]))
+        // A run of activity stands for the steps before it.
+        for (const { seq, run } of more)
+          for (const earlier of run ? bySeq.keys() : [])
+            if (earlier < seq && earlier > seq - (run?.count ?? 0)) bySeq.delete(earlier)
         return [...bySeq.values()].sort((a, b) => a.seq - b.seq).slice(-MAX_STEPS)
       })
     const stop = bide().watchSteps((step) => step.owner === owner && add([step]))
@@ -55,6 +59,16 @@ export function InspectorPage({ path }: { path: string | null }): VNode {
   const asked = path ?? latest ?? 'root'
   const current = asked === 'root' ? '' : asked
   const [owner = ''] = current.split('/')
+  const seen = useRef(new Set<string>()).current
+  if (sessions.value.has(owner)) seen.add(owner)
+  else if (seen.has(owner)) {
+    return (
+      <div class="inspector">
+        <ActorTree current="deleted" shown={[]} />
+        <Empty title="This session has been deleted" />
+      </div>
+    )
+  }
   return <Inspector key={owner} owner={owner} current={current} />
 }
 
@@ -79,37 +93,48 @@ function Inspector({ owner, current }: { owner: string; current: string }): VNod
   const actor = actors.find((each) => each.id === id) ?? actors[0]
   const definition = actor && charts.value?.[actor.machine]
   const session = sessions.value.get(owner)
-  const save = async (name: string): Promise<void> =>
-    saveFile(`${name}.scenario.yaml`, await scenarioFile(bide(), owner, steps))
+  const save = async (name: string): Promise<void> => {
+    const { text, gaps } = await scenarioFile(bide(), owner, steps)
+    saveFile(`${name}.scenario.yaml`, text)
+    if (gaps.length > 0) note(`The replay may differ, as a scenario cannot hold ${gaps.join('; ')}.`)
+  }
   const state = statePath(actor?.value)
+  const head = (
+    <header class="pane-head">
+      <h1 class="clip">
+        {session && <a href={hrefOf('session', owner)}>{session.name}</a>}
+        {actor && actor.machine !== 'session' && `${session ? ' / ' : ''}${nameOf(actor)}`}
+        {!actor && !session && 'Inspector'}
+      </h1>
+      {actor && <span class={`chip is-${state.split('.')[0]}`}>{state}</span>}
+      {pinned !== null && <span class="faint">in the past</span>}
+      <span class="grow" />
+      <span class="actions">
+        {session && <Action run={() => save(session.name)}>Save as scenario</Action>}
+        <StatelyButton />
+      </span>
+    </header>
+  )
   return (
     <div class="inspector">
       <ActorTree current={actor?.id.replace(/^root\/?/, '') ?? current} shown={owner ? actors : []} />
-      <div class="pane">
-        <header class="pane-head">
-          <h1 class="clip">
-            {session && <a href={hrefOf('session', owner)}>{session.name}</a>}
-            {actor && actor.machine !== 'session' && `${session ? ' / ' : ''}${actor.machine}`}
-            {!actor && !session && 'Inspector'}
-          </h1>
-          {actor && <span class={`chip is-${state.split('.')[0]}`}>{state}</span>}
-          {pinned !== null && <span class="faint">in the past</span>}
-          <span class="grow" />
-          <span class="actions">
-            {session && <Action run={() => save(session.name)}>Save as scenario</Action>}
-            <StatelyButton />
-          </span>
-        </header>
-        {actor && definition ? (
-          <MachineView key={actor.machine} definition={definition} actor={actor} steps={steps.slice(0, at + 1)} />
-        ) : (
+      {actor && definition ? (
+        <ActorPanes
+          key={actor.machine}
+          {...{ definition, actor, head }}
+          steps={steps.slice(0, at + 1)}
+          isLive={pinned === null}
+          slider={<HistorySlider steps={steps} at={at} isLive={pinned === null} onPick={setPinned} />}
+          events={<StepPanel steps={steps} at={at} actor={actor} onPick={setPinned} />}
+        />
+      ) : (
+        <div class="pane">
+          {head}
           <Empty
             title={charts.error ?? stored.error ?? (stored.value && charts.value ? 'This actor has ended' : 'Loading…')}
           />
-        )}
-        <HistorySlider steps={steps} at={at} isLive={pinned === null} onPick={setPinned} />
-      </div>
-      <StepPanel steps={steps} at={at} actor={actor} onPick={setPinned} />
+        </div>
+      )}
     </div>
   )
 }

@@ -63,15 +63,17 @@ export function StepPanel({ steps, at, actor, onPick }: Props): VNode {
   const decision = asObject(asObject(step?.actors[0]?.context).decision)
   const rule = step?.rule ?? asText(decision.rule)
   return (
-    <aside class="step-panel pane" aria-label="Events and context">
+    <>
       {step && (
         <section class="events pane">
-          <h2>Events</h2>
           <VirtualList label="Events" items={steps} keyOf={keyOf} rowPx={24} fromEnd reveal={keyOf(step)}>
             {(each) => (
               <button class="event" aria-current={each === step} onClick={() => onPick(each.seq)}>
                 <Time at={each.at} as="clock" />
-                <samp class="clip grow">{each.event.type}</samp>
+                <samp class="clip grow">
+                  {each.event.type}
+                  {each.run && ` ×${each.run.count}`}
+                </samp>
                 {each.event.restarted && (
                   <span class="chip" title="The first step since Bide restarted">
                     restart
@@ -109,6 +111,6 @@ export function StepPanel({ steps, at, actor, onPick }: Props): VNode {
           </section>
         )}
       </div>
-    </aside>
+    </>
   )
 }

@@ -2,7 +2,7 @@ import type { Json, Step } from 'bide/client'
 import { asList, asObject, asText } from '../widgets/json-values.js'
 
 /** One step of a scenario, such as `{ send: 'Go on' }`. */
-export type Move = Record<string, string | boolean>
+export type Move = Record<string, Json>
 
 type Fields = Record<string, Json>
 
@@ -16,7 +16,6 @@ const USER: Record<string, string | undefined> = {
 const UNSAYABLE: Record<string, string | undefined> = {
   'user.snooze': 'a snooze',
   'user.unsend': 'a message that was taken back',
-  'user.configure': 'a change of settings, which here hold from the start',
   'user.takeover': "a takeover in the engine's terminal",
   'request.closed': 'a request that the engine withdrew',
   'wait.called': 'the wait tool',
@@ -47,8 +46,12 @@ export function moveOf(
   const isOwnTurn = ['turn.started', 'text'].includes(event.type) && !before.turn && after.turn
   if (isOwnTurn) return { engine: 'wake' }
   switch (event.type) {
+    case 'user.configure':
+      return 'reportsTo' in event ? 'a change of its lead' : undefined
     case 'user.send':
     case 'user.typed':
+      if (asList(after.requests).length > 0 && asList(after.mailbox).some((held) => asObject(held).id === event.id))
+        return 'a message that waited behind a request'
       // The simulator's engine would make a turn of a message that this one read within its turn.
       return before.turn && isReadInTurn(steps.slice(at + 1), event.id)
         ? { engine: 'activity' }

@@ -3,6 +3,8 @@ import { fieldsOf } from '../settings/fields-of.js'
 import { asObject, statePath } from '../widgets/json-values.js'
 import { contextOf, type Move, moveOf, secondsOf } from './move-of.js'
 
+type Settings = Record<string, Json>
+
 interface Scenario {
   name: string
   settings: Record<string, Json>
@@ -15,20 +17,30 @@ interface Scenario {
 
 interface Recording {
   name: string
-  /** Those that differ from the defaults. */
-  settings: Record<string, Json>
+  /** The default of each setting that a scenario may hold. */
+  defaults: Record<string, Json>
+  /** Today's settings, for a step of a release that stored none. */
+  current: Record<string, Json>
   steps: readonly Step[]
   /** The whole text of each row that `rowsNeeded` names, since history cuts long ones. */
   texts: ReadonlyMap<number, string>
 }
 
 /** Turns a session's history into the steps that `bide simulate` plays. */
-function scenarioOf({ name, settings, steps, texts }: Recording): Scenario {
+function scenarioOf({ name, defaults, current, steps, texts }: Recording): Scenario {
   const gaps = new Set<string>()
+  const settingsIn = (step: Step | undefined): Settings => {
+    if (step && !step.settings) gaps.add("the settings of its older steps, so today's stand in for them")
+    const stored = step?.settings ?? current
+    return Object.fromEntries(
+      Object.entries(defaults).map(([key, usual]) => [key, key in stored ? (stored[key] ?? null) : usual]),
+    )
+  }
   const played: Scenario['steps'] = []
   const start = firstPlayable(steps)
   if (steps[0]?.seq !== 1) gaps.add('the start of its history, which is no longer stored')
-  if (settings.maxUnattendedUsd) gaps.add('its cost, so the spend cap is never reached')
+  let inForce = settingsIn(steps[start])
+  const settings = changed(defaults, inForce)
   let clock = steps[start]?.at ?? 0
   let state = 'resting'
 
@@ -38,6 +50,16 @@ function scenarioOf({ name, settings, steps, texts }: Recording): Scenario {
     const found = moveOf(steps, at, texts)
     const move = typeof found === 'string' ? void gaps.add(found) : found
     if (asObject(advice).opinion) gaps.add('a second opinion')
+    const { timeScale, ...set } = changed(inForce, settingsIn(step))
+    inForce = settingsIn(step)
+    if (Object.keys(set).length > 0) played.push({ move: { set }, state })
+    if (timeScale !== undefined) gaps.add('a change of timeScale')
+    if (Object.entries(inForce).some(([key, cap]) => key.endsWith('Usd') && cap))
+      gaps.add('its cost, so no spend cap is reached')
+    for (const moment of earlierActivity(step, Number(inForce.timeScale))) {
+      played.push({ move: { advance: secondsOf(moment - clock) }, state }, { move: { engine: 'activity' }, state })
+      clock = moment
+    }
     if (restarted || (step.at > clock && (move || type.startsWith('due.')))) {
       played.push({ move: { [restarted ? 'restart' : 'advance']: secondsOf(step.at - clock) }, state })
       clock = step.at
@@ -49,6 +71,20 @@ function scenarioOf({ name, settings, steps, texts }: Recording): Scenario {
   }
   const reportsTo = typeof contextOf(steps.at(-1)).reportsTo === 'string'
   return { name, settings, reportsTo, steps: played, gaps: [...gaps] }
+}
+
+function changed(before: Settings, after: Settings): Settings {
+  return Object.fromEntries(Object.entries(after).filter(([key, value]) => String(value) !== String(before[key])))
+}
+
+/** Well within every window that activity restarts. */
+const ACTIVITY_EVERY_MS = 30_000
+
+/** One step stands for a whole run of activity, which the replay must not take for a silence. */
+function earlierActivity({ at, run }: Step, timeScale: number): number[] {
+  if (!run) return []
+  const length = Math.min(run.count - 1, Math.ceil(((at - run.since) * timeScale) / ACTIVITY_EVERY_MS))
+  return Array.from({ length }, (_, nth) => Math.round(run.since + ((at - run.since) * nth) / length))
 }
 
 /** A scenario starts on a new session, which a message from the user between turns is most like. */
@@ -70,20 +106,25 @@ function rowsNeeded(steps: readonly Step[]): number[] {
 }
 
 /** Gathers what a session's history lacks, and gives the text of a file that `bide simulate` replays. */
-export async function scenarioFile(bide: Bide, session: string, steps: readonly Step[]): Promise<string> {
+export async function scenarioFile(
+  bide: Bide,
+  session: string,
+  steps: readonly Step[],
+): Promise<{ text: string; gaps: string[] }> {
   const [{ name }, { values, schema }] = await Promise.all([bide.get({ session }), bide.settings({ session })])
   const current: Record<string, Json> = values
   // The file is made to be passed on, so it holds no address or command, and its replay asks no model.
-  const changed = fieldsOf(schema)
-    .filter((field) => ['flag', 'number', 'choices'].includes(field.kind) && field.name !== 'secondOpinionEnabled')
-    .filter((field) => String(current[field.name]) !== String(field.usual))
-  const settings = Object.fromEntries(changed.map((field) => [field.name, current[field.name] ?? null]))
+  const told = fieldsOf(schema).filter(
+    (field) => ['flag', 'number', 'choices'].includes(field.kind) && field.name !== 'secondOpinionEnabled',
+  )
+  const defaults = Object.fromEntries(told.map((field) => [field.name, field.usual]))
   const texts = new Map<number, string>()
   for (const seq of rowsNeeded(steps)) {
     const [row] = (await bide.transcript({ session, after: seq - 1, limit: 1 })).rows
     if (row && 'text' in row) texts.set(seq, row.text)
   }
-  return yamlOf(scenarioOf({ name, settings, steps, texts }))
+  const scenario = scenarioOf({ name, defaults, current, steps, texts })
+  return { text: await yamlOf(scenario), gaps: scenario.gaps }
 }
 
 async function yamlOf({ name, settings, reportsTo, steps, gaps }: Scenario): Promise<string> {

@@ -8,7 +8,7 @@ import { WithCode } from '../widgets/elements.js'
 import { counted } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 
-/** The inspector's parts are fetched when first needed, under names that an upgrade of the daemon changes. */
+/** Some parts are fetched when first needed, under names that an upgrade of the daemon changes. */
 const lacksPart = signal(false)
 addEventListener('vite:preloadError', () => (lacksPart.value = true))
 

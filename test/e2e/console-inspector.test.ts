@@ -21,7 +21,7 @@ test('a state lights up live, and the slider goes back to before a restart', asy
   expect(await lit(page, 'running').count()).toBe(0)
   expect(await page.locator('.arrow.taken[data-from=deciding][data-to=held]').count()).toBe(1)
   const { decision } = await site.supervisor.get({ session: 'build' })
-  await page.getByRole('group', { name: 'This step' }).getByText(String(decision?.rule), { exact: true }).waitFor()
+  await page.getByRole('group', { name: 'Explanation' }).getByText(String(decision?.rule), { exact: true }).waitFor()
   await page.getByRole('link', { name: /^hold/ }).click()
   await lit(page, 'sliding').waitFor()
 
@@ -48,13 +48,16 @@ test('a state lights up live, and the slider goes back to before a restart', asy
   expect(replayed.at(-1)).toMatchObject({ status: 'surfaced', inbox: 'question' })
 })
 
-test('a page that can no longer fetch the inspector offers a reload', async () => {
+test('a page that can no longer fetch a part of itself offers a reload', async () => {
   const site = await scriptedSite()
   const page = await openConsole(site.url)
-  await page.route('**/assets/lay-out-*', (route) => route.fulfill({ status: 404 }), { times: 1 })
+  await site.start('build')
+  await page.getByRole('link', { name: /^build/ }).waitFor()
+  await page.route('**/assets/*.js', (route) => route.fulfill({ status: 404 }), { times: 1 })
   await page.getByRole('link', { name: 'Inspector' }).click()
+  await page.getByRole('button', { name: 'Save as scenario' }).click()
   await page.getByRole('button', { name: 'Reload' }).click()
-  await lit(page, 'supervising').waitFor()
+  await lit(page, 'running').waitFor()
 })
 
 test("Stately's inspector gets charts and states only after a yes, and no words unless those are ticked", async () => {

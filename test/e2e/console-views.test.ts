@@ -9,9 +9,11 @@ const openConsole = useConsole()
 /** Name a folder here to get a picture of every view. */
 const { SCREENSHOTS } = process.env
 
+const LAPTOP = { width: 1366, height: 657 }
+
 const LOOKS = [
-  ['light', { colorScheme: 'light' }],
-  ['dark', { colorScheme: 'dark' }],
+  ['light', { colorScheme: 'light', viewport: LAPTOP }],
+  ['dark', { colorScheme: 'dark', viewport: LAPTOP }],
   ['phone', { colorScheme: 'light', viewport: { width: 375, height: 760 }, hasTouch: true }],
 ] as const
 

@@ -51,7 +51,7 @@ async function playAndReplay(acts: Act[], settings: Params<'create'>['settings']
     expect(statePath(step?.actors[0]?.value), 'the inspector names the state as the view does').toBe(state)
     real.push([status, hold?.kind, inbox?.reason].filter(Boolean).join(' '))
   }
-  const file = await scenarioFile(
+  const { text: file } = await scenarioFile(
     site.supervisor,
     session,
     await site.supervisor.history({ owner: session, limit: 500 }),
@@ -96,6 +96,25 @@ const STORIES: Record<string, Act[]> = {
     emit({ type: 'failed', failure: { kind: 'other', message: 'No.' } }),
     send('Again.'),
     user('interrupt'),
+  ],
+  'settings that are changed for all sessions on the way': [
+    reply(KEEP_ALIVE),
+    pass(30 * MINUTE),
+    reply(KEEP_ALIVE),
+    (_, { supervisor }) => supervisor.configure({ set: { waitingPeriodMinutes: 90 } }),
+    pass(30 * MINUTE),
+    reply(KEEP_ALIVE),
+    pass(60 * MINUTE),
+    (_, { supervisor }) => supervisor.configure({ unset: ['waitingPeriodMinutes'] }),
+    pass(30 * MINUTE),
+    reply(KEEP_ALIVE),
+    pass(30 * MINUTE),
+    (_, { supervisor }) => supervisor.configure({ set: { waitingPeriodMinutes: 200 } }),
+    reply('Done.'),
+  ],
+  'an hour of steady activity': [
+    ...Array.from({ length: 12 }, () => [pass(5 * MINUTE), emit({ type: 'activity' })]).flat(),
+    reply('Done.'),
   ],
   'a lost end of turn, and a wake of its own': [
     emit({ type: 'text', text: KEEP_ALIVE, final: true }),
