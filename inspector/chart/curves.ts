@@ -4,7 +4,7 @@ type Point = [x: number, y: number]
 /** A cubic Bézier curve. */
 export type Curve = [Point, Point, Point, Point]
 
-const CHAR_PX = 6.8
+const CHAR_PX = 7.4
 const LABEL_PX = 17
 /** Less than this between two states, one over the other, leaves no room for an arrow. */
 const ROOM_PX = 30
@@ -71,18 +71,18 @@ function pointAt(curve: Curve, t: number): Point {
   return [mix(0), mix(1)]
 }
 
-/** A free place for a label, on or beside its arrow. With none, the label is left out unless it `isNeeded`. */
-export function placeLabel(text: string, curve: Curve, used: Box[], isNeeded: boolean): Box | null {
+/** A free place for a label, on or beside its arrow. With none it is left out, as the explanation says it too. */
+export function placeLabel(text: string, curve: Curve, used: Box[]): Box | null {
   const width = text.length * CHAR_PX + 6
-  const places = [0, -LABEL_PX * 1.4, LABEL_PX * 1.4].flatMap((lift) =>
+  const places = [0, -1.4, 1.4, -2.4, 2.4].flatMap((lift) =>
     [0.5, 0.4, 0.6, 0.3, 0.7].flatMap((t) =>
       [0.5, 0.9, 0.1].map((share) => {
         const [x, y] = pointAt(curve, t)
-        return { x: x - width * share, y: y + lift - LABEL_PX / 2, width, height: LABEL_PX }
+        return { x: x - width * share, y: y + (lift - 0.5) * LABEL_PX, width, height: LABEL_PX }
       }),
     ),
   )
-  return places.find((place) => !used.some((box) => overlap(box, place))) ?? (isNeeded ? (places[0] ?? null) : null)
+  return places.find((place) => !used.some((box) => overlap(box, place))) ?? null
 }
 
 function overlap(a: Box, b: Box): boolean {

@@ -38,14 +38,14 @@ export function Drawing({ layout, scale, active, taken, next, asked, picked, onP
         tone,
         isMain,
         curve: curveOf(from, to, leaves),
-        label: step ? labelOf(step) : summaryOf(arrow),
+        label: step ? labelOf(step.event ? { ...step, guard: '' } : step) : summaryOf(arrow),
       } as const
     })
     .sort((a, b) => TONES.indexOf(a.tone) - TONES.indexOf(b.tone))
   const used = layout.states.map((placed) => (isLeaf(placed) ? placed.box : { ...placed.box, width: 90, height: 22 }))
   const labels = arrows.toReversed().flatMap(({ arrow, curve, label, tone }) => {
     const isLabelled = tone === 'taken' || (tone !== 'far' && layout.states.length <= FEW_STATES)
-    const box = isLabelled && placeLabel(label, curve, used, tone === 'taken')
+    const box = isLabelled && placeLabel(label, curve, used)
     if (box) used.push(box)
     return box ? [{ arrow, label, box, tone }] : []
   })
@@ -132,7 +132,7 @@ function State(props: Layout['states'][number] & { isActive: boolean; isPicked: 
       />
       {state.type === 'final' && <rect x={3} y={3} width={box.width - 6} height={box.height - 6} rx={4} />}
       {state.isInitial && <circle cx={9} cy={12.5} r={2.5} />}
-      <text x={isParent ? (state.isInitial ? 16 : 9) : box.width / 2} y={17}>
+      <text x={isParent ? (state.isInitial ? 16 : 9) : box.width / 2 + (state.isInitial ? 5 : 0)} y={17}>
         {captionOf(state)}
       </text>
     </g>

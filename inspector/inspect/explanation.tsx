@@ -93,7 +93,7 @@ export function Explanation({
         <h2>{isHere ? 'Why it is here' : 'It is not here now'}</h2>
         {described.map(({ id, key, description }) => (
           <p key={id}>
-            <strong>{key}</strong> {description}
+            <strong>{key}:</strong> {description}
           </p>
         ))}
         {isHere && isDecided && (

@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { CARD_KINDS, type CardKind } from '../../machines/session/model.js'
+import { CARD_KINDS, type CardKind } from '../../detect/need-kinds.js'
 import { BideError } from './bide-error.js'
 
 const flag = (on: boolean, about: string): z.ZodDefault<z.ZodBoolean> =>

@@ -1,4 +1,5 @@
 import type { Choice, SessionView } from '../../actors/contract/views.js'
+import { levelOf } from '../../detect/need-kinds.js'
 import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
@@ -26,8 +27,8 @@ export const inbox: Define = (command, cli) => {
 }
 
 function urgency({ inbox: item, cards }: SessionView): number {
-  if (cards.some(({ kind }) => kind === 'approval')) return 2
-  return !item ? 0 : item.reason === 'finished' || item.reason === 'wait_timeout' || item.detail === 'offer' ? 1 : 2
+  if (cards.some(({ kind }) => levelOf(kind) === 'demand')) return 2
+  return !item ? 0 : levelOf(item.reason, item.detail) === 'news' ? 1 : 2
 }
 
 /** Of a finished report only the end is shown. What must be answered is always shown whole. */

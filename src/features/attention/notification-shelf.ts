@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Core } from '../../actors/extension.js'
+import { NEED_KINDS } from '../../detect/need-kinds.js'
 import type { SessionContext } from '../../machines/session/context.js'
 import { reasonOf } from '../../machines/session/inbox.js'
 import type { Notification } from '../../actors/contract/views.js'
@@ -10,10 +11,7 @@ export const storedNotification: z.ZodType<Notification> = z.object({
   sessionId: z.string(),
   sessionName: z.string(),
   level: z.enum(['news', 'demand']),
-  about: z.enum([
-    ...(['finished', 'question', 'permission', 'error', 'wait_timeout'] as const),
-    ...(['session_update', 'long_wait', 'runaway', 'needs_input', 'loop', 'approval'] as const),
-  ]),
+  about: z.enum(Object.keys(NEED_KINDS) as Notification['about'][]),
   text: z.string(),
   origin: z.enum(['local', 'remote']),
 })

@@ -4,7 +4,8 @@ import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Clock } from '../../actors/contract/ports.js'
 import type { Settings } from '../../actors/contract/settings.js'
 import type { Notification } from '../../actors/contract/views.js'
-import { HEADLINES, printable } from '../../io/notification-words.js'
+import { NEED_KINDS } from '../../detect/need-kinds.js'
+import { printable } from '../../io/notification-words.js'
 import { runShell } from '../../io/run-shell.js'
 
 interface Desktop {
@@ -38,7 +39,7 @@ function escapeMarkup(text: string): string {
 
 /** A title of one line and a body, with no control characters. Each channel still escapes its own markup. */
 function wordNotification({ sessionName, about, text }: Notification): { title: string; body: string } {
-  const title = `Bide: ${printable(sessionName).replace(/\s+/g, ' ')} ${HEADLINES[about]}`
+  const title = `Bide: ${printable(sessionName).replace(/\s+/g, ' ')} ${NEED_KINDS[about].headline}`
   return { title, body: printable(text).trim() || title }
 }
 

@@ -3,7 +3,7 @@ import { MAX_PAGE, type Params } from '../../actors/contract/params.js'
 import type { ChannelInvitation, Front, Phone, PhoneView } from '../../actors/contract/phone.js'
 import type { BideEvent, Notification, SessionView } from '../../actors/contract/views.js'
 import type { Core, Extension } from '../../actors/extension.js'
-import { HEADLINES } from '../../io/notification-words.js'
+import { NEED_KINDS } from '../../detect/need-kinds.js'
 import { waitAtMost } from '../../io/system-clock.js'
 import { ChannelLine } from './channel-line.js'
 import { ChannelError, type Service } from './channel-port.js'
@@ -59,7 +59,7 @@ class Channels implements Phone {
     const posted = [...this.#lines.values()].flatMap((line) => {
       if (needs.length > 0) return needs.map((need) => line.show(sessionId, need, { notification }))
       // The session has gone on already. A demand is then answered, but news is still news.
-      const title = `${sessionName} ${HEADLINES[about]}`
+      const title = `${sessionName} ${NEED_KINDS[about].headline}`
       return level === 'news' && line.isPaired ? [line.note(title, text, sessionId, { urgency: 'news' })] : []
     })
     await Promise.all(posted)

@@ -2,7 +2,8 @@ import type { Question } from '../../actors/contract/engine.js'
 import type { Card, Choice, InboxItem, Notification, SessionView } from '../../actors/contract/views.js'
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import { durationInWords } from '../../detect/duration-in-words.js'
-import { HEADLINES, printable } from '../../io/notification-words.js'
+import { NEED_KINDS } from '../../detect/need-kinds.js'
+import { printable } from '../../io/notification-words.js'
 import type { Channel, Message } from './channel-port.js'
 import { choicesOnPhone } from './device-scope.js'
 
@@ -68,7 +69,7 @@ function itemNeed(view: SessionView, item: InboxItem, choices: Choice[]): Need {
   return {
     ...shown,
     subject: `${view.id} ${key}`,
-    title: `${nameOf(view)} ${detail === 'plan' ? 'has a plan' : HEADLINES[reason]}`,
+    title: `${nameOf(view)} ${detail === 'plan' ? 'has a plan' : NEED_KINDS[reason].headline}`,
     text: request?.text ?? text,
     isVerbatim: reason === 'permission',
     choices: choices.filter((it) => ON_ITEM.includes(it.action) && !view.cards.some((card) => isFor(card, it))),
@@ -85,7 +86,7 @@ function cardNeed(view: SessionView, card: Card, choices: Choice[]): Need {
     about: kind,
     urgency: levelOf(kind),
     raisedAt,
-    title: `${nameOf(view)} ${HEADLINES[kind]}`,
+    title: `${nameOf(view)} ${NEED_KINDS[kind].headline}`,
     text: more === undefined ? text : `${text}\n\n${spellOut(more)}`,
     choices: choices.filter((choice) => isFor(card, choice)),
   }

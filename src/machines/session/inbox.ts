@@ -1,4 +1,5 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
+import { levelOf } from '../../detect/need-kinds.js'
 import type { InboxReason } from '../../detect/transcript-row.js'
 import type { Request } from '../engine-event.js'
 import type { SessionContext } from './context.js'
@@ -6,16 +7,8 @@ import { type Draft, nextId, recordDecision, writeNotice } from './draft.js'
 import type { Judged } from './events.js'
 import { withKeptBack } from './kept-back.js'
 import { MAX_CARDS, MAX_ITEM_CHARS } from './limits.js'
-import { type Card, CARD_KINDS, type InboxItem, type Notification } from './model.js'
+import type { Card, InboxItem, Notification } from './model.js'
 
-const LEVELS: Record<Notification['about'], Notification['level']> = {
-  question: 'demand',
-  permission: 'demand',
-  error: 'demand',
-  finished: 'news',
-  wait_timeout: 'news',
-  ...CARD_KINDS,
-}
 const NOTIFICATION_CHARS = 500
 
 export interface Surfacing {
@@ -60,7 +53,7 @@ export function notify(session: Draft, about: Notification['about'], text: strin
     id: nextId(session),
     sessionId: session.id,
     sessionName: session.name,
-    level: detail === 'offer' ? 'news' : LEVELS[about],
+    level: levelOf(about, detail),
     about,
     text: (about === 'question' ? cutStart : cutEnd)(text, NOTIFICATION_CHARS),
     origin: session.origin,
@@ -90,8 +83,7 @@ export function surface(session: Draft, surfacing: Surfacing): boolean {
     detail === 'offer' ? session.item?.detail === 'offer' : reason === 'question' || reason === 'permission'
   const isCovered = session.requests.length > 0 || (questionStands(session) && !mayReplaceQuestion)
   // The user snoozed what they saw, and not what comes behind it.
-  if (isCovered && LEVELS[reason] === 'demand' && detail !== 'offer' && currentItem(session)?.snoozedUntil)
-    endSnooze(session)
+  if (isCovered && levelOf(reason, detail) === 'demand' && currentItem(session)?.snoozedUntil) endSnooze(session)
   if (questionStands(session) && !mayReplaceQuestion) {
     if (!judged) writeNotice(session, reason, surfacing.text)
     keepStandingQuestion(session, judged)

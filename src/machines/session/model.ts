@@ -1,3 +1,4 @@
+import type { CardKind } from '../../detect/need-kinds.js'
 import type { HoldKind, InboxReason, MessageKind } from '../../detect/transcript-row.js'
 import type { WaitCondition } from '../../detect/wait-condition.js'
 import type { Json } from '../engine-event.js'
@@ -28,17 +29,7 @@ export interface InboxItem {
   snoozedUntil: number | null
 }
 
-/** Every kind of card, with the level of its notification. */
-export const CARD_KINDS = {
-  session_update: 'news',
-  long_wait: 'news',
-  runaway: 'news',
-  needs_input: 'demand',
-  loop: 'news',
-  approval: 'demand',
-} as const satisfies Record<string, 'news' | 'demand'>
-
-export type CardKind = keyof typeof CARD_KINDS
+export type { CardKind }
 
 export interface Card {
   /** The kind itself, but the command's id for one that is about a command. A newer card replaces the one with its id. */
