@@ -16,7 +16,7 @@ const PROGRAMS = {
 }
 
 /** Native, optional or seldom loaded, so they stay where npm put them. */
-const EXTERNAL = /^(lmdb|fs-native-extensions|koffi|bufferutil|utf-8-validate|@nats-io|grammy|chrono-node|yaml)(\/|$)/
+const EXTERNAL = /^(lmdb|fs-native-extensions|koffi|bufferutil|utf-8-validate|@nats-io|grammy|chrono-node)(\/|$)/
 
 /** A module finds the files beside it as it would unbundled. */
 const keepPlaces = {
@@ -40,6 +40,8 @@ const loadLate = {
       : null,
 }
 
+const libraryOf = (file) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file)?.[1] ?? []
+
 /** Replaces each program with one line that loads it from a bundle. */
 export async function bundlePrograms() {
   const input = Object.fromEntries(Object.entries(PROGRAMS).map(([name, file]) => [name, join(dist, file)]))
@@ -60,6 +62,8 @@ export async function bundlePrograms() {
     comments: { legal: true, annotation: false, jsdoc: false },
   })
   await bundle.close()
+  const libraries = output.map(({ fileName, moduleIds }) => [fileName, [...new Set(moduleIds.flatMap(libraryOf))]])
+  writeFileSync(join(folder, 'libraries.json'), JSON.stringify(Object.fromEntries(libraries)))
 
   const loader = join(folder, 'load-bundle.cjs')
   copyFileSync(join(root, 'scripts/load-bundle.cjs'), loader)

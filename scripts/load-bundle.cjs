@@ -23,4 +23,4 @@ function load(id) {
   return loaded.get(name).exports
 }
 
-module.exports = { compile, load }
+module.exports = { compile, load, loaded }

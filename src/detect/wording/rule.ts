@@ -54,12 +54,25 @@ export function firstMatch<R extends Rule>(rules: readonly R[], text: Outline): 
 
 /** Whether `words` has the phrase. Phrases are global patterns, on which `test` would keep a position between calls. */
 export function has(words: string, pattern: RegExp): boolean {
-  return words.search(pattern) >= 0
+  return words.search(compiled(pattern)) >= 0
+}
+
+const LONG_TEXT = ' '.repeat(1000)
+const used = new WeakSet<RegExp>()
+
+/**
+ * V8 first compiles a pattern to bytecode, which for these takes six times as long as the machine code that follows. It
+ * skips that for a pattern whose first text is long.
+ */
+function compiled(pattern: RegExp): RegExp {
+  if (!used.has(pattern)) LONG_TEXT.search(pattern)
+  used.add(pattern)
+  return pattern
 }
 
 function search(rule: Rule, text: Outline, from: number, to: number): Span | undefined {
   if (from >= to) return undefined
-  const { pattern } = rule
+  const pattern = compiled(rule.pattern)
   const words = to < text.words.length ? text.words.slice(0, to + 1) : text.words
   pattern.lastIndex = from
   for (let excused = 0, match; (match = pattern.exec(words)); excused++) {

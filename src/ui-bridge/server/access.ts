@@ -1,6 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto'
 import type { IncomingMessage } from 'node:http'
-import { isIPv6 } from 'node:net'
 import { hostname } from 'node:os'
 import type { BridgeOptions } from './bridge-options.js'
 
@@ -34,7 +33,7 @@ function ownOrigins({ socket }: IncomingMessage, listen = '127.0.0.1'): URL[] {
   const reached = (socket.localAddress ?? '').replace(/^::ffff:/, '')
   const isLoopback = reached.startsWith('127.') || reached === '::1'
   const names = [reached, listen, isLoopback ? 'localhost' : hostname()]
-  return names.flatMap((name) => parse(`http://${isIPv6(name) ? `[${name}]` : name}:${socket.localPort}`) ?? [])
+  return names.flatMap((name) => parse(`http://${name.includes(':') ? `[${name}]` : name}:${socket.localPort}`) ?? [])
 }
 
 function parse(origin: string): URL | undefined {

@@ -1,6 +1,5 @@
 import { once } from 'node:events'
 import { createServer, type IncomingMessage, type Server } from 'node:http'
-import { isIPv6 } from 'node:net'
 import type { Duplex } from 'node:stream'
 import { WebSocketServer } from 'ws'
 import { MAX_MESSAGE_BYTES } from '../protocol.js'
@@ -57,7 +56,7 @@ function addressOf(server: Server): { url: string; port: number } {
   const bound = server.address()
   if (bound === null || typeof bound === 'string') throw new Error('The bridge is not listening on a port.')
   const host = bound.address === '0.0.0.0' || bound.address === '::' ? '127.0.0.1' : bound.address
-  return { url: `http://${isIPv6(host) ? `[${host}]` : host}:${bound.port}`, port: bound.port }
+  return { url: `http://${host.includes(':') ? `[${host}]` : host}:${bound.port}`, port: bound.port }
 }
 
 async function close(server: Server, sockets: WebSocketServer): Promise<void> {
