@@ -6,7 +6,7 @@ const SLOW = ['test/**/*.slow.test.ts']
 /** These need no agent CLI, browser or build, and together take under a minute. */
 const QUICK = [
   'test/{detect,machines,actors,testing}/**/*.test.ts',
-  'test/ui-bridge/{client,server}.test.ts',
+  'test/ui-bridge/{client,server,store}.test.ts',
   'test/features/{attention,replay}/*.test.ts',
   'test/inspector/*.test.ts',
   'test/io/settings/*.test.ts',

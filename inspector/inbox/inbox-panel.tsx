@@ -1,6 +1,7 @@
+import type { Need } from 'bide/client'
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
-import { loaded, sessions } from '../state/live-sessions.js'
+import { loaded, needs, sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
 import { choiceOf } from '../widgets/choice-buttons.js'
 import { Empty } from '../widgets/elements.js'
@@ -8,7 +9,6 @@ import { MessageBox } from '../widgets/message-box.js'
 import { counted, folderName, previewOf } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import { VirtualList } from '../widgets/virtual-list.js'
-import { type Need, needs } from './need-list.js'
 import { NeedBody, NeedLabel } from './need-text.js'
 
 const keyOf = (need: Need): string => need.key

@@ -1,4 +1,4 @@
-import type { Request, SessionView } from 'bide/client'
+import type { Need, Request, SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
 import { sessions } from '../state/live-sessions.js'
 import { ChoiceButtons } from '../widgets/choice-buttons.js'
@@ -6,7 +6,6 @@ import { Literal, Verbatim } from '../widgets/elements.js'
 import { Markdown } from '../widgets/markdown.js'
 import { ABOUT, counted, spaced } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
-import type { Need } from './need-list.js'
 import { AnswerButton, QuestionForm } from './question-form.js'
 import { Readable } from './readable.js'
 

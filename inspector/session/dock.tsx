@@ -1,7 +1,7 @@
 import type { MailboxMessage, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { Watches } from '../conditions/watches.js'
-import { needs, needsOf } from '../inbox/need-list.js'
+import { needs } from '../state/live-sessions.js'
 import { NeedBody, NeedLabel } from '../inbox/need-text.js'
 import { bide } from '../state/daemon-link.js'
 import { hrefOf } from '../state/route.js'
@@ -14,7 +14,7 @@ import { Time } from '../widgets/time.js'
 
 /** What stands below the transcript: the session's cards, its pending messages, and the composer. */
 export function Dock({ session }: { session: SessionView }): VNode {
-  const own = needsOf([session])
+  const own = needs.value.filter((need) => need.session.id === session.id)
   const takesMessages = choiceOf(session, 'send') !== undefined
   const next = needs.value.find((need) => need.session.id !== session.id)
   return (

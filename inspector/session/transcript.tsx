@@ -1,15 +1,15 @@
 import type { SessionView } from 'bide/client'
 import { foldTranscript, type TranscriptEntry } from 'bide/detect'
 import type { VNode } from 'preact'
-import { useMemo, useState } from 'preact/hooks'
+import { useEffect, useMemo, useState } from 'preact/hooks'
 import { settings } from '../state/daemon-status.js'
+import { loadEarlier, store, transcripts } from '../state/live-sessions.js'
 import { Action } from '../widgets/action-button.js'
 import { Empty } from '../widgets/elements.js'
 import { counted } from '../widgets/phrases.js'
 import { VirtualList } from '../widgets/virtual-list.js'
 import { EntryView } from './entry-view.js'
 import { Timeline } from './timeline.js'
-import { useTranscript } from './use-transcript.js'
 
 interface Line {
   entry: TranscriptEntry
@@ -19,7 +19,8 @@ interface Line {
 const keyOf = ({ entry }: Line): number => (entry.kind === 'fold' ? -entry.seq : entry.row.seq)
 
 export function Transcript({ session }: { session: SessionView }): VNode {
-  const { rows, loadEarlier } = useTranscript(session.id)
+  useEffect(() => store.openTranscript(session.id), [session.id])
+  const rows = transcripts.value[session.id]
   const [opened, setOpened] = useState<ReadonlySet<number>>(new Set())
   const [reveal, setReveal] = useState<{ key: number } | null>(null)
   const [isAtEnd, setAtEnd] = useState(true)
@@ -49,7 +50,7 @@ export function Transcript({ session }: { session: SessionView }): VNode {
       {earlier > 0 && (
         <p class="earlier faint">
           {counted(earlier, 'earlier row')}, loaded as you scroll.
-          <Action tone="quiet" run={() => loadEarlier(true).then(() => setReveal({ key: 1 }))}>
+          <Action tone="quiet" run={() => loadEarlier(session.id, { all: true }).then(() => setReveal({ key: 1 }))}>
             Go to the start
           </Action>
         </p>
@@ -63,7 +64,7 @@ export function Transcript({ session }: { session: SessionView }): VNode {
           fromEnd
           reveal={reveal}
           onEdges={({ isNearStart, isNearEnd }) => {
-            if (isNearStart && earlier > 0) void loadEarlier()
+            if (isNearStart && earlier > 0) void loadEarlier(session.id)
             setAtEnd(isNearEnd)
           }}
         >

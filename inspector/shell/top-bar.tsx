@@ -1,7 +1,7 @@
 import { effect, signal } from '@preact/signals'
 import type { VNode } from 'preact'
 import iconUrl from '../icon.svg'
-import { needs } from '../inbox/need-list.js'
+import { needs } from '../state/live-sessions.js'
 import { isDevice, remembered } from '../state/daemon-link.js'
 import { dialog, hrefOf, route, type Route } from '../state/route.js'
 

@@ -1,7 +1,7 @@
 import { effect, signal } from '@preact/signals'
 import type { BideEvent } from 'bide/client'
 import { nanoid } from 'nanoid'
-import { needs } from '../inbox/need-list.js'
+import { needs } from './live-sessions.js'
 import { ABOUT, previewOf } from '../widgets/phrases.js'
 import { bide, connection, isDevice, onEvent } from './daemon-link.js'
 import { hrefOf } from './route.js'
