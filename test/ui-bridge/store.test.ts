@@ -65,7 +65,11 @@ test('an old question is in the inbox before all the sessions have arrived, and 
   const held = new Promise((resolve) => (release = resolve))
   const store = follow({
     ...bide,
-    list: (params) => bide.list(params).then(async (page) => (params.inbox || (await held), page)),
+    async list(params) {
+      const page = await bide.list(params)
+      if (!params.inbox) await held
+      return page
+    },
   })
   await expect.poll(() => store.getSnapshot().loaded).toBe('inbox')
   expect(store.getSnapshot().inbox.map(({ session }) => session.name)).toEqual(['old'])

@@ -1,9 +1,35 @@
-import { type Card, CARD_KINDS, type Countdown, type InboxItem, type SessionView } from '../../actors/contract/views.js'
+import {
+  type Card,
+  CARD_KINDS,
+  type Choice,
+  type Countdown,
+  type InboxItem,
+  type SessionView,
+} from '../../actors/contract/views.js'
 
-/** One thing that a session puts before the user. `key` names its place, which a later item can take. */
-export type Need = { key: string; session: SessionView; level: 'demand' | 'news'; at: number } & (
-  { kind: 'item'; item: InboxItem } | { kind: 'card'; card: Card } | { kind: 'countdown'; countdown: Countdown }
-)
+/** One thing that a session puts before the user. */
+export type Need = {
+  /** Names its place in the inbox, which a later item of the session can take. */
+  key: string
+  session: SessionView
+  level: 'demand' | 'news'
+  at: number
+  /** Those of the session's choices that answer this very thing. */
+  choices: Choice[]
+} & ({ kind: 'item'; item: InboxItem } | { kind: 'card'; card: Card } | { kind: 'countdown'; countdown: Countdown })
+
+const ON_AN_ITEM: Choice['action'][] = [
+  'approve',
+  'deny',
+  'answer',
+  'send',
+  'keepWaiting',
+  'checkIn',
+  'dismiss',
+  'snooze',
+]
+
+const isOnCard = ({ params }: Choice, { id }: Card): boolean => [params.card, params.request, params.id].includes(id)
 
 const isNews = ({ reason, detail }: InboxItem): boolean =>
   reason === 'finished' || reason === 'wait_timeout' || detail === 'offer'
@@ -12,17 +38,23 @@ const isNews = ({ reason, detail }: InboxItem): boolean =>
 export function needsOf(sessions: Iterable<SessionView>): Need[] {
   const needs: Need[] = []
   for (const session of sessions) {
-    const { id, inbox: item, countdown } = session
-    if (countdown?.phase === 'counting')
-      needs.push({ key: `${id}/countdown`, session, level: 'demand', at: 0, kind: 'countdown', countdown })
+    const { id, inbox: item, countdown, cards } = session
+    if (countdown?.phase === 'counting') {
+      const choices = session.choices.filter(({ action }) => action === 'abort')
+      needs.push({ key: `${id}/countdown`, session, level: 'demand', at: 0, choices, kind: 'countdown', countdown })
+    }
     if (item) {
       const level = isNews(item) ? 'news' : 'demand'
-      needs.push({ key: `${id}/item`, session, level, at: item.raisedAt, kind: 'item', item })
+      const choices = session.choices.filter(
+        (choice) => ON_AN_ITEM.includes(choice.action) && !cards.some((card) => isOnCard(choice, card)),
+      )
+      needs.push({ key: `${id}/item`, session, level, at: item.raisedAt, choices, kind: 'item', item })
     }
-    for (const card of session.cards) {
+    for (const card of cards) {
       // A newer daemon may raise a kind that this client does not know.
       const level = CARD_KINDS[card.kind] ?? 'demand'
-      needs.push({ key: `${id}/card/${card.id}`, session, level, at: card.raisedAt, kind: 'card', card })
+      const choices = session.choices.filter((choice) => isOnCard(choice, card))
+      needs.push({ key: `${id}/card/${card.id}`, session, level, at: card.raisedAt, choices, kind: 'card', card })
     }
   }
   return needs.sort((a, b) => Number(a.level === 'news') - Number(b.level === 'news') || a.at - b.at)
