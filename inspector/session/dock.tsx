@@ -109,7 +109,7 @@ function Waiting({ session }: { session: SessionView }): VNode {
           </span>
           {snoozed ? (
             <NeedBody
-              need={{ key: '', session, level: 'news', at: snoozed.raisedAt, kind: 'item', item: snoozed }}
+              need={{ key: '', session, level: 'news', at: snoozed.raisedAt, choices: [], kind: 'item', item: snoozed }}
               hasKeys
             />
           ) : (

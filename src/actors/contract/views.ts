@@ -20,7 +20,6 @@ import type { Action } from './params.js'
 import type { Settings } from './settings.js'
 import type { TaskView } from './task-views.js'
 
-export { CARD_KINDS } from '../../machines/session/model.js'
 export type * from '../../machines/session/model.js'
 export type * from '../../detect/transcript-row.js'
 

@@ -1,11 +1,5 @@
-import {
-  type Card,
-  CARD_KINDS,
-  type Choice,
-  type Countdown,
-  type InboxItem,
-  type SessionView,
-} from '../../actors/contract/views.js'
+import type { Card, Choice, Countdown, InboxItem, SessionView } from '../../actors/contract/views.js'
+import { levelOf } from '../../detect/need-kinds.js'
 
 /** One thing that a session puts before the user. */
 export type Need = {
@@ -31,9 +25,6 @@ const ON_AN_ITEM: Choice['action'][] = [
 
 const isOnCard = ({ params }: Choice, { id }: Card): boolean => [params.card, params.request, params.id].includes(id)
 
-const isNews = ({ reason, detail }: InboxItem): boolean =>
-  reason === 'finished' || reason === 'wait_timeout' || detail === 'offer'
-
 /** A countdown comes first, as it will not wait; then demands, then news, each with the longest waiting first. */
 export function needsOf(sessions: Iterable<SessionView>): Need[] {
   const needs: Need[] = []
@@ -44,15 +35,14 @@ export function needsOf(sessions: Iterable<SessionView>): Need[] {
       needs.push({ key: `${id}/countdown`, session, level: 'demand', at: 0, choices, kind: 'countdown', countdown })
     }
     if (item) {
-      const level = isNews(item) ? 'news' : 'demand'
+      const level = levelOf(item.reason, item.detail)
       const choices = session.choices.filter(
         (choice) => ON_AN_ITEM.includes(choice.action) && !cards.some((card) => isOnCard(choice, card)),
       )
       needs.push({ key: `${id}/item`, session, level, at: item.raisedAt, choices, kind: 'item', item })
     }
     for (const card of cards) {
-      // A newer daemon may raise a kind that this client does not know.
-      const level = CARD_KINDS[card.kind] ?? 'demand'
+      const level = levelOf(card.kind)
       const choices = session.choices.filter((choice) => isOnCard(choice, card))
       needs.push({ key: `${id}/card/${card.id}`, session, level, at: card.raisedAt, choices, kind: 'card', card })
     }
