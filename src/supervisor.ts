@@ -73,6 +73,8 @@ export interface InternalOptions extends SupervisorOptions {
   extensions?: (core: Core) => Extension[]
   /** In place of the data folder's own. */
   store?: Store
+  /** In place of this process's folder and environment. It is read afresh for each session. */
+  defaults?: Ports['defaults']
   newId?: () => string
   overrides?: Partial<Settings>
   onProblem?: (text: string) => void
@@ -116,7 +118,7 @@ export async function openSupervisor(options: InternalOptions): Promise<Supervis
     gate: options.gate,
     secondOpinion: (current) => options.secondOpinion ?? configuredOpinion(current, process.env),
     saveSettings: (change) => options.saveSettings?.(change),
-    defaults: { cwd: '.', env },
+    defaults: options.defaults ?? { cwd: '.', env },
     findFolder,
     findNewFile,
     newId: options.newId,

@@ -88,6 +88,12 @@ export interface Core {
   createAttached(session: { engine: string; cwd: string; conversationId: string; pid?: number }): Promise<string>
   /** Resolves after the commit. Rejects if the session refuses the event or the store fails. */
   dispatch(id: string, event: SessionEvent): Promise<Committed>
+  /** Commits an event ahead of what the session's engine has yet to report, and tries until the store takes it. */
+  insist(id: string, event: SessionEvent): Promise<Committed>
+  /** Hears of each commit that fails. */
+  onStoreFailure(listener: (error: Error) => void): () => void
+  /** Ends a session's processes as Stop does, and commits nothing. */
+  endProcesses(id: string): Promise<void>
   /** Takes events as if the session's engine had reported them. It retries a failed commit, and never rejects. */
   report(id: string, events: EngineEvent[]): Promise<void>
   /** Resolves when a session's engine has been given all that is committed for it. */

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer'
 import type { Readable } from 'node:stream'
 import { BideError } from '../actors/contract/bide-error.js'
 import { decodeText } from '../io/files.js'
@@ -66,7 +67,7 @@ interface Limit {
   cure: string
 }
 
-/** All the text of a stream. It stops reading at the limit. */
+/** All the text of a stream. It stops reading at the limit, and refuses what would come out garbled. */
 export async function readWhole(stream: Readable, { maxMb, what, cure }: Limit): Promise<string> {
   const chunks: Buffer[] = []
   let bytes = 0
@@ -75,5 +76,14 @@ export async function readWhole(stream: Readable, { maxMb, what, cure }: Limit):
     if (bytes > maxMb * 2 ** 20) throw new BideError('too_large', `${what} is over ${maxMb} MB; ${cure}.`)
     chunks.push(chunk)
   }
-  return decodeText(Buffer.concat(chunks))
+  const all = Buffer.concat(chunks)
+  const text = decodeText(all)
+  const isUtf16 = ['fffe', 'feff'].includes(all.toString('hex', 0, 2))
+  if (isUtf16 ? text.includes('\0') : all.includes(0))
+    throw usageError(
+      `${what} is binary data, not UTF-8 text; name the file in a message, or for a picture use \`bide send --image\`.`,
+    )
+  if (!isUtf16 && !isUtf8(all))
+    throw usageError(`${what} is not UTF-8 text; convert it first, as with \`iconv -f latin1 -t utf-8\`.`)
+  return text
 }

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { BideError } from '../actors/contract/bide-error.js'
 import { asksForJson, reportFailure } from './cli.js'
 import { plumbing } from './plumbing.js'
 
@@ -18,6 +19,11 @@ runCommandLine(args).catch((error: unknown) => (process.exitCode = fail(error)))
 
 /** Runs one command line. A command sets `process.exitCode`, or throws. */
 async function runCommandLine(args: string[]): Promise<void> {
+  if (process.platform === 'win32')
+    throw new BideError(
+      'unsupported',
+      'On Windows, use WSL: run `wsl --install`, and install Bide and your agent inside it.',
+    )
   const [first = '', ...rest] = args
   if (Object.hasOwn(plumbing, first)) return plumbing[first]?.(rest)
   const { buildProgram } = await import('./program.js')

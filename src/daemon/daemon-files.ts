@@ -1,5 +1,16 @@
-import { randomBytes } from 'node:crypto'
-import { appendFileSync, chmodSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs'
+import { createHash, randomBytes } from 'node:crypto'
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  lstatSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs'
+import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Settings } from '../actors/contract/settings.js'
@@ -15,6 +26,8 @@ export interface DaemonPlan {
   listen?: string
   /** The settings from flags and variables, which outrank the config file. */
   overrides: Partial<Settings>
+  /** The command that started it came for something else, so its variables are not meant for every session. */
+  incidental?: boolean
   fleet?: FleetOptions
 }
 
@@ -29,11 +42,36 @@ export interface Address extends DaemonPlan {
 const ADDRESS_FILE = 'daemon.json'
 const TOKEN_FILE = 'token'
 
+/** A copy of the address and the token outside the data folder, by which a daemon is found once that has been removed. */
+function spareFile(dataDir: string): string {
+  const name = createHash('sha256').update(dataDir).digest('hex').slice(0, 16)
+  return join(tmpdir(), `bide-daemon-${process.getuid?.()}-${name}.json`)
+}
+
+function readSpare(dataDir: string): { address?: Address; token?: string } {
+  try {
+    const file = spareFile(dataDir)
+    // Anybody can make a file there.
+    return lstatSync(file).uid === process.getuid?.() ? { ...JSON.parse(readFileSync(file, 'utf8')) } : {}
+  } catch {
+    return {}
+  }
+}
+
 /** Nothing in the file is precious, so a damaged one counts as none. */
 export function readAddress(dataDir: string): Address | undefined {
   try {
-    const address: Address = JSON.parse(readFileSync(join(dataDir, ADDRESS_FILE), 'utf8'))
+    const file = join(dataDir, ADDRESS_FILE)
+    const address: Address = existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : readSpare(dataDir).address
     return URL.canParse(address.url) && Number.isInteger(address.port) ? address : undefined
+  } catch {
+    return undefined
+  }
+}
+
+function readKeptToken(dataDir: string): string | undefined {
+  try {
+    return readFileSync(join(dataDir, TOKEN_FILE), 'utf8').trim()
   } catch {
     return undefined
   }
@@ -41,22 +79,52 @@ export function readAddress(dataDir: string): Address | undefined {
 
 /** Empty if there is none. */
 export function readToken(dataDir: string): string {
-  try {
-    return readFileSync(join(dataDir, TOKEN_FILE), 'utf8').trim()
-  } catch {
-    return ''
-  }
+  return readKeptToken(dataDir) ?? readSpare(dataDir).token ?? ''
 }
 
 export function publishAddress(dataDir: string, address: Address): void {
-  inDataFolder(dataDir, () => replaceFile(join(dataDir, ADDRESS_FILE), `${JSON.stringify(address)}\n`))
+  const [file, text] = [join(dataDir, ADDRESS_FILE), `${JSON.stringify(address)}\n`]
+  inDataFolder(dataDir, () => {
+    try {
+      replaceFile(file, text)
+    } catch (error) {
+      if (!existsSync(file)) throw error
+      // Stop needs a daemon, and on a full disk the old file's block is the only room.
+      writeFileSync(file, text.padEnd(statSync(file).size), { flag: 'r+' })
+    }
+  })
+  try {
+    const { url, port, pid, transient } = address
+    const spare = { address: { url, port, pid, transient, overrides: {} }, token: readToken(dataDir) }
+    rmSync(spareFile(dataDir), { force: true })
+    writeFileSync(spareFile(dataDir), JSON.stringify(spare), { flag: 'wx', mode: 0o600 })
+  } catch {
+    // The daemon works without it.
+  }
+}
+
+export function withdrawAddress(dataDir: string): void {
+  if (readSpare(dataDir).address?.pid === process.pid) rmSync(spareFile(dataDir), { force: true })
+}
+
+/** More than a daemon writes as it takes up a session. */
+const ROOM_BYTES = 256 * 1024
+
+/** Throws, with the cause, unless a daemon could do its work in this folder. */
+export function assertRoom(dataDir: string): void {
+  const file = join(dataDir, `room.${process.pid}.tmp`)
+  try {
+    inDataFolder(dataDir, () => writeFileSync(file, randomBytes(ROOM_BYTES)))
+  } finally {
+    if (existsSync(file)) rmSync(file)
+  }
 }
 
 /** The data folder's token, made on first use. One that is too short to be safe is replaced. */
 export function keepToken(dataDir: string): string {
   const file = join(dataDir, TOKEN_FILE)
   inDataFolder(dataDir, () => {
-    if (!/^[\w-]{32,}$/.test(readToken(dataDir))) replaceFile(file, `${randomBytes(32).toString('hex')}\n`)
+    if (!/^[\w-]{32,}$/.test(readKeptToken(dataDir) ?? '')) replaceFile(file, `${randomBytes(32).toString('hex')}\n`)
     chmodSync(file, 0o600)
   })
   return readToken(dataDir)

@@ -1,3 +1,4 @@
+import { watchFile } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { z } from 'zod'
@@ -6,11 +7,13 @@ import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Params } from '../actors/contract/params.js'
 import type { Guest } from '../actors/contract/phone.js'
 import type { Committed } from '../actors/extension.js'
+import { removalOf, storeMark } from '../io/store/open-data-folder.js'
 import type { Peer } from '../ui-bridge/server/bridge-options.js'
 import type { Bridge } from '../ui-bridge/server/serve-bridge.js'
 import {
   type Address,
   appendToLog,
+  assertRoom,
   type DaemonPlan,
   forgetStandingPlan,
   keepStandingPlan,
@@ -18,8 +21,10 @@ import {
   publishAddress,
   readAddress,
   readStandingPlan,
+  withdrawAddress,
 } from './daemon-files.js'
 import { AT_WORK_TAGS, COMMAND_CLIENT, type DaemonMethods } from './find-daemon.js'
+import { lentEnvironment } from './lent-environment.js'
 import { listenOnPort, type Opened, openForDaemon } from './open-daemon.js'
 import { Tenancy } from './tenancy.js'
 import { readVersion } from './version.js'
@@ -29,8 +34,18 @@ const CONSOLE_DIR = fileURLToPath(new URL('../console/', import.meta.url))
 /** How long a transient daemon waits for a run's last notification or report to go out. No later one may come. */
 const LAST_EFFECTS_MS = 5000
 
-const argument = z.object({ session: z.string().optional(), all: z.boolean().optional() })
-const renewal = z.object({ session: z.string().regex(/^[\w-]{1,100}$/), env: z.record(z.string(), z.string()) })
+const REMOVAL_LOOK_MS = 2000
+
+const REMOVED = 'Its data folder had been removed, so no daemon could pick up its agents: their processes are ended.'
+const UNRECORDED = "The sessions' processes are ended. The disk had no room to record that, so the next daemon will."
+
+const argument = z.object({
+  session: z.string().optional(),
+  all: z.boolean().optional(),
+  pid: z.int().min(2).optional(),
+})
+const adoption = z.object({ env: z.record(z.string(), z.string()) })
+const renewal = adoption.extend({ session: z.string().regex(/^[\w-]{1,100}$/) })
 
 interface Company {
   /** The command that started a daemon in the background. It counts as a client. */
@@ -48,9 +63,10 @@ type Methods = {
  * SIGINT, when it is told to, or if it is transient when its last client has gone.
  */
 export async function hostDaemon(dataDir: string, plan: DaemonPlan, company: Company): Promise<Address> {
-  const opened = await openForDaemon(dataDir, plan)
+  const defaults = plan.incidental ? { cwd: '.', env: lentEnvironment(process.env) } : undefined
+  const opened = await openForDaemon(dataDir, plan, defaults)
   try {
-    return await new Host(dataDir, plan, opened).start(company)
+    return await new Host(dataDir, plan, opened, defaults).start(company)
   } catch (error) {
     await opened.supervisor.close()
     throw error
@@ -66,12 +82,17 @@ class Host {
     suspend: (session) => this.#suspend(session),
     onEmpty: () => this.#plan.transient && this.#stop('its last client has gone'),
   })
+  /** What a session gets that names no environment. Without it, that is the daemon's own. */
+  readonly #lent: { env: Record<string, string> } | undefined
+  readonly #removal: () => BideError | undefined
   #bridge: Bridge | undefined
   #waking: Promise<void> | undefined
   #staying: Promise<void> | undefined
   #stopping = false
 
-  constructor(dataDir: string, plan: DaemonPlan, opened: Opened) {
+  constructor(dataDir: string, plan: DaemonPlan, opened: Opened, lent: { env: Record<string, string> } | undefined) {
+    this.#lent = lent
+    this.#removal = removalOf(dataDir)
     this.#dataDir = dataDir
     this.#plan = { ...plan }
     this.#opened = opened
@@ -100,6 +121,9 @@ class Host {
     try {
       for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => this.#stop(signal))
       process.on('uncaughtExceptionMonitor', (error) => this.#log(`crashed: ${error.stack}`))
+      watchFile(storeMark(this.#dataDir), { interval: REMOVAL_LOOK_MS, persistent: false }, () =>
+        this.#noteRemoval(tell),
+      )
       if (transient) this.#opened.core.onCommit((committed) => this.#stayIfSetToWork(committed))
       else await this.#wake()
       await this.#opened.fleet?.join((text) => {
@@ -117,7 +141,17 @@ class Host {
     }
   }
 
+  /** The agents' output went with the folder, so their questions would go unseen if nobody were told. */
+  #noteRemoval(tell?: Company['tell']): void {
+    const removal = this.#removal()
+    if (!removal) return
+    this.#opened.core.problem(removal.message)
+    tell?.(removal.message)
+    if (this.#plan.transient) this.#stop('its data folder was removed')
+  }
+
   #admit(peer: Peer, client: string | undefined): void {
+    this.#noteRemoval()
     if (this.#stopping) throw new BideError('closed', 'The daemon is stopping; try again.')
     // A console tab that reconnected here would keep this daemon alive, and show holds whose timers do not run.
     if (this.#plan.transient && client !== COMMAND_CLIENT) {
@@ -134,8 +168,13 @@ class Host {
         if (session === undefined || !this.#tenancy.isLeased((await bide.get({ session })).id)) await this.#stay()
         return null
       },
+      'daemon.adopt': async (params) => {
+        if (this.#lent) this.#lent.env = adoption.parse(params).env
+        return null
+      },
       'daemon.lease': async (params, peer) => {
-        const { id } = await this.#tenancy.lease(peer, bide.get({ session: argument.parse(params).session ?? '' }))
+        const { session = '', pid } = argument.parse(params)
+        const { id } = await this.#tenancy.lease(peer, bide.get({ session }), pid)
         // A dormant supervisor takes a session up at its first event, and this one changes nothing.
         await this.#opened.core.dispatch(id, { type: 'user.configure' })
         return null
@@ -160,9 +199,10 @@ class Host {
         return { exiting: this.#stopping ? process.pid : null }
       },
       'daemon.stop': async (params) => {
-        if (argument.parse(params).all) await this.#stopSessions()
+        const unrecorded = argument.parse(params).all ? await this.#stopSessions() : undefined
         this.#stop('asked to')
-        return { exiting: process.pid }
+        const trouble = this.#removal() ? REMOVED : unrecorded
+        return { exiting: process.pid, ...(trouble && { trouble }) }
       },
     }
   }
@@ -175,6 +215,7 @@ class Host {
   }
 
   async #stay(): Promise<void> {
+    if (this.#plan.transient) assertRoom(this.#dataDir)
     this.#plan.transient = false
     await this.#wake()
     const standing = readStandingPlan(this.#dataDir)
@@ -209,13 +250,16 @@ class Host {
   }
 
   /** Inbox items are kept, so that stopping hides no question. A session that Bide only watches is not its to end. */
-  async #stopSessions(): Promise<void> {
+  async #stopSessions(): Promise<typeof UNRECORDED | undefined> {
     const { core } = this.#opened
     const tags = ['live', ...AT_WORK_TAGS] as const
     const ids = [...new Set(tags.flatMap((tag) => [...core.tagged(tag)]))].filter(
       (id) => core.view(id)?.control === 'bide',
     )
-    await Promise.all(ids.map((session) => this.#bide.stop({ session, keepInbox: true })))
+    const stops = await Promise.allSettled(ids.map((session) => this.#bide.stop({ session, keepInbox: true })))
+    const failures: unknown[] = stops.flatMap((stop) => (stop.status === 'rejected' ? stop.reason : []))
+    for (const error of failures) if (!(error instanceof BideError && error.code === 'store_failed')) throw error
+    return failures.length > 0 ? UNRECORDED : undefined
   }
 
   #lastEffects(): Promise<void> {
@@ -229,8 +273,10 @@ class Host {
     setImmediate(async () => {
       if (!this.#plan.transient) forgetStandingPlan(this.#dataDir)
       await this.#bridge?.close()
+      if (this.#removal()) await this.#stopSessions().catch(() => {})
       if (this.#plan.transient) await this.#lastEffects()
       await this.#bide.close()
+      withdrawAddress(this.#dataDir)
       this.#log(`stopped: ${reason}`)
       process.exit()
     })

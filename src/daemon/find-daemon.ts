@@ -4,6 +4,7 @@ import { AT_WORK } from '../actors/contract/at-work.js'
 import { BideError } from '../actors/contract/bide-error.js'
 import type { Params } from '../actors/contract/params.js'
 import type { Settings } from '../actors/contract/settings.js'
+import { platform } from '../io/platform.js'
 import { Channel } from '../ui-bridge/client/channel.js'
 import { type Client, clientOf } from '../ui-bridge/client/client-of.js'
 import { NO_ANSWER, type SocketClass } from '../ui-bridge/client/open-link.js'
@@ -16,12 +17,20 @@ export const AT_WORK_TAGS = AT_WORK.map((status) => `status:${status}` as const)
 /** What the `bide` command calls itself on the bridge. */
 export const COMMAND_CLIENT = 'bide'
 
+interface Stopped {
+  exiting: number
+  /** What became of the sessions, if that is not what was asked for. */
+  trouble?: string
+}
+
 /** What the `bide` command may ask of a daemon, beside the published actions. */
 export interface DaemonMethods {
   /** Makes a transient daemon a lasting one, unless it is only wanted for a session that a run has leased. */
   'daemon.keep': { params: { session?: string }; result: null }
-  /** When the caller has gone, the session's processes are ended. */
-  'daemon.lease': { params: { session: string }; result: null }
+  /** Gives the caller's environment to the sessions that name none, unless the daemon was started for its own sake. */
+  'daemon.adopt': { params: { env: Record<string, string> }; result: null }
+  /** When the caller has gone, the session's processes are ended. With its `pid`, a lost connection does not count. */
+  'daemon.lease': { params: { session: string; pid?: number }; result: null }
   /** `create` and `daemon.lease` in one step, so that no instant is left in which the caller's death leaks an agent. */
   'daemon.createLeased': { params: Params<'create'>; result: Results['create'] }
   /** Gives a session, named by its id, these variables from its engine's next start. */
@@ -31,7 +40,7 @@ export interface DaemonMethods {
   /** Ends the caller's leases. If that makes the daemon exit, the result has its pid. */
   'daemon.leave': { params: object; result: { exiting: number | null } }
   /** This one must stay as it is in every version, because it is the cure for a mismatch. */
-  'daemon.stop': { params: { all?: boolean }; result: { exiting: number } }
+  'daemon.stop': { params: { all?: boolean }; result: Stopped }
 }
 
 /** A connection to the daemon of a data folder. */
@@ -46,6 +55,8 @@ export interface Daemon {
     method: Name,
     params: DaemonMethods[Name]['params'],
   ): Promise<DaemonMethods[Name]['result']>
+  /** Has requests wait for a daemon that is there and does not answer, until `signal` aborts. */
+  outwaitStalls(signal: AbortSignal): void
   /** Ends this client's leases and closes it. If a transient daemon then exits, it waits for that. */
   leave(options?: { leased: boolean }): Promise<void>
 }
@@ -57,8 +68,10 @@ export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): 
   const address = (): Address => readAddress(dataDir) ?? first
   const Socket = (await import('ws')).WebSocket as SocketClass
   const locate = (): { url: string; token: string } => ({ url: address().url, token: readToken(dataDir) })
+  let patience: AbortSignal | undefined
   const channel = new Channel({
     locate,
+    waitsOn: (error) => isStall(error) && patience?.aborted === false,
     Socket,
     client: COMMAND_CLIENT,
     protocol: anyVersion ? undefined : PROTOCOL_VERSION,
@@ -81,17 +94,27 @@ export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): 
     channel.close()
     if (answer?.exiting) await waitForExit(answer.exiting)
   }
-  return { bide: clientOf(channel, welcome), version: welcome.version, address, ask, leave }
+  return {
+    bide: clientOf(channel, welcome),
+    version: welcome.version,
+    address,
+    ask,
+    leave,
+    outwaitStalls: (signal) => void (patience = signal),
+  }
 }
+
+export const isStall = (error: unknown): boolean => error instanceof BideError && error.cause === NO_ANSWER
 
 /** A daemon that refuses the connection has gone or is going. One that is there but of no use is an error. */
 function absent(error: unknown, { pid }: Address): undefined {
   if (!(error instanceof BideError) || error.code === 'version_mismatch') throw error
-  if (error.code !== 'unauthorized' && error.cause !== NO_ANSWER) return undefined
+  if (error.code !== 'unauthorized' && !isStall(error)) return undefined
   const cause = error.code === 'unauthorized' ? "does not take the data folder's token" : 'does not answer'
   throw new BideError(
     error.code,
     `The daemon (pid ${pid}) ${cause}; end that process, which leaves the agents running.`,
+    { cause: error.cause },
   )
 }
 
@@ -103,11 +126,11 @@ export async function reachDaemon(dataDir: string, ownSettings?: () => Promise<P
   return (await dialDaemon(dataDir)) ?? (await import('./start-daemon.js')).startTransient(dataDir, ownSettings)
 }
 
-/** Resolves with the daemon's pid once it has exited. Its agents go on, unless `all` is set. */
-export async function stopDaemon(daemon: Daemon, all = false): Promise<number> {
-  const { exiting } = await daemon.ask('daemon.stop', { all }).finally(() => daemon.bide.close())
-  await waitForExit(exiting)
-  return exiting
+/** Resolves once the daemon has exited. Its agents go on, unless `all` is set. */
+export async function stopDaemon(daemon: Daemon, all = false): Promise<Stopped> {
+  const stopped = await daemon.ask('daemon.stop', { all }).finally(() => daemon.bide.close())
+  await waitForExit(stopped.exiting)
+  return stopped
 }
 
 const EXIT_WITHIN_MS = 30_000
@@ -129,7 +152,7 @@ export function isAlive(pid: number | undefined): boolean {
   try {
     process.kill(pid, 0)
     // In a container whose first process reaps nothing, a daemon that has exited stays a zombie.
-    return process.platform !== 'linux' || !/\) [ZX] [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1'))
+    return !platform.hasProc || !/\) [ZX] [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1'))
   } catch {
     return false
   }

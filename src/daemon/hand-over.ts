@@ -1,6 +1,6 @@
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Settings } from '../actors/contract/settings.js'
-import { readStandingPlan, type StandingPlan } from './daemon-files.js'
+import { assertRoom, readStandingPlan, type StandingPlan } from './daemon-files.js'
 import { type Daemon, dialDaemon, stopDaemon } from './find-daemon.js'
 import { spawnDaemon } from './start-daemon.js'
 import { withStartLock } from './start-lock.js'
@@ -19,14 +19,31 @@ export function handOver<Result>(dataDir: string, { start, ifLasting }: Successi
     const standing = readStandingPlan(dataDir)
     const running = await dialDaemon(dataDir, { anyVersion: !ifLasting })
     if (running && ifLasting && !running.address().transient) return ifLasting(running)
+    try {
+      assertRoom(dataDir)
+    } catch (error) {
+      // A daemon that works is not given up for one that could not start.
+      await running?.leave()
+      throw error
+    }
     if (running) await stopDaemon(running)
     return start(standing)
   })
 }
 
 /** Starts a lasting daemon with the flags of the last one, and on top of its settings these. */
-export function succeed(dataDir: string, standing: StandingPlan, overrides: Partial<Settings>): Promise<Daemon> {
-  return spawnDaemon(dataDir, { ...standing, transient: false, overrides: { ...standing.overrides, ...overrides } })
+export function succeed(
+  dataDir: string,
+  standing: StandingPlan,
+  overrides: Partial<Settings>,
+  incidental = false,
+): Promise<Daemon> {
+  return spawnDaemon(dataDir, {
+    ...standing,
+    transient: false,
+    incidental,
+    overrides: { ...standing.overrides, ...overrides },
+  })
 }
 
 /**
@@ -43,7 +60,7 @@ export async function reviveDaemon(
   if (listen === undefined && fleet === undefined) return undefined
   const overrides = await ownSettings()
   async function start(): Promise<Daemon> {
-    const daemon = await succeed(dataDir, crashed, overrides).catch((cause: unknown) => {
+    const daemon = await succeed(dataDir, crashed, overrides, true).catch((cause: unknown) => {
       const code = cause instanceof BideError ? cause.code : 'internal'
       const cure = 'Those are the flags of a daemon that crashed; `bide daemon stop` forgets them.'
       throw new BideError(code, `${messageOf(cause)} ${cure}`, { cause })

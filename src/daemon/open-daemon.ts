@@ -29,7 +29,11 @@ async function openerFor({ fleet }: DaemonPlan): Promise<(options: InternalOptio
 }
 
 /** Opens the supervisor of a daemon. It is dormant, so that a daemon that cannot listen has woken nothing. */
-export async function openForDaemon(dataDir: string, plan: DaemonPlan): Promise<Opened> {
+export async function openForDaemon(
+  dataDir: string,
+  plan: DaemonPlan,
+  defaults: InternalOptions['defaults'],
+): Promise<Opened> {
   const open = await openerFor(plan)
   const configFile = findConfigFile()
   const { stored } = loadSettings({ env: { BIDE_CONFIG: configFile } })
@@ -39,6 +43,7 @@ export async function openForDaemon(dataDir: string, plan: DaemonPlan): Promise<
     try {
       return await open({
         dataDir,
+        defaults,
         dormant: true,
         engines: [...defaultEngines(), demoEngine()],
         onProblem: (text) => appendToLog(dataDir, text),

@@ -21,7 +21,7 @@ const START_WITHIN_MS = 100_000
 export function startTransient(dataDir: string, ownSettings?: () => Promise<Partial<Settings>>): Promise<Daemon> {
   const start = async (): Promise<Daemon> => {
     const overrides = { ...readStandingPlan(dataDir).overrides, ...(await ownSettings?.()) }
-    return spawnDaemon(dataDir, { transient: true, overrides })
+    return spawnDaemon(dataDir, { transient: true, incidental: true, overrides })
   }
   return withStartLock(dataDir, async () => (await dialDaemon(dataDir)) ?? start())
 }

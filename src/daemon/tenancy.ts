@@ -1,5 +1,9 @@
+import { setTimeout as delay } from 'node:timers/promises'
 import { BideError } from '../actors/contract/bide-error.js'
 import type { Peer } from '../ui-bridge/server/bridge-options.js'
+import { isAlive } from './find-daemon.js'
+
+const LOOK_EVERY_MS = 50
 
 interface TenancyOptions {
   /** Ends a session's processes, and never rejects. */
@@ -14,6 +18,7 @@ export class Tenancy {
   /** Each client, with the leases that it is still taking. */
   readonly #tenants = new Map<Peer, Promise<unknown>[]>()
   readonly #leases = new Map<string, Peer>()
+  readonly #pids = new WeakMap<Peer, number>()
   readonly #leaving = new WeakMap<Peer, Promise<void>>()
 
   constructor(options: TenancyOptions) {
@@ -22,8 +27,8 @@ export class Tenancy {
 
   enter(peer: Peer): void {
     this.#tenants.set(peer, [])
-    if (peer.gone.aborted) void this.leave(peer)
-    else peer.gone.addEventListener('abort', () => void this.leave(peer))
+    if (peer.gone.aborted) void this.#lose(peer)
+    else peer.gone.addEventListener('abort', () => void this.#lose(peer))
   }
 
   isLeased(id: string): boolean {
@@ -31,10 +36,18 @@ export class Tenancy {
   }
 
   /** Leases the session that `finding` gives, also if the client goes while it is being made. */
-  lease<Session extends { id: string; name: string }>(peer: Peer, finding: Promise<Session>): Promise<Session> {
+  lease<Session extends { id: string; name: string }>(
+    peer: Peer,
+    finding: Promise<Session>,
+    pid?: number,
+  ): Promise<Session> {
+    if (pid !== undefined) this.#pids.set(peer, pid)
     const leasing = finding.then(async (session) => {
       const holder = this.#leases.get(session.id)
-      if (holder && holder !== peer) await this.#leaving.get(holder)
+      const isBack = holder && pid !== undefined && this.#pids.get(holder) === pid && !this.#leaving.has(holder)
+      if (isBack) this.#leases.delete(session.id)
+      else if (holder?.gone.aborted && !isAlive(this.#pids.get(holder))) await this.leave(holder)
+      else if (holder && holder !== peer) await this.#leaving.get(holder)
       if ((this.#leases.get(session.id) ?? peer) !== peer) {
         const cure = 'let that one end, or use `bide send`'
         throw new BideError('refused', `Another \`bide run\` is following ${session.name}; ${cure}.`)
@@ -51,6 +64,13 @@ export class Tenancy {
     const leaving = this.#leaving.get(peer) ?? this.#release(peer)
     this.#leaving.set(peer, leaving)
     return leaving
+  }
+
+  /** A client gives up its connection to a daemon that stalls, so only the end of its process proves that it has gone. */
+  async #lose(peer: Peer): Promise<void> {
+    const mayReturn = (): boolean => [...this.#leases.values()].includes(peer) && isAlive(this.#pids.get(peer))
+    while (mayReturn()) await delay(LOOK_EVERY_MS)
+    await this.leave(peer)
   }
 
   async #release(peer: Peer): Promise<void> {

@@ -26,3 +26,7 @@ export const HOLD_KINDS = {
 } satisfies Record<string, HoldRule>
 
 export type HoldKind = keyof typeof HOLD_KINDS
+
+/** Its end says that the agent was silent, which a machine that slept cannot know. The others end at a time. */
+export const measuresSilence = (kind: HoldKind): boolean =>
+  HOLD_KINDS[kind].slides && HOLD_KINDS[kind].owed !== 'checkIn'

@@ -1,4 +1,5 @@
 import { messageOf } from '../actors/contract/bide-error.js'
+import type { EngineLaunch } from '../actors/contract/engine.js'
 import type { CommandView } from '../actors/contract/views.js'
 import type { Committed, Core } from '../actors/extension.js'
 import type { SessionEvent } from '../machines/session/events.js'
@@ -9,6 +10,15 @@ import { jobEvents, wholeJob } from './job-events.js'
 import { surroundingsIn } from './process-table.js'
 import { SWEEP_MS, Sweeper } from './sweeper.js'
 import { watchActors, type WatchActors } from './watch-actors.js'
+
+/** Stop must work without it, as when the data folder has gone. */
+export function launchIfReadable(core: Core, sessionId: string): EngineLaunch | undefined {
+  try {
+    return core.launch(sessionId)
+  } catch {
+    return undefined
+  }
+}
 
 /** Tells the tracker of a session's engine process. */
 function noteEngine(core: Core, tracker: CommandTracker, session: Session, pid: number): Promise<void> {
@@ -164,7 +174,7 @@ export class CommandCoordinator {
 
   #attemptEnd(sessionId: string, end: (surroundings: string[]) => Promise<number[]>): Promise<void> {
     return this.#attempt(async () => {
-      const survivors = await end(surroundingsIn(this.core.launch(sessionId).env))
+      const survivors = await end(surroundingsIn(launchIfReadable(this.core, sessionId)?.env ?? {}))
       if (survivors.length > 0) throw new Error(`process ${survivors.join(', ')} of session ${sessionId} would not end`)
     })
   }

@@ -4,6 +4,7 @@ import type { Core } from '../actors/extension.js'
 import type { CommandWatchEffect } from '../machines/command-watch-types.js'
 import type { CommandTracker, StopResult } from './command-tracker.js'
 import type { Sweeper } from './sweeper.js'
+import { isStoreFailure } from './unrecorded-stops.js'
 import type { WatchActors } from './watch-actors.js'
 
 type Stopped = Results['stopCommand']
@@ -12,8 +13,6 @@ type Notices = Extract<CommandWatchEffect, { type: 'agent.tell' }>[]
 const MAX_STOPS_PER_MINUTE = 10
 const MAX_PIDS_NAMED = 10
 const GONE: Stopped = { outcome: 'gone', text: 'The command had already ended, so nothing was signalled.' }
-
-const isStoreFailure = (error: unknown): boolean => error instanceof BideError && error.code === 'store_failed'
 
 function describeRemains({ spared, survivorPids }: StopResult): string {
   return [

@@ -5,7 +5,7 @@ import { endLeftovers } from '../io/engines/process/end-leftovers.js'
 import { PROCESS_LIMITS } from '../io/engines/process/process-limits.js'
 import { platform } from '../io/platform.js'
 import { steadyClock } from '../io/system-clock.js'
-import { CommandCoordinator } from './command-coordinator.js'
+import { CommandCoordinator, launchIfReadable } from './command-coordinator.js'
 import { longRunnerLog } from './long-runner-log.js'
 import { onlyInherits } from './ownership.js'
 import { portableTable } from './portable-table.js'
@@ -13,6 +13,7 @@ import { procTable } from './proc-table.js'
 import type { ProcessTable } from './process-table.js'
 import { ProcessTracker } from './process-tracker.js'
 import { sessionShelf, shelfKey } from './session-processes.js'
+import { unrecordedStops } from './unrecorded-stops.js'
 
 export function systemTable(): ProcessTable {
   return platform.hasProc && existsSync('/proc/self/stat') ? procTable(steadyClock()) : portableTable(steadyClock())
@@ -29,6 +30,7 @@ export function commandWatch(core: Core, processTable: ProcessTable = systemTabl
   )
   const log = longRunnerLog(core.dataDir)
   const coordinator = new CommandCoordinator(core, new ProcessTracker(processTable, shelf), log)
+  const stops = unrecordedStops(core)
   return {
     actions: {
       commands: ({ session }) => coordinator.commands(session === undefined ? undefined : core.resolve(session)),
@@ -36,7 +38,11 @@ export function commandWatch(core: Core, processTable: ProcessTable = systemTabl
       fullCheckCost: () => log.fullCheckCost(),
     },
     forget: (sessionId) => log.forget(sessionId),
-    start: () => coordinator.start(),
+    around: stops.around,
+    start() {
+      coordinator.start()
+      return stops.start()
+    },
     close: () => coordinator.close(),
     beforeTurnEnd: (sessionId) => coordinator.beforeTurnEnd(sessionId),
     writesFor: (id, view) => (view ? [] : [{ key: shelfKey(id), value: null }]),
@@ -48,7 +54,8 @@ export function commandWatch(core: Core, processTable: ProcessTable = systemTabl
       coordinator.endProcesses(sessionId, async () => {
         await closeEngine()
         // An engine that was spawned just before a crash has no checkpoint, so only its files tell of it.
-        await endLeftovers(core.launch(sessionId), PROCESS_LIMITS.graceMs)
+        const launch = launchIfReadable(core, sessionId)
+        if (launch) await endLeftovers(launch, PROCESS_LIMITS.graceMs)
       }),
   }
 }

@@ -81,6 +81,12 @@ function coreOf(host: Host, call: Core['call']): Core {
     dataDir: ports.dataDir,
     call,
     dispatch: (id, event) => sessions.dispatch(id, event),
+    insist: (id, event) => sessions.dispatchAwake(id, event, { persistent: true }),
+    onStoreFailure: (listener) => host.ledger.failures.add(listener),
+    async endProcesses(id) {
+      for (const extension of host.extensions) await extension.endCommands?.(id)
+      for (const extension of host.extensions) await extension.endProcesses?.(id, async () => {})
+    },
     isAwake: (id) => waker.isAwake(id),
     settings: (id) => sessions.settingsOf(id === undefined ? undefined : directory.context(id)),
     resolve: (session) => directory.resolve(session),

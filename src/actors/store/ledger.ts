@@ -1,5 +1,6 @@
 import { BideError, closedError, messageOf } from '../contract/bide-error.js'
 import type { Key, Store, Write } from '../contract/ports.js'
+import { Listeners } from '../host/listeners.js'
 import type { Work } from '../host/work.js'
 import { keys } from './keys.js'
 
@@ -21,12 +22,14 @@ export function erase(key: Key): Write {
 }
 
 function storeFailed(cause: unknown): BideError {
+  if (cause instanceof BideError && cause.code === 'store_failed') return cause
   const message = `Bide could not write to its data folder (${messageOf(cause)}); free some disk space, then try again.`
   return new BideError('store_failed', message, { cause })
 }
 
 /** The store as the actors use it: JSON records, coded errors, and damage that is set aside instead of thrown. */
 export class Ledger {
+  readonly failures = new Listeners<BideError>((error) => this.#host.problem(messageOf(error)))
   readonly #host: LedgerHost
   #owed: Write[] = []
   /** Of the last commit. */
@@ -64,6 +67,7 @@ export class Ledger {
       this.#owed.unshift(...owed)
       const failure = storeFailed(cause)
       this.#setFailure(failure)
+      this.failures.emit(failure)
       throw failure
     }
   }

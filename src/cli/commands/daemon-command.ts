@@ -7,7 +7,7 @@ import { parseWholeNumber } from '../arguments.js'
 import type { Cli } from '../cli.js'
 import type { Define } from '../registry.js'
 import { formatBytes, formatDuration, oneLine, plainText } from '../text/terminal-text.js'
-import { withDaemon } from '../with-daemon.js'
+import { callersEnvironment, withDaemon } from '../with-daemon.js'
 
 export const daemon: Define = (command, cli) => {
   command
@@ -17,7 +17,7 @@ export const daemon: Define = (command, cli) => {
   command
     .command('start')
     .description('start it in the background, unless it runs')
-    .action(() => withDaemon(cli, 'wake', async (_, running) => printRunning(cli, running.address())))
+    .action(() => start(cli).then((address) => printRunning(cli, address)))
   command
     .command('stop')
     .description('stop it, and leave the agents running')
@@ -42,6 +42,15 @@ export const daemon: Define = (command, cli) => {
     .option('-f, --follow', 'go on printing')
     .option('-n, --lines <count>', 'how many of the last lines', parseWholeNumber('--lines', 0), 100)
     .action(({ lines, follow = false }: { lines: number; follow?: boolean }) => printLog(cli, lines, follow))
+}
+
+/** These commands come for the daemon itself, so their environment is the one meant for the console's sessions. */
+function start(cli: Cli): Promise<Address> {
+  return withDaemon(cli, 'wake', async (_, running) => {
+    // A daemon of the first release has no such method.
+    await running.ask('daemon.adopt', { env: callersEnvironment(cli.dataDir) }).catch(() => {})
+    return running.address()
+  })
 }
 
 function printRunning(cli: Cli, { pid, url }: Address): void {
@@ -75,10 +84,13 @@ async function stop(cli: Cli, all: boolean): Promise<void> {
   let running = await dialDaemon(cli.dataDir, { anyVersion: true })
   // Agents outlive a daemon, so with none running there may still be some to end.
   if (all && existsSync(cli.dataDir)) running ??= await reachDaemon(cli.dataDir)
-  const pid = running ? await stopDaemon(running, all) : null
+  const { exiting: pid = null, trouble } = running ? await stopDaemon(running, all) : {}
   forgetStandingPlan(cli.dataDir)
   const agents = all ? "The sessions' processes are ended." : 'Its agents go on, and the next daemon picks them up.'
-  cli.print({ running: false, pid }, running ? `The daemon has stopped. ${agents}` : 'No daemon is running.')
+  cli.print(
+    { running: false, pid, trouble },
+    running ? `The daemon has stopped. ${trouble ?? agents}` : 'No daemon is running.',
+  )
 }
 
 async function restart(cli: Cli): Promise<void> {
@@ -90,7 +102,7 @@ async function restart(cli: Cli): Promise<void> {
 }
 
 export const open: Define = (command, cli) => {
-  command.action(() => withDaemon(cli, 'wake', async (_, daemon) => showConsole(cli, daemon.address(), true)))
+  command.action(() => start(cli).then((address) => showConsole(cli, address, true)))
 }
 
 /** Prints the address that opens the console signed in, and with `open` gives it to the desktop's browser. */

@@ -3,7 +3,9 @@ import { dirname, join } from 'node:path'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Engine, EngineCheck } from '../../actors/contract/engine.js'
 import { assertKnownEngine } from '../../actors/contract/settings.js'
+import type { Notification } from '../../actors/contract/views.js'
 import { dialDaemon, reachDaemon } from '../../daemon/find-daemon.js'
+import { findDesktop } from '../../features/attention/notifiers.js'
 import { loadSettings } from '../../io/settings/load-settings.js'
 import { findConfigFile } from '../../io/settings/places.js'
 import { defaultEngines } from '../../supervisor.js'
@@ -20,33 +22,37 @@ interface Finding extends Partial<EngineCheck> {
 }
 
 export const doctor: Define = (command, cli) => {
-  command.action(async () => {
-    const env = callersEnvironment(cli.dataDir)
-    // The acp engine has no program of its own to check.
-    const engines = await Promise.all(
-      defaultEngines()
-        .filter((engine) => engine.check)
-        .map((engine) => checkEngine(engine, env)),
-    )
-    const settings = await check('settings', checkSettings)
-    const setUp = [
-      settings,
-      await check('data', () => checkFolder(cli.dataDir)),
-      await check('daemon', () => checkDaemon(cli.dataDir)),
-      ...(await checkChannels(cli.dataDir).catch((error: unknown) => [
-        { name: 'phone', ok: false, text: messageOf(error) },
-      ])),
-    ]
-    const findings = [...engines, ...setUp]
-    const mark = ({ ok, installed }: Finding): string =>
-      ok ? cli.paint('green', 'ok') : installed === false ? cli.paint('dim', 'missing') : cli.paint('red', 'problem')
-    if (cli.json) findings.forEach((finding) => cli.print(finding, ''))
-    else cli.print(null, formatTable(findings.map((each) => [each.name, mark(each), oneLine(each.text, 500)])))
+  command
+    .option('--notify', 'also send a test notification to the desktop')
+    .action(async ({ notify }: { notify?: boolean }) => {
+      const env = callersEnvironment(cli.dataDir)
+      // The acp engine has no program of its own to check.
+      const engines = await Promise.all(
+        defaultEngines()
+          .filter((engine) => engine.check)
+          .map((engine) => checkEngine(engine, env)),
+      )
+      const settings = await check('settings', checkSettings)
+      const setUp = [
+        settings,
+        await check('data', () => checkFolder(cli.dataDir)),
+        await check('daemon', () => checkDaemon(cli.dataDir)),
+        ...(await checkDesktop(notify)),
+        ...(await checkChannels(cli.dataDir).catch((error: unknown) => [
+          { name: 'phone', ok: false, text: messageOf(error) },
+        ])),
+      ]
+      const findings = [...engines, ...setUp]
+      const mark = ({ ok, installed }: Finding): string =>
+        ok ? cli.paint('green', 'ok') : installed === false ? cli.paint('dim', 'missing') : cli.paint('red', 'problem')
+      if (cli.json) findings.forEach((finding) => cli.print(finding, ''))
+      else cli.print(null, formatTable(findings.map((each) => [each.name, mark(each), oneLine(each.text, 500)])))
 
-    const hasEngine = engines.some(({ ok }) => ok)
-    if (!hasEngine) cli.note('bide: No engine is ready; install one and log in, or try `bide demo`, which needs none.')
-    process.exitCode = !settings.ok ? 2 : hasEngine && setUp.every(({ ok }) => ok) ? 0 : 1
-  })
+      const hasEngine = engines.some(({ ok }) => ok)
+      if (!hasEngine)
+        cli.note('bide: No engine is ready; install one and log in, or try `bide demo`, which needs none.')
+      process.exitCode = !settings.ok ? 2 : hasEngine && setUp.every(({ ok }) => ok) ? 0 : 1
+    })
 }
 
 async function checkEngine(engine: Engine, env: Record<string, string>): Promise<Finding> {
@@ -91,6 +97,25 @@ async function checkFolder(dataDir: string): Promise<string> {
     })
   }
   return nearest === dataDir ? dataDir : `${dataDir}, made on first use`
+}
+
+const MAC_STEP = 'allow Script Editor under System Settings > Notifications'
+
+/** `osascript` succeeds even if macOS shows nothing, so only the user can tell whether notifications arrive. */
+async function checkDesktop(send = false): Promise<Finding[]> {
+  const desktop = findDesktop(process.platform, process.env, new AbortController().signal)
+  const isMac = process.platform === 'darwin'
+  if (!send) {
+    const text = `macOS may hide Bide's notifications until you ${MAC_STEP}; \`bide doctor --notify\` sends a test`
+    return desktop && isMac ? [{ name: 'desktop', ok: true, text }] : []
+  }
+  const sendTest = async (): Promise<string> => {
+    if (!desktop) throw new Error('This terminal has no desktop; set notifyUrl, or add a channel.')
+    const text = 'This is a test. Notifications reach you.'
+    await desktop.show({ sessionName: 'doctor', about: 'session_update', level: 'news', text } as Notification)
+    return `sent a test notification; if none showed, ${isMac ? MAC_STEP : 'see whether Do Not Disturb is on'}`
+  }
+  return [await check('desktop', sendTest)]
 }
 
 /** Asks each channel's server, and sends no message. */

@@ -18,10 +18,21 @@ export const why: Define = (command, cli) => {
       const watches = await bide.watches({ session: view.id }).catch(() => [])
       return { watches, session: view, lead: view.reportsTo && (await nameOfLead(bide, view.reportsTo)) }
     })
-    const { state, decision, waiting, jobs } = session
+    const { state, decision, waiting, jobs, costUsd, automaticCostUsd } = session
     const next = session.next.map((each) => ({ ...each, dueAt: new Date(each.dueAt).toISOString() }))
     cli.print(
-      { ...sessionRow(session), state, rule: decision?.rule ?? null, decision, waiting, jobs, watches, next },
+      {
+        ...sessionRow(session),
+        state,
+        rule: decision?.rule ?? null,
+        decision,
+        waiting,
+        jobs,
+        watches,
+        next,
+        costUsd,
+        automaticCostUsd,
+      },
       () => {
         const rows = facts(session, lead, watches).flatMap(([label, lines]) =>
           lines.map((line, at) => [cli.paint('dim', at === 0 ? label : ''), oneLine(line, 400)]),

@@ -3,7 +3,7 @@ import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import { VERDICT_MESSAGES } from '../../actors/contract/verdict-messages.js'
 import type { Permissions, SessionView } from '../../actors/contract/views.js'
-import { type Daemon, reachDaemon } from '../../daemon/find-daemon.js'
+import { type Daemon, isStall, reachDaemon } from '../../daemon/find-daemon.js'
 import type { Cli } from '../cli.js'
 import { SessionFeed } from '../session-feed.js'
 import { followRun } from './follow-run.js'
@@ -79,7 +79,11 @@ function keepDaemon(
   async function replace(): Promise<void> {
     giveBack()
     // This second connection holds a transient daemon open until the run's own is back.
-    borrowed = await reachDaemon(cli.dataDir)
+    borrowed = await reachDaemon(cli.dataDir).catch((error: unknown) => {
+      // One that has stalled still holds the folder, and may well go on.
+      if (!isStall(error)) throw error
+      return undefined
+    })
     if (isCancelled || daemon.bide.connection !== 'reconnecting') giveBack()
     else timer = setTimeout(() => replace().catch(fail), 5 * GRACE_MS)
   }
@@ -87,7 +91,12 @@ function keepDaemon(
   const stopWatching = daemon.bide.onConnection((state) => {
     clearTimeout(timer)
     if (state === 'reconnecting') {
-      cli.note(cli.paintNote('dim', 'The daemon has gone; the agent goes on, and this run will pick it up again.'))
+      cli.note(
+        cli.paintNote(
+          'dim',
+          'The daemon has gone or does not answer; the agent goes on, and this run will pick it up again.',
+        ),
+      )
       timer = setTimeout(() => replace().catch(fail), GRACE_MS)
     } else {
       giveBack()
@@ -120,11 +129,12 @@ export async function runSession(
   const daemon = await reachDaemon(cli.dataDir)
   const { bide } = daemon
   const found = daemon.address()
+  daemon.outwaitStalls(cut.signal)
   const feed = new SessionFeed(bide)
   const lease: { taken: boolean; session?: string } = { taken: found.transient }
   const renewLease = async (): Promise<void> => {
     lease.taken ||= daemon.address().transient
-    if (lease.taken && lease.session) await daemon.ask('daemon.lease', { session: lease.session })
+    if (lease.taken && lease.session) await daemon.ask('daemon.lease', { session: lease.session, pid: process.pid })
   }
   const stopKeeping = keepDaemon(cli, daemon, renewLease, (error) => feed.fail(error))
   let progress: Progress | undefined

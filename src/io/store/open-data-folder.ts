@@ -18,7 +18,12 @@ export function openDataFolder(dataDir: string, options?: { durable: boolean }):
       throw new BideError('data_locked', `Another supervisor holds ${dataDir}; ${cure}.`)
     }
     const store = openStore(join(dataDir, 'store'), options)
-    return { ...store, close: () => store.close().finally(() => closeSync(held)) }
+    const removal = removalOf(dataDir)
+    const commit: Store['commit'] = (writes) => {
+      const error = removal()
+      return error ? Promise.reject(error) : store.commit(writes)
+    }
+    return { ...store, commit, close: () => store.close().finally(() => closeSync(held)) }
   } catch (cause) {
     if (lock !== undefined) closeSync(lock)
     if (cause instanceof BideError) throw cause
@@ -29,6 +34,19 @@ export function openDataFolder(dataDir: string, options?: { durable: boolean }):
       { cause },
     )
   }
+}
+
+/** A file that an open store keeps open, so that no other can get its inode. */
+export const storeMark = (dataDir: string): string => join(dataDir, 'store', 'lock.mdb')
+
+/** Tells whether the store that is open now has since been removed. LMDB would go on writing to a file with no name. */
+export function removalOf(dataDir: string): () => BideError | undefined {
+  const file = storeMark(dataDir)
+  const inode = (): number | undefined => statSync(file, { throwIfNoEntry: false })?.ino
+  const opened = inode()
+  const cause = `The data folder ${dataDir} was removed, so Bide can neither store anything nor hear its agents`
+  const cure = 'put it back, or run `bide daemon stop`, which ends them too'
+  return () => (inode() === opened ? undefined : new BideError('store_failed', `${cause}; ${cure}.`))
 }
 
 function openStore(folder: string, options?: { durable: boolean }): Store {

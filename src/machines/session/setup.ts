@@ -122,6 +122,7 @@ const actions = {
 
   // The hold and the probe.
   stirHold: tell('hold', 'activity'),
+  delayHold: tell('hold', 'slept'),
   endHoldWindow: tell('hold', 'due'),
   stirProbe: tell('probe', 'activity'),
   advanceProbe: tell('probe', 'due'),

@@ -61,6 +61,7 @@ const held = sessionSetup.createStateConfig({
   on: {
     'due.hold': { actions: 'endHoldWindow' },
     activity: { actions: 'stirHold' },
+    'machine.slept': { actions: ['discountSleep', 'delayHold'] },
     'job.started': { guard: 'lastJobIsAService', target: '#deciding', actions: ['noteJobStart', 'judgeKeptBack'] },
     'user.checkIn': { target: '#running', actions: 'sendUserCheckIn' },
   },
@@ -138,6 +139,7 @@ const turn = sessionSetup.createStateConfig({
       always: { guard: 'overSpendCap', target: '#surfaced', actions: 'raiseSpendCap' },
       on: {
         'due.hold': { actions: 'endHoldWindow' },
+        'machine.slept': { actions: ['discountSleep', 'delayHold'] },
         'turn.unblocked': {},
         'user.send': { target: 'open', actions: 'restartStall' },
         'user.checkIn': [

@@ -75,7 +75,9 @@ function* checkHold(commit: Commit, decisions: Decision[]): Iterable<string> {
   if (was?.kind !== hold.kind) return yield `No decision records the ${hold.kind} hold.`
   const wasActive = events.some(({ type }) => !NO_ACTIVITY.test(type))
   const hasSlid = wasActive && hold.dueAt > (was.dueAt ?? 0) && hold.dueAt <= after.updatedAt + hold.windowMs
-  if (hold.dueAt !== was.dueAt && !hasSlid) yield 'The deadline of a hold moved with no activity and no decision.'
+  const hasSlept = saw(commit, 'machine.slept') && hold.dueAt > (was.dueAt ?? 0)
+  if (hold.dueAt !== was.dueAt && !hasSlid && !hasSlept)
+    yield 'The deadline of a hold moved with no activity and no decision.'
 }
 
 /** P6: every decision is recorded with its rule, and the number shown is the one that the timer uses. */

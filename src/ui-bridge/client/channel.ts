@@ -16,6 +16,8 @@ export type ConnectionListener = (state: ConnectionState, error?: BideError) => 
 export interface ChannelOptions {
   /** Asked before each attempt, because a daemon that found its port taken comes back on another. */
   locate(): { url: string; token: string }
+  /** Whether requests go on waiting, past the usual time, after an attempt has failed in this way. */
+  waitsOn?(error: BideError): boolean
   protocol?: number
   client?: string
   Socket: SocketClass
@@ -136,6 +138,7 @@ export class Channel {
       if (this.state !== 'reconnecting') return
       const error = thrown instanceof BideError ? thrown : new BideError('unreachable', messageOf(thrown))
       if (error.code === 'unauthorized' || error.code === 'version_mismatch') return this.close(error)
+      if (this.#options.waitsOn?.(error)) this.#waitingSince = Date.now()
       if (Date.now() - this.#waitingSince > PATIENCE_MS) this.#requests.rejectAll(error)
       this.#retryIn(Math.min(delayMs * 1.5, SLOWEST_RETRY_MS))
     }

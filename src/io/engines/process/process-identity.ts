@@ -7,13 +7,12 @@ import { platform } from '../../platform.js'
 export const identitySchema = z.object({ pid: z.number().int().min(2), startedAt: z.string() })
 export type ProcessIdentity = z.infer<typeof identitySchema>
 
-const HAS_PROC = platform.hasProc
 let bootId: string | undefined
 
 /** Undefined if there is no such process, or only its zombie. */
 export function identify(pid: number): ProcessIdentity | undefined {
   try {
-    const [state, startedAt] = HAS_PROC ? readProc(pid) : readPs(pid)
+    const [state, startedAt] = platform.hasProc ? readProc(pid) : readPs(pid)
     return state && startedAt && !/^[ZX]/.test(state) ? { pid, startedAt } : undefined
   } catch {
     return undefined
@@ -26,11 +25,11 @@ export function isRunning({ pid, startedAt }: ProcessIdentity): boolean {
 
 /** Cheap enough for a poll, since it starts no `ps`. Never base a signal on it. */
 export function seemsRunning(identity: ProcessIdentity): boolean {
-  if (HAS_PROC && isRunning(identity)) return true
+  if (platform.hasProc && isRunning(identity)) return true
   try {
     process.kill(identity.pid, 0)
     // With no descriptor to spare, /proc cannot be read, and that is no exit.
-    return !HAS_PROC || !canRead(`/proc/${identity.pid}/stat`)
+    return !platform.hasProc || !canRead(`/proc/${identity.pid}/stat`)
   } catch {
     return false
   }
