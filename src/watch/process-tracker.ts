@@ -4,7 +4,7 @@ import type { CommandTracker, RunningCommand, StartedEngine, StopResult } from '
 import { contentionMeter } from './contention-meter.js'
 import { endProcesses, keyOf, type Targets } from './end-processes.js'
 import { carriesText, isProgramOf } from './find-call.js'
-import { behindShared, spareIfShared } from './ownership.js'
+import { behindShared, isToolServerOf, spareIfShared } from './ownership.js'
 import type { ProcessEntry, ProcessTable } from './process-table.js'
 import { programOf } from './program-kinds.js'
 import { readSessions } from './read-sessions.js'
@@ -292,7 +292,10 @@ export class ProcessTracker implements CommandTracker {
         })
         // Once the engine is gone, its children can no longer be told by their parent.
         await this.refreshAndStore()
-        members()
+        // Codex waits two seconds for an MCP server that it has to end itself.
+        const isToolServer = ({ pid }: OwnedProcess): boolean =>
+          isToolServerOf(session, this.#reading?.details(pid)?.argv ?? [])
+        await this.table.signal(members().filter(isToolServer), 'SIGTERM')
       } finally {
         await endOwn()
       }
