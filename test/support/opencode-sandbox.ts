@@ -4,7 +4,11 @@ import { startModelMock, type ModelMock, type Script } from './model-mock.js'
 import { openaiChatFormat } from './openai-chat-format.js'
 
 /** At these prices, in dollars a million tokens, each call of the mock costs $0.002. */
-const PRICED = { limit: { context: 200_000, output: 8000 }, cost: { input: 1, output: 10 } }
+const PRICED = {
+  limit: { context: 200_000, output: 8000 },
+  cost: { input: 1, output: 10 },
+  modalities: { input: ['text', 'image'], output: ['text'] },
+}
 
 const format = openaiChatFormat({
   // OpenCode has no background option, so a model uses the shell's.

@@ -22,6 +22,7 @@ export async function qwenSandbox(script: Script): Promise<EngineSandbox & { mod
     tools: { approvalMode: 'default' },
     memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
     ui: { enableFollowupSuggestions: false },
+    model: { generationConfig: { modalities: { image: true } } },
   }
   mkdirSync(join(sandbox.home, '.qwen'))
   writeFileSync(join(sandbox.home, '.qwen', 'settings.json'), JSON.stringify(settings))

@@ -1,5 +1,5 @@
 import type { Actions, Bide, Results } from '../../actors/contract/api.js'
-import { BideError } from '../../actors/contract/bide-error.js'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import { type Action, params } from '../../actors/contract/params.js'
 import type { Clock } from '../../actors/contract/ports.js'
 import type { BideEvent, Choice, Page, SessionView } from '../../actors/contract/views.js'
@@ -43,6 +43,9 @@ const STOPS_WINDOW_MS = 60_000
 /** An address or a command line can hold a secret. */
 const PRIVATE_SETTING = /(?:Url|Command)$/
 
+const outside = (what: string): BideError =>
+  new BideError('unauthorized', `A phone may not ${what}; do that at the computer.`)
+
 const isOnCard = ({ cards }: SessionView, { request, seen }: Record<string, unknown>): boolean =>
   cards.some(({ id, key }) => id === request || key === seen)
 
@@ -83,17 +86,18 @@ function narrowEvent(event: BideEvent): BideEvent {
 export function deviceScope(bide: Bide, clock: Clock, record: (why: string) => void): Bide {
   let stoppedAt: number[] = []
 
-  function refusal(code: BideError['code'], why: string): BideError {
-    record(why)
-    return new BideError(code, why)
+  function refuse(error: unknown): never {
+    record(messageOf(error))
+    throw error
   }
-  const outside = (what: string): BideError =>
-    refusal('unauthorized', `A phone may not ${what}; do that at the computer.`)
 
   function countStop(): void {
     stoppedAt = stoppedAt.filter((at) => at > clock.now() - STOPS_WINDOW_MS)
     if (stoppedAt.length >= MAX_STOPS) {
-      throw refusal('limit_reached', `A phone may stop or interrupt ${MAX_STOPS} times a minute; try again shortly.`)
+      throw new BideError(
+        'limit_reached',
+        `A phone may stop or interrupt ${MAX_STOPS} times a minute; try again shortly.`,
+      )
     }
     stoppedAt.push(clock.now())
   }
@@ -124,13 +128,14 @@ export function deviceScope(bide: Bide, clock: Clock, record: (why: string) => v
   }
 
   const names = Object.keys(params) as Action[]
-  const actions = Object.fromEntries(names.map((name) => [name, (given: never) => call(name, given)])) as Actions
+  // A page that reads a session which has just been deleted did nothing wrong.
+  const recorded = (name: Action, given: never): Promise<unknown> =>
+    READS.includes(name) ? call(name, given) : call(name, given).catch(refuse)
+  const actions = Object.fromEntries(names.map((name) => [name, (given: never) => recorded(name, given)])) as Actions
   return {
     ...actions,
     subscribe: (listener, options) => bide.subscribe((event) => listener(narrowEvent(event)), options),
-    watchSteps() {
-      throw outside('use the inspector')
-    },
+    watchSteps: () => refuse(outside('use the inspector')),
     close: async () => {},
   }
 }

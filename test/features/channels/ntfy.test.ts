@@ -34,7 +34,7 @@ test('a press while Bide is down approves once; a second press says so, and a gu
   expect(labelsOf(await app.message('✓ Approve'))).toEqual([])
   await rig.restart()
   await rig.bide.testChannel({ service: 'ntfy' })
-  await app.press(await app.message('Press the button to prove the way back.'), 'It works')
+  await eventually(async () => app.press(await app.message('Bide can reach you'), 'It works'))
   await eventually(async () => expect((await rig.channel()).testedAt).toBe(rig.clock.now()))
   expect(session.agent.answers).toMatchObject([{ answer: { allowed: true } }])
   expect((await rig.bide.phone()).refused).toMatchObject([

@@ -88,6 +88,7 @@ test('it sees only its own choices and no secret setting, and its answers make t
   await rig.bide.configure({ session: 'db', set: { secondOpinionUrl: SECRET_HOOK } })
   await session.emit(asksPermission('a'))
   const told = [await device.list(), await device.settings({ session: 'db' }), await device.get({ session: 'db' })]
+  told.push(...(await Promise.all([device.status(), device.audit()])))
   expect(told[2].choices.map(({ action }) => action)).toEqual([
     'approve',
     'deny',
@@ -101,6 +102,17 @@ test('it sees only its own choices and no secret setting, and its answers make t
   expect(await session.view()).toMatchObject({ origin: 'remote' })
   expect(events.map(({ type }) => type)).toEqual(expect.arrayContaining(['snapshot', 'session', 'settings']))
   expect(JSON.stringify([told, events])).not.toMatch(/secret-path|"archive"/)
+})
+
+test('an approval of a request that has been replaced is refused and recorded', async () => {
+  const { rig, open, device, session } = await setUp()
+  const other = await open(await rig.bide.pair())
+  await session.emit(asksPermission('a'), asksPermission('b'))
+  const [{ params: shown }] = (await device.get({ session: 'db' })).choices
+  await other.approve(shown)
+  await expect(device.approve(shown)).rejects.toMatchObject({ code: 'refused' })
+  expect(await session.view()).toMatchObject({ requests: [{ id: 'b' }] })
+  expect(await rig.refused()).toEqual([expect.stringMatching(/^pixel: db does not wait for that approval/)])
 })
 
 test('it may deny a change of settings, but not approve one', async () => {
@@ -143,13 +155,14 @@ test('a damaged file is set aside and reported, and lets nobody in', async () =>
 })
 
 test('a picture with an answer follows it, and one that is refused takes its message with it', async () => {
-  const { device, session } = await setUp()
+  const { rig, device, session } = await setUp()
   const send = (...files: Buffer[]) =>
     device.send({ session: 'db', text: 'Not that.', images: files.map((bytes) => bytes.toString('base64')) })
   await session.emit(asksPermission('a'))
   const large = Buffer.concat([picture(), Buffer.alloc(1.3 * 2 ** 20)])
   await expect(send(large, large)).rejects.toMatchObject({ code: 'too_large' })
   await expect(send(picture(), Buffer.from('<svg/>'))).rejects.toThrow('Picture 2 is not')
+  expect(await rig.refused()).toEqual([expect.stringContaining('Picture 2'), expect.stringContaining('2.5 MB')])
   expect(await send(picture())).toMatchObject({ delivery: 'answer' })
   await session.reply('I will leave it.')
   expect(session.agent.received.at(-1)).toMatchObject({ images: [{ mediaType: 'image/png' }] })
