@@ -34,6 +34,9 @@ const KINDS = [
   'tell',
   'wait',
   'countdown',
+  'event',
+  'watch',
+  'outside',
   'snooze',
   'sleep',
   'disk',
@@ -89,6 +92,13 @@ const step = z
     tell: z.enum(['now', 'later']),
     wait: z.union([z.enum(['met', 'cancel']), duration], `${DURATION_RULE}, met or cancel`),
     countdown: z.union([z.literal('cancel'), duration], `${DURATION_RULE}, or cancel`),
+    /** The name of an event that arrives. */
+    event: z.string(),
+    watch: z.union([z.literal('none'), duration], `${DURATION_RULE}, or none`),
+    /** What a `wait` or a `watch` waits for. */
+    until: z.enum(['command', 'url', 'session', 'event']),
+    /** What each look at a command or an address finds from now on. */
+    outside: z.enum(['met', 'unmet', 'failing', 'limited', 'broken']),
     snooze: duration,
     sleep: duration,
     disk: z.enum(['full', 'free']),

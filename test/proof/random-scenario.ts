@@ -68,6 +68,10 @@ function userChoices({ view }: Seen, dice: Dice): Choices {
     [control === 'bide' ? 0 : 10, { typed: 'Go on.' }],
     [view.schedule ? 1.5 : 0.7, { schedule: view.schedule ? 'none' : dice.pick(['1h', '3h', '30h']) }],
     [2, { agent: 'My part is done.' }],
+    [view.waitCall || inbox ? 5 : 2, { event: dice.pick(['ci', 'deploy']) }],
+    [view.watches ? 0.5 : 0.1, { watch: 'none' }],
+    [0.6, { watch: '2m' }],
+    [control === 'attached' ? 0 : 0.6, { watch: dice.pick(['10m', '3h']), until: 'command' }],
     [0.7, { tell: dice.pick(['now', 'later'] as const) }],
     [0.3, { set: dice.pick(CHANGES) }],
   ]
@@ -92,6 +96,9 @@ function engineChoices({ view, engine }: Seen, dice: Dice): Choices {
     [3, { fail: dice.pick(['connection', 'connection', 'auth', 'rate_limit'] as const) }],
     [1.5, { fail: 'rate_limit', resetIn: dice.pick(['10m', '5h', '9h']) }],
     [3, { wait: dice.pick(['1m', '20m', '30h']) }],
+    // Each look is two commits, so what is looked at often is waited for briefly.
+    [2.5, { wait: dice.pick(['20m', '3h']), until: dice.pick(['command', 'command', 'event'] as const) }],
+    [1.5, { wait: dice.pick(['1m', '6m']), until: dice.pick(['url', 'session'] as const) }],
     [2, { countdown: dice.pick(['10s', '10m']) }],
     [1.5, { engine: 'spend' }],
   ]
@@ -127,6 +134,10 @@ function worldChoices({ view, now, diskIsFull }: Seen, dice: Dice): Choices {
     [1.5, { sleep: dice.pick(SPANS) }],
     [1.5, { restart: dice.pick(['0s', ...SPANS]) }],
     [0.7, { disk: 'full' }],
+    [
+      view.waitCall?.until || view.watches ? 8 : 0.5,
+      { outside: dice.pick(['met', 'met', 'unmet', 'unmet', 'failing', 'limited', 'broken'] as const) },
+    ],
   ]
 }
 

@@ -16,16 +16,15 @@ import { lookAtCommand } from './look-at-command.js'
 import { lookAtReview } from './look-at-review.js'
 import { lookAtSession } from './look-at-session.js'
 import { lookAtUrl } from './look-at-url.js'
-import { LookEnded, type Sight, type Viewpoint } from './look.js'
+import { LookEnded, type Sight, type Subject, type Viewpoint } from './look.js'
 import { type Waiter, Waiters } from './waiters.js'
 
-/** Makes one look. A simulation has its own. */
-export type Look = (watch: WatchContext, from: Viewpoint) => Promise<Sight>
+/** Makes one look beyond Bide's own sessions. A simulation has its own. */
+export type Look = (watch: WatchContext & { subject: Exclude<Subject, { kind: 'session' }> }, from: Viewpoint) => Promise<Sight>
 
-function realLook(core: Core): Look {
+function realLook(): Look {
   const limits = new Map<string, { resetAt: number }>()
   return async ({ subject, memory, looks, failures }, from) => {
-    if (subject.kind === 'session') return lookAtSession(core.context(subject.id))
     if (subject.kind === 'command') return lookAtCommand(subject.command, from)
     if (subject.kind === 'url') return lookAtUrl(subject.url, from)
     const login = loginOf(from)
@@ -50,7 +49,7 @@ export class ConditionWatches {
 
   constructor(
     private readonly core: Core,
-    private readonly look: Look = realLook(core),
+    private readonly look: Look = realLook(),
   ) {
     this.#actors = core.durable({
       machine: conditionChart,
@@ -125,7 +124,7 @@ export class ConditionWatches {
   }
 
   async #look(watch: WatchContext): Promise<void> {
-    const { id } = watch
+    const { id, subject } = watch
     if (this.#actors.get(id)?.value !== 'looking') return
     const audience = new Set(this.waiters.ofWatch(id))
     const waiter = this.#awake(id)
@@ -133,7 +132,8 @@ export class ConditionWatches {
     const look = new AbortController()
     this.#looks.set(id, look)
     const from = { ...placeOf(this.core, waiter.sessionId), now: () => this.core.clock.now(), signal: look.signal }
-    const sight = await this.look(watch, from)
+    const looking = subject.kind === 'session' ? Promise.resolve(lookAtSession(this.core.context(subject.id))) : this.look({ ...watch, subject }, from)
+    const sight = await looking
       .catch((error: unknown): Sight =>
         error instanceof LookEnded ? error.sight : { outcome: 'broken', saw: `The look failed: ${String(error)}` },
       )

@@ -9,6 +9,7 @@ import { EffectLog } from '../promises/effect-log.js'
 import { PromiseWatch } from '../promises/promise-watch.js'
 import type { ScenarioStep } from '../scenario.js'
 import { Faults } from './faults.js'
+import { OutsideWorld } from './outside-world.js'
 import type { StageEngine } from './stage-engine.js'
 
 /** How long a failed commit waits before it is tried again. */
@@ -32,6 +33,7 @@ interface HostOptions {
 export class RestartingHost {
   readonly clock = new ManualClock()
   readonly effects = new EffectLog()
+  readonly outside = new OutsideWorld(this.effects)
   readonly #options: HostOptions
   readonly #ids: string[]
   #run: Run | undefined
@@ -67,7 +69,7 @@ export class RestartingHost {
   /** What was broken since the last call. `thorough` also reads every session back from the store. */
   async check({ thorough }: { thorough: boolean }): Promise<string[]> {
     const { effects, clock } = this
-    const { faults } = await this.settle()
+    const { faults, supervisor } = await this.settle()
     const watch = this.#watch
     if (!watch) return []
     const broken: BrokenPromise[] = await watch.checkCommits()
@@ -78,6 +80,8 @@ export class RestartingHost {
       for (const [id, engine] of this.#options.engines) {
         const memory = watch.memories.get(id)
         if (memory) effects.checkAtRest(memory, engine)
+        if (memory?.view.waitCall?.until || memory?.view.watches)
+          await this.outside.checkAtRest(supervisor, id, clock.now(), faults.failedAt)
         if (memory && thorough) effects.checkDemands(memory)
       }
     }
@@ -112,7 +116,7 @@ export class RestartingHost {
       settings: parseSettings(settings),
       gate,
       notifier: { notify },
-      extensions: () => [{ runCommand }],
+      extensions: (core) => [{ runCommand }, this.outside.extension(core, faults)],
       newId: () => this.#ids.shift() ?? '',
       onProblem: (text) => void (faults.isDead || effects.note(`Bide failed: ${text}`)),
       dormant: true,

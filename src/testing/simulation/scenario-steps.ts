@@ -3,6 +3,7 @@ import type { Supervision } from '../../actors/host/supervise.js'
 import type { SessionContext } from '../../machines/session/context.js'
 import { liveJobs } from '../../machines/session/jobs.js'
 import { durationMs, type ScenarioStep } from '../scenario.js'
+import { SCRIPTED_CONDITIONS } from './outside-world.js'
 
 const FAILURES: Record<NonNullable<ScenarioStep['fail']>, string> = {
   connection: 'The connection to the model was lost.',
@@ -53,7 +54,7 @@ export function scenarioEvents(step: ScenarioStep, session: SessionContext, id: 
     case 'plan':
       return [{ type: 'request.opened', request: { id, kind: 'plan', text: 'First this, then that.' } }]
     case 'withdraw':
-      return [{ type: 'request.closed', id: session.requests.find(({ countdown }) => !countdown)?.id ?? id }]
+      return [{ type: 'request.closed', id: session.requests.find(({ countdown, watch }) => !countdown && !watch)?.id ?? id }]
     case 'spend':
       return [{ type: 'usage', costUsd: 1, tokens: 1000 }]
     case 'exit':
@@ -87,7 +88,7 @@ export function scenarioAction(
   session: string,
   id: string,
 ): Promise<unknown> | undefined {
-  const { user, schedule, wait, countdown } = step
+  const { user, schedule, wait, countdown, watch, until } = step
   if (user === 'suspend') return supervisor.stop({ session, keepInbox: true })
   if (user === 'discard') {
     const draft = core.view(session)?.mailbox.find(({ state }) => state === 'draft')
@@ -100,13 +101,21 @@ export function scenarioAction(
     return supervisor.schedule(schedule === 'none' ? { session } : { session, everyMs: durationMs(schedule) })
   if (step.agent !== undefined)
     return core.dispatch(session, { type: 'agent.message', id, text: step.agent, senderId: 'other', sender: 'other' })
+  if (step.event !== undefined) return supervisor.event({ session, name: step.event, text: 'It happened.', clientId: id })
+  if (watch === 'none') return supervisor.wake({ session })
+  if (watch) {
+    const timeoutMs = durationMs(watch) / core.settings(session).timeScale
+    return supervisor.wake({ session, until: SCRIPTED_CONDITIONS[until === 'command' ? until : 'url'], timeoutMs })
+  }
   if (step.tell) {
     const when = step.tell === 'now' ? 'now' : 'turnEnd'
     return core.dispatch(session, { type: 'agent.tell', id, text: 'A scripted notice.', when })
   }
   const reason = 'a scripted reason'
   if (wait === 'met' || wait === 'cancel') {
-    const callId = core.view(session)?.waitCall?.callId ?? id
+    // Nothing looks at a condition until the user has allowed it.
+    const isAsking = wait === 'met' && core.context(session)?.is('askingToWatch')
+    const callId = (!isAsking && core.view(session)?.waitCall?.callId) || id
     return core.dispatch(session, { type: wait === 'met' ? 'wait.met' : 'wait.cancelled', callId })
   }
   if (wait)
@@ -115,7 +124,7 @@ export function scenarioAction(
       callId: id,
       reason,
       durationMs: durationMs(wait),
-      until: null,
+      until: until ? SCRIPTED_CONDITIONS[until] : null,
     })
   if (countdown === 'cancel')
     return core.dispatch(session, { type: 'countdown.cancelled', callId: core.view(session)?.countdown?.callId ?? id })

@@ -169,6 +169,7 @@ export class Stage {
     if (step.advance) return host.clock.advance(durationMs(step.advance))
     if (step.sleep) return host.clock.sleep(durationMs(step.sleep))
     if (step.disk) return void (run.faults.diskIsFull = step.disk === 'full')
+    if (step.outside) return void (host.outside.state = step.outside)
     if (step.send !== undefined) return this.#send(run, this.#id, id, step.send)
     const action = scenarioAction(step, run, this.#id, id)
     if (action) return this.#follow(action, run)
