@@ -20,7 +20,10 @@ import { LookEnded, type Sight, type Subject, type Viewpoint } from './look.js'
 import { type Waiter, Waiters } from './waiters.js'
 
 /** Makes one look beyond Bide's own sessions. A simulation has its own. */
-export type Look = (watch: WatchContext & { subject: Exclude<Subject, { kind: 'session' }> }, from: Viewpoint) => Promise<Sight>
+export type Look = (
+  watch: WatchContext & { subject: Exclude<Subject, { kind: 'session' }> },
+  from: Viewpoint,
+) => Promise<Sight>
 
 function realLook(): Look {
   const limits = new Map<string, { resetAt: number }>()
@@ -132,7 +135,10 @@ export class ConditionWatches {
     const look = new AbortController()
     this.#looks.set(id, look)
     const from = { ...placeOf(this.core, waiter.sessionId), now: () => this.core.clock.now(), signal: look.signal }
-    const looking = subject.kind === 'session' ? Promise.resolve(lookAtSession(this.core.context(subject.id))) : this.look({ ...watch, subject }, from)
+    const looking =
+      subject.kind === 'session'
+        ? Promise.resolve(lookAtSession(this.core.context(subject.id)))
+        : this.look({ ...watch, subject }, from)
     const sight = await looking
       .catch((error: unknown): Sight =>
         error instanceof LookEnded ? error.sight : { outcome: 'broken', saw: `The look failed: ${String(error)}` },

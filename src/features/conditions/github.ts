@@ -16,6 +16,8 @@ const MAX_PAGES = 30
 /** GitHub asks for this much patience after a rate limit that names no time. */
 const UNNAMED_RESET_MS = 60_000
 const GH_NEEDS_LOGIN = 4
+/** A recent gh prints a coloured log only with this flag, which an older one refuses. `quote` takes the colours out. */
+const PRINT_COLOURS = '--allow-escape-sequences'
 /** What gh says when the folder leads it to no repository. */
 const NO_REPOSITORY = /not a git repository|no git remotes|none of the git remotes|unable to (determine|expand)/i
 
@@ -113,8 +115,9 @@ export class GitHub {
     )
   }
 
-  async #ask(endpoint: string): Promise<Answer> {
-    const { code, stdout, stderr } = await this.#run(['api', '--include', endpoint])
+  async #ask(endpoint: string, flags: string[] = []): Promise<Answer> {
+    const { code, stdout, stderr } = await this.#run(['api', '--include', ...flags, endpoint])
+    if (flags.length === 0 && stderr.includes(PRINT_COLOURS)) return this.#ask(endpoint, [PRINT_COLOURS])
     const [head, status] = /^HTTP\/\S+ (\d{3})[^]*?\r?\n\r?\n/.exec(stdout) ?? []
     if (head) {
       const header = (name: string): string | undefined => new RegExp(`^${name}: *(.*)`, 'im').exec(head)?.[1]

@@ -54,7 +54,9 @@ export function scenarioEvents(step: ScenarioStep, session: SessionContext, id: 
     case 'plan':
       return [{ type: 'request.opened', request: { id, kind: 'plan', text: 'First this, then that.' } }]
     case 'withdraw':
-      return [{ type: 'request.closed', id: session.requests.find(({ countdown, watch }) => !countdown && !watch)?.id ?? id }]
+      return [
+        { type: 'request.closed', id: session.requests.find(({ countdown, watch }) => !countdown && !watch)?.id ?? id },
+      ]
     case 'spend':
       return [{ type: 'usage', costUsd: 1, tokens: 1000 }]
     case 'exit':
@@ -101,7 +103,8 @@ export function scenarioAction(
     return supervisor.schedule(schedule === 'none' ? { session } : { session, everyMs: durationMs(schedule) })
   if (step.agent !== undefined)
     return core.dispatch(session, { type: 'agent.message', id, text: step.agent, senderId: 'other', sender: 'other' })
-  if (step.event !== undefined) return supervisor.event({ session, name: step.event, text: 'It happened.', clientId: id })
+  if (step.event !== undefined)
+    return supervisor.event({ session, name: step.event, text: 'It happened.', clientId: id })
   if (watch === 'none') return supervisor.wake({ session })
   if (watch) {
     const timeoutMs = durationMs(watch) / core.settings(session).timeScale
