@@ -2,7 +2,7 @@ import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { busyDay } from '../support/busy-day.js'
 import { scriptedSite } from '../support/scripted-site.js'
-import { seriousFindings, useConsole } from '../support/use-console.js'
+import { seriousFindings, useConsole, visit } from '../support/use-console.js'
 
 const openConsole = useConsole()
 
@@ -43,19 +43,18 @@ test.each(LOOKS)('every view fits the window and has no serious axe-core finding
     await page.evaluate(withoutPath, site.dataDir)
     await page.screenshot({ path: join(SCREENSHOTS, `${name}-${look}.png`) })
   }
-  const visit = (path: string) => page.goto(new URL(`#/${path}`, site.url).href)
 
   await check('welcome', '.welcome')
   const id = await busyDay(site)
   await page.reload()
   await check('inbox', '.choice')
-  await visit(`session/${id}`)
+  await visit(page, `session/${id}`)
   await check('session', '.tag')
-  await visit(`inspect/${id}`)
+  await visit(page, `inspect/${id}`)
   await check('inspector', '.label.taken')
-  await visit('audit')
+  await visit(page, 'audit')
   await check('audit', '.audit li')
-  await visit('settings')
+  await visit(page, 'settings')
   await check('settings', '[role=switch]')
   await page.keyboard.press('n')
   await check('new', 'dialog[open]')

@@ -3,11 +3,10 @@ import { expect, test } from 'vitest'
 import type { EngineEvent, Request } from '../../src/actors/contract/engine.js'
 import { KEEP_ALIVE } from '../support/cheap-bide.js'
 import { scriptedSite } from '../support/scripted-site.js'
-import { downloadOf, PATIENCE, pressWhenRead, useConsole } from '../support/use-console.js'
+import { button, downloadOf, PATIENCE, pressWhenRead, useConsole } from '../support/use-console.js'
 
 const openConsole = useConsole()
 const asks = (request: Request): EngineEvent => ({ type: 'request.opened', request })
-const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
 const openItem = (page: Page, name: string) =>
   page.getByRole('article', { name }).getByRole('button', { expanded: true })
 

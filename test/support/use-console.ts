@@ -4,7 +4,7 @@ import { afterAll, beforeEach, expect, onTestFinished } from 'vitest'
 import { openBrowser } from './open-browser.js'
 
 /** Bounds a hang on a loaded machine. No passing test waits for it. */
-export const PATIENCE = { timeout: 60_000 }
+export const PATIENCE = { timeout: Number(process.env.TMP_PATIENCE ?? 60_000) }
 
 /**
  * Shares one browser among a file's tests, and gives the function that opens a fresh tab. A test fails if its tab
@@ -55,3 +55,8 @@ export async function pressWhenRead(page: Page, key: string): Promise<void> {
   await page.locator(`[aria-keyshortcuts="${key}"][aria-disabled=false]`).waitFor()
   await page.keyboard.press(key.length === 1 ? key.toLowerCase() : key)
 }
+
+export const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true })
+
+/** Goes to a view, such as `session/build`, without loading the page again. */
+export const visit = (page: Page, path: string) => page.goto(new URL(`#/${path}`, page.url()).href)
