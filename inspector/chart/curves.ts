@@ -72,13 +72,13 @@ function pointAt(curve: Curve, t: number): Point {
 }
 
 /** A free place for a label, on or beside its arrow. With none it is left out, as the explanation says it too. */
-export function placeLabel(text: string, curve: Curve, used: Box[]): Box | null {
+export function placeLabel(text: string, curve: Curve, used: Box[], chartPx: number): Box | null {
   const width = text.length * CHAR_PX + 6
   const places = [0, -1.4, 1.4, -2.4, 2.4].flatMap((lift) =>
     [0.5, 0.4, 0.6, 0.3, 0.7].flatMap((t) =>
       [0.5, 0.9, 0.1].map((share) => {
         const [x, y] = pointAt(curve, t)
-        return { x: x - width * share, y: y + (lift - 0.5) * LABEL_PX, width, height: LABEL_PX }
+        return { x: Math.max(0, Math.min(chartPx - width, x - width * share)), y: y + (lift - 0.5) * LABEL_PX, width, height: LABEL_PX }
       }),
     ),
   )

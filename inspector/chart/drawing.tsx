@@ -45,7 +45,7 @@ export function Drawing({ layout, scale, active, taken, next, asked, picked, onP
   const used = layout.states.map((placed) => (isLeaf(placed) ? placed.box : { ...placed.box, width: 90, height: 22 }))
   const labels = arrows.toReversed().flatMap(({ arrow, curve, label, tone }) => {
     const isLabelled = tone === 'taken' || (tone !== 'far' && layout.states.length <= FEW_STATES)
-    const box = isLabelled && placeLabel(label, curve, used)
+    const box = isLabelled && placeLabel(label, curve, used, width)
     if (box) used.push(box)
     return box ? [{ arrow, label, box, tone }] : []
   })

@@ -1,10 +1,11 @@
 import type { Need, Request, SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
+import { NEED_KINDS } from '../../src/detect/need-kinds.js'
 import { sessions } from '../state/live-sessions.js'
 import { ChoiceButtons } from '../widgets/choice-buttons.js'
 import { Literal, Verbatim } from '../widgets/elements.js'
 import { Markdown } from '../widgets/markdown.js'
-import { ABOUT, counted, spaced } from '../widgets/phrases.js'
+import { counted, spaced } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import { AnswerButton, QuestionForm } from './question-form.js'
 import { Readable } from './readable.js'
@@ -14,18 +15,17 @@ export function NeedLabel({ need }: { need: Need }): VNode {
 }
 
 function toneOf(need: Need): string {
-  const isAlarm =
-    need.kind === 'card' ? need.card.kind === 'runaway' : need.kind === 'item' && need.item.reason === 'error'
-  return isAlarm ? 'alarm' : need.level
+  const about = need.kind === 'card' ? need.card.kind : need.kind === 'item' && need.item.reason
+  return about && NEED_KINDS[about].isAlarm ? 'alarm' : need.level
 }
 
 function labelOf(need: Need): string {
   if (need.kind === 'countdown') return 'Countdown'
-  if (need.kind === 'card') return ABOUT[need.card.kind]
+  if (need.kind === 'card') return NEED_KINDS[need.card.kind].title
   const { reason, detail } = need.item
   if (detail === 'plan') return 'Plan'
   if (detail === 'offer') return 'Finished, with an offer'
-  return detail && reason === 'wait_timeout' ? `${ABOUT[reason]} · ${spaced(detail)}` : ABOUT[reason]
+  return detail && reason === 'wait_timeout' ? `${NEED_KINDS[reason].title} · ${spaced(detail)}` : NEED_KINDS[reason].title
 }
 
 interface Props {

@@ -1,12 +1,13 @@
 import { computed, signal } from '@preact/signals'
 import type { SessionView } from 'bide/client'
 import type { VNode } from 'preact'
+import { NEED_KINDS } from '../../src/detect/need-kinds.js'
 import { byStanding, standingOf } from '../../src/ui-bridge/client/standing.js'
 import { health } from '../state/daemon-status.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
 import { Empty, StatusBadge } from '../widgets/elements.js'
-import { ABOUT, counted, dollars, firstWords, folderName, previewOf, spaced } from '../widgets/phrases.js'
+import { counted, dollars, firstWords, folderName, previewOf, spaced } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import { VirtualList } from '../widgets/virtual-list.js'
 
@@ -18,7 +19,7 @@ function doingOf(session: SessionView): { text: string; dueAt: number | null } {
   if (inbox?.detail === 'plan' && status === 'surfaced') return { text: `Plan: ${firstWords(inbox.text)}`, dueAt: null }
   if (inbox && standingOf(session) === 'finished') return { text: previewOf(inbox.reason, inbox.text), dueAt: null }
   if (inbox && standingOf(session) === 'needs you')
-    return { text: `${ABOUT[inbox.reason]}: ${previewOf(inbox.reason, inbox.text)}`, dueAt: null }
+    return { text: `${NEED_KINDS[inbox.reason].title}: ${previewOf(inbox.reason, inbox.text)}`, dueAt: null }
   if (waitCall) return { text: `Waiting: ${waitCall.reason}`, dueAt: waitCall.dueAt }
   if (hold) return { text: `Waiting on ${hold.on || spaced(hold.kind)}`, dueAt: hold.dueAt }
   if (session.snoozedUntil !== null) return { text: 'Snoozed', dueAt: session.snoozedUntil }

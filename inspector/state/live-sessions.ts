@@ -32,16 +32,16 @@ export async function loadEarlier(session: string, options?: { all: boolean }): 
 }
 
 export function followSessions(): void {
-  let drawnAt = 0
-  let timer: ReturnType<typeof setTimeout> | undefined
+  let [isPausing, isDue] = [false, false]
   store.subscribe(function draw() {
-    clearTimeout(timer)
-    const waitMs = drawnAt + DRAW_EVERY_MS - performance.now()
-    if (waitMs > 0) timer = setTimeout(draw, waitMs)
-    else {
-      snapshot.value = store.getSnapshot()
-      drawnAt = performance.now()
-    }
+    isDue = isPausing
+    if (isPausing) return
+    isPausing = true
+    setTimeout(() => {
+      isPausing = false
+      if (isDue) draw()
+    }, DRAW_EVERY_MS)
+    snapshot.value = store.getSnapshot()
   })
   effect(() => {
     if (error.value && connection.peek() === 'open') toast.value = { kind: 'error', text: error.value }

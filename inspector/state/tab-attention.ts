@@ -1,8 +1,9 @@
 import { effect, signal } from '@preact/signals'
 import type { BideEvent } from 'bide/client'
 import { nanoid } from 'nanoid'
+import { NEED_KINDS } from '../../src/detect/need-kinds.js'
 import { needs } from './live-sessions.js'
-import { ABOUT, previewOf } from '../widgets/phrases.js'
+import { previewOf } from '../widgets/phrases.js'
 import { bide, connection, isDevice, onEvent } from './daemon-link.js'
 import { hrefOf } from './route.js'
 
@@ -32,7 +33,7 @@ export function followAttention(): void {
     const count = needs.value.length
     const signalled = current.value
     const mark = signalled?.level === 'demand' ? '●' : '○'
-    const lead = signalled ? `${mark} ${ABOUT[signalled.about]}: ${signalled.sessionName} · ` : ''
+    const lead = signalled ? `${mark} ${NEED_KINDS[signalled.about].title}: ${signalled.sessionName} · ` : ''
     // A tab in the background that has lost the daemon must not look like one with nothing to tell.
     const away = connection.value === 'reconnecting' || connection.value === 'refused' ? 'Not connected · ' : ''
     document.title = `${count > 0 ? `(${count}) ` : ''}${away}${lead}Bide`
@@ -68,7 +69,7 @@ function notify(signalled: Signal): void {
   shown?.close()
   if (!signalled || !('Notification' in window) || Notification.permission !== 'granted') return
   try {
-    shown = new Notification(`${ABOUT[signalled.about]}: ${signalled.sessionName}`, {
+    shown = new Notification(`${NEED_KINDS[signalled.about].title}: ${signalled.sessionName}`, {
       body: previewOf(signalled.about, signalled.text),
       // Several open tabs then show one notification.
       tag: signalled.id,

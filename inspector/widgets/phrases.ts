@@ -1,20 +1,6 @@
 import type { Card, InboxItem, SessionView } from 'bide/client'
 import { spellOut } from '../../src/ui-bridge/client/spell-out.js'
 
-export const ABOUT: Record<InboxItem['reason'] | Card['kind'], string> = {
-  question: 'Question',
-  permission: 'Permission',
-  error: 'Error',
-  finished: 'Finished',
-  wait_timeout: 'Wait timed out',
-  session_update: 'Update',
-  long_wait: 'Long wait',
-  needs_input: 'Waits for input',
-  loop: 'Loop',
-  runaway: 'Runaway command',
-  approval: 'Approval',
-}
-
 export const HOLDS: Record<NonNullable<SessionView['hold']>['kind'], string> = {
   keep_alive: 'keep-alive',
   hibernation: 'hibernating',
@@ -76,7 +62,7 @@ const LINE_CHARS = 100
 const SEARCHED_CHARS = 2000
 
 /** One line for an item or a card: of a long question the question itself, and of a permission the command as it is. */
-export function previewOf(about: keyof typeof ABOUT, text: string): string {
+export function previewOf(about: InboxItem['reason'] | Card['kind'], text: string): string {
   if (about === 'permission') return spellOut(text.slice(0, 3 * LINE_CHARS))
   if (about !== 'question' || text.length <= LINE_CHARS) return firstWords(text)
   const sentences = text.slice(-SEARCHED_CHARS).split(/(?<=[.!?])\s+|\n+/)

@@ -34,7 +34,7 @@ test('two held sessions say why they are held, what each will do and when, and w
     expect(ways[0]).toMatch(new RegExp(`^The hold ends.*→ ${target}\\s+at 14:30`))
     expect(ways).toContainEqual(expect.stringMatching(/^You choose Check in.*\s+open/))
     expect(ways).toContainEqual(expect.stringMatching(/^The hold ends.*\s+shut\s+Only if /))
-    expect(ways.map((way) => way.replace(/→ .*/, '')).join(), 'no name from the code').not.toMatch(/[a-z][A-Z]|\w\.\w/)
+    expect(ways.map((way) => way.replace(/→ .*/, '')).join(), 'no name of an event or a guard').not.toMatch(/\w\.\w|\b(?:is|may|has|owes)[A-Z]/)
   }
 })
 

@@ -4,7 +4,7 @@ import { afterAll, beforeEach, expect, onTestFinished } from 'vitest'
 import { openBrowser } from './open-browser.js'
 
 /** Bounds a hang on a loaded machine. No passing test waits for it. */
-export const PATIENCE = { timeout: Number(process.env.TMP_PATIENCE ?? 60_000) }
+export const PATIENCE = { timeout: 60_000 }
 
 /**
  * Shares one browser among a file's tests, and gives the function that opens a fresh tab. A test fails if its tab
