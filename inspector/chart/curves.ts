@@ -78,7 +78,12 @@ export function placeLabel(text: string, curve: Curve, used: Box[], chartPx: num
     [0.5, 0.4, 0.6, 0.3, 0.7].flatMap((t) =>
       [0.5, 0.9, 0.1].map((share) => {
         const [x, y] = pointAt(curve, t)
-        return { x: Math.max(0, Math.min(chartPx - width, x - width * share)), y: y + (lift - 0.5) * LABEL_PX, width, height: LABEL_PX }
+        return {
+          x: Math.max(0, Math.min(chartPx - width, x - width * share)),
+          y: y + (lift - 0.5) * LABEL_PX,
+          width,
+          height: LABEL_PX,
+        }
       }),
     ),
   )

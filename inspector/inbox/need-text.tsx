@@ -25,7 +25,9 @@ function labelOf(need: Need): string {
   const { reason, detail } = need.item
   if (detail === 'plan') return 'Plan'
   if (detail === 'offer') return 'Finished, with an offer'
-  return detail && reason === 'wait_timeout' ? `${NEED_KINDS[reason].title} · ${spaced(detail)}` : NEED_KINDS[reason].title
+  return detail && reason === 'wait_timeout'
+    ? `${NEED_KINDS[reason].title} · ${spaced(detail)}`
+    : NEED_KINDS[reason].title
 }
 
 interface Props {

@@ -155,7 +155,9 @@ test('a message that is written with the request in view denies it', async () =>
   await read(page, 'make deploy')
   await page.keyboard.press('r')
   await page.keyboard.type('Use staging.\n')
-  await expect.poll(() => agent?.answers, PATIENCE).toMatchObject([{ answer: { allowed: false, text: 'Use staging.' } }])
+  await expect
+    .poll(() => agent?.answers, PATIENCE)
+    .toMatchObject([{ answer: { allowed: false, text: 'Use staging.' } }])
 })
 
 test("every character of a command, a plan and the user's own message shows", async () => {

@@ -50,7 +50,13 @@ test("each story says what it shows and has an ending, and a tour ended from a s
 
 test('unticking a muted card takes only its line from the file, and a setting says which value wins', async () => {
   const place = cheapBide({ BIDE_WAITING_PERIOD_MINUTES: '20' })
-  const lines = ['mutedCards:', '  - long_wait # nightly', '  - runaway # we tail logs', '  - session_update # chatty', '']
+  const lines = [
+    'mutedCards:',
+    '  - long_wait # nightly',
+    '  - runaway # we tail logs',
+    '  - session_update # chatty',
+    '',
+  ]
   writeFileSync(place.configFile, lines.join('\n'))
   const daemon = await startDaemon(place, ['--port', '0'])
   const page = await openConsole(daemon.url)

@@ -34,7 +34,9 @@ test('two held sessions say why they are held, what each will do and when, and w
     expect(ways[0]).toMatch(new RegExp(`^The hold ends.*→ ${target}\\s+at 14:30`))
     expect(ways).toContainEqual(expect.stringMatching(/^You choose Check in.*\s+open/))
     expect(ways).toContainEqual(expect.stringMatching(/^The hold ends.*\s+shut\s+Only if /))
-    expect(ways.map((way) => way.replace(/→ .*/, '')).join(), 'no name of an event or a guard').not.toMatch(/\w\.\w|\b(?:is|may|has|owes)[A-Z]/)
+    expect(ways.map((way) => way.replace(/→ .*/, '')).join(), 'no name of an event or a guard').not.toMatch(
+      /\w\.\w|\b(?:is|may|has|owes)[A-Z]/,
+    )
   }
 })
 
@@ -46,14 +48,21 @@ test('on a laptop every chart is whole at 11 px or more, and the main path runs 
   const flaws = (frame: Element): string[] => {
     const room = frame.getBoundingClientRect()
     const boxes = [...frame.querySelectorAll('.state:not(.parent) rect:first-of-type, .label rect')]
-    const overlap = (a: DOMRect, b: DOMRect) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom
+    const overlap = (a: DOMRect, b: DOMRect) =>
+      a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom
     const covered = boxes.filter((one) =>
       boxes.some((other) => one !== other && overlap(one.getBoundingClientRect(), other.getBoundingClientRect())),
     )
     const unreadable = [...frame.querySelectorAll('text')].filter((text) => {
       const { left, right, top, bottom } = text.getBoundingClientRect()
       const px = Number.parseFloat(getComputedStyle(text).fontSize) * (text.getScreenCTM()?.a ?? 0)
-      return px < 11 || left < room.left || right > room.right || top < room.top || bottom > Math.min(room.bottom, innerHeight)
+      return (
+        px < 11 ||
+        left < room.left ||
+        right > room.right ||
+        top < room.top ||
+        bottom > Math.min(room.bottom, innerHeight)
+      )
     })
     return [...covered, ...unreadable].map((it) => it.parentElement?.querySelector('text')?.textContent ?? '')
   }
@@ -122,5 +131,10 @@ test('600 activity events leave the decisions in the history, and a session that
   await site.supervisor.remove({ session: 'chatty' })
   await page.getByText('This session has been deleted').waitFor()
   await page.getByRole('link', { name: /^root/ }).waitFor()
-  expect(await page.locator('.drawing').or(page.getByRole('link', { name: /^chatty/ })).count()).toBe(0)
+  expect(
+    await page
+      .locator('.drawing')
+      .or(page.getByRole('link', { name: /^chatty/ }))
+      .count(),
+  ).toBe(0)
 })

@@ -10,11 +10,13 @@ const openConsole = useConsole()
 const { SCREENSHOTS } = process.env
 
 const LAPTOP = { width: 1366, height: 657 }
+const PHONE = { viewport: { width: 375, height: 760 }, hasTouch: true }
 
 const LOOKS = [
   ['light', { colorScheme: 'light', viewport: LAPTOP }],
   ['dark', { colorScheme: 'dark', viewport: LAPTOP }],
-  ['phone', { colorScheme: 'light', viewport: { width: 375, height: 760 }, hasTouch: true }],
+  ['phone', { colorScheme: 'light', ...PHONE }],
+  ...(SCREENSHOTS ? ([['phone-dark', { colorScheme: 'dark', ...PHONE }]] as const) : []),
 ] as const
 
 /** The dark theme changes only colours, and the phone changes none. */
@@ -22,6 +24,7 @@ const RULES = {
   light: {},
   dark: { runOnly: ['color-contrast'] },
   phone: { rules: { 'color-contrast': { enabled: false } } },
+  'phone-dark': { runOnly: ['color-contrast'] },
 }
 
 function withoutPath(path: string): void {

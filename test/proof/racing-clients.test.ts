@@ -77,3 +77,19 @@ test.each([FIRST_SEED, FIRST_SEED + 1])(
     expect(attempts.filter(({ result }) => !result).length, 'answers that came too late').toBeGreaterThan(10)
   },
 )
+
+test('the checker reports an answer that was taken although it named another item', async () => {
+  const { supervisor, start } = await scriptedSite()
+  const watchSteps: typeof supervisor.watchSteps = (listener) =>
+    supervisor.watchSteps((step) =>
+      listener({ ...step, event: { ...step.event, ...(step.event.seen && { seen: '0' }) } }),
+    )
+  const promises = watchPromises({ ...supervisor, watchSteps })
+  const agent = await start('raced')
+  await agent.emit({ type: 'request.opened', request: { id: 'r', kind: 'permission', text: 'make' } })
+  expect(await promises.check()).toEqual([])
+  await supervisor.approve({ session: 'raced', seen: (await supervisor.get({ session: 'raced' })).inbox?.key })
+  expect(await promises.check()).toContainEqual(
+    expect.objectContaining({ promise: 'P7', text: 'The request r was answered by someone who had not seen it.' }),
+  )
+})
