@@ -1,10 +1,11 @@
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs'
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { askAppServer } from '../../src/io/engines/codex/ask-app-server.js'
 import { codexSandbox, NO_SANDBOX } from '../support/codex-sandbox.js'
 import { copilotSandbox } from '../support/copilot-sandbox.js'
-import { inOrder } from '../support/model-mock.js'
+import { geminiSandbox } from '../support/gemini-sandbox.js'
+import { inOrder, type Script } from '../support/model-mock.js'
 import { qwenSandbox } from '../support/qwen-sandbox.js'
 import { serveEngine, type ServedSession } from '../support/serve-engine.js'
 import { USERS_HOOKS } from '../support/users-hooks.js'
@@ -38,9 +39,9 @@ test("Codex's hooks, plans and goals are not taken for finished", async () => {
   expect((await surfaces(agent, 'question', 'Split the table')).inbox?.detail).toBe('plan')
 
   script = inOrder(
-    { tool: 'create_goal', input: { objective: 'Fix all tests' } },
+    { tool: 'goals.create_goal', input: { objective: 'Fix all tests' } },
     { say: 'Fixed 3 of the 10 failing tests.' },
-    { tool: 'update_goal', input: { status: 'complete' } },
+    { tool: 'goals.update_goal', input: { status: 'complete' } },
     { say: 'All tests pass.' },
   )
   await bide.send({ session, text: 'Set a goal to fix all tests.' })
@@ -68,22 +69,56 @@ test.for(['qwen', 'acp'])("Qwen Code's questions, hooks and failures reach the u
   script = inOrder({ say: QUESTION }, { shell: 'echo' }, { say: 'Committed.' })
   writeFileSync(join(sandbox.cwd, 'block-stop'), '')
   await bide.send({ session, text: 'Migrate.' })
-  await surfaces(agent, 'question', 'Committed.')
+  await surfaces(agent, 'question', QUESTION)
 
-  script = inOrder([{ say: 'I will run the migration now.' }, { shell: 'echo' }], { say: 'It went on.' })
-  writeFileSync(join(sandbox.cwd, 'halt-after-tool'), '')
-  await bide.send({ session, text: 'Keep it.' })
-  await agent.until(({ inbox }) => expect(inbox).not.toBeNull())
   writeFileSync(join(sandbox.cwd, 'block-prompt'), '')
   await bide.send({ session, text: 'Use this key.' })
-  await agent.until(({ inbox }) => expect(inbox).not.toBeNull())
-  console.log((await agent.rows()).map((row) => JSON.stringify(row).slice(0, 260)).join('\n'))
+  await surfaces(agent, 'error', 'No secrets')
 
   script = inOrder({ fail: 401 })
   await bide.send({ session, text: 'Go on.' })
   expect((await surfaces(agent, 'error', 'not logged in')).cards).toEqual([])
   expect(await rowsOf(agent, 'unknown')).toEqual([])
   expect(JSON.stringify(await agent.rows())).not.toContain("left out Bide's tools")
+})
+
+const { Stop, UserPromptSubmit } = JSON.parse(USERS_HOOKS).hooks
+
+const withHooks = {
+  gemini: (script: Script) =>
+    geminiSandbox(script, { settings: { hooks: { AfterAgent: Stop, BeforeAgent: UserPromptSubmit } } }),
+  async copilot(script: Script) {
+    const sandbox = await copilotSandbox(script)
+    const [agentStop, userPromptSubmitted] = [Stop, UserPromptSubmit].map(([{ hooks }]) => [
+      { type: 'command', bash: hooks[0].command },
+    ])
+    const folder = join(sandbox.home, '.copilot', 'hooks')
+    mkdirSync(folder, { recursive: true })
+    writeFileSync(join(folder, 'own.json'), JSON.stringify({ version: 1, hooks: { agentStop, userPromptSubmitted } }))
+    return sandbox
+  },
+}
+
+test.for([
+  ['gemini', 'a hook'],
+  ['copilot', 'No secrets'],
+] as const)("%s's hooks hide no question, and a message that they block is an error", async ([engine, cause]) => {
+  let script = inOrder({ say: QUESTION }, { shell: 'echo' }, { say: 'Committed.' })
+  const sandbox = await withHooks[engine]((call) => script(call))
+  const { bide, create } = await serveEngine(engine, sandbox)
+  writeFileSync(join(sandbox.cwd, 'block-stop'), '')
+  const agent = await create({ prompt: 'Migrate.', permissions: 'allow' })
+  const { session } = agent
+  const { tokens } = await surfaces(agent, 'question', QUESTION)
+  expect(sandbox.model.calls).toHaveLength(3)
+
+  writeFileSync(join(sandbox.cwd, 'block-prompt'), '')
+  await bide.send({ session, text: 'Use this key.' })
+  expect((await surfaces(agent, 'error', cause)).tokens).toBe(tokens)
+
+  script = inOrder([{ say: 'What is in here?' }, { shell: 'ls' }], { say: 'Kept.' })
+  await bide.send({ session, text: 'Keep it.' })
+  await surfaces(agent, 'finished', 'Kept.')
 })
 
 test("Copilot CLI's failures are errors, and a question beside a job is not held back", async () => {

@@ -13,12 +13,14 @@
 //   deaf              says nothing, and ignores a cancel
 //   update JSON       sends a session update as it is
 //   raw LINE          prints a line as it is
+//   flood MEGABYTES   writes a text of that size, in one line
 //   end REASON        ends the turn with this stop reason
 //   fail CODE TEXT    answers the prompt with an error
 //   exit CODE         exits
 //   later             ends the turn, and keeps the rest for the next prompt that holds no step
 //
 // A prompt with no step, and nothing kept, is answered with "Heard: " and its text.
+// It is strict: whatever breaks the protocol ends it, with the cause on its standard error.
 // Flags: --load offers session/load, --locked wants a login, --mute never answers the handshake.
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
@@ -29,18 +31,29 @@ import { setTimeout as delay } from 'node:timers/promises'
 
 const has = (flag) => process.argv.includes(flag)
 const never = new Promise(() => {})
-const session = { id: '', cwd: '.', servers: [], kept: [], turn: new AbortController() }
+const session = { greeted: false, busy: false, id: '', cwd: '.', servers: [], kept: [], turn: new AbortController() }
+
+function demand(holds, rule, message) {
+  if (!holds) throw new Error(`${rule}: ${JSON.stringify(message)}`)
+}
 
 function connect(input, output, serve) {
   const waiting = new Map()
+  const served = new Set()
   let nextId = 0
   const write = (message) => output.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`)
   createInterface({ input }).on('line', (line) => {
-    // The protocol allows nothing but messages, so any other line, even an empty one, ends this agent.
     const message = JSON.parse(line)
-    if (message.jsonrpc !== '2.0') throw new Error(`This is no JSON-RPC message: ${line}`)
-    if (message.method) void serve(message)
-    else waiting.get(message.id)?.(message)
+    const { jsonrpc, id, method } = message
+    demand(jsonrpc === '2.0', 'This is no JSON-RPC message', message)
+    if (method) {
+      demand(!served.has(id), 'This id was used before', message)
+      if (id !== undefined) served.add(id)
+      return void serve(message)
+    }
+    demand(waiting.has(id) && 'result' in message !== 'error' in message, 'This answers no open request', message)
+    waiting.get(id)(message)
+    waiting.delete(id)
   })
   const request = (method, params) =>
     new Promise((resolve) => {
@@ -51,6 +64,10 @@ function connect(input, output, serve) {
 }
 
 const client = connect(process.stdin, process.stdout, async ({ id, method, params }) => {
+  demand((method === 'initialize') !== session.greeted, 'initialize comes first, and once', method)
+  session.greeted = true
+  if (method === 'session/prompt' || method === 'session/cancel')
+    demand(params.sessionId === session.id, 'There is no such session', params)
   const reply = (await methods[method]?.(params)) ?? { error: { code: -32601, message: 'Method not found' } }
   if (id !== undefined) client.write({ id, ...reply })
 })
@@ -136,6 +153,7 @@ const steps = {
   deaf: () => never,
   update: (json) => void update(JSON.parse(json)),
   raw: (line) => void process.stdout.write(`${line}\n`),
+  flood: (megabytes) => void chunk('agent_message_chunk', 'It is → long. '.repeat(megabytes * 2 ** 16)),
   end: ended,
   fail: (text) => ({ error: { code: Number(split(text)[0]), message: split(text)[1] } }),
   exit: (code) => process.exit(Number(code)),
@@ -178,8 +196,9 @@ const methods = {
     return { result: null }
   },
   'session/prompt'({ prompt }) {
-    session.turn = new AbortController()
-    return play(prompt)
+    demand(!session.busy, 'A turn is under way', prompt)
+    Object.assign(session, { busy: true, turn: new AbortController() })
+    return play(prompt).finally(() => (session.busy = false))
   },
   'session/cancel': () => session.turn.abort(),
 }

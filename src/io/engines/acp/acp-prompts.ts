@@ -33,6 +33,7 @@ function sendPrompt(link: Link, { id, text, images }: AcpState['queue'][number])
   for (const image of images ?? []) prompt.push({ type: 'image', mimeType: image.mediaType, data: base64Of(image) })
   const rpcId = callAgent(link, 'session/prompt', { sessionId: state.sessionId, prompt })
   state.prompts.push({ rpcId, messageId: id, text, images, joined, instructs, stage: joined ? 'joining' : 'offered' })
+  if (!alone) state.model = 'unheard'
   state.prompted = true
   state.quietAt = null
 }

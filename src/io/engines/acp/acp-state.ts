@@ -26,6 +26,9 @@ const tool = z.object({
   title: z.string(),
   kind: z.string().optional(),
   command: z.string().optional(),
+  /** How much of a very long command was cut off. */
+  unseenChars: z.number().optional(),
+  folder: z.string().optional(),
 })
 
 /** Where one agent process stands in the protocol. */
@@ -68,6 +71,8 @@ export const acpStateSchema = z.object({
   textId: z.string().nullable(),
   /** The last chunk, if it is the program's report of a failure. */
   errorText: z.string().optional(),
+  /** How far the model has come: it has shown no sign since the prompt, or has ended a call and started no tool since. */
+  model: z.enum(['unheard', 'paused']).optional(),
   tools: z.array(tool),
   /** The open requests: a permission with the option that gives each answer, or another `method`. */
   requests: z.array(
@@ -77,6 +82,8 @@ export const acpStateSchema = z.object({
       method: z.string().optional(),
       allow: z.string().optional(),
       reject: z.string().optional(),
+      /** The options of a permission that is really a question. */
+      choices: z.array(z.object({ optionId: z.string(), label: z.string() })).optional(),
     }),
   ),
   requestCount: z.number(),
@@ -90,6 +97,8 @@ export const acpStateSchema = z.object({
   ...goalState.shape,
   /** The conversation's cost so far. */
   costUsd: z.number(),
+  /** For `tokensAreTotal`. */
+  tokens: z.number().optional(),
   reportsCost: z.boolean(),
   /** The agent has read a message of this conversation, and Bide has looked for its tools. */
   inspected: z.boolean(),

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { scriptIn } from '../shown-command.js'
 import { offerJoined, sendQueued } from './acp-prompts.js'
 import type { OpenTool } from './acp-state.js'
 import { flushText, noteOutput } from './acp-turns.js'
@@ -39,6 +40,8 @@ export type ToolCall = z.infer<typeof toolCallSchema>
 
 const commandSchema = z.object({ command: z.union([z.string(), z.array(z.string()).transform(joinWords)]) })
 
+const folderSchema = z.object({ workdir: lenient(z.string()), directory: lenient(z.string()), cwd: lenient(z.string()) })
+
 /** Takes a `tool_call` (`opens`) or a `tool_call_update`. */
 export function readToolCall(
   link: Link,
@@ -76,9 +79,14 @@ export function describeTool({ dialect }: Link, call: ToolCall, known: OpenTool 
   const inTitle = dialect.titleIsCommand && kind === 'execute' ? call.title : undefined
   // The `command` of an MCP tool is an argument, which may never be run.
   const inInput = (kind ?? 'execute') === 'execute' ? commandSchema.safeParse(call.rawInput).data?.command : undefined
-  const command = (inInput ?? inTitle)?.slice(0, MAX_COMMAND_CHARS) ?? known?.command
+  const given = inInput ?? inTitle
+  const command = given?.slice(0, MAX_COMMAND_CHARS) ?? known?.command
+  const unseenChars = given === undefined ? known?.unseenChars : given.length - (command?.length ?? 0) || undefined
+  const { workdir, directory, cwd } = folderSchema.safeParse(call.rawInput).data ?? {}
+  const inContent = inTitle && /^\[in (.*?)\](?: \(| \[|$)/s.exec(call.content?.[0]?.content?.text ?? '')?.[1]
+  const folder = (workdir ?? directory ?? cwd ?? inContent)?.slice(0, MAX_TITLE_CHARS) ?? known?.folder
   const name = (call.name ?? call._meta?.toolName)?.slice(0, MAX_TITLE_CHARS) ?? known?.name ?? title
-  return { id: call.toolCallId ?? '', name, title, kind, command }
+  return { id: call.toolCallId ?? '', name, title, kind, command, unseenChars, folder }
 }
 
 /** A call that has no name but its title is shown under its kind. */
@@ -102,7 +110,6 @@ function endTool(link: Link, id: string, { status, rawOutput, content = [] }: To
 
 /** An argument list as a person would have typed it. */
 function joinWords(words: string[]): string {
-  const [shell = '', flag = '', script] = words
-  if (words.length === 3 && script !== undefined && shell.endsWith('sh') && /^-l?c$/.test(flag)) return script
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ')
+  const quote = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
+  return scriptIn(words) ?? words.map(quote).join(' ')
 }

@@ -115,7 +115,9 @@ export function readPromptResponse(link: Link, { id, result, error }: Envelope):
   const { stopReason = 'end_turn', usage } = responseSchema.safeParse(result).data ?? {}
   if (stopReason === 'end_turn') state.hasJob = undefined
   if (usage?.totalTokens) {
-    wire.emit({ type: 'usage', tokens: usage.totalTokens })
+    const tokens = usage.totalTokens - (state.tokens ?? 0)
+    if (tokens > 0) wire.emit({ type: 'usage', tokens })
+    if (link.dialect.tokensAreTotal) state.tokens = usage.totalTokens
     if (state.costUsd === 0) declareCost(link, false)
   }
   // Agents answer a cancel with any stop reason, or with an error.
@@ -147,7 +149,7 @@ export function endTurn(link: Link, ...events: [...EngineEvent[], TurnEnd]): voi
   for (const { id } of state.requests.splice(0)) wire.emit({ type: 'request.closed', id })
   for (const { id } of state.tools.splice(0)) wire.emit({ type: 'tool.ended', id, ...(broken && { failed: true }) })
   wire.emit(...events)
-  state.errorText = state.goalFellShort = undefined
+  state.errorText = state.goalFellShort = state.model = undefined
   state.cancelled = state.denied = false
   state.quietAt = state.textId = null
   if (state.queue.length > 0) wire.emit({ type: 'turn.started' })
@@ -159,6 +161,8 @@ function explainStop(link: Link, stopReason: string): [...EngineEvent[], TurnEnd
   if (state.errorText) return [{ type: 'failed', failure: readFailure(link, { message: state.errorText }) }]
   if (state.goalFellShort) return earlyEnd([state.goalFellShort, state.text].filter(Boolean).join(': '), state.text)
   const how = Object.entries(ENDINGS).find(([name]) => name === stopReason)?.[1]
+  if (how === null && state.model === 'unheard' && (state.text || dialect.usageMarks === 'end'))
+    return earlyEnd(`${dialect.title} got no answer from its model: ${state.text || 'a hook or a safety filter can do that'}`)
   // Some agents end a turn in this way when the user has denied a call.
   if (how === null || (stopReason === 'cancelled' && state.denied)) return [{ type: 'turn.ended' }]
   const cause = how ? `${dialect.title} ${how}, and ended its turn early` : unknownEnding(dialect.title, stopReason)

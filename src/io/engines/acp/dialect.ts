@@ -35,8 +35,12 @@ export interface Dialect {
   toolsByFlag?: boolean
   /** Matches a chunk in which the program reports a failure, after which it ends the turn as if all were well. */
   errorChunk?: RegExp
-  /** It sends a `usage_update` before each call of its model. */
-  usageOpensAStep?: boolean
+  /** Matches a chunk in which the program says why a hook kept the message from its model. */
+  blockChunk?: RegExp
+  /** It sends a `usage_update` at this point of each call of its model, and at no other time. */
+  usageMarks?: 'start' | 'end'
+  /** The tokens in a prompt's response are those of its whole process. */
+  tokensAreTotal?: boolean
   /** Matches the output of a call that left a job, for an agent that answers no prompt until its jobs have ended. */
   leavesJob?: RegExp
 }

@@ -33,6 +33,7 @@ const dialect: Dialect = {
   modelByFlag: true,
   titleIsCommand: true,
   forgetsFailedPrompt: true,
+  usageMarks: 'end',
   chatter: /^(\[MODE_UPDATE\] \w+$|\[Retry \d+\/\d+\] )/,
   planOf,
   hasServerInstructions: toolsHaveStarted,

@@ -1,6 +1,7 @@
 import type { RequestPermissionOutcome } from '@agentclientprotocol/sdk'
 import { z } from 'zod'
 import type { Answer, Json, Question, Request, ToolServer } from '../../../actors/contract/engine.js'
+import { otherFolder } from '../shown-command.js'
 import type { OpenTool } from './acp-state.js'
 import { describeTool, readToolCall, type ToolCall, toolCallSchema } from './acp-tool-calls.js'
 import { flushText, noteOutput } from './acp-turns.js'
@@ -49,20 +50,26 @@ export function readPermission(link: Link, rpcId: string | number, params: unkno
   if (allow !== undefined && isOwnTool(wire.launch.toolServer, call, tool)) return respond(link, rpcId, allow)
 
   const id = `${wire.runId}-${++state.requestCount}`
-  state.requests.push({ id, rpcId, allow, reject })
-  const questions = questionsIn(call)
+  const plan = planIn(link, call, tool)
+  const text = plan ?? describe(link, call, tool, MAX_DETAIL_CHARS)
+  const ownQuestions = questionsIn(call)
+  const choices = ownQuestions || plan !== undefined || tool.command ? undefined : choicesIn(options)
+  state.requests.push({ id, rpcId, allow, reject, choices })
+  const questions: Question[] | undefined = choices
+    ? [{ id: 'choice', text, choices: choices.map(({ label }) => ({ label })), expects: 'choice' }]
+    : ownQuestions
   if (questions) {
     const text = questions.map((question) => question.text).join('\n')
     return wire.emit({ type: 'request.opened', request: { id, kind: 'question', text, tool: tool.name, questions } })
   }
-  const plan = planIn(link, call, tool)
-  const text = plan ?? describe(call, tool, MAX_DETAIL_CHARS)
   const input = call.rawInput ?? { title: tool.title, content: (call.content ?? []).map(wordsOf) }
   const name = tool.command ? 'shell' : tool.name
-  wire.emit({
-    type: 'request.opened',
-    request: { id, kind: plan === undefined ? 'permission' : 'plan', text, tool: name, input },
-  })
+  const request: Request = { id, kind: plan === undefined ? 'permission' : 'plan', text, tool: name, input }
+  if (tool.unseenChars) {
+    request.warning = `The command has ${tool.unseenChars} more characters than can be shown.`
+    request.text += `\n\nWarning: ${request.warning}`
+  }
+  wire.emit({ type: 'request.opened', request })
 }
 
 /** A request of `ASKS`. It throws if the request has another shape. */
@@ -92,6 +99,10 @@ export function answerRequest(link: Link, request: Request, answer: Answer): voi
   state.denied ||= !allowed
   const ask = askOf(open.method)
   if (ask) return wire.write({ jsonrpc: '2.0', id: open.rpcId, result: ask.result(request.input, answer) })
+  if (allowed && open.choices) {
+    const given = answer.answers?.choice?.trim().toLowerCase()
+    return respond(link, open.rpcId, open.choices.find(({ label }) => label.toLowerCase() === given)?.optionId)
+  }
   respond(link, open.rpcId, allowed ? open.allow : open.reject, request.questions && answer.answers)
   if (!allowed || open.allow !== undefined) return
   const text = `${dialect.title} offered no way to allow this only once, and Bide grants no lasting permission. Allow it in the agent's own settings.`
@@ -131,6 +142,12 @@ function questionsIn({ _meta, rawInput }: ToolCall): Question[] | undefined {
   return questions?.length ? questions : undefined
 }
 
+/** An agent with no other way to ask offers each answer as a way to allow, and a policy would take the first. */
+function choicesIn(options: Option[]): { optionId: string; label: string }[] | undefined {
+  const ways = options.filter(({ kind }) => kind === 'allow_once')
+  return ways.length > 1 ? ways.map(({ optionId, name = optionId }) => ({ optionId, label: name })) : undefined
+}
+
 /** By its kind, or by its words if the agent gave it no kind. Never one that lasts. */
 function choose(options: Option[], wanted: string, words: RegExp): string | undefined {
   const fits = ({ optionId, name = '', kind }: Option): boolean => {
@@ -153,21 +170,22 @@ function isOwnTool(server: ToolServer | undefined, call: ToolCall, tool: OpenToo
   return server.tools.some((own) => [`${server.name}_${own}`, `mcp__${server.name}__${own}`].includes(tool.name))
 }
 
-function planIn({ dialect }: Link, call: ToolCall, tool: OpenTool): string | undefined {
+function planIn(link: Link, call: ToolCall, tool: OpenTool): string | undefined {
   const plan = call._meta?.toolName === 'exit_plan_mode' ? planInput.safeParse(call.rawInput).data?.plan : undefined
   // Like a plan, whatever else an agent keeps for a person is never answered by a policy.
   if (plan || tool.kind === 'switch_mode' || call._meta?.qwenInteractionKind)
-    return plan ?? describe(call, tool, Infinity)
+    return plan ?? describe(link, call, tool, Infinity)
   // A command's title is the model's to choose, and approving it must never look like approving a plan.
-  return tool.command === undefined ? dialect.planOf?.(tool.title) : undefined
+  return tool.command === undefined ? link.dialect.planOf?.(tool.title) : undefined
 }
 
-function describe({ content = [], rawInput, _meta }: ToolCall, tool: OpenTool, maxChars: number): string {
-  if (tool.command) return tool.command
+function describe({ wire }: Link, { content = [], rawInput, _meta }: ToolCall, tool: OpenTool, maxChars: number): string {
+  if (tool.command) return [tool.command, otherFolder(wire.launch, tool.folder)].filter(Boolean).join('\n')
   const title = _meta?.toolName ? `${_meta.toolName} ${tool.title}` : tool.title
   const input = JSON.stringify(rawInput ?? {})
   const detail = content.map(wordsOf).join('\n').trim() || (input === '{}' ? '' : input)
-  return `${title}\n${detail.length > maxChars ? `${detail.slice(0, maxChars)}…` : detail}`.trim()
+  const more = detail.length - maxChars
+  return `${title}\n${more > 0 ? `${detail.slice(0, maxChars)}… (${more} more characters)` : detail}`.trim()
 }
 
 function wordsOf({ content, path = '', newText = '' }: NonNullable<ToolCall['content']>[number]): string {

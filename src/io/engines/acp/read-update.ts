@@ -39,6 +39,7 @@ const UPDATES = {
 
 /** Qwen Code's own words on a job's end, which it sends as if its model had said them. */
 const JOB_NEWS = ['background_task_completed', 'background_notification']
+const QWEN_BLOCK = /^✗ \*\*\w+ blocked\*\*/
 
 const paramsSchema = z.object({ sessionId: lenient(z.string()), update: z.looseObject({ sessionUpdate: z.string() }) })
 const blockSchema = z.union([
@@ -80,6 +81,7 @@ export function readUpdate(link: Link, params: unknown): boolean {
   const isChatter = isChunk && (JOB_NEWS.includes(source) || dialect.chatter?.test(chunk.content ?? ''))
   if (goalState) followGoal(state, goalState.goal, wire)
   if (usage) wire.emit({ type: 'usage', tokens: usage.totalTokens })
+  if (!subAgent && !isChatter && role !== 'life' && role !== 'notice') followModel(link, role, chunk)
   if (role === 'tool') {
     readToolCall(link, toolCallSchema.parse(update), { opens: kind === 'tool_call', subAgent })
     followSubAgents(link)
@@ -93,13 +95,22 @@ export function readUpdate(link: Link, params: unknown): boolean {
     if (state.prompts.length > 0) noteOutput(link)
     wire.emit({ type: 'activity' })
   } else if (role === 'usage') {
-    if (dialect.usageOpensAStep) endReply(link)
     readCost(link, usageSchema.parse(update).cost?.amount)
   } else if (role === 'notice') {
     const { title, description } = noticeSchema.parse(update)
     wire.emit({ type: 'notice', text: description ? `${title}: ${description}` : title })
   } else return false
   return true
+}
+
+/** The protocol marks neither a reply's end within a turn nor a message that was blocked, but an agent's habits do. */
+function followModel(link: Link, role: string | undefined, { content = '', _meta }: z.infer<typeof chunkSchema>): void {
+  const { state, dialect } = link
+  const isProgram = content === '' ? !_meta?.usage : (dialect.blockChunk ?? QWEN_BLOCK).test(content)
+  if (role === 'text' && isProgram && state.model === 'unheard') return
+  const callsModelAgain = state.model === 'paused' && role !== 'tool'
+  if (callsModelAgain || (role === 'usage' && dialect.usageMarks === 'start')) endReply(link)
+  state.model = role === 'usage' && dialect.usageMarks === 'end' ? 'paused' : undefined
 }
 
 function readChunk(link: Link, { content = '', messageId, _meta }: z.infer<typeof chunkSchema>): void {

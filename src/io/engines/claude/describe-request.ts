@@ -17,12 +17,16 @@ export const ELICITATION = 'elicitation'
 /** A whole file can be one input. The request's `input` has all of it. */
 const MAX_DETAIL_CHARS = 4000
 
+/** Any other `decision_reason` says little more than that the call needs a permission. */
+const TELLING_REASONS = ['hook', 'safetyCheck', 'classifier']
+
 const toolUse = z.object({
   subtype: z.literal('can_use_tool'),
   tool_name: z.string(),
   input: z.record(z.string(), z.json()),
   requires_user_interaction: z.boolean().optional(),
   decision_reason: z.string().optional().catch(undefined),
+  decision_reason_type: z.string().optional().catch(undefined),
   classifier_approvable: z.boolean().optional().catch(undefined),
   default_to_no: z.boolean().optional().catch(undefined),
   auto_mode_unchecked: z.boolean().optional().catch(undefined),
@@ -60,9 +64,11 @@ export function describeRequest(id: string, raw: unknown): Request | undefined {
   // Like a plan, whatever else the CLI keeps for a person is approved or denied, and never by a policy.
   const kind = use.requires_user_interaction ? 'plan' : 'permission'
   const isFlagged = use.classifier_approvable === false || use.default_to_no || use.auto_mode_unchecked
-  if (!isFlagged) return { id, tool, input, kind, text: wordsFor(tool, input) }
-  const warning = stripVTControlCharacters(use.decision_reason ?? 'Claude Code wants a person to judge this.')
-  return { id, tool, input, kind, warning, text: `${wordsFor(tool, input)}\n\nWarning: ${warning}` }
+  const text = wordsFor(tool, input)
+  const reason = stripVTControlCharacters(use.decision_reason ?? 'Claude Code wants a person to judge this.')
+  if (isFlagged) return { id, tool, input, kind, warning: reason, text: `${text}\n\nWarning: ${reason}` }
+  const hasReason = use.decision_reason && TELLING_REASONS.includes(use.decision_reason_type ?? '')
+  return { id, tool, input, kind, text: hasReason ? `${text}\n\nReason: ${reason}` : text }
 }
 
 function questionOf({ question, options, multiSelect }: z.infer<typeof asked>[number]): Question {

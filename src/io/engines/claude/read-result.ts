@@ -36,6 +36,9 @@ export const ENDINGS: Record<string, string | null> = {
   turn_setup_failed: 'could not set up its turn',
 }
 
+/** The model's own reasons for stopping that leave a whole reply. The CLI calls a turn completed after any other too. */
+const WHOLE_REPLY = ['end_turn', 'stop_sequence', 'tool_use']
+
 const count = z.number().default(0)
 const modelUsage = z.object({
   costUSD: count,
@@ -55,6 +58,7 @@ const resultSchema = z.object({
   num_turns: maybe(z.number()),
   origin: maybe(z.object({ kind: z.string() })),
   terminal_reason: maybe(z.string()),
+  stop_reason: maybe(z.string()),
   prompt_ending: maybe(z.object({ kind: z.string() })),
   local_command: maybe(z.string()),
   api_error_status: maybe(z.number()),
@@ -89,6 +93,7 @@ function endOf(result: Result, turn: ClaudeState['turn']): EngineEvent[] {
   const {
     terminal_reason: reason = 'completed',
     subtype = 'success',
+    stop_reason: modelsReason = 'end_turn',
     prompt_ending,
     local_command,
     result: text = '',
@@ -99,6 +104,7 @@ function endOf(result: Result, turn: ClaudeState['turn']): EngineEvent[] {
   if (how) return earlyEnd([`Claude Code ${how}`, turn?.hookReason].filter(Boolean).join(': '), text)
   if (how === undefined || subtype !== 'success')
     return earlyEnd(unknownEnding('Claude Code', how === undefined ? reason : subtype), text)
+  if (!WHOLE_REPLY.includes(modelsReason)) return earlyEnd(`Claude Code's model stopped with "${modelsReason}"`, text)
   if (turn?.compacted) return [{ type: 'turn.ended', text: 'The conversation was compacted.' }]
   return [{ type: 'turn.ended', text: text || (local_command ? `Claude Code ran /${local_command}.` : '') }]
 }

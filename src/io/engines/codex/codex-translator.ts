@@ -66,7 +66,7 @@ function readResponse(state: CodexState, { id, result, error }: z.infer<typeof r
 function readRequest(state: CodexState, input: z.infer<typeof serverRequest>, wire: Wire): boolean {
   const { method, params } = input
   try {
-    const request = serverRequests[method]?.read(params, state)
+    const request = serverRequests[method]?.read(params, state, wire.launch)
     if (request) {
       const id = `${wire.runId}:${input.id}`
       state.requests[id] = inThread.parse(params).threadId

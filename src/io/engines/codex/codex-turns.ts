@@ -5,13 +5,14 @@ import { readFailure, turnError } from './codex-failures.js'
 import { callCodex, type CodexState } from './codex-state.js'
 import { closeCalls } from './codex-tool-calls.js'
 
+// An end that did not parse would leave its turn open, so all but the ids may be of any shape.
 const turnParams = z.object({
   threadId: z.string(),
   turn: z.object({
     id: z.string(),
-    status: z.string(),
-    error: turnError.nullish(),
-    items: z.array(z.object({ type: z.string(), text: z.string().nullish() })).default([]),
+    status: z.string().catch('no status'),
+    error: turnError.nullish().catch(null),
+    items: z.array(z.object({ type: z.string(), text: z.string().nullish() })).catch([]),
   }),
 })
 

@@ -1,5 +1,6 @@
 import { parse } from 'unbash'
 import { z } from 'zod'
+import { scriptIn } from '../shown-command.js'
 
 const MAX_SUMMARY_CHARS = 2000
 
@@ -39,7 +40,6 @@ export function typedCommand(line: string): string {
   const [statement, ...more] = parse(line).commands
   const command = statement?.command
   if (more.length > 0 || command?.type !== 'Command') return line
-  const [flag, text, ...rest] = command.suffix.map((word) => (word.type === 'Word' ? word.value : undefined))
-  const isShell = /(^|\/)(ba|z|da|k|fi)?sh$/.test(command.name?.value ?? '') && /^-l?c$/.test(flag ?? '')
-  return isShell && text && rest.length === 0 ? text : line
+  const words = command.suffix.map((word) => (word.type === 'Word' ? word.value : ''))
+  return scriptIn([command.name?.value ?? '', ...words]) || line
 }

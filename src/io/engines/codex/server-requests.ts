@@ -1,11 +1,12 @@
 import { z } from 'zod'
-import type { Answer, Request } from '../../../actors/contract/engine.js'
+import type { Answer, EngineLaunch, Request } from '../../../actors/contract/engine.js'
 import { contentOfForm, formSchema, questionsOfForm, YES, YES_OR_NO } from '../mcp-form.js'
+import { otherFolder } from '../shown-command.js'
 import type { CodexState } from './codex-state.js'
 import { typedCommand } from './describe-item.js'
 
 interface RequestKind {
-  read(params: unknown, state: CodexState): Pick<Request, 'kind' | 'text' | 'tool' | 'questions'>
+  read(params: unknown, state: CodexState, launch: EngineLaunch): Pick<Request, 'kind' | 'text' | 'tool' | 'questions'>
   result(params: unknown, answer: Answer): object
 }
 
@@ -13,6 +14,7 @@ const approval = z.object({
   itemId: z.string(),
   reason: z.string().nullish(),
   command: z.string().nullish(),
+  cwd: z.string().nullish(),
   grantRoot: z.string().nullish(),
   networkApprovalContext: z.object({ host: z.string() }).nullish(),
   additionalPermissions: z.json().optional(),
@@ -45,10 +47,11 @@ const answerTo = (id: string, answer: Answer): string => answer.answers?.[id] ??
 /** What Codex asks of its client, by method. Nothing is granted for longer than it was asked. */
 export const serverRequests: Record<string, RequestKind> = {
   'item/commandExecution/requestApproval': {
-    read(params, state) {
-      const { itemId, command, reason, networkApprovalContext: network, additionalPermissions } = approval.parse(params)
+    read(params, state, launch) {
+      const { itemId, command, cwd, reason, networkApprovalContext: network, additionalPermissions } = approval.parse(params)
       const text = lines(
         command ? typedCommand(command) : state.calls[itemId]?.summary,
+        otherFolder(launch, cwd),
         network && `Network access to ${network.host}`,
         additionalPermissions && `With ${JSON.stringify(additionalPermissions)}`,
         reason && `Reason: ${reason}`,

@@ -32,7 +32,9 @@ const dialect: Dialect = {
   withoutTools: () => 'Check that your organisation allows MCP servers.',
   chatter: /^Info: .*Retrying\.\.\.$/,
   errorChunk: /^Error: /,
-  usageOpensAStep: true,
+  blockChunk: /^Warning: /,
+  usageMarks: 'start',
+  tokensAreTotal: true,
   leavesJob: /<(?:command|agent)[^>]* (?:in (?:detached )?background|still running)|^Agent started in background/m,
 }
 

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs'
 import type { Socket } from 'node:net'
 import { fileURLToPath } from 'node:url'
 import { withoutStores } from '../../store/store-descriptors.js'
+import { GrowingFile } from './growing-file.js'
 import { isRunning, type ProcessIdentity } from './process-identity.js'
 import type { RunFiles } from './run-files.js'
 
@@ -37,14 +38,15 @@ export function signalGroup(engine: ProcessIdentity, signal: 'SIGSTOP' | 'SIGCON
  * Pauses an engine that writes too much while no Bide reads it, which loses nothing, and wakes one that was paused. Until
  * Bide lets go or dies, the guard is only a shell that waits on a pipe.
  */
-export function limitOutput(files: RunFiles, identity: ProcessIdentity, maxUnreadBytes: number): OutputLimit {
+export function limitOutput(files: RunFiles, identity: ProcessIdentity, maxUnreadBytes: number, readBytes = 0): OutputLimit {
   const token = `${process.pid} ${performance.now()}`
   try {
     writeFileSync(files.guard, token, { mode: 0o600 })
   } catch {
     // A full disk must not keep Bide from reading the engine.
   }
-  signalGroup(identity, 'SIGCONT')
+  // An engine can notice a signal, so one that cannot have been paused gets none.
+  if (new GrowingFile(files.output).size() - readBytes > maxUnreadBytes) signalGroup(identity, 'SIGCONT')
   const ward = JSON.stringify({ files, identity, token, maxUnreadBytes } satisfies Ward)
   const args = ['-c', 'read -r cancelled || exec "$@"', 'bide-output-guard', process.execPath, GUARD, ward]
   const shell = withoutStores(['pipe', 'ignore', 'ignore'], (stdio) =>

@@ -319,3 +319,26 @@ test('a goal is a job, and one that is blocked is not finished', () => {
   expect(agent.all('job.started')).toMatchObject([{ job: { kind: 'goal' } }])
   expect(agent.all('failed')[0]?.failure.message).toContain('"Ship" is blocked')
 })
+
+test('a permission with several ways to allow is a question, and its answer picks one', () => {
+  const agent = inTurn()
+  const ways = ['Postgres', 'SQLite'].map((name, index) => ({ optionId: `way ${index}`, name, kind: 'allow_once' }))
+  agent.ask({ title: 'Which database?' }, [...ways, ...kinds('reject_once')])
+  const questions = [{ text: 'Which database?', choices: [{ label: 'Postgres' }, { label: 'SQLite' }] }]
+  expect(agent.all('request.opened')).toMatchObject([{ request: { kind: 'question', questions } }])
+  agent.answer(true, { answers: { choice: 'sqlite' } })
+  expect(agent.lines.at(-1)?.result).toEqual({ outcome: { outcome: 'selected', optionId: 'way 1' } })
+})
+
+test.for([
+  [{ command: ['./publish', '-c', 'ls'] }, { text: './publish -c ls' }],
+  [{ command: ['tools/bash', '-c', 'ls'] }, { text: 'tools/bash -c ls' }],
+  [{ command: 'ls', workdir: '../other' }, { text: 'ls\nIn the folder /other' }],
+  [{ command: 'ls', directory: '/project' }, { text: 'ls' }],
+  [{ command: `${'ls;'.padEnd(100_000)}touch x` }, { warning: expect.stringContaining('7 more characters') }],
+])('a permission shows all that will run, or warns that it cannot (%#)', ([rawInput, request]) => {
+  const agent = inTurn()
+  agent.update({ sessionUpdate: 'tool_call', toolCallId: 't', title: 'Run', kind: 'execute', rawInput })
+  agent.ask({ toolCallId: 't' })
+  expect(agent.all('request.opened')).toMatchObject([{ request }])
+})

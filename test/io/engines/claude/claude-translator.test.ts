@@ -273,3 +273,22 @@ test("with only a running total, a turn's cost is the difference, or the total i
   const { all } = replay([handshake, ...results].map((read) => ({ now: 0, read })))
   expect(all('usage').map(({ costUsd }) => costUsd)).toEqual([1, 2, 0.5])
 })
+
+test.each([
+  [{ terminal_reason: 'a_new_one' }, { message: expect.stringContaining('"a_new_one"') }],
+  [{ subtype: 'a_new_kind' }, { message: expect.stringContaining('"a_new_kind"') }],
+  [{ terminal_reason: 'max_turns' }, { message: expect.stringContaining('limit of steps') }],
+  [{ stop_reason: 'max_tokens' }, { message: expect.stringContaining('"max_tokens"') }],
+  [{ is_error: true, api_error_status: 429, result: 'It resets at 12pm (UTC).' }, { resetAt: 12 * 3_600_000 }],
+])('a turn whose result has %j is not finished', (result, failure) => {
+  const handshake = { type: 'control_response', response: { subtype: 'success', request_id: 'bide-initialize' } }
+  const lines = [handshake, { type: 'system', subtype: 'init', session_id: 'c' }, { type: 'result', ...result }]
+  expect(replay(lines.map((read) => ({ now: 0, read }))).events.at(-1)).toMatchObject({ type: 'failed', failure })
+})
+
+test("a hook's reason for asking shows with the command", () => {
+  const why = { decision_reason_type: 'hook', decision_reason: 'This is production.' }
+  const request = { subtype: 'can_use_tool', tool_name: 'Bash', input: { command: 'make' }, ...why }
+  const { events } = replay([{ now: 0, read: { type: 'control_request', request_id: 'r', request } }])
+  expect(events).toMatchObject([{ request: { kind: 'permission', text: 'make\n\nReason: This is production.' } }])
+})

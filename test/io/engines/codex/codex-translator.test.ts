@@ -60,3 +60,17 @@ test('a turn that ends in an unknown way is an error with that name', () => {
   const { events } = read({ method: 'turn/completed', params: { threadId: 't', turn: { id: '1', status: 'shelved' } } })
   expect(events).toMatchObject([{ type: 'failed', failure: { message: expect.stringContaining('"shelved"') } }])
 })
+
+test('a failed turn ends also when its error has a new shape', () => {
+  const turn = { id: '1', status: 'failed', error: 'No.', items: null }
+  expect(read({ method: 'turn/completed', params: { threadId: 't', turn } }).events).toMatchObject([{ type: 'failed' }])
+})
+
+test.each([
+  [{ command: '/bin/bash -lc ls', cwd: '/' }, 'ls'],
+  [{ command: 'tools/bash -lc ls', cwd: '/elsewhere' }, 'tools/bash -lc ls\nIn the folder /elsewhere'],
+])('the approval of %j shows all that will run', (asked, text) => {
+  const params = { threadId: 't', itemId: 'i', ...asked }
+  const { events } = read({ id: 7, method: 'item/commandExecution/requestApproval', params })
+  expect(events).toMatchObject([{ request: { text } }])
+})

@@ -161,12 +161,13 @@ describe('a restart of Bide', () => {
     expect(again.all('message.read')).toEqual([{ type: 'message.read', id: 'two' }])
   })
 
-  test('a line that was committed and half written is written again', async () => {
+  test('a line that was committed and half written is finished', async () => {
     const { toy, files, attach } = await startToy()
     await toy.next('ready')
     toy.process.detach()
     const line = JSON.stringify({ id: '1', text: 'hello' })
     appendFileSync(files.input, line.slice(0, 9))
+    writeFileSync(files.written, '1 9')
     const again = await attach({ ...(toy.checkpoint as object), queued: 2, outbox: [line] })
     expect((await again.next('turn.ended')).text).toBe('5 characters')
   })
