@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs'
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import pinned from '../engines/package.json' with { type: 'json' }
@@ -23,7 +23,9 @@ test('with no agent, doctor and run name only what can be installed', async () =
   expect(found).toMatchObject({ code: 1, claude: missing, codex: missing, gemini: missing, opencode: missing })
   expect(found).not.toHaveProperty('acp')
   expect(found.stderr).toContain('bide demo')
-  expect((await bide.run('run', 'Build it.')).stderr).toContain('install one (claude, codex, gemini, opencode)')
+  expect((await bide.run('run', 'Build it.')).stderr).toContain(
+    'install one (claude, codex, gemini, opencode, qwen, copilot)',
+  )
 })
 
 test('Claude Code is ready with a key, and without one is told how to log in', async () => {
@@ -55,6 +57,25 @@ test('Gemini CLI and OpenCode show their versions, and claim no login', async ()
     gemini: ready(versions['@google/gemini-cli']),
     opencode: ready(versions['opencode-ai']),
   })
+})
+
+test.each([
+  ['0.100.0', true],
+  ['0.9.0', false],
+])('an engine of version %s is called newer than the tested one: %s', async (version, isNewer) => {
+  const place = engineSandbox()
+  writeFileSync(join(place.env.PATH!, 'gemini'), `#!/bin/sh\necho ${version}\n`, { mode: 0o755 })
+  const { code, gemini } = await doctor(place)
+  expect([code, gemini.text.includes(`newer than the ${versions['@google/gemini-cli']}`)]).toEqual([0, isNewer])
+})
+
+test('a default engine that does not exist is not saved, and one in the file is named', async () => {
+  const bide = cheapBide()
+  const cure = expect.stringContaining('"cluade", which is no engine; choose from claude')
+  expect(await bide.run('config', 'set', 'defaultEngine', 'cluade')).toMatchObject({ code: 2, stderr: cure })
+  expect(existsSync(bide.configFile)).toBe(false)
+  writeFileSync(bide.configFile, 'defaultEngine: cluade\n')
+  expect(await doctor(bide)).toMatchObject({ code: 2, settings: { text: cure } })
 })
 
 test('a wrong setting and a data folder that cannot be made are each named', async () => {

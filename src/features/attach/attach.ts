@@ -4,6 +4,7 @@ import type { Ownership } from '../../actors/contract/ports.js'
 import type { Committed, Core, Extension } from '../../actors/extension.js'
 import { identify } from '../../io/engines/process/process-identity.js'
 import { serveLocalSocket } from '../../io/local-socket/serve-local-socket.js'
+import { PROPOSED_PLAN } from '../../machines/session/replies.js'
 import { attachmentOf, forgetAttachment, saveAttachment, sessionOf, watchedOf } from './attachment.js'
 import { type Hook, hookRequest, type HookRequest, markedRequest } from './hook-request.js'
 import { recentCalls } from './hook-tools.js'
@@ -11,6 +12,8 @@ import { lookAtAgent, nextLookInMs } from './look-at-agent.js'
 import { readSavedTurn } from './saved-turn.js'
 import { HOOK_SOCKET } from './send-hook.js'
 import { translateHook, type Watched } from './translate-hook.js'
+
+const KEPT_REPLY_CHARS = 2000
 
 /** Resolves with the standing instructions if the agent should be given them now. */
 async function applyHook(core: Core, conversation: string, request: HookRequest): Promise<string | undefined> {
@@ -22,8 +25,9 @@ async function applyHook(core: Core, conversation: string, request: HookRequest)
   const isClaude = engine === 'claude'
   const transcript = hook.transcript_path ?? before.transcript
   const session = watchedOf(context, before, core.clock.now())
-  const events = translateHook(withLastWords(hook, transcript, session), session)
+  const events = translateHook(withLastWords(request, transcript, session), session)
   const beginsTurn = events.some(({ type }) => type === 'user.typed' || (type === 'turn.started' && !session.inTurn))
+  const said = hook.hook_event_name === 'Stop' ? hook.last_assistant_message : undefined
   const instruct = needsInstructions(hook, before.instructed)
   const isNewProcess = context.enginePid !== pid || !before.process
   await saveAttachment(core, id, {
@@ -34,6 +38,7 @@ async function applyHook(core: Core, conversation: string, request: HookRequest)
     calls: recentCalls(session.calls, hook),
     transcript,
     turnBeganAt: beginsTurn ? session.now : before.turnBeganAt,
+    reply: (hook.stop_hook_active && session.heldOn) || (said?.slice(-KEPT_REPLY_CHARS) ?? before.reply),
   })
   const started: EngineEvent[] = [
     { type: 'process.started', pid },
@@ -52,11 +57,15 @@ function needsInstructions({ hook_event_name: event, source }: Hook, instructed:
   return event === 'UserPromptSubmit' && !instructed
 }
 
-/** An agent that asks, calls a tool and then says no more has a Stop with no text, which would hide its question. */
-function withLastWords(hook: Hook, transcript: string | undefined, { turnBeganAt }: Watched): Hook {
-  const isMute = hook.hook_event_name === 'Stop' && !hook.last_assistant_message?.trim()
-  if (!isMute || transcript === undefined || turnBeganAt === undefined) return hook
-  return { ...hook, last_assistant_message: readSavedTurn(transcript, turnBeganAt)?.text }
+/**
+ * A Stop can leave out what asks: it has no text if the agent asked, called a tool and said no more, and Codex's plan
+ * mode takes the plan out of it.
+ */
+function withLastWords({ engine, hook }: HookRequest, transcript: string | undefined, { turnBeganAt }: Watched): Hook {
+  if (hook.hook_event_name !== 'Stop' || transcript === undefined || turnBeganAt === undefined) return hook
+  const isMute = !hook.last_assistant_message?.trim()
+  const saved = isMute || engine === 'codex' ? readSavedTurn(transcript, turnBeganAt)?.text : undefined
+  return isMute || PROPOSED_PLAN.test(saved ?? '') ? { ...hook, last_assistant_message: saved } : hook
 }
 
 async function sessionFor(

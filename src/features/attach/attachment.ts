@@ -2,7 +2,7 @@ import { z } from 'zod'
 import type { Write } from '../../actors/contract/ports.js'
 import type { Core } from '../../actors/extension.js'
 import { identitySchema } from '../../io/engines/process/process-identity.js'
-import type { SessionContext } from '../../machines/session/context.js'
+import type { Session } from '../../machines/session/modes.js'
 import { hookRequest } from './hook-request.js'
 import type { Watched } from './translate-hook.js'
 
@@ -16,6 +16,8 @@ const attachmentSchema = z.object({
   /** The path of the agent's own transcript. */
   transcript: z.string().optional(),
   turnBeganAt: z.number().optional(),
+  /** The end of its last reply, or of the one that it is held on. */
+  reply: z.string().optional(),
 })
 
 /** What attach mode keeps of a session, beside its chart. */
@@ -46,7 +48,7 @@ export function forgetAttachment(core: Core, id: string): Write[] {
   return gone ? [attachmentKey(id), sessionKey(gone.conversation)].map((key) => ({ key, value: null })) : []
 }
 
-export function watchedOf(context: SessionContext, attachment: Attachment, now: number): Watched {
+export function watchedOf(context: Session, attachment: Attachment, now: number): Watched {
   return {
     now,
     inTurn: context.turn !== null,
@@ -56,5 +58,6 @@ export function watchedOf(context: SessionContext, attachment: Attachment, now: 
     jobs: context.jobs.filter(({ found }) => !found).map(({ id }) => id),
     crons: attachment.crons ?? [],
     calls: attachment.calls ?? [],
+    heldOn: (context.hold ?? context.turn?.interruptedHold)?.kind === 'keep_alive' ? attachment.reply : undefined,
   }
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { goalSchema } from '../../io/engines/goal.js'
 import { HOOKED_ENGINES } from './hook-targets.js'
 
 /** A field in a shape that Bide does not know must not cost it the whole event. */
@@ -25,6 +26,8 @@ const hook = z.object({
     .looseObject({ command: text, plan: text, message: text, questions: z.array(question).optional().catch(undefined) })
     .optional()
     .catch(undefined),
+  goal: goalSchema.optional().catch(undefined),
+  stop_hook_active: z.boolean().optional().catch(undefined),
   last_assistant_message: text,
   background_tasks: z.array(task).optional().catch(undefined),
   session_crons: z.array(cron).optional().catch(undefined),

@@ -7,7 +7,7 @@ import { seemsRunning } from '../../io/engines/process/process-identity.js'
 import { attachmentOf, watchedOf } from './attachment.js'
 import { UNHOOKED_REQUEST } from './hook-tools.js'
 import { readSavedTurn, type SavedTurn } from './saved-turn.js'
-import { exitEvents, settle, type Watched } from './translate-hook.js'
+import { exitEvents, settle, turnFailed, type Watched } from './translate-hook.js'
 
 const MAX_FILE_BYTES = 64 * 1024
 /** A menu that the user opened, such as /config. */
@@ -71,6 +71,10 @@ function translateScreen(
   }
   const isOver = shows === 'prompt' && hookIsOverdue && turnBeganAt !== undefined && since > turnBeganAt
   const turn = isOver ? savedTurn() : undefined
+  if (turn?.hookReason !== undefined) {
+    const failed = turnFailed(`a hook stopped it: ${turn.hookReason}`)
+    return [...settle(session), { type: 'text', text: turn.text }, { type: 'reply.ended' }, failed]
+  }
   if (turn?.interrupted) return [...settle(session), { type: 'turn.ended', interrupted: true }]
   if (turn) return [...settle(session), { type: 'turn.ended', text: turn.text }]
   return requests.filter(({ raisedAt }) => raisedAt < since).map(({ id }) => ({ type: 'request.closed', id }))

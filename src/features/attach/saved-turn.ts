@@ -11,9 +11,21 @@ const message = z.object({ role: z.enum(['user', 'assistant']), content: words }
 const timestamp = z.iso.datetime().transform((time) => Date.parse(time))
 const claudeEntry = z.object({ timestamp, isSidechain: z.literal(false).optional(), message })
 const codexEntry = z.object({ timestamp, type: z.literal('response_item'), payload: message })
+const stoppedTurn = z.object({ type: z.literal('hook_stopped_continuation'), message: z.string() })
+const blockedPrompt = z.object({ ending: z.object({ reason: z.string() }) })
 const entrySchema = z.union([
   claudeEntry.transform(({ timestamp, message }) => ({ timestamp, ...message })),
   codexEntry.transform(({ timestamp, payload }) => ({ timestamp, ...payload })),
+  z
+    .object({ timestamp, isSidechain: z.literal(false), attachment: stoppedTurn })
+    .transform(({ timestamp, attachment }) => ({ timestamp, role: 'hook', content: attachment.message })),
+  z
+    .object({ timestamp, promptSubmitEnding: blockedPrompt })
+    .transform(({ timestamp, promptSubmitEnding: { ending } }) => ({
+      timestamp,
+      role: 'hook',
+      content: ending.reason,
+    })),
 ])
 
 type Entry = z.infer<typeof entrySchema>
@@ -23,6 +35,8 @@ export interface SavedTurn {
   text: string
   /** The user cut it off, as Claude Code notes, or it never reached the model. */
   interrupted: boolean
+  /** The reason of a hook that stopped it. Claude Code runs no Stop hook after that. */
+  hookReason: string | undefined
 }
 
 /** The turn that began at `beganAt`, from the agent's own transcript. Undefined if that cannot be read. */
@@ -32,9 +46,11 @@ export function readSavedTurn(transcript: string, beganAt: number): SavedTurn | 
   const turn = entries.filter(({ timestamp }) => timestamp >= beganAt)
   const said = turn.filter(({ role }) => role === 'assistant').map(({ content }) => content)
   const last = turn.at(-1)
+  const ending = turn.findLast(({ role }) => role !== 'user')
   return {
     text: said.findLast((text) => text.trim() !== '') ?? '',
     interrupted: said.length === 0 || (last?.role === 'user' && last.content.startsWith(INTERRUPTED)),
+    hookReason: ending?.role === 'hook' ? ending.content : undefined,
   }
 }
 

@@ -10,8 +10,9 @@ const MAX_TEXT_CHARS = 200_000
 
 /** Tells the supervisor of one hook's input, and resolves with what the hook should print. */
 export async function sendHook(dataDir: string, engine: string, input: string): Promise<string> {
-  // A tool's result can be a whole file or image, and Bide has no use for it.
-  const { tool_response: _result, ...hook }: Record<string, unknown> = JSON.parse(input, cutLongText)
+  // A tool's result can be a whole file or image, and Bide has a use only for a goal in it.
+  const { tool_response: result, ...hook }: Record<string, unknown> = JSON.parse(input, cutLongText)
+  if (result instanceof Object && 'goal' in result) hook['goal'] = result.goal
   const plain = { engine, pid: process.ppid, hook }
   const marker = process.env['BIDE_SESSION']
   // In a form of its own, which an older daemon refuses instead of taking its own agent for the user's.

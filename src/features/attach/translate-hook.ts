@@ -1,5 +1,6 @@
 import { Cron } from 'croner'
 import type { EngineEvent } from '../../actors/contract/engine.js'
+import { GOAL_JOB_ID, goalStarted } from '../../io/engines/goal.js'
 import type { Hook } from './hook-request.js'
 import {
   askPermission,
@@ -31,10 +32,12 @@ export interface Watched {
   jobs: string[]
   /** The engine's own wake-ups, as of the last turn's end. */
   crons: NonNullable<Hook['session_crons']>
+  /** The reply in which the agent said that it waits, if it is held on that or was when this turn began. */
+  heldOn: string | undefined
 }
 
 export function translateHook(hook: Hook, session: Watched): EngineEvent[] {
-  const events = eventsOf(hook, session)
+  const events = [...goalOf(hook, session), ...eventsOf(hook, session)]
   if (events.some(({ type }) => type === 'request.opened'))
     events.unshift({ type: 'request.closed', id: UNHOOKED_REQUEST })
   return events.filter((event) => event.type !== 'request.closed' || session.requests.some(({ id }) => id === event.id))
@@ -71,7 +74,10 @@ function eventsOf(hook: Hook, session: Watched): EngineEvent[] {
       return closeRequests(session, OWNER.agent(hook.agent_id ?? ''))
     case 'Stop': {
       const ended = { type: 'turn.ended', text: hook.last_assistant_message ?? '' } as const
-      return [...turn, ...settle(session), ...jobsOf(hook, session), ...wakeOf(hook, session), ended]
+      // Another Stop hook sent the agent back to work, so this is the same turn, and its wait still counts.
+      const wait: EngineEvent[] =
+        hook.stop_hook_active && session.heldOn ? [{ type: 'text', text: session.heldOn }, { type: 'reply.ended' }] : []
+      return [...turn, ...wait, ...settle(session), ...jobsOf(hook, session), ...wakeOf(hook, session), ended]
     }
     case 'Interrupt':
       return [...settle(session), { type: 'turn.ended', interrupted: true }]
@@ -83,6 +89,19 @@ function eventsOf(hook: Hook, session: Watched): EngineEvent[] {
     default:
       return []
   }
+}
+
+/** No hook tells when the user pauses or clears a goal of Codex's, so it counts only until they step in. */
+function goalOf(
+  { hook_event_name: event, tool_name: tool = '', goal, agent_id: agent }: Hook,
+  { jobs }: Watched,
+): EngineEvent[] {
+  if (agent) return []
+  const told = /^(create|get|update)_goal$/.test(tool) ? goal : undefined
+  const isKnown = jobs.includes(GOAL_JOB_ID)
+  if (told?.status === 'active') return isKnown ? [] : [goalStarted(told.objective)]
+  const isOver = told !== undefined || event === 'UserPromptSubmit' || event === 'Interrupt'
+  return isKnown && isOver ? [{ type: 'job.ended', id: GOAL_JOB_ID, how: 'ended' }] : []
 }
 
 /** Claude Code's own wake-ups come through the same hook as typing, and must not clear a question. */
@@ -136,9 +155,12 @@ function nextRun(schedule: string, now: number): number | undefined {
   }
 }
 
-/** Bide cannot make an attached session go on, so no failure is of a kind that it would wait out. */
 function failureOf({ error = 'unknown', error_details: details, last_assistant_message: said }: Hook): EngineEvent {
-  const cause = (said ?? details ?? error).slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '')
-  const kind = error === 'authentication_failed' ? 'auth' : 'other'
+  return turnFailed(said ?? details ?? error, error === 'authentication_failed' ? 'auth' : 'other')
+}
+
+/** Bide cannot make an attached session go on, so no failure is of a kind that it would wait out. */
+export function turnFailed(words: string, kind: 'auth' | 'other' = 'other'): EngineEvent {
+  const cause = words.slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '')
   return { type: 'failed', failure: { kind, message: `The turn failed: ${cause}. Go on with it in its terminal.` } }
 }

@@ -5,7 +5,8 @@ import type { EngineLaunch } from '../../actors/contract/engine.js'
 // What a person is shown of a command must be all that will run.
 
 /** A model may name any program as its shell, so only one that is installed as such goes without saying. */
-const INSTALLED_SHELL = /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew|\/run\/current-system\/sw|\/nix\/store\/[\w+-][\w.+-]*)?\/bin\/)?(?:ba|z|da|k|fi)?sh$/
+const INSTALLED_SHELL =
+  /^(?:(?:\/usr(?:\/local)?|\/opt\/homebrew|\/run\/current-system\/sw|\/nix\/store\/[\w+-][\w.+-]*)?\/bin\/)?(?:ba|z|da|k|fi)?sh$/
 
 /** The `TEXT` of `bash -lc TEXT`, which is what the agent typed. */
 export function scriptIn([shell = '', flag = '', script, ...more]: string[]): string | undefined {

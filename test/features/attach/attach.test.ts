@@ -221,19 +221,21 @@ describe('with hooks sent by hand', () => {
   })
 
   /** A Claude Code in mid-turn, with its own files as its terminal UI writes them. */
-  async function inTerminal() {
+  async function inTerminal(engine = 'claude') {
     const sandbox = engineSandbox()
     const clock = new ManualClock()
     const watched = await watch(sandbox, clock)
     for (const folder of ['sessions', 'projects/p']) mkdirSync(join(sandbox.home, folder), { recursive: true })
     const transcript_path = join(sandbox.home, 'projects/p/c1.jsonl')
     const tell = async (hook_event_name: string, more = {}) => {
-      await send(sandbox, process.pid, { hook_event_name, transcript_path, ...more })
+      await send(sandbox, process.pid, { hook_event_name, transcript_path, ...more }, engine)
       await watched.all()
     }
+    const note = (entry: object) =>
+      appendFileSync(transcript_path, `${JSON.stringify({ timestamp: new Date(clock.now()), ...entry })}\n`)
     const save = (role: string, text: string) => {
-      const entry = { timestamp: new Date(clock.now()), message: { role, content: [{ type: 'text', text }] } }
-      appendFileSync(transcript_path, `${JSON.stringify(entry)}\n`)
+      const message = { role, content: [{ type: 'text', text }] }
+      note(engine === 'claude' ? { message } : { type: 'response_item', payload: message })
     }
     /** Changes the screen, and leaves it so for as long as any hook is given to come. */
     const screen = async (status: string, waitingFor?: string) => {
@@ -244,7 +246,7 @@ describe('with hooks sent by hand', () => {
     save('assistant', 'An answer of an earlier turn?')
     await clock.advance(1)
     await tell('UserPromptSubmit', { prompt: 'Go.' })
-    return { ...watched, tell, save, screen }
+    return { ...watched, sandbox, tell, note, save, screen }
   }
 
   const make = { tool_name: 'Bash', tool_use_id: 't1', tool_input: { command: 'make' } }
@@ -287,6 +289,53 @@ describe('with hooks sent by hand', () => {
     save('assistant', '')
     await tell('Stop')
     await shows({ inbox: { reason: 'question', text: 'Should I drop the table?' } })
+  })
+
+  test.each([
+    ['Should I drop the table?', { inbox: { reason: 'question', text: 'Should I drop the table?' } }],
+    [KEEP_ALIVE, { hold: { kind: 'keep_alive' }, inbox: null }],
+  ])('a Stop hook that sends the agent back to work does not hide "%s"', async (reply, view) => {
+    const { shows, tell } = await inTerminal()
+    await tell('Stop', { last_assistant_message: reply })
+    await tell('PreToolUse', make)
+    await tell('PostToolUse', make)
+    await tell('Stop', { last_assistant_message: 'Committed.', stop_hook_active: true })
+    await shows(view)
+  })
+
+  test.each([
+    { isSidechain: false, attachment: { type: 'hook_stopped_continuation', message: 'It is frozen.' } },
+    { promptSubmitEnding: { ending: { kind: 'blocked_by_hook', reason: 'It is frozen.' } } },
+  ])('a turn that a hook has stopped is an error with its reason (%#)', async (entry) => {
+    const { shows, note, save, screen } = await inTerminal()
+    if (entry.attachment) save('assistant', 'I will run the migration now.')
+    note(entry)
+    await screen('idle')
+    await shows({ inbox: { reason: 'error', text: expect.stringContaining('It is frozen') } })
+  })
+
+  test("Codex's plan is a question also when its Stop leaves it out", async () => {
+    const { shows, tell, save } = await inTerminal('codex')
+    save('assistant', 'Here it is.\n<proposed_plan>\nSplit the table.\n</proposed_plan>')
+    await tell('Stop', { last_assistant_message: 'Here it is.' })
+    await shows({ inbox: { reason: 'question', detail: 'plan' } })
+  })
+
+  test.each(['the agent', 'the user'])("Codex's goal holds its session, until %s ends that", async (who) => {
+    const { shows, tell, sandbox } = await inTerminal('codex')
+    const { data, cwd } = sandbox
+    const use = (tool_name: string, status: string) => {
+      const tool_response = { goal: { objective: 'Fix all tests', status } }
+      const hook = { hook_event_name: 'PostToolUse', session_id: 'c1', cwd, tool_name, tool_response }
+      return runBide(sandbox, ['hook', 'codex', '--data', data], JSON.stringify(hook))
+    }
+    await use('create_goal', 'active')
+    await tell('Stop', { last_assistant_message: 'Fixed 3 of the 10 failing tests.' })
+    await shows({ status: 'held', inbox: null })
+    if (who === 'the user') await tell('UserPromptSubmit', { prompt: 'Enough.' })
+    else await tell('PreToolUse', { tool_name: 'update_goal' }).then(() => use('update_goal', 'complete'))
+    await tell('Stop', { last_assistant_message: 'That is all.' })
+    await shows({ inbox: { reason: 'finished' }, cards: [] })
   })
 
   test('an agent that is killed while it is held surfaces', async () => {

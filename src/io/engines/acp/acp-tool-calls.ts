@@ -40,7 +40,11 @@ export type ToolCall = z.infer<typeof toolCallSchema>
 
 const commandSchema = z.object({ command: z.union([z.string(), z.array(z.string()).transform(joinWords)]) })
 
-const folderSchema = z.object({ workdir: lenient(z.string()), directory: lenient(z.string()), cwd: lenient(z.string()) })
+const folderSchema = z.object({
+  workdir: lenient(z.string()),
+  directory: lenient(z.string()),
+  cwd: lenient(z.string()),
+})
 
 /** Takes a `tool_call` (`opens`) or a `tool_call_update`. */
 export function readToolCall(

@@ -162,7 +162,9 @@ function explainStop(link: Link, stopReason: string): [...EngineEvent[], TurnEnd
   if (state.goalFellShort) return earlyEnd([state.goalFellShort, state.text].filter(Boolean).join(': '), state.text)
   const how = Object.entries(ENDINGS).find(([name]) => name === stopReason)?.[1]
   if (how === null && state.model === 'unheard' && (state.text || dialect.usageMarks === 'end'))
-    return earlyEnd(`${dialect.title} got no answer from its model: ${state.text || 'a hook or a safety filter can do that'}`)
+    return earlyEnd(
+      `${dialect.title} got no answer from its model: ${state.text || 'a hook or a safety filter can do that'}`,
+    )
   // Some agents end a turn in this way when the user has denied a call.
   if (how === null || (stopReason === 'cancelled' && state.denied)) return [{ type: 'turn.ended' }]
   const cause = how ? `${dialect.title} ${how}, and ended its turn early` : unknownEnding(dialect.title, stopReason)

@@ -1,4 +1,4 @@
-import type { EngineCapabilities, EngineLaunch } from '../../../actors/contract/engine.js'
+import type { EngineCapabilities } from '../../../actors/contract/engine.js'
 import type { Wire } from '../process/translator.js'
 import type { AcpState } from './acp-state.js'
 
@@ -50,9 +50,4 @@ export interface Link {
   state: AcpState
   wire: Wire
   dialect: Dialect
-}
-
-/** The user's arguments, for an agent with `modelByFlag`. */
-export function withModelFlag({ model, args }: EngineLaunch): string[] {
-  return model ? ['--model', model, ...args] : args
 }

@@ -3,13 +3,9 @@ import { readFile } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
 import type { Engine, EngineLaunch } from '../../../actors/contract/engine.js'
-import { processEngine } from '../process/process-engine.js'
-import { checkVersion } from '../process/run-program.js'
-import { acpTranslator } from './acp-translator.js'
-import { type Dialect, withModelFlag } from './dialect.js'
+import { acpCliEngine } from './acp-engine.js'
+import type { Dialect } from './dialect.js'
 import { toolsHaveStarted } from './tool-mark.js'
-
-const installHint = 'Install it with `npm install -g @google/gemini-cli`.'
 
 const MAX_PLAN_BYTES = 1024 * 1024
 
@@ -30,7 +26,6 @@ const dialect: Dialect = {
   },
   // A session keeps the environment that it began with, so a new key needs a new session.
   loginHint: 'Run `gemini` once to log in and send a message, or start a new session with a valid GEMINI_API_KEY.',
-  modelByFlag: true,
   titleIsCommand: true,
   forgetsFailedPrompt: true,
   usageMarks: 'end',
@@ -43,28 +38,14 @@ const dialect: Dialect = {
 
 /** Google's Gemini CLI, over ACP. */
 export function geminiEngine(): Engine {
-  const { title, capabilities } = dialect
-  return {
-    ...processEngine({
-      name: 'gemini',
-      title,
-      capabilities,
-      command: ['gemini'],
-      installHint,
-      invocation: async (launch) => ({
-        args: [...(launch.command?.includes('--acp') ? [] : ['--acp']), ...withModelFlag(launch)],
-        // The second process that it would start only raises its memory limit, and would hide its real pid.
-        env: { GEMINI_CLI_NO_RELAUNCH: 'true', ...(await loginForResume(launch)), ...launch.env },
-      }),
-      translator: acpTranslator(dialect),
-    }),
-    check: (env) => checkVersion('gemini', installHint, env),
-    terminalCommand: (launch) => [
-      ...(launch.command ?? ['gemini']).filter((word) => word !== '--acp'),
-      ...(launch.conversationId ? ['--resume', launch.conversationId] : []),
-      ...withModelFlag(launch),
-    ],
-  }
+  return acpCliEngine({
+    name: 'gemini',
+    installHint: 'Install it with `npm install -g @google/gemini-cli`.',
+    dialect,
+    // The second process that it would start only raises its memory limit, and would hide its real pid.
+    invocation: async (launch) => ({ env: { GEMINI_CLI_NO_RELAUNCH: 'true', ...(await loginForResume(launch)) } }),
+    resumeArgs: (id) => ['--resume', id],
+  })
 }
 
 /** With no way of logging in chosen, it starts a conversation on an API key, but refuses to load one. */

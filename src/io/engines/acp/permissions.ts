@@ -179,7 +179,12 @@ function planIn(link: Link, call: ToolCall, tool: OpenTool): string | undefined 
   return tool.command === undefined ? link.dialect.planOf?.(tool.title) : undefined
 }
 
-function describe({ wire }: Link, { content = [], rawInput, _meta }: ToolCall, tool: OpenTool, maxChars: number): string {
+function describe(
+  { wire }: Link,
+  { content = [], rawInput, _meta }: ToolCall,
+  tool: OpenTool,
+  maxChars: number,
+): string {
   if (tool.command) return [tool.command, otherFolder(wire.launch, tool.folder)].filter(Boolean).join('\n')
   const title = _meta?.toolName ? `${_meta.toolName} ${tool.title}` : tool.title
   const input = JSON.stringify(rawInput ?? {})

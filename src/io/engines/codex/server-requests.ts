@@ -48,7 +48,14 @@ const answerTo = (id: string, answer: Answer): string => answer.answers?.[id] ??
 export const serverRequests: Record<string, RequestKind> = {
   'item/commandExecution/requestApproval': {
     read(params, state, launch) {
-      const { itemId, command, cwd, reason, networkApprovalContext: network, additionalPermissions } = approval.parse(params)
+      const {
+        itemId,
+        command,
+        cwd,
+        reason,
+        networkApprovalContext: network,
+        additionalPermissions,
+      } = approval.parse(params)
       const text = lines(
         command ? typedCommand(command) : state.calls[itemId]?.summary,
         otherFolder(launch, cwd),

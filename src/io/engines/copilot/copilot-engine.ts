@@ -1,13 +1,10 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Engine, EngineLaunch } from '../../../actors/contract/engine.js'
-import { acpTranslator } from '../acp/acp-translator.js'
-import { type Dialect, withModelFlag } from '../acp/dialect.js'
+import { acpCliEngine } from '../acp/acp-engine.js'
+import type { Dialect } from '../acp/dialect.js'
 import { markingServer } from '../acp/tool-mark.js'
-import { type Invocation, processEngine } from '../process/process-engine.js'
-import { checkVersion } from '../process/run-program.js'
-
-const installHint = 'Install it with `npm install -g @github/copilot`.'
+import type { Invocation } from '../process/process-engine.js'
 
 /** The longest that one timer can run, which is 24.8 days. */
 const TOOL_TIMEOUT_MS = 2 ** 31 - 1
@@ -22,12 +19,11 @@ const dialect: Dialect = {
     resume: true,
     cost: false,
     denialText: false,
-    namesCommands: true,
     images: true,
+    namesCommands: true,
     maxToolCallMs: 24 * 24 * 60 * 60_000,
   },
   loginHint: 'Run `copilot login` and send a message, or start a new session with a valid key.',
-  modelByFlag: true,
   toolsByFlag: true,
   withoutTools: () => 'Check that your organisation allows MCP servers.',
   chatter: /^Info: .*Retrying\.\.\.$/,
@@ -39,36 +35,24 @@ const dialect: Dialect = {
 }
 
 /** Over ACP it takes only MCP servers that speak HTTP, but on its command line it takes any. */
-async function invocation(launch: EngineLaunch, folder: string): Promise<Invocation> {
-  const args = [...(launch.command?.includes('--acp') ? [] : ['--acp']), ...withModelFlag(launch)]
-  if (!launch.toolServer) return { args }
+async function toolServerArgs(launch: EngineLaunch, folder: string): Promise<Invocation> {
+  if (!launch.toolServer) return { args: [] }
   const { name, tools, ...server } = markingServer(launch.toolServer, folder)
   // A file, because the server's environment holds the session's credential.
   const file = join(folder, 'mcp.json')
   const config = { mcpServers: { [name]: { type: 'local', ...server, tools: ['*'], timeout: TOOL_TIMEOUT_MS } } }
   await writeFile(file, JSON.stringify(config), { mode: 0o600 })
   const allowed = tools.map((tool) => `--allow-tool=${name}(${tool})`)
-  return { args: [...args, `--additional-mcp-config=@${file}`, ...allowed] }
+  return { args: [`--additional-mcp-config=@${file}`, ...allowed] }
 }
 
 /** GitHub's Copilot CLI, over ACP. */
 export function copilotEngine(): Engine {
-  const { title, capabilities } = dialect
-  return {
-    ...processEngine({
-      name: 'copilot',
-      title,
-      capabilities,
-      command: ['copilot'],
-      installHint,
-      invocation,
-      translator: acpTranslator(dialect),
-    }),
-    check: (env) => checkVersion('copilot', installHint, env),
-    terminalCommand: (launch) => [
-      ...(launch.command ?? ['copilot']).filter((word) => word !== '--acp'),
-      ...(launch.conversationId ? [`--resume=${launch.conversationId}`] : []),
-      ...withModelFlag(launch),
-    ],
-  }
+  return acpCliEngine({
+    name: 'copilot',
+    installHint: 'Install it with `npm install -g @github/copilot`.',
+    dialect,
+    invocation: toolServerArgs,
+    resumeArgs: (id) => [`--resume=${id}`],
+  })
 }

@@ -202,7 +202,8 @@ export class DetachedProcess<State> implements EngineProcess {
 
   #watch(): void {
     if (this.#phase !== 'live') return
-    this.#limit = limitOutput(this.#files, this.#talk.record.identity, this.#host.limits.maxUnreadBytes)
+    const { identity, offset } = this.#talk.record
+    this.#limit = limitOutput(this.#files, identity, this.#host.limits.maxUnreadBytes, offset)
     try {
       this.#watcher = watch(this.#files.output, () => this.#lookSoon()).on('error', () => this.#watcher?.close())
     } catch {

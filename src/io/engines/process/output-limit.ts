@@ -38,7 +38,12 @@ export function signalGroup(engine: ProcessIdentity, signal: 'SIGSTOP' | 'SIGCON
  * Pauses an engine that writes too much while no Bide reads it, which loses nothing, and wakes one that was paused. Until
  * Bide lets go or dies, the guard is only a shell that waits on a pipe.
  */
-export function limitOutput(files: RunFiles, identity: ProcessIdentity, maxUnreadBytes: number, readBytes = 0): OutputLimit {
+export function limitOutput(
+  files: RunFiles,
+  identity: ProcessIdentity,
+  maxUnreadBytes: number,
+  readBytes = 0,
+): OutputLimit {
   const token = `${process.pid} ${performance.now()}`
   try {
     writeFileSync(files.guard, token, { mode: 0o600 })

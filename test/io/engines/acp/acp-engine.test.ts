@@ -112,7 +112,7 @@ test('a method that Bide does not offer is refused, and noise is kept', async ()
       .all('unknown')
       .map(({ raw }) => raw)
       .join(),
-  ).toMatch(/Starting up.*novelty.*terminal\/create/)
+  ).toMatch(/Starting up.*novelty/)
 })
 
 test('what an agent wrote before it died is not lost', async () => {
