@@ -4,7 +4,6 @@ import type { Ownership } from '../../actors/contract/ports.js'
 import type { Committed, Core, Extension } from '../../actors/extension.js'
 import { identify } from '../../io/engines/process/process-identity.js'
 import { serveLocalSocket } from '../../io/local-socket/serve-local-socket.js'
-import { PROPOSED_PLAN } from '../../machines/session/replies.js'
 import { attachmentOf, forgetAttachment, saveAttachment, sessionOf, watchedOf } from './attachment.js'
 import { type Hook, hookRequest, type HookRequest, markedRequest } from './hook-request.js'
 import { recentCalls } from './hook-tools.js'
@@ -65,7 +64,7 @@ function withLastWords({ engine, hook }: HookRequest, transcript: string | undef
   if (hook.hook_event_name !== 'Stop' || transcript === undefined || turnBeganAt === undefined) return hook
   const isMute = !hook.last_assistant_message?.trim()
   const saved = isMute || engine === 'codex' ? readSavedTurn(transcript, turnBeganAt)?.text : undefined
-  return isMute || PROPOSED_PLAN.test(saved ?? '') ? { ...hook, last_assistant_message: saved } : hook
+  return isMute || saved?.includes('<proposed_plan>') ? { ...hook, last_assistant_message: saved } : hook
 }
 
 async function sessionFor(

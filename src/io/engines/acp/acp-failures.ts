@@ -10,6 +10,7 @@ const AUTH_REQUIRED = -32000
 // Gemini CLI gives the HTTP status as the code. OpenCode gives one code for all, so only the provider's words tell.
 const AUTH_WORDS = /api[ _-]?key|unauthori[sz]ed|unauthenticated|authenticat|auth.?(required|error)|\blog ?in\b/i
 const LIMIT_WORDS = /rate.?limit|too many requests|quota|resource.exhausted|usage limit|hit your (?:\w+ )?limit/i
+const ANY_LIMIT = /\blimit\b.*\b(?:resets?|try again)\b/i
 /** Qwen Code and Copilot CLI put it in their words. */
 const STATUS = /(?:^|\bHTTP )([45]\d\d)\b/
 const CONNECTION_WORDS =
@@ -24,8 +25,10 @@ export function readFailure({ state, wire, dialect }: Link, error: RpcError): Fa
   const words = wordsOf(error)
   const code = Number(STATUS.exec(words)?.[1] ?? error.code ?? 0)
   const cause = words.slice(0, MAX_CAUSE_CHARS).replace(/\.$/, '')
-  if (code === 429 || LIMIT_WORDS.test(words)) {
-    const resetAt = namedResetAt(words, wire.now, wire.launch.env.TZ)
+  const isLimit = code === 429 || LIMIT_WORDS.test(words)
+  // Whatever its name, a limit that resets is a rate limit.
+  const resetAt = isLimit || ANY_LIMIT.test(words) ? namedResetAt(words, wire.now, wire.launch.env.TZ) : undefined
+  if (isLimit || resetAt !== undefined) {
     const message = `${title} reached a rate limit: ${cause}. Send a message once it has reset.`
     return { kind: 'rate_limit', message, ...(resetAt !== undefined && { resetAt }) }
   }

@@ -97,6 +97,7 @@ test.for([
   [{ code: 429, message: 'Slow down.' }, 'rate_limit', undefined],
   [{ code: -32603, message: 'Rate limit for this API key. Try again in 1h2m3.5s.' }, 'rate_limit', 3_723_500],
   [{ code: -32603, message: 'Usage limit reached. It resets in 2 hours 5 minutes.' }, 'rate_limit', 7_500_000],
+  [{ code: -32603, message: 'Weekly limit reached. Try again in about 2 hours.' }, 'rate_limit', 7_200_000],
   [{ code: 503, message: 'Busy.' }, 'connection', undefined],
   [{ code: -32603, message: 'Internal error: fetch failed' }, 'connection', undefined],
   ['It broke', 'other', undefined],
