@@ -65,7 +65,7 @@ export const taskActions = {
     clearAlarm(session)
   }),
   noteObstacles: editOn('queue.told', noteObstacles),
-  noteAdmission: editOn('queue.admitted', (session, { note }) => note && writeNotice(session, 'task', note)),
+  noteForUser: editOn('task.noted', (session, { text }) => writeNotice(session, 'task', text)),
 
   startPreparing: edit((session) => check.startRun(session, 'task.prepare')),
   failPreparing: editOn('worktree.failed', (session, { text }) => failPreparing(session, text)),

@@ -16,7 +16,7 @@ export const queued = sessionSetup.createStateConfig({
     'queue.told': { actions: 'noteObstacles' },
     'queue.admitted': [
       { guard: 'hasWorktree', target: '#preparing' },
-      { target: '#running', actions: ['noteAdmission', 'deliverNext'] },
+      { target: '#running', actions: 'deliverNext' },
     ],
   },
 })
@@ -71,6 +71,7 @@ export const worktreeChart = sessionSetup.createStateConfig({
       id: 'unmerged',
       description: 'The work is where the agent left it.',
       on: {
+        'task.noted': { actions: 'noteForUser' },
         'worktree.measured': { guard: 'hasWorktree', actions: 'noteChanges' },
         'user.merge': [
           ...NEEDS_WORKTREE,

@@ -6,7 +6,9 @@ export type TaskEvent =
   | { type: 'user.discard' }
   /** `alarm` is for the inbox. Of all the sessions behind one obstacle, only one is given it. */
   | { type: 'queue.told'; obstacles: Obstacle[]; alarm?: string }
-  | { type: 'queue.admitted'; note?: string }
+  | { type: 'queue.admitted' }
+  /** Something that the user should know from the start. */
+  | { type: 'task.noted'; text: string }
   | { type: 'worktree.ready'; run: string }
   | { type: 'worktree.failed'; run: string; text: string }
   | { type: 'worktree.measured'; changes: Changes }

@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto'
+import type { Command } from 'commander'
+import type { SessionView } from '../../actors/contract/views.js'
+import type { Daemon } from '../../daemon/find-daemon.js'
+import { parseDuration } from '../arguments.js'
+import { type Cli, usageError } from '../cli.js'
+import { tellStartNotes } from '../commands/new-command.js'
+import type { Define } from '../registry.js'
+import { cutShort, EXIT_CODES, EXITS, type Offers, offersOption } from '../run/run-outcome.js'
+import { describeSession, sessionRow, statusLabel } from '../text/session-text.js'
+import { formatTable, oneLine } from '../text/terminal-text.js'
+import { callersEnvironment, makeLasting, withDaemon } from '../with-daemon.js'
+import { awaitSessions } from './await-sessions.js'
+
+interface WaitFlags {
+  any?: boolean
+  timeout?: number
+  offers?: Offers
+}
+
+function addWaitFlags(command: Command): Command {
+  return command
+    .option('--timeout <duration>', 'give up waiting after this long, such as 2h; the sessions go on', (text) =>
+      parseDuration(text, '--timeout'),
+    )
+    .addOption(offersOption())
+    .addHelpText('after', `${EXITS}\n  130, 143  interrupted; the sessions go on\nOf several sessions, the highest code counts.`)
+}
+
+function printSessions(cli: Cli, sessions: SessionView[]): void {
+  const rows = sessions.map((session) => [
+    session.id,
+    oneLine(session.name, 40),
+    statusLabel(session, cli.paint),
+    describeSession(session, 160),
+  ])
+  cli.print(null, formatTable(rows, process.stdout.columns))
+}
+
+async function waitAndExit(cli: Cli, daemon: Daemon, sessions: SessionView[], flags: WaitFlags): Promise<void> {
+  const cut = cutShort(flags.timeout)
+  cut.startTimeout()
+  const all = await awaitSessions(cli, daemon, sessions, { ...flags, cut })
+  const shown = flags.any && !cut.ending ? all.filter(({ ending }) => ending) : all
+  const ended = shown.map(({ session, ending = cut.ending ?? 'timeout', exitCode = EXIT_CODES[ending] }) => {
+    return { ...sessionRow(session), reason: ending, exitCode }
+  })
+  process.exitCode = Math.max(...ended.map(({ exitCode }) => exitCode))
+  if (cli.json) ended.forEach((row) => cli.print(row, ''))
+  else printSessions(cli, shown.map(({ session }) => session))
+  if (cut.ending === 'timeout') cli.note('bide: The --timeout has passed; the sessions go on under the daemon.')
+}
+
+export const wait: Define = (command, cli) => {
+  command
+    .argument('<sessions...>', 'their names, or any unique start of their ids')
+    .option('--any', 'end with the first of them')
+  addWaitFlags(command).action((names: string[], flags: WaitFlags) =>
+    withDaemon(cli, 'read', async (bide, daemon) => {
+      const found = await Promise.all(names.map((session) => bide.get({ session })))
+      await waitAndExit(cli, daemon, [...new Map(found.map((session) => [session.id, session])).values()], flags)
+    }),
+  )
+}
+
+export const batch: Define = (command, cli) => {
+  command
+    .argument('<file>', 'a YAML list of tasks, each with `prompt` and any flag of `new` by its name; - for stdin')
+    .option('--wait', 'wait for them all, and exit as `bide wait` does')
+  addWaitFlags(command).action(async (name: string, flags: WaitFlags & { wait?: boolean }) => {
+    if (!flags.wait && (flags.timeout ?? flags.offers) !== undefined)
+      throw usageError('--timeout and --offers say how to wait; add --wait.')
+    const { tasks, withLine } = await (await import('./batch-file.js')).readBatchFile(name, cli)
+    await withDaemon(cli, 'wake-after', async (bide, daemon) => {
+      const given = { tasks, env: callersEnvironment(cli.dataDir), clientId: randomUUID() }
+      const { sessions } = await bide.batch(given).catch((error: unknown) => Promise.reject(withLine(error)))
+      await makeLasting(cli, daemon)
+      await tellStartNotes(cli, bide, sessions)
+      if (flags.wait) return waitAndExit(cli, daemon, sessions, flags)
+      if (cli.json) sessions.forEach((session) => cli.print(sessionRow(session), ''))
+      else printSessions(cli, sessions)
+    })
+  })
+}
