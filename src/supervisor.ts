@@ -16,6 +16,7 @@ import { attachMode } from './features/attach/attach.js'
 import { attention } from './features/attention/attention.js'
 import { channels } from './features/channels/channels.js'
 import { conditions } from './features/conditions/conditions.js'
+import { tasks } from './features/tasks/tasks.js'
 import { acpEngine } from './io/engines/acp/acp-engine.js'
 import { geminiEngine } from './io/engines/acp/gemini-engine.js'
 import { opencodeEngine } from './io/engines/acp/opencode-engine.js'
@@ -63,6 +64,7 @@ function defaultExtensions(core: Core): Extension[] {
     attachMode(core, watch.ownership),
     agentTools(core),
     conditions(core),
+    tasks(core),
   ]
 }
 

@@ -15,6 +15,10 @@ import type { Persisted } from './host/step-actor.js'
 // The core draws and upgrades the command watch with its other charts, and leaves the measuring to an extension.
 export { deservesCard, hasRunLong, LONG_MS, mayStopAutomatically } from '../machines/command-watch-rules.js'
 export { commandWatchMachine } from '../machines/command-watch.js'
+// A task's first data, and its words to the agent, are the chart's.
+export { newTask } from '../machines/session/context.js'
+export { quotedResult } from '../machines/session/prompts.js'
+export type { NewSession }
 
 /** The indexes of sessions. `live` ones have an engine process, a job or a `wait` call. A `ready` one is queued, and waits only for a `slot`. */
 export type Tag = 'all' | 'live' | 'inbox' | 'slot' | 'ready' | `status:${string}`
@@ -81,7 +85,7 @@ export interface Core {
   call<Name extends Action>(name: Name, params: Params<Name>): Promise<Results[Name]>
   /** Checks what `create` was given, but for a task's fields, and makes nothing yet. */
   plan(params: Params<'create'>): NewSession
-  maker: Pick<SessionMaker, 'make' | 'madeFor' | 'newId' | 'nameFor'>
+  maker: Pick<SessionMaker, 'make' | 'madeFor' | 'newId' | 'nameFor' | 'isFree'>
   /** A session that is not on this machine, by its name or the start of its id. */
   findElsewhere(session: string): SessionView | undefined
   /** Creates a session that Bide only watches. Its events come through `report`. */
@@ -130,7 +134,11 @@ export interface Extension {
   /** What all sessions have cost since midnight. */
   spentTodayUsd?(): number
   /** Called when a session that is not on this machine has changed or gone. */
-  changedElsewhere?(id: string): void
+  changedElsewhere?(id: string, view?: SessionView): void
+  /** Lets go of what a session has outside the store, or refuses its deletion. It must send the session nothing. */
+  beforeRemove?(id: string, how: { dryRun: boolean }): Promise<void>
+  /** Called after a session's deletion is committed. */
+  removed?(id: string): void
   /** Called once the store is open, before any engine is picked up or deadline fires. */
   start?(): void | Promise<void>
   /** Called once the supervisor is there to stay, and every session is taken up. */

@@ -43,6 +43,13 @@ export const registry: Record<string, Entry> = {
     json: '`{id}`.',
     load: async () => (await import('./commands/new-command.js')).newSession,
   },
+  batch: {
+    group: 'Start',
+    summary: 'Start a YAML list of tasks, all or none',
+    examples: ['bide batch night.yaml', 'bide batch night.yaml --wait --offers finish --timeout 8h'],
+    json: 'a session row for each task. With `--wait`, as for `wait`.',
+    load: async () => (await import('./tasks/queue-commands.js')).batch,
+  },
   serve: {
     group: 'Start',
     summary: 'Run the supervisor, its bridge and the console in this terminal',
@@ -98,6 +105,27 @@ export const registry: Record<string, Entry> = {
     examples: ['bide ps', 'bide ps fix-login --json'],
     json: '`{id, session, command, pids, leftover, startedAt, cpuShare, memoryMb}` for each command.',
     load: async () => (await import('./commands/process-commands.js')).ps,
+  },
+  wait: {
+    group: 'Look',
+    summary: 'Wait until sessions end or need you, and exit as `run` would',
+    examples: ['bide wait fix-login search --timeout 2h', 'bide wait --any fix-login search'],
+    json: 'a session row with `{reason, exitCode}` for each session, or with `--any` for those that have ended.',
+    load: async () => (await import('./tasks/queue-commands.js')).wait,
+  },
+  report: {
+    group: 'Look',
+    summary: 'Sum up what needs you, failed, passed, was merged and is still going',
+    examples: ['bide report --since 12h', 'bide report --markdown'],
+    json: '`{since, rows, totals}`, a `Report`.',
+    load: async () => (await import('./tasks/report-command.js')).report,
+  },
+  diff: {
+    group: 'Look',
+    summary: "Show all that a session's worktree has and its base has not",
+    examples: ['bide diff fix-login', 'bide diff fix-login --stat'],
+    json: '`{files, changes, patch, isCut, command}`, a `Diff`.',
+    load: async () => (await import('./tasks/worktree-commands.js')).diff,
   },
   send: {
     group: 'Answer',
@@ -156,6 +184,20 @@ export const registry: Record<string, Entry> = {
     examples: ['bide takeover fix-login'],
     json: 'the session row, as the action left it.',
     load: async () => (await import('./commands/takeover-command.js')).takeover,
+  },
+  merge: {
+    group: 'Keep',
+    summary: "Commit sessions' work, check it together with its base, and merge it",
+    examples: ['bide merge fix-login search'],
+    json: 'a session row with `{outcome, text}` for each. The `outcome` is `merged`, or `sent_back` or `refused`, which exit with 1.',
+    load: async () => (await import('./tasks/worktree-commands.js')).merge,
+  },
+  discard: {
+    group: 'Keep',
+    summary: 'Stop sessions and remove their worktrees; a ref keeps the work for 30 days',
+    examples: ['bide discard experiment'],
+    json: 'a session row with `{outcome, text}` for each. The `outcome` is `discarded`, or `refused`, which exits with 1.',
+    load: async () => (await import('./tasks/worktree-commands.js')).discard,
   },
   audit: {
     group: 'Keep',

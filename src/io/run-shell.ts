@@ -106,7 +106,7 @@ function stop({ pid }: ChildProcess): string {
   }
 }
 
-function tailOf(file: number): string {
+export function tailOf(file: number): string {
   const { size } = fstatSync(file)
   const tail = Buffer.alloc(Math.min(size, KEPT_OUTPUT_BYTES))
   const text = tail.toString('utf8', 0, readSync(file, tail, 0, tail.length, size - tail.length)).trimEnd()

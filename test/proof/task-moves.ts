@@ -19,6 +19,7 @@ export const TASK_MOVES = {
   unblocked: () => ({ type: 'queue.told', obstacles: [] }),
   blocked: () => ({ type: 'queue.told', obstacles: [{ id: 'a', name: 'a', why: 'failed' }], alarm: 'a failed.' }),
   admit: () => ({ type: 'queue.admitted' }),
+  noted: () => ({ type: 'task.noted', text: 'Another session is at work there.' }),
   prepared: (now) => ({ type: 'worktree.ready', run: runOf(now) }),
   setupFails: (now) => ({ type: 'worktree.failed', run: runOf(now), text: 'The set-up failed.' }),
   measured: () => ({ type: 'worktree.measured', changes }),

@@ -57,6 +57,7 @@ export const TASK_WALKS: Record<string, Walk> = {
     moves: [
       'finished',
       'measured',
+      'noted',
       'merge',
       'discard',
       'landed',

@@ -1,4 +1,4 @@
-import type { Changes, Task, Worktree } from '../../machines/session/task-model.js'
+import type { Changes, Obstacle, Task, Worktree } from '../../machines/session/task-model.js'
 import type { SessionView } from './views.js'
 
 export type * from '../../machines/session/task-model.js'
@@ -71,4 +71,39 @@ export function waitsFor({ task }: Pick<SessionView, 'task'>): string {
     return why === 'unfinished' ? name : `${name}, which ${why === 'failed' ? why : `was ${why}`}`
   })
   return words.join('; ') || 'a free slot'
+}
+
+/** What a session has come to, for those that come after it. An offer counts as finished. */
+export function resultOf(session: SessionView): 'succeeded' | Exclude<Obstacle['why'], 'deleted' | 'spent'> {
+  const { task, status, state, finishedAt, inbox, snoozed, schedule, control, countdown } = session
+  const phase = task?.worktree?.phase
+  if (phase === 'discarded') return phase
+  if (phase === 'merged') return 'succeeded'
+  if (phase === 'merging' || state === 'queued') return 'unfinished'
+  if ((inbox ?? snoozed)?.reason === 'error') return 'failed'
+  if (typeof finishedAt === 'number') return 'succeeded'
+  if (status === 'stopped' || status === 'archived') return 'stopped'
+  // It was interrupted, or its item dismissed, and nothing will start it again.
+  const isLeft = status === 'resting' && !schedule && !countdown && !session.watches && control === 'bide'
+  if (!isLeft || session.decision === null) return 'unfinished'
+  return session.decision.reason === 'error' ? 'failed' : 'stopped'
+}
+
+/** The headings of a report, in its order. */
+export const REPORT_GROUPS: Record<ReportRow['group'], string> = {
+  needs_you: 'Needs you',
+  failed: 'Failed',
+  passed: 'Passed',
+  merged: 'Merged',
+  going: 'Still going',
+  stopped: 'Stopped',
+}
+
+export function formatChanges({ files, added, removed }: Changes): string {
+  return `${files} ${files === 1 ? 'file' : 'files'}, +${added} -${removed}`
+}
+
+export function formatCost({ costUsd, tokens }: Pick<ReportRow, 'costUsd' | 'tokens'>): string {
+  if (costUsd !== null) return `$${costUsd.toFixed(2)}`
+  return tokens === 0 ? '-' : `${tokens < 10_000 ? tokens : `${Math.round(tokens / 1000)}k`} tokens`
 }

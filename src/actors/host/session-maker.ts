@@ -103,6 +103,7 @@ export class SessionMaker {
       if (record.tags.includes('live') || !context.is('closed') || context.updatedAt > idleSince) {
         throw new BideError('refused', `${context.name} is still in use; stop or archive it first.`)
       }
+      for (const extension of extensions) await extension.beforeRemove?.(id, { dryRun })
       if (dryRun) return
       const launch = launches.record(id)
       const own = [keys.session(id), keys.damaged(keys.launch(id))]
@@ -127,17 +128,22 @@ export class SessionMaker {
       await launches.set(id, null, (unlaunch) => ledger.commit([...all, ...unlaunch]))
       tree.drop(id)
       feed.publish({ type: 'removed', seq, id })
+      for (const extension of extensions) extension.removed?.(id)
       await ports.removeSessionFolder(id)
       if (leaveNothing) for (const extension of extensions) await extension.forget?.(id)
     })
   }
 
   /** A stopped or archived session gives its name up to a new one. */
-  #assertFree(name: string): void {
+  isFree(name: string): boolean {
     const { ledger, directory } = this.host
     const holder = ledger.store.get(keys.name(name))
     const status = holder === undefined ? undefined : directory.view(holder)?.status
-    if (this.#namesInFlight.has(name) || (status !== undefined && status !== 'stopped' && status !== 'archived'))
+    return !this.#namesInFlight.has(name) && (status === undefined || status === 'stopped' || status === 'archived')
+  }
+
+  #assertFree(name: string): void {
+    if (!this.isFree(name))
       throw new BideError(
         'name_taken',
         `A session named "${name}" exists; choose another name, or stop that one first.`,

@@ -50,7 +50,7 @@ export const ls: Define = (command, cli) => {
           session.id,
           oneLine(session.name, 28),
           oneLine(session.host ? `${session.engine}@${session.host}` : session.engine),
-          folderOf(session.cwd),
+          session.task?.worktree ? oneLine(session.task.worktree.branch, FOLDER_CHARS) : folderOf(session.cwd),
           standingLabel(session, cli.paint),
           formatDuration(Date.now() - session.updatedAt).replace(/ .*/, ''),
           describeSession(session, 100),

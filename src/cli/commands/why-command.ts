@@ -1,5 +1,6 @@
 import type { Bide } from '../../actors/contract/api.js'
 import type { WatchView } from '../../actors/contract/conditions.js'
+import { formatChanges, waitsFor } from '../../actors/contract/task-views.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
@@ -30,6 +31,7 @@ export const why: Define = (command, cli) => {
         jobs,
         watches,
         next,
+        task: session.task,
         costUsd,
         automaticCostUsd,
       },
@@ -49,6 +51,20 @@ async function nameOfLead(bide: Bide, id: string): Promise<string> {
   return `${lead?.name ?? id}, which is ${lead?.status ?? 'gone'}, so its replies come to you`
 }
 
+function taskFacts(session: SessionView): [label: string, lines: string[]][] {
+  const { worktree, check } = session.task ?? {}
+  const changes = worktree?.changes ? `; ${formatChanges(worktree.changes)}` : ''
+  return [
+    ['Waits for', session.status === 'queued' ? [waitsFor(session)] : []],
+    [
+      'Worktree',
+      worktree ? [`${worktree.branch}, from ${worktree.base}: ${worktree.phase}${changes}`, worktree.folder] : [],
+    ],
+    ['Merge', worktree?.note ? [worktree.note] : []],
+    ['Check', check ? [`${check.command}${check.last ? ` (it last ${check.last.how})` : ''}`] : []],
+  ]
+}
+
 function facts(session: SessionView, lead: string | null, watches: WatchView[]): [label: string, lines: string[]][] {
   const { decision, inbox, waiting, jobs, next, mailbox, cards, waitCall, countdown, costUsd, automaticCostUsd } =
     session
@@ -61,6 +77,7 @@ function facts(session: SessionView, lead: string | null, watches: WatchView[]):
     ['Rule', decision ? [`${decision.rule}, at ${formatTime(decision.at)}`] : []],
     ['Matched', decision?.matched ? [`"${decision.matched}" (${pattern})`] : []],
     ['Inbox', inbox ? [inbox.text] : []],
+    ...taskFacts(session),
     ['Cards', cards.map(({ kind, text }) => `${kind}: ${text}`)],
     ['Waiting', waiting ? [`${age(waiting.since)} so far, on ${waiting.on}; ${checkIns}`] : []],
     ['Paused', waitCall ? [`${age(waitCall.startedAt)} so far: ${waitCall.reason}`] : []],

@@ -11,7 +11,7 @@ import type { SessionFeed, Update } from '../session-feed.js'
 import { choicesOn } from '../text/choice-text.js'
 import { formatQuestion } from '../text/session-text.js'
 import { indent, oneLine, plainText } from '../text/terminal-text.js'
-import { type Ending, endingOf, finalText } from './run-outcome.js'
+import { type Ending, endingOf, finalText, type Offers } from './run-outcome.js'
 import type { Progress } from './run-progress.js'
 
 export interface Run {
@@ -23,6 +23,7 @@ export interface Run {
   cut: AbortSignal
   /** The `--permissions` of a resumed run. Only a message gives it to the session, so without one the run applies it. */
   policy?: Permissions
+  offers?: Offers
 }
 
 /** Follows a session until the run must end. There is no `ending` if it was cut short. */
@@ -33,7 +34,7 @@ export async function followRun(run: Run, first: SessionView): Promise<{ ending?
   while (update) {
     session = update.session
     run.progress.show(update)
-    const ending: Ending | undefined = endingOf(session)
+    const ending: Ending | undefined = endingOf(session, run.offers)
     const decided: Update | undefined = ending === 'permission' ? await applyPolicy(run, session) : undefined
     if (decided) {
       update = decided

@@ -6,42 +6,49 @@ import { addSessionFlags, readPrompt, type SessionFlags, sessionParams } from '.
 import type { Define } from '../registry.js'
 import { plainText } from '../text/terminal-text.js'
 import { callersEnvironment, ownSettings } from '../with-daemon.js'
-import { cutShort, describeOutcome, EXIT_CODES, formatSummary } from './run-outcome.js'
+import {
+  cutShort,
+  describeOutcome,
+  EXIT_CODES,
+  exitCodeFor,
+  EXITS,
+  formatSummary,
+  type Offers,
+  offersOption,
+} from './run-outcome.js'
 import { runSession, type Start } from './run-session.js'
 
 interface Flags extends SessionFlags {
   timeout?: number
   resume?: string
   summary?: string
+  offers?: Offers
 }
 
-const EXITS = `
-Exit codes:
-  0         finished; the reply is on stdout
-  1         an error
-  2         wrong usage or settings
-  3         a question or a plan, which is on stdout
-  4         a permission that nobody can give
-  5         --timeout passed, or the wait timed out
-  130, 143  interrupted; the session's processes are ended first`
+const MORE_EXITS = `
+  130, 143  interrupted; the session's processes are ended first
+The reply, or the question, is on stdout.`
 
 export const run: Define = (command, cli) => {
   addSessionFlags(command)
     .option('--timeout <duration>', 'give up after this long, such as 2h', (text) => parseDuration(text, '--timeout'))
     .option('--resume <session>', 'go on with this session; the prompt answers its question')
     .option('--summary <file>', 'append a Markdown summary of the run to this file')
-    .addHelpText('after', EXITS)
+    .addOption(offersOption())
+    .addHelpText('after', EXITS + MORE_EXITS)
     .action(async (_, flags: Flags) => {
       const startedAt = performance.now()
       const start = await startOf(await readPrompt(command, cli), flags, cli)
       const summary = flags.summary === undefined ? undefined : openOutput(flags.summary, '--summary')
       const cut = cutShort(flags.timeout)
       let id: string | null = null
-      const outcome = await runSession(cli, start, cut, (begun) => (id = begun)).catch((error: unknown) => {
-        if (exitCodeOf(error) === 1) cli.print({ type: 'result', id, reason: 'error', text: messageOf(error) }, '')
-        throw error
-      })
-      process.exitCode = EXIT_CODES[outcome?.ending ?? cut.ending ?? 'error']
+      const outcome = await runSession(cli, { ...start, offers: flags.offers }, cut, (begun) => (id = begun)).catch(
+        (error: unknown) => {
+          if (exitCodeOf(error) === 1) cli.print({ type: 'result', id, reason: 'error', text: messageOf(error) }, '')
+          throw error
+        },
+      )
+      process.exitCode = exitCodeFor(outcome?.ending ?? cut.ending ?? 'error', outcome?.session)
       if (!outcome) {
         cli.print({ type: 'result', id: null, reason: cut.ending, text: '' }, '')
         return cli.note(`bide: The run ended (${cut.ending}) before its session began.`)
@@ -65,6 +72,8 @@ async function startOf(prompt: string | undefined, flags: Flags, cli: Cli): Prom
   if (flags.engine ?? flags.command ?? flags.cwd ?? flags.name ?? flags.model ?? flags.reportsTo ?? cli.passedOn[0]) {
     cli.note('A resumed session keeps the engine, arguments, model, folder, name and lead that it began with.')
   }
+  if (flags.worktree ?? flags.check ?? flags.attempts ?? flags.after)
+    cli.note('A resumed session keeps the worktree and the check that it began with, and waits for no other.')
   return { resume, prompt, permissions, env: callersEnvironment(cli.dataDir), settings: await ownSettings(flags.set) }
 }
 

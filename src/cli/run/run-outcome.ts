@@ -1,4 +1,6 @@
+import { Option } from 'commander'
 import type { Bide } from '../../actors/contract/api.js'
+import { checkOf, resultOf, waitsFor } from '../../actors/contract/task-views.js'
 import type { InboxReason, SessionView } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
 import { formatRequest, itemWords, nameInCommand } from '../text/session-text.js'
@@ -22,12 +24,41 @@ export const EXIT_CODES: Record<Ending, number> = {
   terminated: 143,
 }
 
+export const EXITS = `
+Exit codes:
+  0         finished
+  1         an error
+  2         wrong usage or settings
+  3         a question or a plan
+  4         a permission that nobody can give
+  5         --timeout passed, or the wait timed out
+  6         the check failed`
+
+export function exitCodeFor(ending: Ending, session?: SessionView): number {
+  const isCheck = session?.inbox ? session.inbox.detail === 'check_failed' : session && checkOf(session) === 'failed'
+  return ending === 'error' && isCheck ? 6 : EXIT_CODES[ending]
+}
+
+/** What a finished reply that offers more counts as. */
+export type Offers = 'ask' | 'finish'
+
+export function offersOption(): Option {
+  const meaning = 'whether "Done. Want me to add a test?" is a question or finishes (default: ask)'
+  return new Option('--offers <rule>', meaning).choices(['ask', 'finish'])
+}
+
 /** Whether a run ends on the session as it stands, and why. */
-export function endingOf(session: SessionView): Ending | undefined {
-  const { status, inbox, requests, jobs, countdown, snoozedUntil } = session
+export function endingOf(session: SessionView, offers?: Offers): Ending | undefined {
+  const { status, inbox, requests, jobs, countdown, snoozedUntil, task } = session
   const [request] = requests
   if (request) return request.kind === 'permission' ? 'permission' : 'question'
+  if (task?.worktree?.phase === 'merging' || session.state === 'stopping') return undefined
+  if (inbox?.detail === 'offer' && offers === 'finish') return session.finishedAt === null ? undefined : 'finished'
   if (inbox?.reason === 'question') return 'question'
+  if (status === 'queued') return task?.obstacles.some(({ why }) => why !== 'unfinished') ? 'error' : undefined
+  // Its item was dismissed, or it was stopped when all was over, and that changes nothing of how it ended.
+  if (status === 'resting' && resultOf(session) === 'failed') return 'error'
+  if (status === 'stopped' && resultOf(session) === 'succeeded') return 'finished'
   if (status === 'stopped' || status === 'archived') return status
   if (status !== 'surfaced' && status !== 'resting') return undefined
   // A countdown starts after the turn has ended, and would be lost with the run.
@@ -43,6 +74,7 @@ export function endingOf(session: SessionView): Ending | undefined {
 export async function finalText(bide: Bide, session: SessionView, after = 0): Promise<string> {
   const { requests, inbox, lastReplySeq } = session
   if (requests[0]) return formatRequest(requests[0])
+  if (session.status === 'queued') return inbox?.text ?? `It is queued, and waits for ${waitsFor(session)}.`
   const isReply = !inbox || inbox.reason === 'finished' || inbox.reason === 'question'
   const seq = inbox ? inbox.replySeq : lastReplySeq !== null && lastReplySeq > after ? lastReplySeq : null
   if (!isReply || seq === null) return inbox ? itemWords(inbox) : ''
@@ -88,7 +120,7 @@ export function describeOutcome({ ending, session, text, goesOn }: Outcome): str
 export function formatSummary(outcome: Outcome, tookMs: number): string {
   const { ending, session, text } = outcome
   const facts = [
-    `Exit code: ${EXIT_CODES[ending]}`,
+    `Exit code: ${exitCodeFor(ending, session)}`,
     `Session: ${escaped(session.name)} (${session.id})`,
     `Engine: ${escaped(session.engine)}`,
     `Took: ${formatDuration(tookMs)}`,
@@ -100,7 +132,8 @@ export function formatSummary(outcome: Outcome, tookMs: number): string {
   return `${[`### Bide: ${ending.replace('_', ' ')}`, facts.map((fact) => `- ${fact}`).join('\n'), ...blocks].join('\n\n')}\n\n`
 }
 
-function escaped(text: string): string {
+/** Text that stays text in one line of Markdown. */
+export function escaped(text: string): string {
   return plainText(text)
     .replace(/\s+/g, ' ')
     .replace(/[!-,:-@[-`{-~]/g, '\\$&')

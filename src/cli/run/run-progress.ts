@@ -45,6 +45,7 @@ export class Progress {
     if (this.#status === `${status} ${hold}`) return
     this.#status = `${status} ${hold}`
     this.#changedAt = Date.now()
+    if (status === 'queued') this.#tell('queued', 'blue', describeSession(session))
     this.#cli.print({ type: 'status', id, status, hold }, '')
   }
 
@@ -70,11 +71,12 @@ export class Progress {
     }
   }
 
-  #showDecision({ outcome, reason, summary, dueAt }: Extract<Row, { kind: 'decision' }>): void {
+  #showDecision({ outcome, rule, reason, summary, dueAt }: Extract<Row, { kind: 'decision' }>): void {
     if (outcome === 'hold' || outcome === 'probe' || outcome === 'continue') this.#tellSaid()
     this.#said = ''
     if (outcome === 'hold')
       this.#tell('held', 'blue', `${oneLine(summary, 130)}${dueAt ? ` (until ${formatTime(dueAt)})` : ''}`)
+    else if (rule.startsWith('check') && outcome === 'continue') this.#tell('check', 'cyan', summary)
     else if (outcome === 'probe') this.#tell('probing', 'blue', summary)
     else if (reason === 'wait_timeout' && !endingOf(this.#session))
       this.#tell('overdue', 'yellow', `${summary} A job is live, so the run goes on.`)

@@ -6,8 +6,9 @@ import type { Permissions, SessionView } from '../../actors/contract/views.js'
 import { type Daemon, isStall, reachDaemon } from '../../daemon/find-daemon.js'
 import type { Cli } from '../cli.js'
 import { SessionFeed } from '../session-feed.js'
+import { makeLasting } from '../with-daemon.js'
 import { followRun } from './follow-run.js'
-import { type Cut, type Ending, finalText } from './run-outcome.js'
+import { type Cut, type Ending, finalText, type Offers } from './run-outcome.js'
 import { Progress } from './run-progress.js'
 
 interface Resume {
@@ -18,7 +19,7 @@ interface Resume {
   settings: Record<string, unknown>
 }
 
-export type Start = { create: Params<'create'> } | Resume
+export type Start = ({ create: Params<'create'> } | Resume) & { offers?: Offers }
 
 interface Begun {
   first: SessionView
@@ -64,7 +65,7 @@ const GRACE_MS = 2000
  * Keeps a run supplied with a daemon: if the daemon goes and none comes back, it starts a transient one, which picks
  * the agent up where it is. `onBack` is called after each reconnection. Returns its cancel.
  */
-function keepDaemon(
+export function keepDaemon(
   cli: Cli,
   daemon: Daemon,
   onBack: () => Promise<unknown>,
@@ -146,10 +147,20 @@ export async function runSession(
     cut.startTimeout()
     await renewLease()
     feed.follow(first)
+    // A daemon that is only there for this run leaves the sessions before it asleep.
+    if (first.status === 'queued' && (await daemon.ask('daemon.hasUnwatched', {}))) await makeLasting(cli, daemon)
     const { timeScale } = (await bide.settings({ session: first.id })).values
     progress = new Progress(cli, first, rowsBefore, timeScale)
     const { session, ending = cut.ending ?? 'stopped' } = await followRun(
-      { cli, bide, feed, progress, cut: cut.signal, policy: 'resume' in start ? start.permissions : undefined },
+      {
+        cli,
+        bide,
+        feed,
+        progress,
+        cut: cut.signal,
+        offers: start.offers,
+        policy: 'resume' in start ? start.permissions : undefined,
+      },
       first,
     )
     if (ending === 'interrupted' || ending === 'terminated') {

@@ -37,7 +37,10 @@ class Watched {
     const known = seen.get(id)
     if (known) return known
     const session = this.views.get(id)
-    const ended = (ending?: Ending): Omit<Awaited, 'session'> => ({ ending, exitCode: ending && exitCodeFor(ending, session) })
+    const ended = (ending?: Ending): Omit<Awaited, 'session'> => ({
+      ending,
+      exitCode: ending && exitCodeFor(ending, session),
+    })
     if (this.deleted.has(id)) return ended('stopped')
     if (session?.status !== 'queued') return ended(session && endingOf(session, this.offers))
     const causes = (session.task?.obstacles ?? []).map(({ id: first, why }) => {
@@ -106,11 +109,12 @@ export async function awaitSessions(
   bide.onConnection((_, error) => error && fail(error))
   cut.signal.addEventListener('abort', () => wake())
   const stopKeeping = keepDaemon(cli, daemon, wakeSleepers, fail)
-  const standings = (): Awaited[] => sessions.map((one) => ({ session: views.get(one.id) ?? one, ...watched.endOf(one.id) }))
+  const standings = (): Awaited[] =>
+    sessions.map((one) => ({ session: views.get(one.id) ?? one, ...watched.endOf(one.id) }))
   const left = (): number => standings().filter(({ ending }) => !ending).length
   const heartbeat = setInterval(() => process.stderr.isTTY || tell(`${left()} still going`), HEARTBEAT_MS)
   try {
-    for (let isWoken = false; !cut.signal.aborted; ) {
+    for (let isWoken = false; !cut.signal.aborted;) {
       if (failure) throw failure
       const toLoad = isStale ? [...views.keys()] : watched.missing()
       isStale = false

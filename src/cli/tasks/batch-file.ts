@@ -49,14 +49,18 @@ export interface BatchFile {
 }
 
 export async function readBatchFile(file: string, cli: Cli): Promise<BatchFile> {
-  const source = await readWhole(file === '-' ? process.stdin : createReadStream(file), LIMIT).catch((error: unknown) => {
-    if (error instanceof BideError) throw error
-    throw usageError(`${file} cannot be read (${messageOf(error).split(',')[0]}); name a YAML list of tasks.`)
-  })
+  const source = await readWhole(file === '-' ? process.stdin : createReadStream(file), LIMIT).catch(
+    (error: unknown) => {
+      if (error instanceof BideError) throw error
+      throw usageError(`${file} cannot be read (${messageOf(error).split(',')[0]}); name a YAML list of tasks.`)
+    },
+  )
   const lineCounter = new LineCounter()
   const document = parseDocument(source, { lineCounter, schema: 'failsafe', merge: true, prettyErrors: false })
   const mistake = (offset: number, what: string): BideError =>
-    usageError(`${file === '-' ? 'stdin' : file}, line ${lineCounter.linePos(offset).line}: ${what} Nothing was started.`)
+    usageError(
+      `${file === '-' ? 'stdin' : file}, line ${lineCounter.linePos(offset).line}: ${what} Nothing was started.`,
+    )
 
   /** Where the last part of a path stands that is written out. */
   function offsetOf(path: PropertyKey[]): number {
@@ -96,9 +100,11 @@ export async function readBatchFile(file: string, cli: Cli): Promise<BatchFile> 
   const planned: BatchFile['tasks'] = []
   for (const [index, { prompt, args = [], on, ...flags }] of data.entries()) {
     const reportsTo = flags['reports-to'] ?? flags.reportsTo
-    const { env, ...params } = await sessionParams(prompt, { ...flags, on, reportsTo }, cli).catch((failure: unknown) => {
-      throw mistake(offsetOf([index]), messageOf(failure))
-    })
+    const { env, ...params } = await sessionParams(prompt, { ...flags, on, reportsTo }, cli).catch(
+      (failure: unknown) => {
+        throw mistake(offsetOf([index]), messageOf(failure))
+      },
+    )
     planned.push({ ...params, args, on })
   }
   return {

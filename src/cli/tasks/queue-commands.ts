@@ -24,7 +24,10 @@ function addWaitFlags(command: Command): Command {
       parseDuration(text, '--timeout'),
     )
     .addOption(offersOption())
-    .addHelpText('after', `${EXITS}\n  130, 143  interrupted; the sessions go on\nOf several sessions, the highest code counts.`)
+    .addHelpText(
+      'after',
+      `${EXITS}\n  130, 143  interrupted; the sessions go on\nOf several sessions, the highest code counts.`,
+    )
 }
 
 function printSessions(cli: Cli, sessions: SessionView[]): void {
@@ -47,7 +50,11 @@ async function waitAndExit(cli: Cli, daemon: Daemon, sessions: SessionView[], fl
   })
   process.exitCode = Math.max(...ended.map(({ exitCode }) => exitCode))
   if (cli.json) ended.forEach((row) => cli.print(row, ''))
-  else printSessions(cli, shown.map(({ session }) => session))
+  else
+    printSessions(
+      cli,
+      shown.map(({ session }) => session),
+    )
   if (cut.ending === 'timeout') cli.note('bide: The --timeout has passed; the sessions go on under the daemon.')
 }
 

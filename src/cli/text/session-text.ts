@@ -1,4 +1,5 @@
 import type { Json, Question, Request } from '../../actors/contract/engine.js'
+import { checkOf, waitsFor } from '../../actors/contract/task-views.js'
 import type {
   HoldKind,
   InboxItem,
@@ -24,6 +25,11 @@ export interface SessionRow {
   dueAt: string | null
   cards: string[]
   enginePid: number | null
+  branch: string | null
+  check: 'passed' | 'failed' | null
+  /** The ids of the sessions that it comes after. */
+  after: string[]
+  costUsd: number | null
   /** Only in a fleet. */
   host?: string
 }
@@ -45,6 +51,10 @@ export function sessionRow(session: SessionView): SessionRow {
     dueAt: hold ? new Date(hold.dueAt).toISOString() : null,
     cards: cards.sort(),
     enginePid,
+    branch: session.task?.worktree?.branch ?? null,
+    check: checkOf(session),
+    after: session.task?.after ?? [],
+    costUsd: session.costUsd,
     host,
   }
 }
@@ -90,6 +100,15 @@ export function itemWords({ reason, detail, text }: InboxItem): string {
   return reason === 'permission' || detail === 'plan' ? spellOut(text) : text
 }
 
+function describeTask(session: SessionView): string | undefined {
+  const { status, state, task } = session
+  const { phase = 'unmerged', base } = task?.worktree ?? {}
+  if (status === 'queued') return `waits for ${waitsFor(session)}`
+  if (status === 'checking') return task?.check?.command
+  if (state === 'preparing') return 'its worktree is being set up'
+  return phase === 'unmerged' ? undefined : phase === 'discarded' ? phase : `${phase} into ${base}`
+}
+
 /** What the session wants or waits on, in one line. Empty if there is nothing to say. */
 export function describeSession(session: SessionView, maxChars = 200, now = Date.now()): string {
   const { inbox, hold, waitCall, countdown, snoozedUntil, cards, schedule, control } = session
@@ -101,6 +120,7 @@ export function describeSession(session: SessionView, maxChars = 200, now = Date
     (waitCall ? `${left(waitCall.dueAt)}: ${waitCall.reason}` : undefined) ??
     (hold ? `${left(hold.dueAt)}: ${hold.on}` : undefined) ??
     (snoozedUntil ? `snoozed until ${formatTime(snoozedUntil, now)}` : undefined) ??
+    describeTask(session) ??
     (session.state === 'queued' ? `queued until a host has room: ${session.mailbox[0]?.text ?? ''}` : undefined) ??
     (control === 'takeover' ? "in the engine's own terminal" : undefined) ??
     cards.at(-1)?.text ??

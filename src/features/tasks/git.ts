@@ -49,7 +49,9 @@ export class Git {
     )
     let [output, complaint] = ['', '']
     child.stdout?.setEncoding('utf8').on('data', (text: string) => (output += text).length > maxChars && child.kill())
-    child.stderr?.setEncoding('utf8').on('data', (text: string) => (complaint = cutEnd(complaint + text, COMPLAINT_CHARS)))
+    child.stderr
+      ?.setEncoding('utf8')
+      .on('data', (text: string) => (complaint = cutEnd(complaint + text, COMPLAINT_CHARS)))
     child.stdin?.on('error', () => {}).end(input)
     await once(child, 'close').catch((error: unknown) => {
       const cure = 'see that the folder exists, and that git is on the PATH'

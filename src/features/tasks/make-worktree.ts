@@ -9,7 +9,8 @@ import type { Run } from './lasting-runs.js'
 import { environmentOf, Workplace } from './workplace.js'
 
 function assertPassed(what: string, { passed, how, output }: CommandResult): void {
-  if (!passed) throw new BideError('refused', `${what} ${how}; mend that, and send a message to try again.\n${output}`.trim())
+  if (!passed)
+    throw new BideError('refused', `${what} ${how}; mend that, and send a message to try again.\n${output}`.trim())
 }
 
 /** The sessions that this one comes after, and whose worktrees are of the same repository. */

@@ -2,11 +2,10 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { BideError } from '../../actors/contract/bide-error.js'
 import { type CommandResult, formatChanges } from '../../actors/contract/task-views.js'
-import type { Core } from '../../actors/extension.js'
+import { type Core, quotedResult } from '../../actors/extension.js'
 import { quote, quoteName } from '../../detect/quote.js'
 import type { Sent } from '../../machines/session/events.js'
 import type { Session } from '../../machines/session/modes.js'
-import { quotedResult } from '../../machines/session/prompts.js'
 import type { Git } from './git.js'
 import type { Run } from './lasting-runs.js'
 import { forerunnersOf } from './make-worktree.js'
@@ -125,7 +124,18 @@ class Merge {
     const lent = await git.commitOf(place.refs.lent)
     if (lent && !(await git.contains('HEAD', lent))) {
       const message = `Join the work that others took from ${place.name}`
-      const tied = await this.#step('tie', ['git', 'merge', '-q', '--no-ff', '--no-verify', '-s', 'ours', '-m', message, lent])
+      const tied = await this.#step('tie', [
+        'git',
+        'merge',
+        '-q',
+        '--no-ff',
+        '--no-verify',
+        '-s',
+        'ours',
+        '-m',
+        message,
+        lent,
+      ])
       if (!tied.passed) return this.#refusedByGit('git merge', tied)
     }
     await run.remember('committed', '')
@@ -185,16 +195,29 @@ class Merge {
     const { repository } = this.place
     const range = { from, to: await this.#tipOver(from) }
     await this.run.remember('range', JSON.stringify(range))
-    await this.#assertCheckoutIsFree(await repository.list(['diff', '--name-only', '-z', '--no-renames', from, range.to]))
+    await this.#assertCheckoutIsFree(
+      await repository.list(['diff', '--name-only', '-z', '--no-renames', from, range.to]),
+    )
     const checkout = await this.#checkout()
     // A fetch moves a branch only forwards, and not while it is being rebased.
     const argv = checkout
       ? ['git', 'merge', '-q', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', range.to]
-      : ['git', 'fetch', '-q', '--no-write-fetch-head', '--no-recurse-submodules', '.', `${range.to}:refs/heads/${this.#base}`]
+      : [
+          'git',
+          'fetch',
+          '-q',
+          '--no-write-fetch-head',
+          '--no-recurse-submodules',
+          '.',
+          `${range.to}:refs/heads/${this.#base}`,
+        ]
     const { cwd, env } = checkout ?? repository
     const { output } = await this.run.step(`land-${range.to}`, { argv, cwd, env, mustFinish: true })
     if (await repository.contains(await this.place.base(), range.to)) return range
-    throw new BideError('refused', `Git would not move ${this.#base} in ${cwd}; see to this, and merge again:\n${output}`)
+    throw new BideError(
+      'refused',
+      `Git would not move ${this.#base} in ${cwd}; see to this, and merge again:\n${output}`,
+    )
   }
 }
 

@@ -40,7 +40,8 @@ export async function findSite(core: Core, cwd: string, env: Record<string, stri
   if (!branch && wanted === undefined)
     throw unfit(`${repository} has a detached HEAD, so there is no branch to merge into; name one with --base.`)
   const branches = await git.run(['for-each-ref', '--format=%(refname:strip=2)', 'refs/heads/bide'])
-  if (branches === 'bide') throw unfit(`${repository} has a branch "bide", beside which git allows no bide/NAME; rename it.`)
+  if (branches === 'bide')
+    throw unfit(`${repository} has a branch "bide", beside which git allows no bide/NAME; rename it.`)
   return {
     repository,
     prefix: await git.run(['rev-parse', '--show-prefix']),

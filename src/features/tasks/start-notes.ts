@@ -2,8 +2,7 @@ import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { AT_WORK } from '../../actors/contract/at-work.js'
 import type { SessionView } from '../../actors/contract/views.js'
-import type { Core } from '../../actors/extension.js'
-import type { NewSession } from '../../actors/host/session-maker.js'
+import type { Core, NewSession } from '../../actors/extension.js'
 import type { Site } from './plan-worktree.js'
 
 /** Of each status. Starting a session must not cost more with the number that there are. */
@@ -24,7 +23,9 @@ function sharedFolderNote(core: Core, cwd: string, after: SessionView[]): string
       const other = core.context(id)
       if (!other || !`${other.cwd}/`.startsWith(`${top}/`) || checkoutOf(other.cwd) !== top) continue
       if (after.some((first) => first.id === id)) continue
-      return [`${other.name} is at work in ${top} too, so they may overwrite each other's edits; --worktree gives a session a copy of its own.`]
+      return [
+        `${other.name} is at work in ${top} too, so they may overwrite each other's edits; --worktree gives a session a copy of its own.`,
+      ]
     }
   }
   return []
@@ -34,7 +35,9 @@ function capNotes(core: Core, { engine, capabilities, overrides }: NewSession['i
   const settings = { ...core.settings(), ...overrides }
   const caps = (['maxSessionUsd', 'maxDailyUsd'] as const).filter((cap) => settings[cap] !== null)
   if (capabilities.cost || caps.length === 0) return []
-  return [`${caps.join(' and ')} cannot apply to this session unless ${engine} tells a cost, and Bide guesses no price; maxSessionTokens caps its tokens.`]
+  return [
+    `${caps.join(' and ')} cannot apply to this session unless ${engine} tells a cost, and Bide guesses no price; maxSessionTokens caps its tokens.`,
+  ]
 }
 
 function worktreeNotes({ repository, hasSubmodules }: Site, after: SessionView[]): string[] {
@@ -42,7 +45,10 @@ function worktreeNotes({ repository, hasSubmodules }: Site, after: SessionView[]
   const submodules = `${repository} has submodules, which are empty in a worktree unless worktreeSetupCommand runs \`git submodule update --init\`. Bide merges no work inside them.`
   return [
     ...(hasSubmodules ? [submodules] : []),
-    ...apart.map(({ name }) => `${name} has no worktree of this repository, so of its work this session gets only what is committed to the base.`),
+    ...apart.map(
+      ({ name }) =>
+        `${name} has no worktree of this repository, so of its work this session gets only what is committed to the base.`,
+    ),
   ]
 }
 

@@ -1,10 +1,8 @@
 import { BideError } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import type { SessionView } from '../../actors/contract/views.js'
-import type { Core } from '../../actors/extension.js'
-import type { NewSession } from '../../actors/host/session-maker.js'
+import { type Core, type NewSession, newTask } from '../../actors/extension.js'
 import { unknownSession } from '../../actors/store/directory.js'
-import { newTask } from '../../machines/session/context.js'
 import { branchOf, findSite, planWorktree, reservationOf, type Site } from './plan-worktree.js'
 import { startNotes } from './start-notes.js'
 
@@ -104,7 +102,8 @@ export class TaskStarter {
       idOf.set(name, ids[index] ?? '')
     }
     const cycle = findCycle(wanted)
-    if (cycle) await wrong(`${cycle.index}.after`, `${cycle.names.join(' after ')} is a cycle; take one step out of it.`)
+    if (cycle)
+      await wrong(`${cycle.index}.after`, `${cycle.names.join(' after ')} is a cycle; take one step out of it.`)
     const sites = new Map<string, Site>()
     const drafts: Draft[] = []
     for (const [index, given] of wanted.entries()) {
@@ -116,7 +115,8 @@ export class TaskStarter {
       }
       if (given.worktree) {
         const key = JSON.stringify([draft.planned.identity.cwd, given.base])
-        draft.site = sites.get(key) ?? (await atPath(`${index}.${given.base ? 'base' : 'worktree'}`, () => this.#siteOf(draft)))
+        draft.site =
+          sites.get(key) ?? (await atPath(`${index}.${given.base ? 'base' : 'worktree'}`, () => this.#siteOf(draft)))
         sites.set(key, draft.site)
       }
       drafts.push(draft)
@@ -142,7 +142,10 @@ export class TaskStarter {
     const view = found ? (core.view(found.id) ?? found) : core.view(core.resolve(name))
     if (!view) throw unknownSession(name)
     if (view.status !== 'queued' && view.state === 'queued')
-      throw new BideError('refused', `No host has taken ${name} yet, so nothing can come after it; give it a host with --on.`)
+      throw new BideError(
+        'refused',
+        `No host has taken ${name} yet, so nothing can come after it; give it a host with --on.`,
+      )
     draft.before.push(view)
     draft.after.push(view.id)
   }
@@ -163,7 +166,10 @@ export class TaskStarter {
           core.store.get(reservation) !== undefined ||
           [taken, this.#branchesInFlight].some((set) => set.has(reservation.join())))
       if (branchIsTaken && !maySuffix)
-        throw new BideError('name_taken', `The branch ${branch} exists already, or a session is to have it; choose another --name.`)
+        throw new BideError(
+          'name_taken',
+          `The branch ${branch} exists already, or a session is to have it; choose another --name.`,
+        )
       if (branchIsTaken || taken.has(name) || !core.maker.isFree(name)) continue
       taken.add(name).add(reservation?.join() ?? name)
       return this.#complete(draft, name, branch)

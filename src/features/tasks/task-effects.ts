@@ -60,7 +60,9 @@ export class TaskEffects {
 
   inLine<Result>(line: string, work: () => Promise<Result>): Promise<Result> {
     const done = (this.#lines.get(line) ?? Promise.resolve()).then(work)
-    const last = done.catch(() => {}).then(() => this.#lines.get(line) === last && this.#lines.delete(line)) as Promise<unknown>
+    const last = done
+      .catch(() => {})
+      .then(() => this.#lines.get(line) === last && this.#lines.delete(line)) as Promise<unknown>
     this.#lines.set(line, last)
     return done
   }
@@ -85,11 +87,13 @@ export class TaskEffects {
   }
 
   async #check(session: Session, run: Run, id: string): Promise<TaskEvent> {
-    const ended = await runCheck(this.core, session, session.task?.check?.command ?? '', run).catch((error: unknown) => ({
-      result: { passed: false, how: `could not be run (${messageOf(error)})`, output: '' },
-      before: null,
-      after: null,
-    }))
+    const ended = await runCheck(this.core, session, session.task?.check?.command ?? '', run).catch(
+      (error: unknown) => ({
+        result: { passed: false, how: `could not be run (${messageOf(error)})`, output: '' },
+        before: null,
+        after: null,
+      }),
+    )
     return { type: 'check.ended', run: id, ...ended }
   }
 

@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events'
-import { buildReport } from '../../actors/actions/build-report.js'
+import { buildReport } from '../../actors/contract/build-report.js'
 import type { Write } from '../../actors/contract/ports.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import type { Core, Extension } from '../../actors/extension.js'

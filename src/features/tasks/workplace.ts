@@ -115,7 +115,8 @@ export class Workplace {
       git.commitOf(this.refs.lent),
     ])
     const tips = others.flatMap((commit) => commit ?? [])
-    const parents = tips.length === 0 ? [head] : (await git.run(['merge-base', '--independent', head, ...tips])).split('\n')
+    const parents =
+      tips.length === 0 ? [head] : (await git.run(['merge-base', '--independent', head, ...tips])).split('\n')
     const [only = head, second] = parents
     if (second === undefined && (await git.run(['rev-parse', `${only}^{tree}`])) === tree) return only
     return this.commit(tree, parents)

@@ -20,7 +20,8 @@ export function worktreeActions(
     const over = new AbortController()
     return new Promise<Committed>((resolve, reject) => {
       const stopListening = core.onCommit((committed) => {
-        if (committed.view.id === id && committed.events.some(({ type }) => type.startsWith('merge.'))) resolve(committed)
+        if (committed.view.id === id && committed.events.some(({ type }) => type.startsWith('merge.')))
+          resolve(committed)
       })
       over.signal.addEventListener('abort', stopListening)
       closing.addEventListener('abort', () => reject(closedError()), { signal: over.signal })

@@ -13,6 +13,9 @@ function formatMetrics(status: Results['status'], counts: Counts): string {
   const metrics: [name: string, help: string, samples: number | string[]][] = [
     ['sessions', 'Sessions by status.', byStatus],
     ['inbox_sessions', 'Sessions that need the user.', status.inbox],
+    ['queue_length', 'Sessions that wait for a slot, or for other sessions.', status.sessions.queued],
+    ['cost_usd_total', "What this host's sessions have cost, as their engines tell it.", status.costUsd?.total ?? 0],
+    ['cost_today_usd', 'The part of that since midnight.', status.costUsd?.today ?? 0],
     ['loaded_sessions', 'Sessions whose actors are in memory.', status.loaded],
     ['engine_processes', 'Engine processes that are running.', status.engines],
     ['problems', 'Damaged records and other trouble.', status.problems.length],

@@ -1,7 +1,7 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
-import { MAX_PAGE, type Params } from '../contract/params.js'
-import { checkOf, type Report, REPORT_GROUPS, type ReportRow, resultOf, waitsFor } from '../contract/task-views.js'
-import type { Page, SessionView } from '../contract/views.js'
+import { MAX_PAGE, type Params } from './params.js'
+import { checkOf, type Report, REPORT_GROUPS, type ReportRow, resultOf, waitsFor } from './task-views.js'
+import type { Page, SessionView } from './views.js'
 
 const USUAL_SPAN_MS = 12 * 3_600_000
 const ABOUT_CHARS = 200
