@@ -30,7 +30,7 @@ const MAIN_PATHS: Partial<Record<string, { stages: string[][]; arrows: [from: st
 
 /** More would not fit a laptop at a size that can be read. */
 const MAX_STAGES = 5
-const CHAR_PX = 7.4
+const CHAR_PX = 7.9
 const [ROW_PX, HEAD_PX, PAD_PX, GAP_PX, STACK_GAP_PX] = [25, 23, 7, 5, 16]
 const [MIN_STAGE_GAP_PX, MAX_STAGE_GAP_PX] = [36, 170]
 /** For the arrows that swing out beside a stack. */
@@ -57,7 +57,7 @@ function join(groups: Group[], way: 'across' | 'down', gapPx: number, align = 0.
 
 /** A state with its children in the order of the definition: one under another, or parallel ones side by side. */
 function groupOf(state: ChartState, minWidth = 0): Group {
-  const own = Math.max(minWidth, 72, captionOf(state).length * CHAR_PX + (state.isInitial ? 34 : 22))
+  const own = Math.max(minWidth, 72, captionOf(state).length * CHAR_PX + (state.isInitial ? 32 : 18))
   const box = (width: number, height: number): Layout['states'][number] => ({
     state,
     box: { x: 0, y: 0, width, height },

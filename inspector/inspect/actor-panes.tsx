@@ -45,12 +45,20 @@ export function ActorPanes({ definition, actor, steps, isLive, head, slider, eve
   if (!chart) return null
   const explained = answer?.asked === asked ? answer.explained : undefined
   const hasRegions = asObject(definition).type === 'parallel'
-  const valueOf = ({ root }: Chart): Json | undefined => (hasRegions ? asObject(actor.value)[root.key] : actor.value)
-  const active = activeStates(chart.root, valueOf(chart))
+  const valueOf = ({ root }: Chart, of: ActorView | undefined): Json | undefined =>
+    hasRegions ? asObject(of?.value)[root.key] : of?.value
+  const active = activeStates(chart.root, valueOf(chart, actor))
   const picked = chart.states.get(pickedId ?? '')
-  const moved = lastMove(steps, actor.id, chart)
+  const moved = lastMove(steps, actor.id, chart, (of) => valueOf(chart, of))
   const taken = takenIn(chart, moved?.transitions ?? [])
-  const ways = waysOutOf(chart, picked, active, explained)
+  // An open request shows as `surfaced`, while the status region stays where it was.
+  const requests = chart.root.id === 'session.status' && charts.find(({ root }) => root.key === 'request')
+  const covering =
+    requests && valueOf(requests, actor) === 'requestOpen' ? requests.states.get('requestOpen') : undefined
+  const ways = [
+    ...(requests && covering && !picked ? waysOutOf(requests, undefined, [covering], explained) : []),
+    ...waysOutOf(chart, picked, active, explained),
+  ]
   const next = waysOutOf(chart, undefined, active, explained).find(({ now }) => now?.dueAt)
   const own = ways.map(({ transition }) => transition).filter((it) => picked?.transitions.includes(it))
   return (
@@ -66,7 +74,7 @@ export function ActorPanes({ definition, actor, steps, isLive, head, slider, eve
                 title={region.root.description}
                 onClick={() => choose({ chart: region })}
               >
-                {region.root.key} <span class="faint">{innermost(valueOf(region)).join(', ')}</span>
+                {region.root.key} <span class="faint">{innermost(valueOf(region, actor)).join(', ')}</span>
               </button>
             ))}
           </div>
@@ -90,7 +98,7 @@ export function ActorPanes({ definition, actor, steps, isLive, head, slider, eve
         </div>
         {tab.value === 'Explanation' ? (
           <Explanation
-            {...{ chart, actor, explained, ways, active, taken, picked }}
+            {...{ chart, actor, explained, ways, covering, active, taken, picked }}
             since={moved?.at}
             then={isLive ? undefined : step?.at}
             now={daemonTime()}
@@ -105,9 +113,16 @@ export function ActorPanes({ definition, actor, steps, isLive, head, slider, eve
 }
 
 /** Most events change only the context, so the mark stays on the last step that moved this actor in this chart. */
-function lastMove(steps: readonly Step[], actor: string, chart: Chart): Pick<Step, 'at' | 'transitions'> | undefined {
+function lastMove(
+  steps: readonly Step[],
+  actor: string,
+  chart: Chart,
+  valueOf: (of: ActorView | undefined) => Json | undefined,
+): Pick<Step, 'at' | 'transitions'> | undefined {
   const movesIn = (step: Step): Step['transitions'] =>
     step.transitions.filter((taken) => taken.actor === actor && taken.targets.some((id) => chart.states.has(id)))
-  const step = steps.findLast((each) => movesIn(each).length > 0)
+  const placeAt = (at: number): string | undefined =>
+    JSON.stringify(valueOf(steps[at]?.actors.find(({ id }) => id === actor)))
+  const step = steps.findLast((each, at) => movesIn(each).length > 0 && (each.rule || placeAt(at) !== placeAt(at - 1)))
   return step && { at: step.at, transitions: movesIn(step) }
 }

@@ -35,7 +35,7 @@ const EVENTS: Partial<Record<string, string>> = {
   'job.started': 'the engine reports a job',
   'item.raised': 'an item is put in your inbox',
   'request.raised': 'the agent makes a request',
-  'requests.cleared': 'its last request is settled',
+  'requests.cleared': 'you answer its last open request, or the engine drops it',
 
   'verdict.*': 'a turn is judged',
   'verdict.deliver': 'a message of yours is still unread',

@@ -11,6 +11,7 @@ type Explained = Results['explain']
 /** A transition that leaves a state. One of a state that is not active has no `now`. */
 export interface Way {
   transition: Transition
+  to: ChartState[]
   now?: Explained['waysOut'][number] | undefined
 }
 
@@ -32,10 +33,11 @@ export function waysOutOf(
     .toReversed()
     .flatMap(({ transitions }) => transitions.filter(({ targets }) => targets.length > 0))
     .map((transition) => {
-      const { source, event, index } = transition
+      const { source, event, index, targets } = transition
       const now = explained?.waysOut.find((way) => way.source === source && way.event === event && way.index === index)
-      return { transition, now: isHere ? now : undefined }
+      return { transition, to: targets.flatMap((id) => chart.states.get(id) ?? []), now: isHere ? now : undefined }
     })
+    .filter(({ to, now }) => !isHere || now?.dueAt || to.some((state) => !active.includes(state)))
   const rank = ({ now }: Way): number => (now?.dueAt ? 0 : now?.open ? 1 : now?.open === null ? 2 : 3)
   return ways.sort((a, b) => rank(a) - rank(b))
 }
@@ -58,6 +60,8 @@ interface Props extends Pick<Marks, 'active' | 'taken' | 'picked'> {
   actor: ActorView
   explained: Explained | undefined
   ways: Way[]
+  /** A state of another region that the user is shown in place of this chart's. */
+  covering: ChartState | undefined
   /** When it came to its state, if that is still stored. */
   since: number | undefined
   /** The time of the step that is shown, unless that is the present. */
@@ -72,6 +76,7 @@ export function Explanation({
   actor,
   explained,
   ways,
+  covering,
   active,
   taken,
   picked,
@@ -84,16 +89,25 @@ export function Explanation({
   const described = picked ? [picked] : active.filter(({ children }) => children.length === 0)
   const next = [...(explained?.next ?? []), ...sweepsAhead(actor, then ?? now)]
   // A session's decisions are about its status, and so about its hold or its probe, but not about its other regions.
-  const decision = /^(session\.status|hold|probe)$/.test(chart.root.id) && explained?.decision
+  const isStatus = /^(session\.status|hold|probe)$/.test(chart.root.id)
+  const decision = isStatus && explained?.decision
+  const parentOf = (state: ChartState): ChartState | undefined =>
+    descendants(chart.root).find(({ children }) => children.includes(state))
   const isDecided = decision && decision.at >= (since ?? 0)
   const last = taken.at(-1)
   return (
     <div class="explanation" role="group" aria-label="Explanation" tabIndex={0}>
       <section>
         <h2>{isHere ? 'Why it is here' : 'It is not here now'}</h2>
-        {described.map(({ id, key, description }) => (
-          <p key={id}>
-            <strong>{key}:</strong> {description}
+        {isHere && covering && (
+          <p>
+            <strong>{covering.key}:</strong> {covering.description}
+          </p>
+        )}
+        {described.map((state) => (
+          <p key={state.id} class={isHere && covering ? 'faint' : undefined}>
+            {!isStatus && <span class="about faint">{parentOf(state)?.description}</span>}
+            <strong>{state.key}:</strong> {state.description}
           </p>
         ))}
         {isHere && isDecided && (
@@ -137,7 +151,7 @@ export function Explanation({
           {ways.map((way) => (
             <WayOut
               key={`${way.transition.source} ${way.transition.event} ${way.transition.index}`}
-              {...{ chart, way, onPoint }}
+              {...{ way, onPoint }}
             />
           ))}
         </ul>
@@ -152,9 +166,8 @@ const SHUT = {
   refused: 'This would be refused now.',
 }
 
-function WayOut({ chart, way: { transition, now }, onPoint }: Pick<Props, 'chart' | 'onPoint'> & { way: Way }): VNode {
-  const { event, condition, description, targets, index } = transition
-  const to = targets.flatMap((id) => chart.states.get(id) ?? [])
+function WayOut({ way: { transition, to, now }, onPoint }: Pick<Props, 'onPoint'> & { way: Way }): VNode {
+  const { event, condition, description, index } = transition
   const state = !now
     ? undefined
     : now.dueAt

@@ -130,7 +130,7 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
         </label>
         <label>
           Model
-          <input type="text" name="model" maxLength={200} placeholder="The engine's own" />
+          <input type="text" name="model" maxLength={200} placeholder="Its default" />
         </label>
         <label>
           When it needs a permission

@@ -74,7 +74,8 @@ export function SessionList({ current }: { current?: string }): VNode {
           type="search"
           aria-label="Filter sessions"
           aria-keyshortcuts="/"
-          placeholder={current ? 'Filter' : 'Filter by name, folder or status'}
+          placeholder="Filter"
+          title="By name, folder, status, engine, host or id"
           value={filter.value}
           onInput={(event) => (filter.value = event.currentTarget.value)}
           onKeyDown={(event) => event.key === 'Enter' && all[0] && (location.hash = hrefOf('session', all[0].id))}

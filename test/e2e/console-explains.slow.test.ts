@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { simulate } from '../../src/testing/index.js'
 import { KEEP_ALIVE } from '../support/cheap-bide.js'
-import { jobStarts, MINUTE } from '../support/scripted-rig.js'
+import { asksPermission, jobStarts, MINUTE } from '../support/scripted-rig.js'
 import { scriptedSite } from '../support/scripted-site.js'
 import { button, downloadOf, PATIENCE, useConsole, visit } from '../support/use-console.js'
 
@@ -38,6 +38,18 @@ test('two held sessions say why they are held, what each will do and when, and w
       /\w\.\w|\b(?:is|may|has|owes)[A-Z]/,
     )
   }
+})
+
+test('a session with an open request says so, and that an answer leads out', async () => {
+  const site = await scriptedSite()
+  const agent = await site.start('asks')
+  await agent.emit({ type: 'activity' }, asksPermission('build'))
+  const page = await openConsole(site.url, LAPTOP)
+  await visit(page, `inspect/${agent.sessionId}`)
+  await explanation(page).getByText('The agent needs a permission.').waitFor()
+  const text = await explanation(page).innerText()
+  expect(text).toMatch(/^Why it is here\s+requestOpen: [^]*Ways out\s+[^\n]*(request|answer)/i)
+  expect(text, 'an event that leaves it where it is').not.toContain('heard from')
 })
 
 test('on a laptop every chart is whole at 11 px or more, and the main path runs from left to right', async () => {
