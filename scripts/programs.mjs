@@ -17,10 +17,13 @@ const PROGRAMS = {
     alias: ['chromium-browser', 'google-chrome', 'google-chrome-stable', 'Google Chrome'],
     downloaded: playwrightsChromium,
   },
+  gh: { apt: 'gh', or: 'brew install gh' },
   'nats-server': { apt: 'nats-server', or: 'brew install nats-server' },
   ntfy: { conda: 'ntfy' },
   tmux: { apt: 'tmux', or: 'brew install tmux' },
   openssl: { apt: 'openssl' },
+  make: { apt: 'make' },
+  vi: { apt: 'vim-tiny' },
 }
 
 /** Where `.ci/run` puts the packages of conda-forge. */

@@ -47,18 +47,26 @@ export function cardText(context: CommandWatchContext, remains?: string): string
   return [opening, ...(remains === undefined ? findings(context) : [remains])].join(' ')
 }
 
+export function inputCardText({ command, waitingProgram }: CommandWatchContext): string {
+  return `A command in session ${command.sessionName} stands still: ${waitingProgram} waits for somebody to type. Stop it, and the agent is told to do without.`
+}
+
 /** The command is named by its start and never by its text, which may hold a secret. */
 export function stopNotice(context: CommandWatchContext, remains?: string): string {
   const { command, stoppedBy } = context
   const which = `the command that you started at ${timeOf(command.startedAt)}, after ${durationOf(context)}`
   const limits = [...command.shapes.map((shape) => SHAPES[shape].limit), 'put it under `timeout 300`']
+  const cure =
+    context.waitingProgram === undefined
+      ? limits.join('; ')
+      : 'use a form that asks for no input, as it was waiting for some that nobody can type'
   return [
     stoppedBy === 'bide'
       ? `Bide stopped ${which}, because it was a read-only search that stayed busy while other sessions were slow.`
       : `Bide stopped ${which}, because the user asked for that.`,
     ...findings(context),
     ...(remains === undefined ? [] : [remains]),
-    `Do not run it again unchanged. If you still need it, ${limits.join('; ')}. Then go on with your task.`,
+    `Do not run it again unchanged. If you still need it, ${cure}. Then go on with your task.`,
   ].join(' ')
 }
 

@@ -46,6 +46,8 @@ export interface CommandWatchContext {
   stops: number
   /** The commands of which the agent has been told as second copies of this one. */
   toldCopies: string[]
+  /** Its program that waits for a person. */
+  waitingProgram?: string
 }
 
 export interface SecondCopy {
@@ -59,6 +61,8 @@ export type CommandWatchEvent = { now: number } & (
   | { type: 'swept'; measured: Measurement; autoStopAllowed: boolean }
   | { type: 'machine.slept'; ms: number }
   | { type: 'copy.seen'; copy: SecondCopy }
+  | { type: 'input.awaited'; program: string }
+  | { type: 'input.taken' }
   | { type: 'user.stop' }
   /** `failed` is a stop that ended nothing. `remains` says in words what still runs, if anything. */
   | { type: 'stop.finished'; outcome: 'stopped' | 'gone' | 'partial' | 'failed'; remains: string }
@@ -89,7 +93,7 @@ export interface LongRunnerRow {
 
 /** What the chart asks for. Each is harmless to repeat. */
 export type CommandWatchEffect =
-  | { type: 'card.raise'; text: string }
+  | { type: 'card.raise'; text: string; kind?: 'needs_input' }
   | { type: 'card.clear' }
   | { type: 'agent.tell'; id: string; text: string; when: 'now' | 'turnEnd' }
   | { type: 'record'; row: LongRunnerRow }

@@ -7,7 +7,7 @@ import {
   longRunnerRow,
   mayStopAutomatically,
 } from './command-watch-rules.js'
-import { cardText, secondCopyNotice, stopNotice } from './command-watch-texts.js'
+import { cardText, inputCardText, secondCopyNotice, stopNotice } from './command-watch-texts.js'
 import type {
   CommandWatchContext,
   CommandWatchEffect,
@@ -58,6 +58,12 @@ export const commandWatchMachine = setup({
     raiseCard: emit(({ context, event }) => ({
       type: 'card.raise' as const,
       text: cardText(context, remainsOf(event)),
+    })),
+    noteWaiting: assign({ waitingProgram: ({ event }) => ('program' in event ? event.program : undefined) }),
+    raiseInputCard: emit(({ context }) => ({
+      type: 'card.raise' as const,
+      kind: 'needs_input' as const,
+      text: inputCardText(context),
     })),
     clearCard: emit({ type: 'card.clear' }),
     tellWhyStopped: emit(({ context, event }) => ({
@@ -114,6 +120,7 @@ export const commandWatchMachine = setup({
       on: {
         swept: { actions: 'takeNote' },
         'copy.seen': { guard: 'isNewCopy', actions: ['takeNote', 'tellOfCopy'] },
+        'input.awaited': { target: '.waitingForInput', actions: ['takeNote', 'noteWaiting'] },
         'user.stop': { target: 'stopping', actions: 'takeNote' },
         'command.ended': { target: 'ended', actions: ['takeNote', { type: 'record', params: 'finished' }] },
         'watch.disabled': 'ended',
@@ -142,6 +149,11 @@ export const commandWatchMachine = setup({
           description: 'A card tells you of it, and offers Stop.',
           entry: ['raiseCard', { type: 'record', params: 'carded' }],
           always: { guard: 'mayStopAutomatically', target: '#commandWatch.stopping' },
+        },
+        waitingForInput: {
+          description: 'It stands still and reads what only a person could type. A card tells you, and offers Stop.',
+          entry: 'raiseInputCard',
+          on: { 'input.taken': { target: 'young', actions: ['takeNote', 'noteWaiting', 'clearCard'] } },
         },
         survived: {
           description: 'Some of it outlived a stop. A card says so, and only you try again.',

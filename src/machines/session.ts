@@ -57,6 +57,7 @@ export const sessionMachine: AnyStateMachine = sessionSetup.createMachine({
 
     'agent.message': { actions: 'takeAgentMessage' },
     'event.arrived': { actions: 'takeEvent' },
+    'watch.seen': { actions: 'noteWatchSeen' },
     'watch.ended': { actions: 'endWatch' },
     'agent.tell': { actions: 'takeNotice' },
     'report.bounced': { actions: 'raiseBouncedReport' },
@@ -65,6 +66,7 @@ export const sessionMachine: AnyStateMachine = sessionSetup.createMachine({
     'machine.slept': { actions: 'discountSleep' },
 
     'due.schedule': { actions: 'postWake' },
+    'due.watch': { actions: 'giveUpWatches' },
     'due.jobEnded': { actions: 'tellJobEnded' },
     'due.snooze': { actions: 'endSnooze' },
   },

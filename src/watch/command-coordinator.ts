@@ -6,8 +6,9 @@ import type { SessionEvent } from '../machines/session/events.js'
 import type { Session } from '../machines/session/modes.js'
 import { CommandStopper } from './command-stopper.js'
 import type { CommandTracker, LongRunnerLog } from './command-tracker.js'
+import { IDLE_LOOK_MS, IdleCommands } from './idle-commands.js'
 import { jobEvents, wholeJob } from './job-events.js'
-import { surroundingsIn } from './process-table.js'
+import { type ProcessTable, surroundingsIn } from './process-table.js'
 import { SWEEP_MS, Sweeper } from './sweeper.js'
 import { watchActors, type WatchActors } from './watch-actors.js'
 
@@ -70,12 +71,15 @@ const JOB_POLL_MS = 1000
 /** What an engine reports this soon after it was picked up, it may have written while no supervisor ran. */
 const CATCH_UP_MS = 5000
 
+type Round = 'sweep' | 'poll' | 'idle'
+
 /** Runs the sweep and the job poll, and stands between the sessions, the tracker and the command watches. */
 export class CommandCoordinator {
   readonly #watches: WatchActors
   readonly #sweeper: Sweeper
   readonly #stopper: CommandStopper
-  readonly #timers = new Map<'sweep' | 'poll', () => void>()
+  readonly #idle: IdleCommands
+  readonly #timers = new Map<Round, { dueAt: number; cancel(): void }>()
   readonly #working = new Set<Promise<unknown>>()
   readonly #enginePids = new Map<string, number>()
   readonly #withJobs = new Set<string>()
@@ -83,19 +87,23 @@ export class CommandCoordinator {
   readonly #catchingUp = new Map<string, { lastHeardAt: number; until?: number }>()
   /** The sessions with a `timeScale` of their own whose open tool call may still earn a card. */
   readonly #ownScales = new Map<string, { timeScale: number; until: number }>()
-  /** Null while no sweep is waiting for its time. */
-  #sweepAt: number | null = null
+  /** The sessions that may have a command that stands still. */
+  readonly #withCommands = new Set<string>()
+  /** When a job last kept a reply back. It may still have been starting, so the next looks come soon. */
+  #keptBackAt = -Infinity
   #unsubscribe: (() => void) | undefined
   #lastProblem = ''
 
   constructor(
     private readonly core: Core,
     private readonly tracker: CommandTracker,
+    table: ProcessTable,
     log: LongRunnerLog,
   ) {
     this.#watches = watchActors(core, log)
     this.#sweeper = new Sweeper(core, tracker, this.#watches)
     this.#stopper = new CommandStopper(core, tracker, this.#watches, this.#sweeper)
+    this.#idle = new IdleCommands(core, tracker, table, this.#watches, this.#sweeper)
   }
 
   start(): void {
@@ -104,9 +112,9 @@ export class CommandCoordinator {
     this.#unsubscribe = core.onCommit((committed) => this.#noteCommit(committed))
     const tracked = new Set(tracker.sessionIds())
     for (const session of [...core.tagged('live')].flatMap((id) => core.context(id) ?? [])) {
-      const { id, enginePid, jobs, updatedAt } = session
+      const { id, enginePid, updatedAt } = session
       this.#catchingUp.set(id, { lastHeardAt: tracker.now() - (core.clock.now() - updatedAt) })
-      if (jobs.some(({ found }) => found)) this.#withJobs.add(id)
+      this.#noteWork(session)
       if (enginePid !== null && tracked.has(id)) this.#enginePids.set(id, enginePid)
       else this.#noteProcess(session)
     }
@@ -116,7 +124,7 @@ export class CommandCoordinator {
   async close(): Promise<void> {
     this.#unsubscribe?.()
     this.#unsubscribe = undefined
-    for (const cancel of this.#timers.values()) cancel()
+    for (const { cancel } of this.#timers.values()) cancel()
     await Promise.allSettled(this.#working)
   }
 
@@ -187,10 +195,22 @@ export class CommandCoordinator {
     if (behind && now > (behind.until ??= now + CATCH_UP_MS)) this.#catchingUp.delete(context.id)
     const earliest = this.#catchingUp.get(context.id)?.lastHeardAt ?? now - (this.core.clock.now() - context.updatedAt)
     if (noteCalls(this.tracker, committed, earliest)) void this.#attempt(() => this.#look())
-    if (context.jobs.some(({ found }) => found)) this.#withJobs.add(context.id)
-    else this.#withJobs.delete(context.id)
+    this.#noteWork(context)
+    if (context.keptBack.length > 0 && committed.events.some(({ type }) => type === 'turn.ended'))
+      this.#keptBackAt = this.core.clock.now()
     this.#noteScale(context)
     this.#arm()
+  }
+
+  #noteWork({ id, jobs, openTools, waitCall, cards }: Session): void {
+    if (jobs.some(({ found }) => found)) this.#withJobs.add(id)
+    else this.#withJobs.delete(id)
+    const hasCommand =
+      (openTools.length > 0 && !waitCall) ||
+      jobs.some(({ service }) => !service) ||
+      cards.some(({ kind }) => kind === 'needs_input')
+    if (hasCommand) this.#withCommands.add(id)
+    else this.#withCommands.delete(id)
   }
 
   /** A demo session's time runs fast, and its card must not wait for the others' sweep. */
@@ -228,7 +248,6 @@ export class CommandCoordinator {
   }
 
   async #sweep(): Promise<void> {
-    this.#sweepAt = null
     if (this.#sweeper.watchedSessions().length === 0) return this.#sweeper.closeEnded()
     await this.#look()
     await this.#sweeper.sweep()
@@ -248,25 +267,34 @@ export class CommandCoordinator {
     if (!this.#unsubscribe) return
     const own = [...this.#ownScales.values()].filter(({ until }) => until > this.core.clock.now())
     const timeScale = Math.max(this.core.settings().timeScale, ...own.map((each) => each.timeScale))
-    const sweepMs = Math.max(SHORTEST_SWEEP_MS, SWEEP_MS / timeScale)
-    const sweepAt = this.core.clock.now() + sweepMs
-    if (this.#sweepAt !== null && sweepAt < this.#sweepAt) {
-      this.#timers.get('sweep')?.()
-      this.#timers.delete('sweep')
-      this.#sweepAt = null
-    }
+    const scaled = (ms: number): number => Math.max(SHORTEST_SWEEP_MS, ms / timeScale)
     const hasProcess = (): boolean => this.tracker.hasProcesses() || this.#watches.all().length > 0
-    if (!this.#timers.has('sweep') && hasProcess()) {
-      this.#sweepAt = sweepAt
-      this.#after('sweep', sweepMs, () => this.#sweep())
-    }
-    if (!this.#timers.has('poll') && this.#withJobs.size > 0) this.#after('poll', JOB_POLL_MS, () => this.#poll())
+    if (this.#timers.has('sweep') || hasProcess()) this.#within('sweep', scaled(SWEEP_MS), () => this.#sweep())
+    if (this.#withJobs.size > 0) this.#within('poll', JOB_POLL_MS, () => this.#poll())
+    if (!this.#needsIdleLook()) return
+    const idleMs = Math.min(scaled(IDLE_LOOK_MS), Math.max(JOB_POLL_MS, this.core.clock.now() - this.#keptBackAt))
+    this.#within('idle', idleMs, () => this.#look().then(() => this.#idle.look()))
   }
 
-  /** A timer counts as set until its work is done, so two sweeps never overlap. */
-  #after(name: 'sweep' | 'poll', delayMs: number, work: () => Promise<void>): void {
-    const run = (): Promise<void> => this.#attempt(() => work().finally(() => this.#timers.delete(name)))
-    this.#timers.set(name, this.core.clock.at(this.core.clock.now() + delayMs, run))
+  #needsIdleLook(): boolean {
+    for (const id of this.#withCommands)
+      if (this.core.settings(id).runawayCommandWatchEnabled || this.core.context(id)?.keptBack.length)
+        return this.tracker.hasProcesses()
+    return false
+  }
+
+  /** Sets a round's timer, or brings it forward. It counts as set until its work is done, so two never overlap. */
+  #within(round: Round, delayMs: number, work: () => Promise<void>): void {
+    const dueAt = this.core.clock.now() + delayMs
+    const earlier = this.#timers.get(round)
+    if (earlier && earlier.dueAt <= dueAt) return
+    earlier?.cancel()
+    const run = (): Promise<void> => {
+      timer.dueAt = -Infinity
+      return this.#attempt(() => work().finally(() => this.#timers.delete(round)))
+    }
+    const timer = { dueAt, cancel: this.core.clock.at(dueAt, run) }
+    this.#timers.set(round, timer)
   }
 
   #count<Result>(work: Promise<Result>): Promise<Result> {

@@ -4,6 +4,7 @@ import type { LongRunnerRow } from '../machines/command-watch-types.js'
 /** A process of a command, as last read. */
 export interface CommandProcess {
   pid: number
+  parentPid: number
   name: string
   argv: readonly string[]
   startedAt: number

@@ -1,7 +1,9 @@
 import type { EngineEvent } from '../actors/contract/engine.js'
 import { isServiceCommand } from '../detect/command/is-service-command.js'
 import type { SessionContext } from '../machines/session/context.js'
+import type { Job } from '../machines/session/model.js'
 import type { CommandTracker, RunningCommand } from './command-tracker.js'
+import { runsOnlyServices } from './what-runs.js'
 
 const MAX_DESCRIPTION_CHARACTERS = 200
 /** Only a process's parent learns its exit code. */
@@ -19,6 +21,17 @@ function jobStart({ id, text, toolCallId }: RunningCommand, service: boolean): E
     type: 'job.started',
     job: { id, description, kind: 'command', service, found: true, ...(toolCallId !== null && { toolCallId }) },
   }
+}
+
+/** The job that a command is, whether Bide found it or its engine reported it. An agent waits on a monitor, whatever that runs. */
+export function jobOf({ jobs }: SessionContext, { id, toolCallId }: RunningCommand): Job | undefined {
+  const isReported = (job: Job): boolean => !job.found && job.kind === 'command' && job.toolCallId === toolCallId
+  return jobs.find((job) => job.id === id) ?? (toolCallId === null ? undefined : jobs.find(isReported))
+}
+
+/** Says of a known job that it will not end by itself. */
+export function serviceStart({ id, description, kind }: Job): EngineEvent {
+  return { type: 'job.started', job: { id, description, kind, service: true } }
 }
 
 /** A job that was over before it could be reported. An agent that waits for it must still be woken. */
@@ -45,8 +58,7 @@ export async function jobEvents(
 ): Promise<EngineEvent[]> {
   const events = jobEnds(session, tracker)
   for (const command of tracker.commands(session.id)) {
-    const { id, text } = command
-    const job = session.jobs.find((each) => each.id === id)
+    const job = jobOf(session, command)
     const isLeft = command.leftover || moment === 'turnEnd'
     const isNew =
       !job &&
@@ -56,14 +68,11 @@ export async function jobEvents(
       (moment === 'turnEnd' || session.turn !== null)
     if (!isNew && !(job && moment === 'turnEnd')) continue
     const nature = await tracker.nature(command)
-    if (nature === 'application') {
-      if (job) events.push({ type: 'job.ended', id, how: ENDED })
-      continue
-    }
-    const service =
-      nature === 'service' || isServiceCommand(text) || isServiceCommand(command.processes[0]?.argv.join(' ') ?? '')
-    if (job?.service === service) continue
-    events.push(jobStart(command, service))
+    const service = nature !== 'job' || runsOnlyServices(command.processes) || isServiceCommand(command.text)
+    if (nature === 'application' && (job?.found ?? true)) {
+      if (job) events.push({ type: 'job.ended', id: job.id, how: ENDED })
+    } else if (!job) events.push(jobStart(command, service))
+    else if (service && !job.service) events.push(serviceStart(job))
   }
   return events
 }

@@ -135,6 +135,11 @@ export function portableTable(clock: Clock, { ps }: Platform = platform): Proces
       const args = ['-w', '-nP', '-t', '-a', '-iTCP', '-sTCP:LISTEN', '-p', pids.join(',')]
       return (await linesOf('lsof', args).catch(() => [])).map(Number)
     },
+    async terminals(pids) {
+      const lines = await linesOf(ps.program, ['-o', 'pid=', '-o', 'tty=', '-p', pids.join(',')])
+      const rows = lines.map((line) => line.trim().split(/\s+/))
+      return new Map(rows.flatMap(([pid, name = '?']) => (name.includes('?') ? [] : [[Number(pid), `/dev/${name}`]])))
+    },
     fileOperations: async () => null,
     coreTimes: async () => null,
     contention: async () => ({ pressure: null, loadPerCore: (loadavg()[0] ?? 0) / availableParallelism() }),

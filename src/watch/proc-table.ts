@@ -46,6 +46,7 @@ const procFiles = {
 /** A process with more open files or threads than this is judged on its first ones. */
 const MAX_ENTRIES = 256
 const LISTENING = '0A'
+const WANTS_TO_READ = 1
 const WINDOW_TOOLKIT = /\/lib(gtk-[\dx]|Qt\d?Widgets|Qt\d?Quick|Xaw|wx_gtk)/
 
 const entriesOf = (folder: string): string[] =>
@@ -54,10 +55,11 @@ const entriesOf = (folder: string): string[] =>
     .slice(0, MAX_ENTRIES)
     .map((name) => `${folder}/${name}`)
 
+const socketsOf = (folder: string): string[] =>
+  entriesOf(`${folder}/fd`).flatMap((path) => /^socket:\[(\d+)/.exec(procFiles.link(path) ?? '')?.[1] ?? [])
+
 function listens(folder: string): boolean {
-  const sockets = entriesOf(`${folder}/fd`).flatMap(
-    (path) => /^socket:\[(\d+)/.exec(procFiles.link(path) ?? '')?.[1] ?? [],
-  )
+  const sockets = socketsOf(folder)
   if (sockets.length === 0) return false
   // The process's own view, as a sandbox may have given it a network of its own.
   const rows = ['tcp', 'tcp6'].flatMap((file) => (procFiles.text(`${folder}/net/${file}`) ?? '').split('\n'))
@@ -82,8 +84,44 @@ function awaitsInput(folder: string): boolean {
   return isWatched || entriesOf(`${folder}/task`).some(isReading)
 }
 
+const isTerminal = (path: string | null): path is string => /^\/dev\/(pts\/\d+|tty\d*)$/.test(path ?? '')
+
+/** An event loop watches a terminal, or a thread is blocked in a read of one. */
+function readsTerminal(folder: string): boolean {
+  const watched = entriesOf(`${folder}/fdinfo`).flatMap((path) =>
+    [...(procFiles.text(path) ?? '').matchAll(/^tfd: +(\d+) +events: +(\w+)/gm)].flatMap(([, descriptor, events]) =>
+      Number(`0x${events}`) & WANTS_TO_READ ? Number(descriptor) : [],
+    ),
+  )
+  const read = entriesOf(`${folder}/task`).flatMap((thread) => {
+    if (!/^(n_tty_read|wait_woken)/.test(procFiles.text(`${thread}/wchan`) ?? '')) return []
+    // Where the system keeps a call's arguments secret, a process with no socket can only be reading its input.
+    const [, descriptor] = procFiles.text(`${thread}/syscall`)?.split(' ') ?? []
+    return descriptor ? Number(descriptor) : socketsOf(folder).length === 0 ? 0 : []
+  })
+  return [...watched, ...read].some((descriptor) => isTerminal(procFiles.link(`${folder}/fd/${descriptor}`)))
+}
+
+const watchesFiles = (folder: string): boolean =>
+  entriesOf(`${folder}/fdinfo`).some((path) => /^inotify wd:/m.test(procFiles.text(path) ?? ''))
+
+/** A pager reads `/dev/tty` and shows its terminal only as its output. */
+function terminalOf(folder: string): string | undefined {
+  return (
+    [0, 1, 2]
+      .map((descriptor) => procFiles.link(`${folder}/fd/${descriptor}`))
+      .find((path) => isTerminal(path) && path !== '/dev/tty') ?? undefined
+  )
+}
+
 /** The test for each trait, given a process's folder in `/proc`. */
-const procTraits: Record<ProcessTrait, (folder: string) => boolean> = { listens, hasWindows, awaitsInput }
+const procTraits: Record<ProcessTrait, (folder: string) => boolean> = {
+  listens,
+  hasWindows,
+  awaitsInput,
+  readsTerminal,
+  watchesFiles,
+}
 
 /** The kernel reports times to programs in hundredths of a second on every architecture. */
 const MS_PER_TICK = 10
@@ -196,6 +234,7 @@ export function procTable(clock: Clock, root = '/proc'): ProcessTable {
     having: async (trait, pids) => [
       ...(await collect(pids, (pid) => procTraits[trait](`${root}/${pid}`) || undefined)).keys(),
     ],
+    terminals: (pids) => collect(pids, (pid) => terminalOf(`${root}/${pid}`)),
     async fileOperations(pids) {
       const counts = await collect(pids, (pid) => {
         const [, reads, writes] = /syscr: (\d+)\nsyscw: (\d+)/.exec(procFiles.text(`${root}/${pid}/io`) ?? '') ?? []

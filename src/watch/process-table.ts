@@ -128,6 +128,10 @@ export type ProcessTrait =
   | 'hasWindows'
   /** It is waiting for a line on its standard input, as a tool server does. */
   | 'awaitsInput'
+  /** It is waiting for what is typed on a terminal. */
+  | 'readsTerminal'
+  /** It has asked the system to tell it when files change. */
+  | 'watchesFiles'
 
 export type Signal = 'SIGTERM' | 'SIGKILL' | 'SIGSTOP' | 'SIGCONT'
 
@@ -145,6 +149,8 @@ export interface ProcessTable {
   describe(pids: readonly number[]): Promise<Map<number, ProcessDetails>>
   /** Those of `pids` that are seen to have the trait. */
   having(trait: ProcessTrait, pids: readonly number[]): Promise<number[]>
+  /** The path of the terminal of each that has one. */
+  terminals(pids: readonly number[]): Promise<Map<number, string>>
   /** The reads and writes that these processes have made so far. */
   fileOperations(pids: readonly number[]): Promise<number | null>
   coreTimes(pids: readonly number[]): Promise<Map<number, CoreTime> | null>

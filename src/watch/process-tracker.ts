@@ -44,6 +44,7 @@ function runningCommands(session: SessionProcesses, reading: TableReading | unde
     const entry = reading?.find(process)
     command.processes.push({
       pid: process.pid,
+      parentPid: entry?.parentPid ?? 0,
       name: entry?.name ?? '',
       argv: reading?.details(process.pid)?.argv ?? [],
       startedAt: entry?.startedAt ?? command.startedAt,

@@ -53,7 +53,7 @@ export function watchActors(core: Core, log: LongRunnerLog): WatchActors {
     if (!session) return
     if (effect.type === 'record') return log.append(effect.row)
     if (effect.type === 'card.raise') {
-      const card = { id, kind: 'runaway' as const, text: effect.text, command: text }
+      const card = { id, kind: effect.kind ?? ('runaway' as const), text: effect.text, command: text }
       await core.dispatch(sessionId, { type: 'card.raised', card })
     } else if (effect.type === 'card.clear') {
       if (session.cards.some((card) => card.id === id)) await core.dispatch(sessionId, { type: 'card.cleared', id })

@@ -29,7 +29,7 @@ export function commandWatch(core: Core, processTable: ProcessTable = systemTabl
     (text) => core.problem(text),
   )
   const log = longRunnerLog(core.dataDir)
-  const coordinator = new CommandCoordinator(core, new ProcessTracker(processTable, shelf), log)
+  const coordinator = new CommandCoordinator(core, new ProcessTracker(processTable, shelf), processTable, log)
   const stops = unrecordedStops(core)
   return {
     actions: {

@@ -107,6 +107,7 @@ export const MOVES = {
     watch: { id, until: { checks: 'HEAD' }, prompt: null, dueAt: now + 60 * MINUTE_MS },
   }),
   unwatch: () => ({ type: 'user.unwatch' }),
+  watchSeen: ({ session, id }) => ({ type: 'watch.seen', id: session.watches[0]?.id ?? id, saw: 'Red.' }),
   watchMet: ({ session, id }) => ({ type: 'watch.ended', id: session.watches[0]?.id ?? id, met: true, saw: 'Green.' }),
   tell: ({ id }) => ({ type: 'agent.tell', id, text: 'A command was stopped.', when: 'now' }),
   bounced: ({ id }) => ({ type: 'report.bounced', id, text: REPLIES.finished, replySeq: null }),

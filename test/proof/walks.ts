@@ -223,7 +223,7 @@ export const WALKS: Record<string, Walk> = {
     settings: { parkIdleEngineMinutes: 1440 },
     tells: (session) => [item(session)],
   },
-  'an event and a watch in a terminal': corner(['attach', 'watch'], ['event', 'watchMet']),
+  'an event and a watch in a terminal': corner(['attach', 'watch'], ['event', 'watchSeen', 'watchMet', 'tick']),
   'the countdown': {
     moves: [
       'countdown',

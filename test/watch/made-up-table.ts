@@ -1,5 +1,5 @@
 import type { Clock } from '../../src/actors/contract/ports.js'
-import type { ProcessEntry, ProcessTable, Signal } from '../../src/watch/process-table.js'
+import type { ProcessEntry, ProcessTable, ProcessTrait, Signal } from '../../src/watch/process-table.js'
 
 const OWN_PID = 2
 
@@ -16,6 +16,7 @@ export interface MadeUpProcess {
   memoryMb: number
   /** No signal ends it. */
   immortal: boolean
+  traits?: ProcessTrait[]
 }
 
 /** A process table whose processes are records, on the test's clock. */
@@ -67,7 +68,10 @@ export class MadeUpTable implements ProcessTable {
       ]),
     )
 
-  having: ProcessTable['having'] = async () => []
+  having: ProcessTable['having'] = async (trait, pids) =>
+    this.#named(pids).flatMap(({ pid, traits }) => (traits?.includes(trait) ? pid : []))
+
+  terminals: ProcessTable['terminals'] = async () => new Map()
 
   fileOperations: ProcessTable['fileOperations'] = async (pids) =>
     this.#named(pids).reduce((sum, process) => sum + (process.fileOpsPerSecond * this.#ageOf(process)) / 1000, 0)

@@ -154,13 +154,8 @@ export class ConditionWatches {
     const { core, waiters } = this
     const isOver = this.#actors.get(id)?.value === 'telling'
     const audience = isOver ? this.#audiences.get(id) : undefined
-    const tell = async (waiter: Waiter): Promise<void> => {
-      const { sessionId, id: callId, by, dueAt = Infinity } = waiter
-      if (isOver) await waiters.end(waiter, sight.outcome === 'met', sight.saw)
-      else if (dueAt <= core.clock.now()) await waiters.end(waiter, false, `Its time is up. ${sight.saw}`)
-      else if (by === 'agent' && core.context(sessionId)?.waitCall?.seen !== sight.saw)
-        await core.dispatch(sessionId, { type: 'wait.seen', callId, saw: sight.saw })
-    }
+    const tell = (waiter: Waiter): Promise<void> =>
+      isOver ? waiters.end(waiter, sight.outcome === 'met', sight.saw) : waiters.update(waiter, sight.saw)
     const told = waiters
       .ofWatch(id)
       .filter((waiter) => (audience?.has(waiter) ?? true) && (isOver || core.isAwake(waiter.sessionId)))

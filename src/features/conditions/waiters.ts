@@ -15,8 +15,6 @@ export interface Waiter {
   id: string
   by: 'agent' | 'user'
   until: Watchable
-  /** When a watch of the user is given up. A `wait` call has its own deadline. */
-  dueAt?: number
   /** What its condition was pinned to. It is stored, since `HEAD` moves on. */
   watch?: WatchInput & { key: string }
 }
@@ -32,7 +30,7 @@ const memoryKey = (sessionId: string, key: string): Key => ['condition', session
 
 function waitersOf(session: Session): Waiter[] {
   const { id: sessionId, waitCall, watches } = session
-  const ofUser = watches.map(({ id, until, dueAt }) => ({ id, until, dueAt, by: 'user' as const }))
+  const ofUser = watches.map(({ id, until }) => ({ id, until, by: 'user' as const }))
   const ofAgent =
     waitCall?.until && !session.is('askingToWatch')
       ? [{ id: waitCall.callId, until: waitCall.until, by: 'agent' as const }]
@@ -80,6 +78,17 @@ export class Waiters {
       by === 'user'
         ? { type: 'watch.ended', id, met, saw }
         : { type: met ? 'wait.met' : 'wait.failed', callId: id, saw },
+    )
+  }
+
+  /** Keeps the last sight in the session, which says it if the time runs out. */
+  async update({ sessionId, id, by }: Waiter, saw: string): Promise<void> {
+    const session = this.core.context(sessionId)
+    const known = by === 'user' ? session?.watches.find((watch) => watch.id === id) : session?.waitCall
+    if (known?.seen === saw) return
+    await this.core.dispatch(
+      sessionId,
+      by === 'user' ? { type: 'watch.seen', id, saw } : { type: 'wait.seen', callId: id, saw },
     )
   }
 

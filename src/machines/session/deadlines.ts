@@ -22,6 +22,10 @@ export const DEADLINES: Record<DeadlineKind, DeadlineRule> = {
     at: (it) => it.is('blocking') && it.waitCall?.handOverAt,
     text: "its wait call returns before the engine's time-out, and Bide holds it",
   },
+  watch: {
+    at: (it) => it.watches.length > 0 && Math.min(...it.watches.map(({ dueAt }) => dueAt)),
+    text: 'your watch is given up, and Bide tells you',
+  },
   droppedSignal: {
     at: (it) => mayAct(it) && it.turn?.droppedAt,
     text: 'its last message counts as the end of the turn',

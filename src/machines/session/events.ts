@@ -47,6 +47,7 @@ type ToolEvent =
 type SystemEvent =
   | { type: 'card.raised'; card: Omit<Card, 'key' | 'raisedAt'> }
   | { type: 'event.arrived'; id: string; name: string | null; text: string }
+  | { type: 'watch.seen'; id: string; saw: string }
   | { type: 'watch.ended'; id: string; met: boolean; saw: string }
   | { type: 'card.cleared'; id: string }
   /** Tells the agent something: in mid-turn if `now` and the engine can, else in a turn of its own. */

@@ -32,7 +32,8 @@ export function noteJobEnd(session: Draft, id: string, how: string): void {
   const ended = { description: job.description, how: cutEnd(how, MAX_LINE_CHARS), told: false }
   session.endedJobs = [...session.endedJobs, ended].slice(-MAX_ENDED_JOBS)
   writeNotice(session, 'job', endedJobLines([ended]).join(''))
-  if (job.service || liveJobs(session).length > 0) return
+  // What passed for a service may be the very thing that the agent says it waits on.
+  if ((job.service && session.hold?.kind !== 'keep_alive') || liveJobs(session).length > 0) return
   delete session.turn?.awaits
   if (!session.is('supervised')) return
   session.jobEndedAt = session.turn || session.is('probing') ? 'turnEnd' : session.now + SELF_WAKE_MS

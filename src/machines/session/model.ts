@@ -98,6 +98,8 @@ export interface Watch {
   startedAt: number
   /** When it is given up, and the user is told. */
   dueAt: number
+  /** What the last look found. */
+  seen?: string
 }
 
 /** A call of the `wait` tool. */
@@ -124,6 +126,7 @@ export type DeadlineKind =
   | 'waitLimit'
   | 'waitTool'
   | 'waitHandOver'
+  | 'watch'
   | 'hold'
   | 'probe'
   | 'droppedSignal'

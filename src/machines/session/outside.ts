@@ -41,8 +41,17 @@ export function dropWatches(session: Draft): void {
     writeNotice(session, 'watch', `Bide no longer watches until ${describeCondition(until)}.`)
 }
 
+export function noteWatchSeen({ watches }: Draft, { id, saw }: Sent<'watch.seen'>): void {
+  for (const watch of watches) if (watch.id === id) watch.seen = saw
+}
+
+export function giveUpWatches(session: Draft): void {
+  for (const { id, seen = '' } of session.watches.filter(({ dueAt }) => dueAt <= session.now))
+    endWatch(session, { id, met: false, saw: `Its time is up. ${seen}`.trim() })
+}
+
 /** The agent hears of a condition that is met. The user hears of all else, and of that too if the agent is out of reach. */
-export function endWatch(session: Draft, { id, met, saw }: Sent<'watch.ended'>): void {
+export function endWatch(session: Draft, { id, met, saw }: Pick<Sent<'watch.ended'>, 'id' | 'met' | 'saw'>): void {
   const watch = session.watches.find((one) => one.id === id)
   if (!watch) return
   session.watches = session.watches.filter((other) => other !== watch)

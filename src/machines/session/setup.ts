@@ -215,6 +215,8 @@ const actions = {
   takeEvent: editOn('event.arrived', outside.takeEvent),
   addWatch: editOn('user.watch', outside.addWatch),
   dropWatches: edit(outside.dropWatches),
+  noteWatchSeen: editOn('watch.seen', outside.noteWatchSeen),
+  giveUpWatches: edit(outside.giveUpWatches),
   endWatch: editOn('watch.ended', outside.endWatch),
 
   // The countdown.
