@@ -111,12 +111,20 @@ export class OrphanClaims {
     const session = marked ?? (marker === null ? grouped : undefined)
     // It names a pane, terminal or editor that the engine was not started in, so that is where it got its marker.
     if (!session || surroundings.some((variable) => !session.surroundings?.includes(variable))) return undefined
+    if (this.#isInSharedTerminal(entry)) return undefined
     if (session === grouped || sharing(entry, this.reading)) return session
     // An application hands the marker to whatever the user starts from it, so from then on that alone proves nothing.
     const lentAt = Math.min(session.lentAt ?? Infinity, this.#lentAt.get(session) ?? Infinity)
     return entry.startedAt + this.table.startPrecisionMs <= lentAt || this.#fitsACall(session, entry)
       ? session
       : undefined
+  }
+
+  /** Its terminal session was opened by a shared server, which proves more than any variable that it has or lacks. */
+  #isInSharedTerminal({ loginId }: ProcessEntry): boolean {
+    const leader = loginId === null ? undefined : this.reading.entry(loginId)
+    const opener = leader && this.reading.entry(leader.parentPid)
+    return opener !== undefined && sharing(opener, this.reading) !== undefined
   }
 
   #markedBy({ pid }: ProcessEntry): SessionProcesses | undefined {

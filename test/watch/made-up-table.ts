@@ -8,6 +8,7 @@ export interface MadeUpProcess {
   parentPid: number
   argv: string[]
   marker: string | null
+  surroundings?: string[]
   startedAt: number
   /** The share of a core that it uses, and that it waits for. */
   cpuShare: number
@@ -62,9 +63,9 @@ export class MadeUpTable implements ProcessTable {
 
   describe: ProcessTable['describe'] = async (pids) =>
     new Map(
-      this.#named(pids).map(({ pid, argv, marker }) => [
+      this.#named(pids).map(({ pid, argv, marker, surroundings }) => [
         pid,
-        { argv, marker, conversations: [], callId: null, input: '/dev/null', output: null },
+        { argv, marker, surroundings, conversations: [], callId: null, input: '/dev/null', output: null },
       ]),
     )
 

@@ -338,6 +338,19 @@ describe('with hooks sent by hand', () => {
     await shows({ inbox: { reason: 'finished' }, cards: [] })
   })
 
+  test('a wait that times out can be kept, and is offered no check-in', async () => {
+    const sandbox = engineSandbox()
+    const clock = new ManualClock()
+    const { bide, shows, all } = await watch(sandbox, clock)
+    await send(sandbox, process.pid, { hook_event_name: 'Stop', last_assistant_message: KEEP_ALIVE })
+    await shows({ status: 'held' })
+    await clock.sleep(31 * 60_000)
+    await shows({ inbox: { reason: 'wait_timeout' } })
+    const { id, choices = [] } = (await all())[0]!
+    expect(choices.map(({ action }) => action).filter((action) => /keepWaiting|checkIn/.test(action))).toEqual(['keepWaiting'])
+    expect(await bide.keepWaiting({ session: id })).toMatchObject({ status: 'held', hold: { kind: 'extended' } })
+  })
+
   test('an agent that is killed while it is held surfaces', async () => {
     const sandbox = engineSandbox()
     const agent = spawn('sleep', ['600'])
