@@ -23,8 +23,9 @@ async function listSessions(bide: Bide, filter: Params<'list'>, most: number): P
 
 /** The sessions that fit, newest first. It wakes none, and says so if some of them are at work with no daemon. */
 export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infinity): Promise<SessionView[]> {
-  if (!existsSync(join(cli.dataDir, 'store'))) return []
+  const hasStore = existsSync(join(cli.dataDir, 'store'))
   if (!isAlive(readAddress(cli.dataDir)?.pid)) {
+    if (!hasStore) return []
     const stored = await (await import('./stored-sessions.js')).readStoredSessions(cli.dataDir, filter, most)
     if (stored?.hasWork) noteUnwatched(cli)
     if (stored) return stored.sessions
@@ -33,7 +34,7 @@ export async function readSessions(cli: Cli, filter: Params<'list'>, most = Infi
     const sessions = await listSessions(bide, filter, most)
     await noteIfUnwatched(cli, daemon)
     // A lost record or a dead webhook needs the user too, and a daemon that ends with this command has no other chance.
-    if (filter.inbox || daemon.isOwn) noteProblems(cli, (await bide.status()).problems)
+    if (filter.inbox || daemon.isOwn || !hasStore) noteProblems(cli, (await bide.status()).problems)
     return sessions
   })
 }

@@ -70,6 +70,7 @@ test('a wait is explained, folded, audited and extended', async () => {
   const { bide, until } = await withSession(`say ${KEEP_ALIVE}\nlater\nsay [[BIDE_FINAL]]`)
   await until({ status: 'held' })
   const [why] = await bide.json<{ dueAt: string; next: object[] }>('why', 's')
+  expect(why).toMatchObject({ costUsd: null, automaticCostUsd: null })
   expect(why?.next).toContainEqual(expect.objectContaining({ kind: 'hold', dueAt: why?.dueAt }))
   await bide.json('check-in', 's')
   await until({ hold: { kind: 'quiet' } })

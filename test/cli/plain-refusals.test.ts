@@ -24,7 +24,10 @@ test('on Windows the first line says to use WSL', async () => {
 
 test('on macOS `doctor --notify` sends a test, and names the step that lets it show', async () => {
   const desktop = standInDesktop()
-  const { stdout } = await runBide(preloaded(cheapBide({ PATH: desktop.PATH }), posingAs('darwin')), ['doctor', '--notify'])
+  const { stdout } = await runBide(preloaded(cheapBide({ PATH: desktop.PATH }), posingAs('darwin')), [
+    'doctor',
+    '--notify',
+  ])
   expect(stdout).toMatch(/^desktop .*if none showed, allow Script Editor/m)
   expect(desktop.calls('osascript')).toEqual([expect.arrayContaining([expect.stringContaining('This is a test')])])
 })

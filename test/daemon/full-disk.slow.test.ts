@@ -18,10 +18,24 @@ const NO_SPACE = /^bide: [^\n]*(?:ENOSPC|No space left)[^\n]*\n$/
 /** A session at work, whose data folder is a small file system in a mount namespace of the test's own. */
 async function onSmallDisk() {
   const sandbox = engineSandbox()
-  const holder = spawn('unshare', ['-Urm', 'sh', '-c', 'mount -t tmpfs -o size=8m none "$0" && echo && exec cat', sandbox.data])
+  const holder = spawn('unshare', [
+    '-Urm',
+    'sh',
+    '-c',
+    'mount -t tmpfs -o size=8m none "$0" && echo && exec cat',
+    sandbox.data,
+  ])
   onTestFinished(() => void holder.stdin.end())
   await once(holder.stdout, 'data')
-  const enter = [findProgram('nsenter', { PATH: process.env.PATH! })!, '-t', `${holder.pid}`, '-U', '-m', '--preserve-credentials', `--wd=${sandbox.cwd}`]
+  const enter = [
+    findProgram('nsenter', { PATH: process.env.PATH! })!,
+    '-t',
+    `${holder.pid}`,
+    '-U',
+    '-m',
+    '--preserve-credentials',
+    `--wd=${sandbox.cwd}`,
+  ]
   const place = { ...sandbox, program: [...enter, process.execPath, BIDE_MAIN] }
   const run = (...args: string[]) => runBide(place, args)
   const inside = (name: string): string => join(`/proc/${holder.pid}/root`, sandbox.data, name)
@@ -29,24 +43,36 @@ async function onSmallDisk() {
   const free = (): void => rmSync(inside('filler'), { force: true })
   onTestFinished(() => {
     free()
-    spawnSync(enter[0]!, [...place.program.slice(1), 'daemon', 'stop', '--all', '--data', sandbox.data], { env: sandbox.env })
+    spawnSync(enter[0]!, [...place.program.slice(1), 'daemon', 'stop', '--all', '--data', sandbox.data], {
+      env: sandbox.env,
+    })
   })
   const script = 'job exec sleep 771\nrun while :; do sleep 0.1; done\nsay Done.'
   const id = (await run('new', ...AGENT, '--cwd', sandbox.cwd, script)).stdout.trim()
   await eventually(async () => expect((await run('ps')).stdout).toMatch(/sleep 771[^]*while|while[^]*sleep 771/))
-  const filler = spawn('sh', ['-c', 'while :; do head -c 9000000 /dev/zero >> "$0"; [ -e "$1" ] && exit; sleep 0.2; done', inside('filler'), join(sandbox.root, 'enough')], { stdio: 'ignore' })
+  const filler = spawn(
+    'sh',
+    [
+      '-c',
+      'while :; do head -c 9000000 /dev/zero >> "$0"; [ -e "$1" ] && exit; sleep 0.2; done',
+      inside('filler'),
+      join(sandbox.root, 'enough'),
+    ],
+    { stdio: 'ignore' },
+  )
   onTestFinished(() => void filler.kill())
   await eventually(() => expect(statfsSync(inside('.')).bavail).toBe(0))
   // LMDB has free pages in its file, so it takes some commits to use them up.
   const client = await connect({ url: address().url, token: readFileSync(inside('token'), 'utf8').trim() })
-  const bloat = async (): Promise<never> => client.send({ session: id, text: randomBytes(100).toString('hex') }).then(bloat)
+  const bloat = async (): Promise<never> =>
+    client.send({ session: id, text: randomBytes(100).toString('hex') }).then(bloat)
   await expect(bloat().finally(() => client.close())).rejects.toThrow('No space left')
   return {
     id,
     run,
     left: () => processesWith(`BIDE_SESSION=${id}`),
     daemonPid: (): number => address().pid,
-    status: async () => jsonLines((await run('ls', '--all', '--json')).stdout)[0],
+    status: async () => jsonLines((await run('ls', '--json')).stdout)[0],
     async makeRoom() {
       writeFileSync(join(sandbox.root, 'enough'), '')
       await once(filler, 'exit')
@@ -62,7 +88,9 @@ describe.runIf(spawnSync('unshare', ['-Urm', 'true']).status === 0)('on a full d
     expect(left()).toEqual([])
     expect(stderr).toMatch(/are ended.*No space left/)
     await makeRoom()
-    await eventually(async () => expect(await status()).toMatchObject({ status: 'stopped', inbox: null, enginePid: null }))
+    await eventually(async () =>
+      expect(await status()).toMatchObject({ status: 'stopped', inbox: null, enginePid: null }),
+    )
     expect(left()).toEqual([])
   })
 
@@ -72,13 +100,18 @@ describe.runIf(spawnSync('unshare', ['-Urm', 'true']).status === 0)('on a full d
     expect(await run('daemon', 'restart')).toMatchObject({ code: 1, stderr: expect.stringMatching(NO_SPACE) })
     expect(jsonLines((await run('daemon', 'status', '--json')).stdout)).toMatchObject([{ pid }])
 
-    expect(await run('daemon', 'stop', '--all')).toMatchObject({ code: 0, stdout: expect.stringContaining('are ended') })
+    expect(await run('daemon', 'stop', '--all')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('are ended'),
+    })
     expect(left()).toEqual([])
     expect(await run('serve')).toMatchObject({ code: 1, stderr: expect.stringMatching(NO_SPACE) })
 
     await makeRoom()
     await run('daemon', 'start')
-    await eventually(async () => expect(await status()).toMatchObject({ status: 'stopped', inbox: null, enginePid: null }))
+    await eventually(async () =>
+      expect(await status()).toMatchObject({ status: 'stopped', inbox: null, enginePid: null }),
+    )
     expect(left()).toEqual([])
   })
 
@@ -92,7 +125,9 @@ describe.runIf(spawnSync('unshare', ['-Urm', 'true']).status === 0)('on a full d
 
   test('`kill` ends one command', async () => {
     const { run, left } = await onSmallDisk()
-    const job = jsonLines<{ id: string; command: string }>((await run('ps', '--json')).stdout).find(({ command }) => command.includes('771'))
+    const job = jsonLines<{ id: string; command: string }>((await run('ps', '--json')).stdout).find(({ command }) =>
+      command.includes('771'),
+    )
     await run('kill', job!.id)
     expect(left().join()).not.toContain('771')
   })

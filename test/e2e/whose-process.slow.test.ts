@@ -19,7 +19,8 @@ async function pidsIn({ cwd }: CheapBide, name: string, count = 1): Promise<numb
   return pids
 }
 
-const finishes = (bide: CheapBide) => eventually(async () => expect(await bide.ls()).toMatchObject([{ inbox: 'finished' }]))
+const finishes = (bide: CheapBide) =>
+  eventually(async () => expect(await bide.ls()).toMatchObject([{ inbox: 'finished' }]))
 
 /** A session whose agent has started the tmux server, and a way for the user to type into a tmux session of their own. */
 async function tmuxOfAnAgent() {
@@ -33,7 +34,12 @@ async function tmuxOfAnAgent() {
 }
 
 /** The scripted agent, behind a shell that first starts a child of the engine. */
-const agentWith = (child: string): string[] => ['--engine', 'acp', '--command', `bash -c '${child} & exec "$@"' - ${baselineAcpCommand('--load').join(' ')}`]
+const agentWith = (child: string): string[] => [
+  '--engine',
+  'acp',
+  '--command',
+  `bash -c '${child} & exec "$@"' - ${baselineAcpCommand('--load').join(' ')}`,
+]
 
 describe.runIf(process.platform === 'linux')('whose process it is', () => {
   test("the user's job in a tmux that an agent started is not listed, and outlives Stop", async () => {
@@ -41,7 +47,9 @@ describe.runIf(process.platform === 'linux')('whose process it is', () => {
     asUser('nohup sleep 777 >/dev/null 2>&1 & echo $! > users; sleep 0.3')
     const [pid] = await pidsIn(bide, 'users')
     await eventually(() => expect(readFileSync(`/proc/${pid}/environ`, 'utf8')).toContain('BIDE_SESSION='))
-    await eventually(() => expect(existsSync(`/proc/${readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ')[5]}/cwd`)).toBe(false))
+    await eventually(() =>
+      expect(existsSync(`/proc/${readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ')[5]}/cwd`)).toBe(false),
+    )
     expect((await bide.run('ps')).stdout).not.toContain('777')
     await bide.json('stop', 'agent')
     expect(isAlive(pid!)).toBe(true)
@@ -50,7 +58,8 @@ describe.runIf(process.platform === 'linux')('whose process it is', () => {
   test("the user's own attached agent is heard in that tmux, and one that Bide's agent runs is not", async () => {
     const { bide, asUser } = await tmuxOfAnAgent()
     await bide.run('hooks', 'install', '--engine', 'claude')
-    const { command } = JSON.parse(readFileSync(join(bide.home, '.claude/settings.json'), 'utf8')).hooks.Stop[0].hooks[0]
+    const { command } = JSON.parse(readFileSync(join(bide.home, '.claude/settings.json'), 'utf8')).hooks.Stop[0]
+      .hooks[0]
     expect(command).toContain(BIDE_MAIN)
     // It runs its hook as Claude Code does, and stays.
     const hook = { cwd: bide.cwd, hook_event_name: 'Stop', last_assistant_message: 'Which branch should I use?' }
@@ -62,7 +71,9 @@ describe.runIf(process.platform === 'linux')('whose process it is', () => {
     await bide.json('send', 'agent', `run ${process.execPath} agent.js nested\nsay Done again.`)
     await finishes(bide)
     asUser(`${process.execPath} agent.js users`)
-    await eventually(async () => expect((await bide.ls()).map(({ inbox }) => inbox).toSorted()).toEqual(['finished', 'question']))
+    await eventually(async () =>
+      expect((await bide.ls()).map(({ inbox }) => inbox).toSorted()).toEqual(['finished', 'question']),
+    )
   })
 
   test('a browser that stays under the engine outlives Stop', async () => {

@@ -17,7 +17,8 @@ test('a probe has one deadline, which sleep moves', async () => {
   const session = await rig.start()
   await session.reply('Pushed. Standing by for the CI notification.')
   await rig.clock.advance(MINUTE)
-  const probeDeadlines = async () => (await session.view()).next.filter(({ kind }) => kind === 'probe' || kind === 'stall')
+  const probeDeadlines = async () =>
+    (await session.view()).next.filter(({ kind }) => kind === 'probe' || kind === 'stall')
   const [before] = await probeDeadlines()
   await rig.clock.sleep(8 * HOUR)
   expect((await session.view()).status).toBe('probing')

@@ -10,7 +10,8 @@ for (const pid of args.at(-1).split(',')) {
   try {
     const [argv, program] = [listOf(pid, 'cmdline'), readlinkSync(`/proc/${pid}/exe`)]
     // A title takes the environment's place, and the system's own programs never show theirs.
-    const isHidden = program === process.execPath ? basename(argv[0]) !== 'node' : /^(\/usr)?\/s?bin\/(?!tmux)/.test(program)
+    const isHidden =
+      program === process.execPath ? basename(argv[0]) !== 'node' : /^(\/usr)?\/s?bin\/(?!tmux)/.test(program)
     console.log(pid, escaped([...argv, ...(args.includes('-E') && !isHidden ? listOf(pid, 'environ') : [])].join(' ')))
   } catch {
     // It has ended, or is the kernel's.

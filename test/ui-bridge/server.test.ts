@@ -38,7 +38,14 @@ test('a foreign Origin or Host is refused until it is listed', async () => {
   const foreign = [{ origin: 'https://ui.example' }, { headers: { Host: 'ui.example' } }]
   const neverListed = [{ origin: 'null' }, { origin: 'http://127.0.0.1:1' }, { origin: 'http://ui.example' }]
   for (const options of foreign) await expect(raw(options)).rejects.toThrow('403')
-  expect((await fetchRaw(bridge.url, '/', { Host: `ui.example:${bridge.port}` })).status).toBe(403)
+  for (const headers of [{ Host: `ui.example:${bridge.port}` }, { Origin: 'https://ui.example' }] as Record<
+    string,
+    string
+  >[])
+    expect(await fetchRaw(bridge.url, '/', headers)).toMatchObject({
+      status: 403,
+      body: expect.stringContaining('allowedOrigins'),
+    })
 
   await supervisor.configure({ set: { allowedOrigins: ['https://ui.example/'] } })
   for (const options of [...foreign, { origin: `http://localhost:${bridge.port}` }]) {

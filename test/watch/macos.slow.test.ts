@@ -24,7 +24,10 @@ describe.runIf(process.platform === 'linux')('on an emulated macOS', () => {
     const world = realSessions(macTable())
     const session = await world.open()
     writeFileSync(join(world.folder, 'build.sh'), `${script}\ntrue`)
-    writeFileSync(join(world.folder, 'npm.js'), "process.title = 'npm test'; require('child_process').execSync('sh build.sh')")
+    writeFileSync(
+      join(world.folder, 'npm.js'),
+      "process.title = 'npm test'; require('child_process').execSync('sh build.sh')",
+    )
     world.tracker.callStarted(session.id, { id: 'call', title: typed, command: typed, from: world.tracker.now() })
     const shell = await session.start(['bash', '-c', typed], { detached, stdio: 'ignore' })
     await vi.waitUntil(() => !isAlive(shell), PATIENTLY)
@@ -42,7 +45,10 @@ describe.runIf(process.platform === 'linux')('on an emulated macOS', () => {
   test('a command of several lines is tied to its call, and not to the one beside it', async () => {
     const world = realSessions(macTable())
     const session = await world.open()
-    const [first, second] = [await session.run('true\nsleep 61\ntrue'), await session.run('true\n\ttail -f /dev/null\ntrue')]
+    const [first, second] = [
+      await session.run('true\nsleep 61\ntrue'),
+      await session.run('true\n\ttail -f /dev/null\ntrue'),
+    ]
     expect((await session.commandWith('bash', 'sleep')).toolCallId).toBe(first)
     expect((await session.commandWith('bash', 'tail')).toolCallId).toBe(second)
   })

@@ -24,7 +24,10 @@ interface Growth {
   grow(plot: Plot): unknown
 }
 
-const command = (text: (plot: Plot) => string): Growth => ({ is: 'command', grow: (plot) => plot.session.run(text(plot)) })
+const command = (text: (plot: Plot) => string): Growth => ({
+  is: 'command',
+  grow: (plot) => plot.session.run(text(plot)),
+})
 const stranger = (grow: Growth['grow']): Growth => ({ is: 'stranger', grow })
 
 const GROWTHS = {
@@ -45,10 +48,14 @@ const GROWTHS = {
   "another session's": stranger(({ other, idle }) => other.run(`nohup ${idle} >/dev/null 2>&1 &`)),
   "a nested Bide's": stranger(({ session, idle }) => session.run(`BIDE_SESSION=nested ${idle}; true`)),
   'a browser from a call': stranger(({ session, tag }) => session.run(`./firefox 600.${tag}; true`)),
-  'a browser from the engine': stranger(({ session, tag }) => session.start(['./firefox', `600.${tag}`], { stdio: 'ignore' })),
+  'a browser from the engine': stranger(({ session, tag }) =>
+    session.start(['./firefox', `600.${tag}`], { stdio: 'ignore' }),
+  ),
   "an editor's job": stranger(({ session, idle }) => {
     const job = `(setsid ${idle} >/dev/null &); sleep 600`
-    return session.start(['bash', '-c', `exec -a code-server ${process.execPath} serve.js "$0"`, job], { stdio: 'ignore' })
+    return session.start(['bash', '-c', `exec -a code-server ${process.execPath} serve.js "$0"`, job], {
+      stdio: 'ignore',
+    })
   }),
   'in a tmux pane': stranger(({ inTmux, idle }) => inTmux(idle)),
   'left by a tmux pane': stranger(({ inTmux, idle }) => inTmux(`(setsid nohup ${idle} >/dev/null 2>&1 &); sleep 0.2`)),
@@ -69,7 +76,9 @@ function pidsWhere(file: 'cmdline' | 'cwd', test: (text: string) => boolean): nu
   return readdirSync('/proc').flatMap((pid) => {
     try {
       const path = `/proc/${pid}/${file}`
-      return /^\d+$/.test(pid) && test(file === 'cwd' ? readlinkSync(path) : readFileSync(path, 'utf8')) ? Number(pid) : []
+      return /^\d+$/.test(pid) && test(file === 'cwd' ? readlinkSync(path) : readFileSync(path, 'utf8'))
+        ? Number(pid)
+        : []
     } catch {
       return []
     }
@@ -80,7 +89,10 @@ function pidsWhere(file: 'cmdline' | 'cwd', test: (text: string) => boolean): nu
 export async function checkOwnership(table: ProcessTable, seed: number): Promise<void> {
   const tmux = needProgram('tmux')
   const names = Object.keys(GROWTHS) as (keyof typeof GROWTHS)[]
-  const dice = fc.record({ chosen: fc.shuffledSubarray(names, { minLength: 8, maxLength: 11 }), restarts: fc.boolean() })
+  const dice = fc.record({
+    chosen: fc.shuffledSubarray(names, { minLength: 8, maxLength: 11 }),
+    restarts: fc.boolean(),
+  })
   const [{ chosen, restarts }] = fc.sample(dice, { seed, numRuns: 1 }) as [{ chosen: typeof names; restarts: boolean }]
   const [ending, ends] = Object.entries(ENDINGS)[seed % 4]!
   const world = realSessions(table)
@@ -92,7 +104,8 @@ export async function checkOwnership(table: ProcessTable, seed: number): Promise
   copyFileSync('/bin/sleep', join(folder, 'firefox'))
   const [session, other] = [await world.open(), await world.open()]
   const socket = ['-f', '/dev/null', '-S', join(folder, 'tmux')]
-  const asUser = (...args: string[]) => execFileSync(tmux, [...socket, ...args], { cwd: folder, env: { PATH: process.env.PATH }, stdio: 'ignore' })
+  const asUser = (...args: string[]) =>
+    execFileSync(tmux, [...socket, ...args], { cwd: folder, env: { PATH: process.env.PATH }, stdio: 'ignore' })
   let server: Promise<unknown> | undefined
   async function inTmux(text: string): Promise<void> {
     await (server ??= session.run(`${tmux} ${socket.join(' ')} new -d 'sleep 600'`))
@@ -106,7 +119,11 @@ export async function checkOwnership(table: ProcessTable, seed: number): Promise
     const { is, grow }: Growth = GROWTHS[name]
     await grow({ world, session, other, tag, idle: `${process.execPath} idle.js ${tag}`, inTmux })
     const isIt = new RegExp(`^[^\\0]+\\0(idle\\.js\\0(mcp-server\\0)?|600\\.)${tag}\\0`)
-    grown.push({ name, is, pid: await vi.waitUntil(() => pidsWhere('cmdline', (line) => isIt.test(line))[0], PATIENTLY) })
+    grown.push({
+      name,
+      is,
+      pid: await vi.waitUntil(() => pidsWhere('cmdline', (line) => isIt.test(line))[0], PATIENTLY),
+    })
   }
   await world.tracker.refresh()
   if (restarts) world.restart()

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto'
-import { messageOf } from '../../actors/contract/bide-error.js'
+import { existsSync } from 'node:fs'
+import { join } from 'node:path'
+import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import { VERDICT_MESSAGES } from '../../actors/contract/verdict-messages.js'
 import type { Permissions, SessionView } from '../../actors/contract/views.js'
@@ -79,6 +81,15 @@ export function keepDaemon(
 
   async function replace(): Promise<void> {
     giveBack()
+    if (!existsSync(join(cli.dataDir, 'store'))) {
+      fail(
+        new BideError(
+          'store_failed',
+          `The data folder ${cli.dataDir} was removed, and this run's session with it; run it again.`,
+        ),
+      )
+      return daemon.bide.close()
+    }
     // This second connection holds a transient daemon open until the run's own is back.
     borrowed = await reachDaemon(cli.dataDir).catch((error: unknown) => {
       // One that has stalled still holds the folder, and may well go on.

@@ -347,7 +347,9 @@ describe('with hooks sent by hand', () => {
     await clock.sleep(31 * 60_000)
     await shows({ inbox: { reason: 'wait_timeout' } })
     const { id, choices = [] } = (await all())[0]!
-    expect(choices.map(({ action }) => action).filter((action) => /keepWaiting|checkIn/.test(action))).toEqual(['keepWaiting'])
+    expect(choices.map(({ action }) => action).filter((action) => /keepWaiting|checkIn/.test(action))).toEqual([
+      'keepWaiting',
+    ])
     expect(await bide.keepWaiting({ session: id })).toMatchObject({ status: 'held', hold: { kind: 'extended' } })
   })
 
