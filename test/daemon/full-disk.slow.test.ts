@@ -66,7 +66,11 @@ async function onSmallDisk() {
   const client = await connect({ url: address().url, token: readFileSync(inside('token'), 'utf8').trim() })
   const bloat = async (): Promise<never> =>
     client.send({ session: id, text: randomBytes(100).toString('hex') }).then(bloat)
-  await expect(bloat().finally(() => client.close())).rejects.toThrow('No space left')
+  // A smaller commit may still fit where a larger has failed, so the smallest goes on until it fails every time.
+  const rename = async (): Promise<never> =>
+    client.rename({ session: id, name: randomBytes(4).toString('hex') }).then(rename)
+  for (const fill of [bloat, rename, bloat, rename, rename]) await expect(fill()).rejects.toThrow('No space left')
+  await client.close()
   return {
     id,
     run,

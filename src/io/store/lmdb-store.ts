@@ -127,7 +127,7 @@ export function lmdbStore(path: string, { durable = true } = {}): Store {
         throw await explain(await causeOf(error), path)
       }
     },
-    bytes: () => statSync(data).size,
+    bytes: () => statSync(data, { throwIfNoEntry: false })?.size ?? 0,
     compact: () =>
       withCopy(compacting, async (made) => {
         const old = file
