@@ -15,6 +15,7 @@ import './styles/session.css'
 import './styles/pages.css'
 import './styles/phone.css'
 import './styles/inspector.css'
+import './tasks/tasks.css'
 
 const token = takeToken()
 followRoute()

@@ -6,6 +6,7 @@ import { bide, isDevice } from '../state/daemon-link.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { hrefOf, route } from '../state/route.js'
 import { useLoaded } from '../state/use-loaded.js'
+import { ChangesView } from '../tasks/changes-view.js'
 import { ChoiceButtons } from '../widgets/choice-buttons.js'
 import { Empty, StatusBadge } from '../widgets/elements.js'
 import { Dock } from './dock.js'
@@ -39,6 +40,12 @@ export function SessionPage({ id }: { id: string }): VNode {
 
 function OneSession({ session }: { session: SessionView }): VNode {
   const [showsFacts, setShowsFacts] = useState(false)
+  const hasChanges = Boolean(session.task?.worktree ?? session.task?.check)
+  const showsChanges = hasChanges && route.value.query.get('view') === 'changes'
+  const toggleChanges = (): void => {
+    setShowsFacts(false)
+    location.hash = hrefOf('session', session.id, new URLSearchParams(showsChanges ? {} : { view: 'changes' }))
+  }
   const [isScheduling, setScheduling] = useState(false)
   return (
     <div class={showsFacts ? 'session shows-facts' : 'session'}>
@@ -50,6 +57,11 @@ function OneSession({ session }: { session: SessionView }): VNode {
           <button class="quiet narrow-only" aria-pressed={showsFacts} onClick={() => setShowsFacts(!showsFacts)}>
             Details
           </button>
+          {hasChanges && (
+            <button class="quiet" aria-pressed={showsChanges} onClick={toggleChanges}>
+              Changes
+            </button>
+          )}
           {!isDevice.value && (
             <a class="button quiet" href={hrefOf('inspect', session.id)}>
               Inspect
@@ -58,10 +70,14 @@ function OneSession({ session }: { session: SessionView }): VNode {
           <ChoiceButtons session={session} place="session" />
         </span>
       </header>
-      <div class="conversation">
-        <Transcript session={session} />
-        <Dock session={session} />
-      </div>
+      {showsChanges ? (
+        <ChangesView session={session} />
+      ) : (
+        <div class="conversation">
+          <Transcript session={session} />
+          <Dock session={session} />
+        </div>
+      )}
       <SessionFacts session={session} onSchedule={() => setScheduling(true)} />
       {isScheduling && <ScheduleDialog session={session} onClose={() => setScheduling(false)} />}
     </div>

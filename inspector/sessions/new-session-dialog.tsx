@@ -9,6 +9,7 @@ import { sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
 import { messageOf } from '../state/toast.js'
 import { useLoaded } from '../state/use-loaded.js'
+import { TaskFields, taskParams } from '../tasks/task-fields.js'
 import { Action } from '../widgets/action-button.js'
 import { Dialog, WithCode } from '../widgets/elements.js'
 import { startTour } from './tour.js'
@@ -46,7 +47,9 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
   const offered = useEngines()
   const usual = settings.value?.defaultEngine ?? offered?.find(({ installed }) => installed)?.name
   const hosts = health.value?.hosts?.filter(({ lost }) => !lost) ?? []
-  const folders = [...new Set([...sessions.peek().values()].map(({ cwd }) => cwd))].slice(0, SUGGESTED_FOLDERS)
+  const folders = [
+    ...new Set([...sessions.peek().values()].map(({ cwd, task }) => task?.worktree?.repository ?? cwd)),
+  ].slice(0, SUGGESTED_FOLDERS)
   const entered = kept<Record<string, string>>('', 'fields', {})
   const fieldsForm = useRef<HTMLFormElement>(null)
   // Again when the engines and hosts have come, since a list takes only a value that it offers.
@@ -68,10 +71,11 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
         engine: field('engine'),
         model: field('model'),
         on: field('on'),
+        ...taskParams(field),
         permissions: PERMISSIONS.find(([value]) => value === field('permissions'))?.[0],
       })
       prompt.value = ''
-      entered.value = { ...entered.peek(), name: '' }
+      entered.value = { ...entered.peek(), name: '', after: '' }
       location.hash = hrefOf('session', id)
       onClose()
     } catch (failure) {
@@ -142,6 +146,7 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
             ))}
           </select>
         </label>
+        <TaskFields />
         {hosts.length > 0 && (
           <label>
             Host

@@ -2,6 +2,7 @@ import { computed, signal } from '@preact/signals'
 import type { SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { NEED_KINDS } from '../../src/detect/need-kinds.js'
+import { formatChanges, waitsFor } from '../../src/detect/task-words.js'
 import { byStanding, standingOf } from '../../src/ui-bridge/client/standing.js'
 import { health } from '../state/daemon-status.js'
 import { loaded, sessions } from '../state/live-sessions.js'
@@ -14,6 +15,11 @@ import { VirtualList } from '../widgets/virtual-list.js'
 /** What a session is doing or waiting on, in one line, and the deadline that belongs to that. */
 function doingOf(session: SessionView): { text: string; dueAt: number | null } {
   const { inbox, hold, waitCall, countdown, status } = session
+  const phase = session.task?.worktree?.phase ?? 'unmerged'
+  if (status === 'queued') return { text: `Queued: waits for ${waitsFor(session)}`, dueAt: null }
+  if (status === 'checking') return { text: `Checking: ${session.task?.check?.command}`, dueAt: null }
+  if (session.state === 'preparing') return { text: 'Setting up its worktree', dueAt: null }
+  if (phase !== 'unmerged') return { text: phase.replace(/^./, (letter) => letter.toUpperCase()), dueAt: null }
   if (session.state === 'queued') return { text: 'Queued until a host has room', dueAt: null }
   if (countdown?.phase === 'counting') return { text: `Countdown: ${countdown.reason}`, dueAt: countdown.dueAt }
   if (inbox?.detail === 'plan' && status === 'surfaced') return { text: `Plan: ${firstWords(inbox.text)}`, dueAt: null }
@@ -43,7 +49,9 @@ const shown = computed(() => {
   const matches = (session: SessionView): boolean => {
     const { id, name, cwd, status, engine, host = '' } = session
     return words.every((word) =>
-      `${name} ${cwd} ${standingOf(session)} ${status} ${engine} ${host} ${id}`.toLowerCase().includes(word),
+      `${name} ${cwd} ${standingOf(session)} ${status} ${engine} ${host} ${id} ${session.task?.worktree?.branch ?? ''}`
+        .toLowerCase()
+        .includes(word),
     )
   }
   return [...sessions.value.values()].filter(matches).sort(byStanding)
@@ -103,13 +111,14 @@ export function SessionList({ current }: { current?: string }): VNode {
 function SessionRow({ session, isCurrent }: { session: SessionView; isCurrent: boolean }): VNode {
   const { text, dueAt } = doingOf(session)
   const isLost = health.value?.hosts?.some(({ name, lost }) => lost && name === session.host)
+  const worktree = session.task?.worktree
   const nudges = session.nudge ?? session.waiting?.nudges ?? 0
   return (
     <a class="session-row" href={hrefOf('session', session.id)} aria-current={isCurrent ? 'page' : undefined}>
       <span class="row-title">
         <strong class="clip">{session.name}</strong>
         <span class="row-place faint clip" title={session.cwd}>
-          {folderName(session.cwd)} · {session.engine}
+          {worktree?.branch ?? folderName(session.cwd)} · {session.engine}
           {session.host && ` · ${session.host}`}
           {session.control !== 'bide' && ` · ${session.control}`}
         </span>
@@ -119,6 +128,11 @@ function SessionRow({ session, isCurrent }: { session: SessionView; isCurrent: b
       <span>
         <span class="row-doing clip">{text}</span>
         <span class="row-figures">
+          {worktree?.changes && (
+            <span title={formatChanges(worktree.changes)}>
+              +{worktree.changes.added} -{worktree.changes.removed}
+            </span>
+          )}
           {nudges > 0 && <span title="Check-ins so far">{nudges} of 3</span>}
           {dueAt !== null && <Time at={dueAt} as="left" />}
           <span class="row-cost" title={session.costUsd === null ? 'This engine reports no cost' : 'Cost so far'}>

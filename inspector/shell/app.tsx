@@ -14,6 +14,7 @@ import { connection, isDevice, refusal } from '../state/daemon-link.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { dialog, route } from '../state/route.js'
 import { messageOf, toast } from '../state/toast.js'
+import { ReportPage } from '../tasks/report-page.js'
 import { Empty, WithCode } from '../widgets/elements.js'
 import { Banners } from './banners.js'
 import { KeyHelp } from './key-help.js'
@@ -80,6 +81,7 @@ function Page(): VNode {
     return <Empty title="This page is only for the computer" />
   if (page === 'phone') return <PhonePage />
   if (page === 'inspect') return <InspectorPage path={id} />
+  if (page === 'report') return <ReportPage />
   if (page === 'audit') return <AuditPage key={id} sessionId={id} />
   if (page === 'settings') return <SettingsPage key={id} sessionId={id} />
   if (sessions.value.size === 0) return isDevice.value ? <Empty title="No sessions yet" /> : <Welcome />

@@ -5,6 +5,7 @@ const KEYS: Record<string, [keys: string, does: string][]> = {
   Anywhere: [
     ['I', 'Inbox'],
     ['X', 'Inspector'],
+    ['M', 'Report'],
     ['U', 'Audit'],
     ['P', 'Phone'],
     [',', 'Settings'],

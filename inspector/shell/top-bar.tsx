@@ -32,6 +32,7 @@ export function TopBar(): VNode {
       <nav aria-label="Pages">
         {link('inbox', 'Inbox', 'I')}
         {!isDevice.value && link('inspect', 'Inspector', 'X', page === 'session' || page === 'inspect' ? id : null)}
+        {link('report', 'Report', 'M')}
         {link('audit', 'Audit', 'U')}
         {!isDevice.value && link('phone', 'Phone', 'P')}
         {!isDevice.value && link('settings', 'Settings', ',')}

@@ -14,7 +14,7 @@ import { spaced } from './phrases.js'
 
 /** What a choice stands beside. A `form` has a control of its own, and the page has no `terminal` to give. */
 export type Place =
-  'session' | 'item' | 'hold' | 'countdown' | 'form' | 'terminal' | `card ${string}` | `message ${string}`
+  'session' | 'changes' | 'item' | 'hold' | 'countdown' | 'form' | 'terminal' | `card ${string}` | `message ${string}`
 
 interface Look {
   place?: Place
@@ -45,6 +45,13 @@ const LOOKS: Partial<Record<Choice['action'], Look>> = {
     label: 'Stop command',
     tone: 'danger',
     after: (result) => note((result as Results['stopCommand']).text),
+  },
+  merge: { place: 'changes', tone: 'primary' },
+  discard: {
+    place: 'changes',
+    tone: 'danger',
+    warning: () => 'It is stopped, and its worktree and branch are removed. A ref keeps its work for 30 days.',
+    after: (result) => note((result as Results['discard']).text),
   },
   stop: { label: 'Stop session', tone: 'danger' },
   archive: {

@@ -1,6 +1,7 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import { MAX_PAGE, type Params } from './params.js'
-import { checkOf, type Report, REPORT_GROUPS, type ReportRow, resultOf, waitsFor } from './task-views.js'
+import { checkOf, type Report, type ReportRow, resultOf } from './task-views.js'
+import { REPORT_GROUPS, waitsFor } from '../../detect/task-words.js'
 import type { Page, SessionView } from './views.js'
 
 const USUAL_SPAN_MS = 12 * 3_600_000

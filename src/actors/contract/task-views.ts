@@ -64,15 +64,6 @@ export function checkOf({ task }: Pick<SessionView, 'task'>): 'passed' | 'failed
   return last ? (last.passed ? 'passed' : 'failed') : null
 }
 
-/** What a queued session waits for, as in "login, which failed". */
-export function waitsFor({ task }: Pick<SessionView, 'task'>): string {
-  const words = (task?.obstacles ?? []).map(({ name, why }) => {
-    if (why === 'spent') return 'tomorrow, as maxDailyUsd is spent'
-    return why === 'unfinished' ? name : `${name}, which ${why === 'failed' ? why : `was ${why}`}`
-  })
-  return words.join('; ') || 'a free slot'
-}
-
 /** What a session has come to, for those that come after it. An offer counts as finished. */
 export function resultOf(session: SessionView): 'succeeded' | Exclude<Obstacle['why'], 'deleted' | 'spent'> {
   const { task, status, state, finishedAt, inbox, snoozed, schedule, control, countdown } = session
@@ -87,23 +78,4 @@ export function resultOf(session: SessionView): 'succeeded' | Exclude<Obstacle['
   const isLeft = status === 'resting' && !schedule && !countdown && !session.watches && control === 'bide'
   if (!isLeft || session.decision === null) return 'unfinished'
   return session.decision.reason === 'error' ? 'failed' : 'stopped'
-}
-
-/** The headings of a report, in its order. */
-export const REPORT_GROUPS: Record<ReportRow['group'], string> = {
-  needs_you: 'Needs you',
-  failed: 'Failed',
-  passed: 'Passed',
-  merged: 'Merged',
-  going: 'Still going',
-  stopped: 'Stopped',
-}
-
-export function formatChanges({ files, added, removed }: Changes): string {
-  return `${files} ${files === 1 ? 'file' : 'files'}, +${added} -${removed}`
-}
-
-export function formatCost({ costUsd, tokens }: Pick<ReportRow, 'costUsd' | 'tokens'>): string {
-  if (costUsd !== null) return `$${costUsd.toFixed(2)}`
-  return tokens === 0 ? '-' : `${tokens < 10_000 ? tokens : `${Math.round(tokens / 1000)}k`} tokens`
 }

@@ -10,6 +10,7 @@ import type { Cli } from '../cli.js'
 import type { Define } from '../registry.js'
 import { cutShort, EXIT_CODES } from '../run/run-outcome.js'
 import { Progress } from '../run/run-progress.js'
+import { playTasks, TASKS_TITLE } from '../tasks/demo-tasks.js'
 import { oneLine } from '../text/terminal-text.js'
 
 /** Half an hour passes in 3 s. */
@@ -35,10 +36,15 @@ export const demo: Define = (command, cli) => {
     const { paint } = cli
     const say = (text: string): void => void (cli.json || cli.print(null, text))
     const cut = cutShort(undefined)
-    const dataDir = await mkdtemp(join(tmpdir(), 'bide-demo-'))
+    const folder = await mkdtemp(join(tmpdir(), 'bide-demo-'))
     const settings = { timeScale: TIME_SCALE, autoNudgeEnabled: true }
-    const bide = await createSupervisor({ dataDir, settings, engines: [demoEngine()], notifier: { notify() {} } })
-    leaveNothing(bide, dataDir)
+    const bide = await createSupervisor({
+      dataDir: join(folder, 'data'),
+      settings,
+      engines: [demoEngine()],
+      notifier: { notify() {} },
+    })
+    leaveNothing(bide, folder)
     say(
       `${paint('bold', 'A tour of Bide.')} The agent is a script, with no model or account; its processes and Bide are real.`,
     )
@@ -55,6 +61,10 @@ export const demo: Define = (command, cli) => {
           )
         await bide.stop({ session: id })
       }
+      if (!cut.signal.aborted) {
+        say(`\n${paint('bold', `${TOUR.length + 1}. ${TASKS_TITLE}`)}`)
+        await playTasks(bide, { ...cli, paintNote: paint, note: say }, folder, cut.signal)
+      }
     } finally {
       await bide.close()
     }
@@ -65,13 +75,13 @@ export const demo: Define = (command, cli) => {
 }
 
 /** The process also exits at once when its reader has gone, and the agent, being detached, would outlive it. */
-function leaveNothing(bide: Supervisor, dataDir: string): void {
+function leaveNothing(bide: Supervisor, folder: string): void {
   let agentPid: number | null = null
   bide.subscribe((event) => {
     if (event.type === 'session') agentPid = event.session.enginePid
   })
   process.once('exit', () => {
-    rmSync(dataDir, { recursive: true, force: true })
+    rmSync(folder, { recursive: true, force: true })
     try {
       // It is this process's own child, and leads the group that its jobs are in.
       if (agentPid !== null) process.kill(-agentPid, 'SIGKILL')

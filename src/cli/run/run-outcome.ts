@@ -1,6 +1,7 @@
 import { Option } from 'commander'
 import type { Bide } from '../../actors/contract/api.js'
-import { checkOf, resultOf, waitsFor } from '../../actors/contract/task-views.js'
+import { checkOf, resultOf } from '../../actors/contract/task-views.js'
+import { waitsFor } from '../../detect/task-words.js'
 import type { InboxReason, SessionView } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
 import { formatRequest, itemWords, nameInCommand } from '../text/session-text.js'

@@ -1,10 +1,5 @@
-import {
-  formatChanges,
-  formatCost,
-  type Report,
-  REPORT_GROUPS,
-  type ReportRow,
-} from '../../actors/contract/task-views.js'
+import type { Report, ReportRow } from '../../actors/contract/task-views.js'
+import { formatChanges, formatCost, REPORT_GROUPS } from '../../detect/task-words.js'
 import { parseDuration } from '../arguments.js'
 import { type Cli, usageError } from '../cli.js'
 import type { Define } from '../registry.js'

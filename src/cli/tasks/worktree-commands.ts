@@ -1,5 +1,6 @@
 import { BideError } from '../../actors/contract/bide-error.js'
-import { type Diff, formatChanges } from '../../actors/contract/task-views.js'
+import type { Diff } from '../../actors/contract/task-views.js'
+import { formatChanges } from '../../detect/task-words.js'
 import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import type { Cli } from '../cli.js'
 import type { Define } from '../registry.js'
@@ -24,7 +25,7 @@ function formatStat({ files, changes }: Diff, { paint }: Cli): string {
 }
 
 /** What is to be merged has nothing taken out of it. */
-function formatPatch({ patch }: Diff, { paint }: Cli): string {
+export function formatPatch({ patch }: Diff, { paint }: Cli): string {
   const lines = patch.replace(/\n$/, '').split(/\r?\n/).map(spellOut)
   const painted = lines.map((line) => {
     const [, colour] = LINE_COLOURS.find(([start]) => start.test(line)) ?? []

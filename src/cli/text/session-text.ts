@@ -1,5 +1,6 @@
 import type { Json, Question, Request } from '../../actors/contract/engine.js'
-import { checkOf, waitsFor } from '../../actors/contract/task-views.js'
+import { checkOf } from '../../actors/contract/task-views.js'
+import { waitsFor } from '../../detect/task-words.js'
 import type {
   HoldKind,
   InboxItem,

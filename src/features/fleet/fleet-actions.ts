@@ -1,6 +1,7 @@
 import { checkParams } from '../../actors/actions/call.js'
 import type { Actions, Results } from '../../actors/contract/api.js'
 import { BideError } from '../../actors/contract/bide-error.js'
+import { buildReport } from '../../actors/contract/build-report.js'
 import { type Action, params, type Params, STATUSES } from '../../actors/contract/params.js'
 import type { CommandView, SessionView } from '../../actors/contract/views.js'
 import type { Handlers } from '../../actors/extension.js'
@@ -29,6 +30,8 @@ export function fleetActions(member: Member): Actions {
   }
   const special: Partial<Handlers> = {
     create: (given) => create(member, given),
+    batch: (given) => batch(member, given),
+    report: (given) => buildReport((page) => listFleet(member, page), given, core.clock.now()),
     list: (given) => listFleet(member, given),
     status: () => status(member),
     actors: (given) => ofOwner('actors', given),
@@ -63,19 +66,40 @@ export function fleetActions(member: Member): Actions {
 
 async function create(member: Member, { on = member.host, env, ...given }: Params<'create'>): Promise<SessionView> {
   const reportsTo = given.reportsTo === undefined ? undefined : (await locate(member, given.reportsTo)).id
-  const wanted = { ...given, reportsTo }
+  const after = given.after && (await Promise.all(given.after.map(async (name) => (await locate(member, name)).id)))
+  const wanted = { ...given, reportsTo, ...(after && { after }) }
   // The caller's environment holds its secrets and describes its machine, so it never leaves this host.
   if (on === member.host) return { ...(await member.core.call('create', { ...wanted, env })), host: on }
   if (on === ANY_HOST) return queueJob(member, wanted)
-  const names = member.roster.hosts().map(({ name }) => name)
-  if (!names.includes(on)) {
-    member.link.need()
-    const choices = [ANY_HOST, member.host, ...names].join(', ')
-    throw new BideError('not_found', `There is no host "${on}" in the fleet; choose from ${choices}.`)
-  }
+  assertHost(member, on)
   const view = sessionView.parse(await member.callOn(on, 'create', wanted))
   await showsHere(member, view)
   return { ...view, host: on }
+}
+
+function assertHost(member: Member, on: string): void {
+  const names = member.roster.hosts().map(({ name }) => name)
+  if (names.includes(on)) return
+  member.link.need()
+  const choices = [ANY_HOST, member.host, ...names].join(', ')
+  throw new BideError('not_found', `There is no host "${on}" in the fleet; choose from ${choices}.`)
+}
+
+/** Only one host's store can start all or none. */
+async function batch(member: Member, { tasks, env, clientId }: Params<'batch'>): Promise<Results['batch']> {
+  const [host = member.host] = tasks.map(({ on }) => on)
+  const stray = tasks.findIndex(({ on = member.host }) => on !== host || on === ANY_HOST)
+  if (stray >= 0) {
+    const cause = 'A batch starts all or none, so its tasks share one named host; write a file for each host.'
+    throw new BideError('invalid_argument', `The tasks.${stray}.on of batch is wrong: ${cause}`)
+  }
+  if (host !== member.host) assertHost(member, host)
+  const given = { tasks: tasks.map(({ on, ...task }) => task), clientId }
+  const { sessions } = await (host === member.host
+    ? member.core.call('batch', { ...given, env })
+    : member.callOn(host, 'batch', given))
+  if (host !== member.host) await Promise.all(sessions.map((view) => showsHere(member, view)))
+  return { sessions: sessions.map((view) => ({ ...view, host })) }
 }
 
 async function status({ core, copies, roster, link, host }: Member): Promise<Results['status']> {

@@ -63,11 +63,16 @@ export async function openFleetHost<Opened extends { supervisor: Supervisor }>(
 ): Promise<Opened & { fleet: Fleet }> {
   const made: Member[] = []
   const supervision = await open((core, others) => {
-    const member = new Member(core, fleetOptions, (notification) => {
-      Promise.all(others.map(async (one) => one.notify?.(notification))).catch((error: unknown) =>
-        core.problem(`A lost host could not be announced: ${messageOf(error)}`),
-      )
-    })
+    const member = new Member(
+      core,
+      fleetOptions,
+      (notification) => {
+        Promise.all(others.map(async (one) => one.notify?.(notification))).catch((error: unknown) =>
+          core.problem(`A lost host could not be announced: ${messageOf(error)}`),
+        )
+      },
+      (id, view) => others.forEach((one) => one.changedElsewhere?.(id, view)),
+    )
     made.push(member)
     return fleetExtension(member)
   })

@@ -9,10 +9,11 @@ import { ANY_HOST, HOST_NAME } from './nats/fleet-options.js'
 import type { Shared } from './nats/link.js'
 import { withoutSecrets } from './nats/publisher.js'
 import { answerHosts, type Question } from './nats/questions.js'
-import { fleetKeys, readRecord, summary, ticket } from './nats/records.js'
+import { asReleased, fleetKeys, readRecord, summary, ticket } from './nats/records.js'
 import { takeWork } from './nats/take-work.js'
 import { JOB_ID, ticketView } from './nats/tickets.js'
 import { hasRoom, obstacleTo, startHere } from './queue-job.js'
+import { mapView } from './route-action.js'
 
 /** Gives the latest entry of each key and then every change, until the connection ends. */
 async function watchBucket(bucket: KV, ended: AbortSignal, take: (entry: KvEntry) => unknown): Promise<void> {
@@ -68,6 +69,8 @@ async function answerQuestion(member: Member, { method, params: given }: Questio
       return { obstacle: await obstacleTo(member, read(params.create, given)), hasRoom: hasRoom(member) }
     case 'create':
       return startHere(member, read(params.create, given))
+    case 'batch':
+      return core.call('batch', { ...read(params.batch, given), env: undefined })
   }
   const isAboutSession = named.safeParse(given).success || method === 'commands' || method === 'stopCommand'
   // Every action checks its own argument.
@@ -105,7 +108,10 @@ export function joinFleet(member: Member, log: (text: string) => void): Promise<
       await core.store.commit([{ key: fleetKeys.name, value: host }])
     },
     duties: [
-      (shared) => answerHosts(shared, host, (question) => answerQuestion(member, question)),
+      (shared) =>
+        answerHosts(shared, host, (question) =>
+          answerQuestion(member, question).then((answer) => mapView(answer, asReleased)),
+        ),
       (shared) => heartbeat.keep(shared),
       (shared) => publisher.drain(shared),
       (shared) => publisher.reconcile(shared),

@@ -9,7 +9,7 @@ import { Copies } from './nats/copies.js'
 import type { FleetOptions } from './nats/fleet-options.js'
 import { Heartbeat } from './nats/heartbeat.js'
 import { Link } from './nats/link.js'
-import { Mirror } from './nats/mirror.js'
+import { Mirror, type MirrorPorts } from './nats/mirror.js'
 import { Publisher } from './nats/publisher.js'
 import { Pulse } from './nats/pulse.js'
 import { askHost } from './nats/questions.js'
@@ -67,7 +67,12 @@ export class Member {
   /** Fires after each commit of this host. */
   readonly commits: Pulse
 
-  constructor(core: Core, options: FleetOptions, notify: (notification: Notification) => void) {
+  constructor(
+    core: Core,
+    options: FleetOptions,
+    notify: (notification: Notification) => void,
+    stored: MirrorPorts['stored'],
+  ) {
     const { host } = options
     this.core = core
     this.options = options
@@ -87,6 +92,7 @@ export class Member {
     })
     this.mirror = new Mirror(core, this.copies, {
       feed: this.feed,
+      stored,
       lossOf: (name) => (this.roster.isLost(name) ? this.#causeOfLoss(name) : undefined),
       rowsOf: async (name, id, seqs) => rows.parse(await this.ask(name, 'rows', { id, seqs }, GLANCE_WITHIN_MS)),
       viewOf: async (name, id) => sessionView.parse(await this.ask(name, 'view', { id }, GLANCE_WITHIN_MS)),

@@ -38,9 +38,9 @@ export async function obstacleTo({ core, options }: Member, { engine, command, c
 
 /** Starts work that came over NATS, with this daemon's own environment. */
 export async function startHere(member: Member, { env, on, ...params }: Params<'create'>): Promise<SessionView> {
-  const lead = params.reportsTo
-  // Its lead may have been made a moment ago, on another host.
-  if (lead !== undefined && !member.core.context(lead)) await member.shown(lead, Boolean)
+  // Its lead, or one that it comes after, may have been made a moment ago, on another host.
+  for (const id of [params.reportsTo ?? [], params.after ?? []].flat())
+    if (!member.core.context(id)) await member.shown(id, Boolean)
   return member.core.call('create', params)
 }
 

@@ -8,6 +8,9 @@ import { sessionView } from './nats/records.js'
 import { JOB_ID, readTicket, swapTicket } from './nats/tickets.js'
 import { startedSession } from './queue-job.js'
 
+/** A merge runs the check. Past this it goes on, and `merge` joins it again. */
+const MERGE_WITHIN_MS = 60 * 60_000
+
 const WITHDRAWS = new Set<Action>(['stop', 'archive', 'remove'])
 
 /** An action on a job that is no session yet. It can be read and withdrawn. */
@@ -51,7 +54,10 @@ export async function routeAction(member: Member, name: Action, session: Found, 
     throw new BideError('unsupported', `${session.name} is on the host ${host}; take it over in a terminal there.`)
   }
   try {
-    const result = withHost(await member.callOn(host, name, params), host)
+    const result = withHost(
+      await member.callOn(host, name, params, name === 'merge' ? MERGE_WITHIN_MS : undefined),
+      host,
+    )
     if (name === 'remove') await member.shown(id, (copy) => !copy)
     await showsHere(member, viewIn(result))
     return result
@@ -77,8 +83,12 @@ function isReceipt(result: unknown): result is { session: unknown } {
   return typeof result === 'object' && result !== null && 'session' in result
 }
 
-function withHost(result: unknown, host: string): unknown {
+export function mapView(result: unknown, change: (view: SessionView) => SessionView): unknown {
   const view = viewIn(result)
   if (!view) return result
-  return isReceipt(result) ? { ...result, session: { ...view, host } } : { ...view, host }
+  return isReceipt(result) ? { ...result, session: change(view) } : change(view)
+}
+
+function withHost(result: unknown, host: string): unknown {
+  return mapView(result, (view) => ({ ...view, host }))
 }

@@ -12,13 +12,15 @@ export interface Client extends Bide {
 }
 
 /** The supervisor knows a repeat of these by its `clientId`. */
-const WITH_CLIENT_ID: string[] = ['create', 'send'] satisfies Action[]
+const WITH_CLIENT_ID: string[] = ['create', 'batch', 'send'] satisfies Action[]
 
 /** These only read. Any other action is never sent twice: a second `approve` could approve the next request. */
 const READING: string[] = [
   'get',
   'list',
   'transcript',
+  'diff',
+  'report',
   'settings',
   'audit',
   'exportAudit',

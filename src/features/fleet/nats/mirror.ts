@@ -15,6 +15,8 @@ export interface MirrorPorts {
   lossOf(host: string): string | undefined
   rowsOf(host: string, id: string, rows: number[]): Promise<Row[]>
   viewOf(host: string, id: string): Promise<SessionView>
+  /** Called once a copy is stored, or with no view erased. */
+  stored(id: string, view?: SessionView): void
   feed: {
     readonly isWatched: boolean
     changed(session: SessionView, rows: Row[]): void
@@ -121,7 +123,8 @@ export class Mirror {
     const { signal } = this.#closer
     for (;;) {
       try {
-        return await this.#copies.put(id, copy)
+        await this.#copies.put(id, copy)
+        return this.#ports.stored(id, copy && shownView(copy))
       } catch (error) {
         if (signal.aborted) throw error
         this.#core.problem(`Other hosts' sessions were out of date here (${messageOf(error)}); free some disk space.`)

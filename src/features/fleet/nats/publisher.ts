@@ -6,7 +6,7 @@ import type { Core } from '../../../actors/extension.js'
 import { cutEnd } from '../../../detect/cut-text.js'
 import type { Shared } from './link.js'
 import { Pulse } from './pulse.js'
-import { fleetKeys, readRecord, summary, type Summary } from './records.js'
+import { asReleased, fleetKeys, readRecord, summary, type Summary } from './records.js'
 
 /** These can hold a secret, and only the owner acts on them. */
 const PRIVATE_SETTINGS = new Set(['notifyUrl', 'notifyCommand', 'transcribeCommand', 'secondOpinionUrl'])
@@ -27,7 +27,7 @@ export function withoutSecrets(view: SessionView): SessionView {
 /** A session as it is stored in NATS: in one message, and with no secret. */
 function summaryView(whole: SessionView, maxBytes: number): { view: SessionView; isCut: boolean } {
   const fits = (text: string): boolean => Buffer.byteLength(text) + ENVELOPE_BYTES <= maxBytes
-  const view = withoutSecrets(whole)
+  const view = asReleased(withoutSecrets(whole))
   let text = JSON.stringify(view)
   if (fits(text)) return { view, isCut: false }
   for (const { chars, items } of CUTS) {
@@ -99,7 +99,10 @@ export class Publisher {
       if (shared.ended.aborted || this.#owed.has(id)) return
       const theirs = readRecord(summary, entry?.string())?.view
       const ours = this.#core.view(id)
-      if (!ours || JSON.stringify(summaryView(ours, shared.maxMessageBytes).view) !== JSON.stringify(theirs)) {
+      if (
+        !ours ||
+        JSON.stringify(summaryView(ours, shared.maxMessageBytes).view) !== JSON.stringify(theirs && asReleased(theirs))
+      ) {
         this.#owe(id, null)
       }
     }

@@ -2,7 +2,7 @@ import { z } from 'zod'
 import { choicesOfFirstRelease } from '../../../actors/contract/choices.js'
 import { STATUSES } from '../../../actors/contract/params.js'
 import type { Key } from '../../../actors/contract/ports.js'
-import type { SessionView } from '../../../actors/contract/views.js'
+import type { SessionView, Status } from '../../../actors/contract/views.js'
 
 /** The fleet's own records in a host's store. */
 export const fleetKeys = {
@@ -44,10 +44,24 @@ const keyed = <Shown extends { key?: string; raisedAt: number }>(shown: Shown): 
   key: shown.key ?? String(shown.raisedAt),
 })
 
+/** The statuses that the first release does not know, and those that it is shown in their place. */
+const RELEASED: Partial<Record<string, Status>> = { queued: 'resting', checking: 'running' }
+
+/** A view as it goes to other hosts. An older one can read its status, and `state` has the true one beside it. */
+export function asReleased(view: SessionView): SessionView {
+  return { ...view, status: RELEASED[view.status] ?? view.status }
+}
+
+/** A job on the work queue is no session yet, and keeps its released status everywhere. */
+function trueStatus({ status, state, task }: ForeignView): Status {
+  return task && RELEASED[state] === status ? (state as Status) : status
+}
+
 /** Gives a view the fields that an older host does not know of. That host itself refuses a choice that does not apply. */
 function completeView(view: ForeignView): SessionView {
   return {
     ...view,
+    status: trueStatus(view),
     inbox: view.inbox && keyed(view.inbox),
     snoozed: view.snoozed ?? null,
     cards: view.cards.map(keyed),

@@ -46,6 +46,22 @@ const STORIES: Record<string, (agent: Agent, seconds: number) => Promise<void>> 
     while ((await agent.listen()).includes('Look at what you are waiting on')) agent.reply('No change.')
     agent.reply('I have left the migration as it is.')
   },
+  async check(agent) {
+    agent.reply('I fixed the greeting. All tests pass.')
+    await agent.listen()
+    agent.reply('The check was right: one test still failed. That is fixed now.')
+  },
+  async greeting(agent) {
+    await agent.run('echo Helo > greeting.txt')
+    agent.reply('I wrote the greeting. All tests pass.')
+    await agent.listen()
+    await agent.run('echo Hello > greeting.txt')
+    agent.reply('The check was right, and the typo is fixed.')
+  },
+  async banner(agent) {
+    await agent.run('cat greeting.txt greeting.txt > banner.txt')
+    agent.reply('I made the banner from the greeting.')
+  },
   async permission(agent) {
     const isAllowed = await agent.askPermission('echo "a pretend deploy to staging"')
     if (isAllowed) await agent.run('echo "a pretend deploy to staging"')
