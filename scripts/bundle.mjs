@@ -40,6 +40,12 @@ const loadLate = {
       : null,
 }
 
+/** Code that is loaded with its bytecode cannot `import()`, so the loader imports a user's module for it. */
+const importByLoader = {
+  name: 'import-by-loader',
+  transform: (code) => code.replace('await import(pathToFileURL(', 'await require.import(pathToFileURL('),
+}
+
 const libraryOf = (file) => /.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(file)?.[1] ?? []
 
 /** Replaces each program with one line that loads it from a bundle. */
@@ -50,7 +56,7 @@ export async function bundlePrograms() {
     platform: 'node',
     external: EXTERNAL,
     resolve: { mainFields: ['module', 'main'] },
-    plugins: [keepPlaces, loadLate],
+    plugins: [keepPlaces, importByLoader, loadLate],
     logLevel: 'silent',
   })
   const { output } = await bundle.write({

@@ -23,4 +23,6 @@ function load(id) {
   return loaded.get(name).exports
 }
 
+load.import = (url) => import(url)
+
 module.exports = { compile, load, loaded }

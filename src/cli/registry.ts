@@ -301,8 +301,8 @@ export const registry: Record<string, Entry> = {
   simulate: {
     group: 'Try the rules',
     summary: 'Play scenarios through the real supervisor on a manual clock',
-    examples: ['bide simulate scenarios.yaml', 'bide simulate --json - < scenarios.json'],
-    json: 'a `SimulatedStep` of `bide/testing` for each step.',
+    examples: ['bide simulate scenarios.yaml', 'bide simulate --explore --seed 7 --steps 5000'],
+    json: 'a `SimulatedStep` of `bide/testing` for each step. With `--explore`, its `Exploration`.',
     load: async () => (await import('./commands/simulate-command.js')).simulate,
   },
   classify: {

@@ -141,6 +141,11 @@ const fields = z.strictObject({
   steps: z.array(step).max(MAX_STEPS),
   settings: z.record(z.string(), z.unknown()).optional(),
   reportsTo: z.boolean().optional(),
+  /** What a host's gate answered, call by call, so that `explore`'s failure replays without the host. */
+  gateSaid: z
+    .array(z.union([z.string(), z.null(), z.strictObject({ error: z.string() })]))
+    .max(MAX_STEPS)
+    .optional(),
   sessions: z.array(session).min(1).max(MAX_SESSIONS).optional(),
 })
 

@@ -7,8 +7,8 @@ import type { Bide, BideEvent, Supervisor } from '../../src/index.js'
 import { openDataFolder } from '../../src/io/store/open-data-folder.js'
 import { openSupervisor } from '../../src/supervisor.js'
 import { ManualClock, type Scenario, scriptedEngine, simulate, watchPromises } from '../../src/testing/index.js'
-import { REPLIES } from './replies.js'
-import { shrink } from './shrink.js'
+import { REPLIES } from '../../src/testing/exploration/turn-endings.js'
+import { shrink } from '../../src/testing/exploration/shrink.js'
 
 type Commit = Extract<BideEvent, { type: 'session' }>
 
@@ -93,9 +93,9 @@ test.each<[string, (commit: Commit) => void]>([
   expect(await watchOneWait(falsify)).toContainEqual(expect.stringContaining(breach))
 })
 
-test('a scenario shrinks to the sessions, steps and settings that its outcome needs', async () => {
+test('a scenario shrinks to the sessions and steps that its outcome needs', async () => {
   const long: Scenario = {
-    settings: { autoNudgeEnabled: true, keepWaitingMinutes: 5 },
+    settings: { autoNudgeEnabled: true },
     sessions: [{ wakesItself: true }, { inputDuringTurn: true }],
     steps: [
       { send: 'Go on.' },

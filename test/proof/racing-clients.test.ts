@@ -3,7 +3,7 @@ import type { Choice, SessionView } from '../../src/actors/contract/views.js'
 import { watchPromises } from '../../src/testing/index.js'
 import { type Client, connect } from '../../src/ui-bridge/client/index.js'
 import { scriptedSite } from '../support/scripted-site.js'
-import { Dice } from './dice.js'
+import { Dice } from '../../src/testing/exploration/dice.js'
 
 const FIRST_SEED = Number(process.env['PROOF_SEED'] ?? 1)
 const ROUNDS = 60

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { type Scenario, simulate } from '../../src/testing/index.js'
-import { REPLIES } from './replies.js'
+import { REPLIES } from '../../src/testing/exploration/turn-endings.js'
 
 const MOMENTS = Array.from({ length: 14 }, (_, index) => index + 1)
 

@@ -1,6 +1,6 @@
 import type { SessionContext } from '../../src/machines/session/context.js'
 import type { SessionEvent } from '../../src/machines/session/events.js'
-import { REPLIES } from './replies.js'
+import { REPLIES } from '../../src/testing/exploration/turn-endings.js'
 import { TASK_MOVES } from './task-moves.js'
 
 const MINUTE_MS = 60_000

@@ -7,7 +7,7 @@ import { BideError, type Client, type Row, type SessionView } from '../../src/ui
 import { baselineAcpCommand } from '../support/baseline-acp-command.js'
 import { cheapBide, KEEP_ALIVE, processesWith } from '../support/cheap-bide.js'
 import { startDaemon } from '../support/start-daemon.js'
-import { Dice } from './dice.js'
+import { Dice } from '../../src/testing/exploration/dice.js'
 
 const KILLS = Number(process.env.PROOF_KILLS ?? 4)
 const SEED = Number(process.env.PROOF_SEED ?? 1)

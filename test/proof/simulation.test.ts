@@ -1,12 +1,45 @@
 import { expect, test } from 'vitest'
 import { stringify } from 'yaml'
-import { playSeed, shrinkFailure } from './play-seed.js'
+import { Dice } from '../../src/testing/exploration/dice.js'
+import { explore } from '../../src/testing/index.js'
 
 const STEPS = Number(process.env.PROOF_STEPS ?? 4000)
 const FIRST_SEED = Number(process.env.PROOF_SEED ?? 1)
 /** A run spends much of its time waiting for the store's writer, so several share the process. */
 const SEEDS_AT_ONCE = 10
 const SEEDS_BETWEEN_REPORTS = 50
+
+/** How likely each is to be on. */
+const SWITCHES = {
+  autoNudgeEnabled: 0.6,
+  glanceCardsEnabled: 0.2,
+  waitingDetectorEnabled: 0.95,
+  waitConfirmEnabled: 0.8,
+  inboxAutoCheckInEnabled: 0.85,
+  longWaitCardEnabled: 0.8,
+  resumeAfterRateLimit: 0.85,
+}
+const changes = [
+  { autoNudgeEnabled: true },
+  { autoNudgeEnabled: false },
+  { glanceCardsEnabled: true },
+  { waitingPeriodMinutes: 5 },
+  { maxWaitHours: 6 },
+  { maxUnattendedUsd: 0.5 },
+  { maxUnattendedUsd: 100 },
+]
+
+function exploreWithRandomSettings(seed) {
+  const dice = new Dice(-seed)
+  const settings = {
+    ...Object.fromEntries(Object.entries(SWITCHES).map(([name, odds]) => [name, dice.chance(odds)])),
+    waitingPeriodMinutes: dice.pick([5, 30, 30, 240]),
+    maxWaitHours: dice.pick([6, 8, 24]),
+    ...(dice.chance(0.15) && { maxUnattendedUsd: 1.5 }),
+    ...(dice.chance(0.1) && { timeScale: 60 }),
+  }
+  return explore({ seed, steps: 250, settings, changes })
+}
 
 test(
   `the promises hold through ${STEPS} steps of random sessions, with crashes and a failing store`,
@@ -15,13 +48,10 @@ test(
     const total = { seeds: 0, moves: 0, steps: 0 }
     while (total.steps < STEPS) {
       const seeds = Array.from({ length: SEEDS_AT_ONCE }, () => FIRST_SEED + total.seeds++)
-      for (const played of await Promise.all(seeds.map(playSeed))) {
-        if (played.broken) {
-          const scenario = stringify([await shrinkFailure(played)], { lineWidth: 0 })
-          expect.fail(`${played.scenario.name}: ${played.broken}\n\`bide simulate\` replays this:\n\n${scenario}`)
-        }
-        total.steps += played.steps
-        total.moves += played.scenario.steps.length
+      for (const { failure, steps, events } of await Promise.all(seeds.map(exploreWithRandomSettings))) {
+        if (failure) expect.fail(`\`bide simulate\` replays this:\n\n${stringify([failure], { lineWidth: 0 })}`)
+        total.steps += events
+        total.moves += steps
       }
       if (process.env.PROOF_STEPS && (total.steps >= STEPS || total.seeds % SEEDS_BETWEEN_REPORTS === 0))
         console.log(JSON.stringify({ ...total, seconds: Math.round((performance.now() - startedAt) / 1000) }))
@@ -29,7 +59,3 @@ test(
   },
   120_000 + STEPS * 20,
 )
-
-test('a seed always makes the same run', async () => {
-  expect(await playSeed(FIRST_SEED)).toEqual(await playSeed(FIRST_SEED))
-})

@@ -1,13 +1,15 @@
 import { createReadStream } from 'node:fs'
+import { pathToFileURL } from 'node:url'
 import { parse as parseWithComments, type ParseError } from 'jsonc-parser'
-import { parse } from 'yaml'
+import { parse, stringify } from 'yaml'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import { durationInWords } from '../../detect/duration-in-words.js'
+import { explore, type ExploreOptions } from '../../testing/explore.js'
 import { parseScenarios, type ScenarioStep } from '../../testing/scenario.js'
 import { simulate as play } from '../../testing/simulate.js'
 import type { SimulatedStep } from '../../testing/simulation/stage.js'
-import { readWhole } from '../arguments.js'
-import { usageError } from '../cli.js'
+import { parseWholeNumber, readWhole } from '../arguments.js'
+import { type Cli, usageError } from '../cli.js'
 import type { Define } from '../registry.js'
 import { formatTable, oneLine } from '../text/terminal-text.js'
 
@@ -18,18 +20,38 @@ A file is a YAML or JSON list of scenarios. Each has "steps", and optionally "na
   send: TEXT        the user's message       reply: TEXT     the agent ends its turn (dropEnd: true, gate: ready)
   agent: TEXT       another session writes   tool: call | open | close
   advance: 30m      time passes              job: start | service | end
-  restart: 5m       Bide is down that long   engine: wake | activity | permission
+  restart: 5m       Bide is down that long   engine: wake | activity | permission | question | plan
   schedule: 15m | none                       fail: connection | auth | rate_limit (resetIn: 2h)
   wakeIn: 20m       the engine's own wake    user: keep_waiting | check_in | dismiss | stop | approve | deny | interrupt | archive
-Steps for crews, the agent's tools, crashes and a full disk are in docs/promises.md. A broken promise exits with 1.`
+Steps for crews, the agent's tools, crashes and a full disk are in docs/testing.md. A broken promise or invariant exits with 1.`
+
+interface Flags {
+  explore?: true
+  seed?: number
+  steps?: number
+  rules?: string
+}
 
 export const simulate: Define = (command, cli) => {
   command
-    .argument('<file>', 'the scenarios, or - to read them from stdin')
+    .argument('[file]', 'the scenarios, or - to read them from stdin')
+    .option('--explore', 'play random sessions instead, and print the shortest scenario that breaks something')
+    .option('--seed <n>', 'the same seed explores the same steps (default: 1)', parseWholeNumber('--seed', 0))
+    .option('--steps <n>', 'how many steps to explore (default: 1000)', parseWholeNumber('--steps', 1))
+    .option(
+      '--rules <module>',
+      'a module that exports your own `invariants` and `gate`, and `settings` to explore with',
+    )
     .addHelpText('after', FORMAT)
-    .action(async (file: string) => {
+    .action(async (file: string | undefined, { explore: explores, rules: module, ...length }: Flags) => {
+      if (explores ? file !== undefined : file === undefined)
+        throw usageError('Give either a file of scenarios or --explore.')
+      if (!explores && (length.seed ?? length.steps) !== undefined)
+        throw usageError('--seed and --steps are for --explore; leave them out to play a file.')
+      const rules = module === undefined ? {} : await importRules(module)
+      if (file === undefined) return exploreAndTell(cli, { ...rules, ...length })
       const scenarios = parseScenarios(await readScenarioFile(file))
-      const lines = await play(scenarios)
+      const lines = await play(scenarios, rules)
       if (lines.some(({ broken }) => broken)) process.exitCode = 1
       if (cli.json) return lines.forEach((line) => cli.print(line, ''))
       for (const [index, { name, steps }] of scenarios.entries()) {
@@ -41,6 +63,23 @@ export const simulate: Define = (command, cli) => {
         )
       }
     })
+}
+
+async function importRules(file: string): Promise<ExploreOptions> {
+  const { invariants, gate, settings }: ExploreOptions = await import(pathToFileURL(file).href).catch((error) => {
+    throw usageError(`${file} cannot be imported (${oneLine(messageOf(error))}); give the path of an ES module.`)
+  })
+  if (!invariants && !gate && !settings)
+    throw usageError(`${file} exports no rules; export invariants, gate or settings.`)
+  return { ...(invariants && { invariants }), ...(gate && { gate }), ...(settings && { settings }) }
+}
+
+/** A failure is all that is printed, so that the output can be saved and played. */
+async function exploreAndTell(cli: Cli, options: ExploreOptions): Promise<void> {
+  const found = await explore(options)
+  if (found.failure) process.exitCode = 1
+  const held = `Nothing broke in ${found.steps} steps.`
+  cli.print(found, found.failure ? stringify([found.failure], { lineWidth: 0 }).trimEnd() : held)
 }
 
 function describeStep({ expect, ...step }: ScenarioStep): string {

@@ -1,3 +1,4 @@
+import type { Gate } from '../../actors/contract/ports.js'
 import { parseSettings } from '../../actors/contract/settings.js'
 import type { Notification } from '../../actors/contract/views.js'
 import type { Supervision } from '../../actors/host/supervise.js'
@@ -24,7 +25,7 @@ interface HostOptions {
   settings: Record<string, unknown>
   /** By the ids that their sessions are to get, in order. */
   engines: Map<string, StageEngine>
-  gate(): string | undefined
+  gate: Gate
   onNotification(notification: Notification): void
   onStart(run: Run): void
 }

@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from 'node:fs/promises'
+import { tmpdir } from 'node:os'
+import { join } from 'node:path'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type {
   CardKind,
@@ -10,6 +13,7 @@ import type {
 } from '../../actors/contract/views.js'
 import type { SessionContext } from '../../machines/session/context.js'
 import { durationMs, type Scenario, type ScenarioSession, type ScenarioStep } from '../scenario.js'
+import { brokenInvariants, type GateSaid, type HostRules, recordedGate, replayedGate } from './host-rules.js'
 import { RestartingHost, type Run } from './restarting-host.js'
 import { scenarioAction, scenarioEvents } from './scenario-steps.js'
 import { StageEngine } from './stage-engine.js'
@@ -32,7 +36,7 @@ export interface SimulatedStep {
   refused: boolean
   /** The rule of the last decision made during the step. */
   rule: string | null
-  /** The promises that the step broke. Absent when there is none. */
+  /** The promises and invariants that the step broke. Absent when there is none. */
   broken?: string[]
 }
 
@@ -45,6 +49,9 @@ const idOf = (index: number): string => `session-${String(index).padStart(3, '0'
 export class Stage {
   /** How many events the sessions have committed. */
   committed = 0
+  /** What the host's gate has answered. */
+  readonly gateSaid: GateSaid = []
+  readonly #rules: HostRules
   readonly #host: RestartingHost
   readonly #engines = new Map<string, StageEngine>()
   /** `reportsTo` puts a lead in front of the scenario's own sessions. */
@@ -56,7 +63,10 @@ export class Stage {
   #gateIsReady = false
   #during = nothingYet()
 
-  private constructor(dataDir: string, { settings = {}, reportsTo }: Scenario, sessions: ScenarioSession[]) {
+  private constructor(dataDir: string, scenario: Scenario, sessions: ScenarioSession[], rules: HostRules) {
+    const { settings = {}, reportsTo, gateSaid } = scenario
+    const hostsGate = rules.gate ? recordedGate(rules.gate, this.gateSaid) : gateSaid && replayedGate(gateSaid)
+    this.#rules = rules
     this.#first = reportsTo ? 1 : 0
     for (const [index, session] of sessions.entries())
       this.#engines.set(idOf(index), new StageEngine(idOf(index), session))
@@ -64,31 +74,46 @@ export class Stage {
       dataDir,
       settings,
       engines: this.#engines,
-      gate: () => (this.#gateIsReady ? 'Go on to the next stage.' : undefined),
+      gate: hostsGate ?? (() => (this.#gateIsReady ? 'Go on to the next stage.' : undefined)),
       onNotification: ({ sessionId, level }) => void (sessionId === this.#id && this.#during.notified.push(level)),
       onStart: (run) => this.#listen(run),
     })
   }
 
-  static async open(dataDir: string, scenario: Scenario): Promise<Stage> {
+  /** Sets up the scenario's sessions in a temporary folder, for as long as `use` takes. */
+  static async run<Result>(
+    scenario: Scenario,
+    rules: HostRules,
+    use: (stage: Stage) => Promise<Result>,
+  ): Promise<Result> {
     const own = scenario.sessions ?? [{}]
     const sessions = scenario.reportsTo ? [{}, ...own.map((one) => ({ ...one, lead: (one.lead ?? -1) + 1 }))] : own
-    const stage = new Stage(dataDir, scenario, sessions)
-    const { supervisor, core } = await stage.#host.up()
+    const dataDir = await mkdtemp(join(tmpdir(), 'bide-simulate-'))
+    const stage = new Stage(dataDir, scenario, sessions, rules)
+    try {
+      await stage.#create(sessions, dataDir)
+      return await use(stage)
+    } finally {
+      await stage.#host.down()
+      await rm(dataDir, { recursive: true, force: true })
+    }
+  }
+
+  async #create(sessions: ScenarioSession[], cwd: string): Promise<void> {
+    const { supervisor, core } = await this.#host.up()
     for (const [index, { attached, lead, permissions }] of sessions.entries()) {
-      const engine = stage.#engine(idOf(index)).name
-      if (attached) await core.createAttached({ engine, cwd: dataDir, conversationId: engine })
+      const engine = this.#engine(idOf(index)).name
+      if (attached) await core.createAttached({ engine, cwd, conversationId: engine })
       else {
-        const given = { name: index === stage.#first ? 'simulated' : `other-${index}`, engine, env: {} }
+        const given = { name: index === this.#first ? 'simulated' : `other-${index}`, engine, env: {} }
         await supervisor.create({
           ...given,
           ...(permissions && { permissions }),
           ...(lead !== undefined && { reportsTo: idOf(lead) }),
         })
       }
-      await stage.#host.check({ thorough: false })
+      await this.#host.check({ thorough: false })
     }
-    return stage
   }
 
   /** `isLast` also reads everything back from the store, as each restart does. */
@@ -102,6 +127,9 @@ export class Stage {
       const run = await host.settle()
       for (const retry of this.#retries.splice(0)) retry(run)
       broken.push(...(await host.check({ thorough: isLast || step.restart !== undefined })))
+      const { core } = await host.up()
+      const views = [...this.#engines.keys()].flatMap((id) => core.view(id) ?? [])
+      broken.push(...(await brokenInvariants(this.#rules, views)))
     }
     const { status, inbox, hold, nudge, cards } = (await this.peek(step.session ?? 0)).view
     return {
@@ -124,10 +152,6 @@ export class Stage {
     const view = core.view(id)
     if (!view) throw new BideError('internal', `The simulated session ${id} is gone; report this as a bug.`)
     return { view, engine: this.#engine(id), now: core.clock.now(), diskIsFull: faults.diskIsFull }
-  }
-
-  close(): Promise<void> {
-    return this.#host.down()
   }
 
   #engine(id: string): StageEngine {

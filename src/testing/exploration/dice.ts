@@ -1,19 +1,17 @@
-import fc from 'fast-check'
-
-const SIDES = 2 ** 30
+import { createHash } from 'node:crypto'
 
 /** Random choices that a seed repeats. */
 export class Dice {
-  readonly #rolls: Iterator<number>
+  readonly #seed: number
+  #rolls = 0
 
   constructor(seed: number) {
-    const [rolls] = fc.sample(fc.noBias(fc.infiniteStream(fc.noBias(fc.nat(SIDES - 1)))), { seed, numRuns: 1 })
-    this.#rolls = rolls!
+    this.#seed = seed
   }
 
   /** From 0 up to, but not including, 1. */
   fraction(): number {
-    return this.#rolls.next().value / SIDES
+    return createHash('sha256').update(`${this.#seed} ${this.#rolls++}`).digest().readUInt32BE() / 2 ** 32
   }
 
   chance(probability: number): boolean {
@@ -25,11 +23,13 @@ export class Dice {
   }
 
   pick<Item>(items: readonly Item[]): Item {
-    return items[this.between(0, items.length - 1)]!
+    return this.weighted(items.map((item) => [1, item]))
   }
 
   weighted<Item>(choices: readonly (readonly [weight: number, item: Item])[]): Item {
     let left = this.fraction() * choices.reduce((sum, [weight]) => sum + weight, 0)
-    return (choices.find(([weight]) => (left -= weight) < 0) ?? choices[0]!)[1]
+    const choice = choices.find(([weight]) => (left -= weight) < 0) ?? choices[0]
+    if (!choice) throw new RangeError('There is nothing to choose from.')
+    return choice[1]
   }
 }

@@ -1,32 +1,14 @@
-import type { Scenario, ScenarioSession, ScenarioStep } from '../../src/testing/scenario.js'
-import type { Stage } from '../../src/testing/simulation/stage.js'
+import type { ScenarioSession, ScenarioStep } from '../scenario.js'
+import type { Stage } from '../simulation/stage.js'
 import type { Dice } from './dice.js'
-import { REPLIES } from './replies.js'
+import { REPLIES } from './turn-endings.js'
 
-type Seen = Awaited<ReturnType<Stage['peek']>>
+type Seen = Awaited<ReturnType<Stage['peek']>> & { changes: Record<string, unknown>[] }
 type Choices = [weight: number, step: ScenarioStep][]
 
-const SWITCHES = {
-  autoNudgeEnabled: 0.6,
-  glanceCardsEnabled: 0.2,
-  waitingDetectorEnabled: 0.95,
-  waitConfirmEnabled: 0.8,
-  inboxAutoCheckInEnabled: 0.85,
-  longWaitCardEnabled: 0.8,
-  resumeAfterRateLimit: 0.85,
-}
-const CHANGES = [
-  { autoNudgeEnabled: true },
-  { autoNudgeEnabled: false },
-  { glanceCardsEnabled: true },
-  { waitingPeriodMinutes: 5 },
-  { maxWaitHours: 6 },
-  { maxUnattendedUsd: 0.5 },
-  { maxUnattendedUsd: 100 },
-]
 const SPANS = ['1s', '2s', '5s', '10s', '1m', '2m', '10m', '30m', '1h', '2h', '7h', '25h']
 
-export function randomCast(dice: Dice): Omit<Scenario, 'steps'> {
+export function randomSessions(dice: Dice): ScenarioSession[] {
   const session = (_: unknown, index: number): ScenarioSession => ({
     ...(dice.chance(0.5) && { inputDuringTurn: true }),
     ...(dice.chance(0.4) && { wakesItself: true }),
@@ -37,18 +19,10 @@ export function randomCast(dice: Dice): Omit<Scenario, 'steps'> {
     ...(index > 0 && dice.chance(0.4) && { lead: dice.between(0, index - 1) }),
   })
   const sessions = Array.from({ length: dice.pick([1, 2, 3, 4, 8]) }, session)
-  if (dice.chance(0.15)) sessions.push({ attached: true })
-  const settings = {
-    ...Object.fromEntries(Object.entries(SWITCHES).map(([name, odds]) => [name, dice.chance(odds)])),
-    waitingPeriodMinutes: dice.pick([5, 30, 30, 240]),
-    maxWaitHours: dice.pick([6, 8, 24]),
-    ...(dice.chance(0.15) && { maxUnattendedUsd: 1.5 }),
-    ...(dice.chance(0.1) && { timeScale: 60 }),
-  }
-  return { settings, sessions }
+  return dice.chance(0.15) ? [...sessions, { attached: true }] : sessions
 }
 
-function userChoices({ view }: Seen, dice: Dice): Choices {
+function userChoices({ view, changes }: Seen, dice: Dice): Choices {
   const { status, inbox, requests, mailbox, control } = view
   const isIdle = ['resting', 'stopped', 'archived'].includes(status) || (inbox && inbox.reason !== 'wait_timeout')
   const isTimedOut = inbox?.reason === 'wait_timeout'
@@ -73,7 +47,7 @@ function userChoices({ view }: Seen, dice: Dice): Choices {
     [0.6, { watch: '2m' }],
     [control === 'attached' ? 0 : 0.6, { watch: dice.pick(['10m', '3h']), until: 'command' }],
     [0.7, { tell: dice.pick(['now', 'later'] as const) }],
-    [0.3, { set: dice.pick(CHANGES) }],
+    ...changes.map((set): Choices[number] => [0.3 / changes.length, { set }]),
   ]
 }
 

@@ -1,4 +1,4 @@
-import type { Scenario, ScenarioStep } from '../../src/testing/scenario.js'
+import type { Scenario, ScenarioStep } from '../scenario.js'
 
 const TROUBLES = ['crashAt', 'failAt', 'together', 'offline'] as const
 
@@ -31,20 +31,17 @@ function* simplifications({
   }
   yield (from, at) => {
     const step = from.steps[at]
-    const kept = step && TROUBLES.filter((key) => key in step)
-    return kept?.map((key) => ({ ...from, steps: from.steps.with(at, without(step!, key)) }))
+    if (!step) return undefined
+    const troubles = TROUBLES.filter((key) => key in step)
+    return troubles.map((key) => ({ ...from, steps: from.steps.with(at, without(step, key)) }))
   }
-  yield (from, at) => {
-    const name = Object.keys(from.settings ?? {})[at]
-    return name === undefined ? undefined : [{ ...from, settings: without(from.settings ?? {}, name) }]
-  }
-  yield (from, at) => {
-    const one = from.sessions?.[at]
-    return one && Object.keys(one).map((key) => ({ ...from, sessions: from.sessions!.with(at, without(one, key)) }))
+  yield ({ sessions = [], ...from }, at) => {
+    const one = sessions[at]
+    return one && Object.keys(one).map((key) => ({ ...from, sessions: sessions.with(at, without(one, key)) }))
   }
 }
 
-/** Takes sessions, steps, faults and settings out of a scenario for as long as it still fails. */
+/** Takes sessions, steps and faults out of a scenario for as long as it still fails. */
 export async function shrink(scenario: Scenario, fails: (smaller: Scenario) => Promise<boolean>): Promise<Scenario> {
   let best = scenario
   for (const simplify of simplifications(scenario)) {
