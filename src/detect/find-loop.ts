@@ -23,6 +23,8 @@ export interface Loop {
 const EDITS = /edit|write|patch|replace|change|create|insert/i
 const BIDES_WAIT = /bide.*wait$|^wait$/i
 const POLLS = /\b(sleep|curl|wget|gh|glab|kubectl|docker|ps|pgrep|tail|squeue)\b|status|(Task|Bash)Output/i
+/** When one call of a batch fails, Claude Code gives this as the result of all the others. */
+const NEVER_RAN = /^<tool_use_error>(Sibling tool call errored|Cancelled: parallel tool call)/
 /** How long something took, and the time of day, differ in results that are otherwise the same. */
 const TIMINGS = /\b\d+(\.\d+)? ?(m?s|seconds?)\b|\b\d\d:\d\d:\d\d(\.\d+)?|(?<=duration_ms:? )[\d.]+/g
 
@@ -47,6 +49,7 @@ export class LoopFinder {
   note(call: EndedCall): Loop | undefined {
     if (mayBeProgress(call)) return void (this.#recent = [])
     const { name, input, failed, output = '' } = call
+    if (NEVER_RAN.test(output)) return undefined
     const mark = fingerprint([name, input, failed, output.replace(TIMINGS, '')].join('\0'))
     const recent = [...this.#recent, { name, input: input.slice(0, 200), mark }].slice(-LONGEST_CYCLE * LOOP_ROUNDS)
     this.#recent = recent

@@ -28,12 +28,8 @@ async function raise(core: Core, session: Session, { calls, isPolling }: Loop): 
     when: 'now',
   })
   if (events.length === 0) return
-  const told = session.is('attached')
-    ? ''
-    : session.capabilities.inputDuringTurn
-      ? ' It has been told.'
-      : ' It is told when its turn ends.'
-  const text = `The agent has made ${what}${told} Bide has stopped nothing.`
+  const told = session.capabilities.inputDuringTurn ? 'It has been told.' : 'It is told when its turn ends.'
+  const text = `The agent has made ${what} ${told} Bide has stopped nothing.`
   await core.dispatch(session.id, { type: 'card.raised', card: { id: 'loop', kind: 'loop', text } })
 }
 
@@ -48,7 +44,8 @@ export function noticeLoops(core: Core): (committed: Committed) => void {
     if (isHeard && session.cards.some(({ id }) => id === 'loop'))
       attempt(core.dispatch(session.id, { type: 'card.cleared', id: 'loop' }))
     if (isHeard || !session.turn || turns.get(session.id)?.number !== session.turn.number) turns.delete(session.id)
-    if (!session.turn) return
+    // An attached session's hooks carry no results, so a repeated call there may well be progress.
+    if (!session.turn || session.is('attached')) return
     for (const event of events) {
       if (event.type !== 'tool.started' && event.type !== 'tool.ended') continue
       const turn: Turn = turns.get(session.id) ?? {

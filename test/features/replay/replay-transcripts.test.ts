@@ -120,3 +120,27 @@ test("the engines' own bookkeeping is not counted as cut or unknown lines", asyn
   const folder = folderOf({ 'a.jsonl': jsonLines(types.map((type) => ({ type }))) })
   expect(await replay(folder)).toMatchObject({ files: 1, skippedLines: 0 })
 })
+
+test('five rounds of one call with one result are a loop, on either engine, unless a message comes between', async () => {
+  const ofClaude = (id: string) => [
+    { type: 'assistant', message: { content: [{ type: 'tool_use', id, name: 'Bash', input: { command: 'ls' } }] } },
+    claude.user([{ type: 'tool_result', tool_use_id: id, content: 'a.ts' }]),
+  ]
+  const ofCodex = (call_id: string) => [
+    codex.item('function_call', { call_id, name: 'exec_command', arguments: '{"cmd":"ls"}' }),
+    codex.item('function_call_output', {
+      call_id,
+      output: `Chunk ID: ${call_id}\nWall time: 0.${call_id} seconds\na.ts`,
+    }),
+  ]
+  const ids = [...'12345']
+  const folder = folderOf({
+    'claude.jsonl': jsonLines(ids.flatMap(ofClaude)),
+    'codex.jsonl': jsonLines(ids.flatMap(ofCodex)),
+    'asked.jsonl': jsonLines(ids.flatMap((id) => [claude.user('Look again.'), ...ofClaude(id)])),
+  })
+  expect(await replay(folder)).toMatchObject({
+    filesWithCalls: 3,
+    loops: ['claude', 'codex'].map((name) => ({ file: join(folder, `${name}.jsonl`), line: 10 })),
+  })
+})
