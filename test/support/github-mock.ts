@@ -18,6 +18,8 @@ export interface MockCheck {
   log?: string
   /** Of an app other than Actions, which has no log. */
   summary?: string
+  /** Each start of a workflow is a suite of its own, and only within one does a check replace another. */
+  suite?: number
 }
 
 export interface MockCommit {
@@ -112,7 +114,7 @@ export async function githubMock({ root, home, cwd, env }: EngineSandbox) {
           : 'success'
       return page(url, statuses, (items) => ({ state, sha, total_count: statuses.length, statuses: items }))
     }
-    const latest = [...new Map(checks.map((check) => [check.name, check])).values()]
+    const latest = [...new Map(checks.map((check) => [`${check.suite} ${check.name}`, check])).values()]
     const runs = (url.searchParams.get('filter') === 'all' ? checks : latest).map((check) => ({
       id: idOf(check),
       name: check.name,

@@ -57,8 +57,12 @@ async function listChecks(github: GitHub, commit: string): Promise<Check[] | und
     `commits/${commit}/status`,
     statuses.transform((page) => page.statuses),
   )
+  // A workflow that starts twice on one commit may cancel its first run, which `latest` still lists.
+  const current = runs.filter(
+    ({ id, name, conclusion }) => conclusion !== 'cancelled' || !runs.some((run) => run.name === name && run.id > id),
+  )
   return [
-    ...runs.map(({ id, name, status, conclusion, app, output }) => ({
+    ...current.map(({ id, name, status, conclusion, app, output }) => ({
       name,
       conclusion: status === 'completed' ? (conclusion ?? 'unknown') : null,
       note: lines(output?.title, output?.summary),

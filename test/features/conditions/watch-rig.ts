@@ -3,6 +3,7 @@ import { parseToolCall } from '../../../src/features/agent-tools/parse-tool-call
 import { runTool } from '../../../src/features/agent-tools/run-tool.js'
 import { conditions } from '../../../src/features/conditions/conditions.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
+import { githubMock } from '../../support/github-mock.js'
 import { scriptedRig } from '../../support/scripted-rig.js'
 
 /** The real watches on a manual clock, for sessions that work in a sandbox. */
@@ -35,4 +36,10 @@ export async function watchRig(sandbox = engineSandbox()) {
     }
   }
   return { rig, start, sandbox }
+}
+
+/** The same in a clone whose real `gh` talks to the mock of GitHub. */
+export async function onGitHub() {
+  const sandbox = engineSandbox()
+  return { github: await githubMock(sandbox), ...(await watchRig(sandbox)) }
 }
