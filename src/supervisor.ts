@@ -16,6 +16,7 @@ import { attachMode } from './features/attach/attach.js'
 import { attention } from './features/attention/attention.js'
 import { channels } from './features/channels/channels.js'
 import { conditions } from './features/conditions/conditions.js'
+import { rules } from './features/rules/rules.js'
 import { tasks } from './features/tasks/tasks.js'
 import { acpEngine } from './io/engines/acp/acp-engine.js'
 import { geminiEngine } from './io/engines/acp/gemini-engine.js'
@@ -65,6 +66,7 @@ function defaultExtensions(core: Core): Extension[] {
     agentTools(core),
     conditions(core),
     tasks(core),
+    rules(core),
   ]
 }
 

@@ -1,6 +1,7 @@
 import type { Json, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
+import { RuleList } from '../rules/rule-list.js'
 import { bide } from '../state/daemon-link.js'
 import { settings } from '../state/daemon-status.js'
 import { sessions } from '../state/live-sessions.js'
@@ -95,6 +96,7 @@ export function SettingsPage({ sessionId }: { sessionId: string | null }): VNode
         </div>
       </header>
       {error && <p class="problem">{error}</p>}
+      <RuleList session={on.session} />
       {!sessionId && <BrowserNotifications />}
       {value &&
         GROUPS.filter(([, , isPerSession]) => isPerSession || !sessionId).map((group) => (

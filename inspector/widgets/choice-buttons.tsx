@@ -2,6 +2,7 @@ import type { Choice, Results, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useContext, useState } from 'preact/hooks'
 import { ReadingContext } from '../inbox/readable.js'
+import { AlwaysAllow } from '../rules/always-allow.js'
 import { bide } from '../state/daemon-link.js'
 import { daemonTime } from '../state/daemon-status.js'
 import { hrefOf } from '../state/route.js'
@@ -30,6 +31,7 @@ interface Look {
 const LOOKS: Partial<Record<Choice['action'], Look>> = {
   approve: { place: 'item', tone: 'primary', shortcut: 'Shift+A' },
   deny: { place: 'item', shortcut: 'Shift+D' },
+  alwaysAllow: { place: 'item' },
   keepWaiting: { place: 'item', shortcut: 'W' },
   checkIn: { place: 'item', shortcut: 'C' },
   dismiss: { place: 'item', shortcut: 'E' },
@@ -96,10 +98,14 @@ export async function take({ action, params }: Choice, needed: object = {}): Pro
 
 export function ChoiceButtons(props: { session: SessionView; place: Place; hasKeys?: boolean }): VNode {
   const { session, place, hasKeys } = props
+  const choices = choicesAt(session, place)
+  const forRule = choices.filter(({ action }) => action === 'alwaysAllow')
   return (
     <>
-      {choicesAt(session, place).map((choice) =>
-        choice.needs === 'until' ? (
+      {choices.map((choice) =>
+        forRule.includes(choice) ? (
+          choice === forRule[0] && <AlwaysAllow key={choice.action} session={session} choices={forRule} />
+        ) : choice.needs === 'until' ? (
           <UntilSelect key={choice.action} choice={choice} />
         ) : (
           <ChoiceButton key={choice.action} {...{ session, choice, hasKeys }} />

@@ -1,9 +1,10 @@
 import type { AnyStateMachine, EventObject } from 'xstate'
+import type { AllowRule } from '../detect/allow-rule.js'
 import type { Sent, SessionEvent } from '../machines/session/events.js'
 import type { Session } from '../machines/session/modes.js'
 import type { TaskEffect } from '../machines/session/task-events.js'
 import type { Results } from './contract/api.js'
-import type { EngineEvent, EngineLaunch, ToolServer } from './contract/engine.js'
+import type { EngineEvent, EngineLaunch, Request, ToolServer } from './contract/engine.js'
 import type { Action, Params } from './contract/params.js'
 import type { Front, Guest } from './contract/phone.js'
 import type { Clock, Notifier, Ownership, RunCommand, Store, Write } from './contract/ports.js'
@@ -145,6 +146,8 @@ export interface Extension {
   serve?(front: Front): void
   /** The device that a credential or a pairing code names. Nothing if it is neither, and it throws if it is not valid. */
   admit?(credential: string): Guest | undefined
+  /** The user's rule that allows a request. */
+  ruleFor?(session: Session, request: Request): AllowRule | undefined
   /** Texts that no agent's environment may hold. */
   secrets?(): string[]
   /** Leaves no timer or handle. */

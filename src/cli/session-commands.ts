@@ -1,9 +1,10 @@
 import type { Bide } from '../actors/contract/api.js'
 import type { SessionView } from '../actors/contract/views.js'
 import { parseUntil } from './arguments.js'
-import type { Cli } from './cli.js'
+import { type Cli, usageError } from './cli.js'
 import type { Entry } from './registry.js'
 import { readRows } from './session-feed.js'
+import { describeRule } from './text/rule-text.js'
 import { jsonLine, oneLine, plainText } from './text/terminal-text.js'
 
 /** `<name>` or `[name]` for an argument, and `--name <value>` or `--name` for a flag. */
@@ -58,13 +59,31 @@ export const sessionCommands: Record<string, SessionCommand> = {
   approve: {
     group: 'Answer',
     summary: 'Allow a permission, a plan or a change of settings',
-    examples: ['bide approve fix-login'],
-    takes: [REQUEST, SEEN],
+    examples: [
+      'bide approve fix-login',
+      'bide approve fix-login --always',
+      'bide approve fix-login --always --scope repository --prefix "npm test"',
+    ],
+    takes: [
+      REQUEST,
+      SEEN,
+      ['--always', 'also make a rule that allows this exact command, or this tool, from now on'],
+      ['--scope <scope>', 'where the rule applies: session or repository (default: session)'],
+      ['--prefix <words>', 'widen the rule to every plain command that starts with these words'],
+    ],
     wakes: true,
-    act:
-      ({ session, request, seen }) =>
-      (bide) =>
-        bide.approve({ session, request, seen }),
+    act({ session, request, seen, always, scope, prefix }, cli) {
+      if (!always && (scope ?? prefix) !== undefined)
+        throw usageError('--scope and --prefix describe a rule; add --always.')
+      if (!always) return (bide) => bide.approve({ session, request, seen })
+      if (scope !== undefined && scope !== 'session' && scope !== 'repository')
+        throw usageError(`"${oneLine(scope)}" is no scope; give session or repository.`)
+      return async (bide) => {
+        const rule = await bide.alwaysAllow({ session, request, seen, scope, prefix })
+        if (!cli.json) cli.note(`Always allowed ${describeRule(rule)}\n\`bide rules revoke ${rule.id}\` undoes that.`)
+        return bide.get({ session })
+      }
+    },
   },
   deny: {
     group: 'Answer',

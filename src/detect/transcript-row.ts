@@ -52,7 +52,8 @@ export type RowBody =
   | { kind: 'reply'; text: string; hidden: boolean }
   | { kind: 'tool'; id: string; name: string; summary: string; state: 'open' | 'done' | 'failed'; output?: string }
   | { kind: 'request'; id: string; request: RequestKind; text: string }
-  | { kind: 'answer'; id: string; allowed: boolean; text: string; by: 'user' | 'policy' }
+  /** `rule` is the id of the user's rule that allowed it. */
+  | { kind: 'answer'; id: string; allowed: boolean; text: string; by: 'user' | 'policy'; rule?: string }
   | ({ kind: 'decision' } & Decision)
   /** Something that happened around the agent: `topic` is `job`, `failure`, `countdown`, `report`, `stop` and the like. */
   | { kind: 'notice'; topic: string; text: string }

@@ -1,3 +1,4 @@
+import type { Asked } from '../detect/allow-rule.js'
 import type { RequestKind } from '../detect/transcript-row.js'
 
 export type Json = null | boolean | number | string | Json[] | { [key: string]: Json }
@@ -26,6 +27,8 @@ export interface Request {
   questions?: Question[]
   /** Why the engine wants a person to judge this permission. No policy or rule may allow it. `text` says it too. */
   warning?: string
+  /** What a rule can match. Leave it out if the permission grants anything more, and then no rule answers it. */
+  asksFor?: Asked
 }
 
 export interface Answer {

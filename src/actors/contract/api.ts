@@ -1,3 +1,4 @@
+import type { AllowRule } from '../../detect/allow-rule.js'
 import type { TurnKind } from '../../detect/turn-reading.js'
 import type { WatchView } from './conditions.js'
 import type { Json } from './engine.js'
@@ -35,6 +36,11 @@ export interface OtherResults {
     delivery: 'now' | 'next_step' | 'next_turn' | 'after_request' | 'answer' | 'repeat'
     session: SessionView
   }
+  /** Approves a permission, and makes a rule that allows it from now on, also where it is already asked for. */
+  alwaysAllow: AllowRule
+  /** Oldest first. */
+  rules: AllowRule[]
+  revokeRule: AllowRule
   /** Takes a pending message back as a draft, or discards a draft that is named. */
   unsend: MailboxMessage
   /** The receipt. `kept` says that it waits until the user has answered, or dealt with an error. */

@@ -1,5 +1,7 @@
+import type { Asked } from '../../detect/allow-rule.js'
 import type { SessionEvent } from '../../machines/session/events.js'
 import { NOTHING_SEEN } from '../../machines/session/model.js'
+import type { Request } from './engine.js'
 import type { Choice, SessionView } from './views.js'
 
 /** A choice, and the event that it would send. Without an event it is open whatever state the chart is in. */
@@ -12,6 +14,20 @@ function verdictOffers(params: Choice['params'], event?: Offer['event']): Offer[
     { action: 'approve', label: 'Approve', params, event },
     { action: 'deny', label: 'Deny', params, event },
   ]
+}
+
+/** What a rule could allow of a request. Nothing, if only a person may answer it. */
+export function askedOf({ kind, warning, asksFor }: Request): Asked | undefined {
+  return kind === 'permission' && warning === undefined ? asksFor : undefined
+}
+
+function ruleOffers(params: Choice['params'], event: Offer['event']): Offer[] {
+  return (['session', 'repository'] as const).map((scope) => ({
+    action: 'alwaysAllow',
+    label: `Always allow in this ${scope}`,
+    params: { ...params, scope },
+    event,
+  }))
 }
 
 /** Names the item in view, so that a choice which is out of date is refused. */
@@ -29,6 +45,7 @@ function inboxOffers(view: Shown): Offer[] {
     if (request.kind !== 'question') offers.push(...verdictOffers(named, event))
     else if (request.questions?.length)
       offers.push({ action: 'answer', label: 'Answer', params: named, needs: 'answers', event })
+    if (askedOf(request)) offers.push(...ruleOffers(named, event))
   }
   // A request that outlived its turn is answered with a message.
   if (!request && (item?.reason === 'permission' || item?.detail === 'plan'))

@@ -8,6 +8,8 @@ const MAX_BATCH_TASKS = 1000
 /** For all the pictures of one message. In base64 they still fit one message of the bridge. */
 export const MAX_PICTURE_BYTES = 2.5 * 2 ** 20
 export const MAX_PICTURES = 10
+/** A longer command is generated, and will not come again. */
+export const MAX_RULE_CHARS = 2000
 
 const line = (max: number): z.ZodString =>
   z
@@ -113,6 +115,18 @@ export const params = {
   }),
   unsend: z.strictObject({ session, message: line(200).optional().describe('By default the newest pending one.') }),
   approve: z.strictObject({ origin, session, request, seen }),
+  alwaysAllow: z.strictObject({
+    session,
+    request,
+    seen,
+    scope: z.enum(['session', 'repository']).optional().describe('Where the rule applies. By default `session`.'),
+    prefix: line(MAX_RULE_CHARS).optional().describe('Allow every plain command that starts with these words.'),
+  }),
+  rules: z.strictObject({ session: session.optional().describe('Only those that apply to this session.') }),
+  revokeRule: z.strictObject({
+    rule: line(100),
+    session: session.optional().describe("In a fleet, a session of the rule's host."),
+  }),
   deny: z.strictObject({ origin, session, request, seen, text: text.optional() }),
   answer: z.strictObject({ origin, session, request, seen, answers: z.record(z.string(), z.string().max(100_000)) }),
   keepWaiting: onItem,

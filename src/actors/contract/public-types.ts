@@ -1,4 +1,5 @@
 // The types of the actions and their results, which `bide` and `bide/client` both export.
+export type { AllowRule } from '../../detect/allow-rule.js'
 export type { Bide, Results } from './api.js'
 export type { ErrorCode } from './bide-error.js'
 export type { WatchView } from './conditions.js'

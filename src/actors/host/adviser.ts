@@ -14,7 +14,7 @@ const SHARED_RESET_MS = 60_000
 /** The rows of the ladder that stand above the gate. */
 const DECIDED_EARLIER = new Set(['verdict.deliver', 'verdict.question', 'verdict.standing'])
 
-/** Finds out, before a turn's end is decided, what the pure chart cannot: the host's gate and the second opinion. */
+/** Finds out what the pure chart cannot: the rule for a request, and for a turn's end the gate and the second opinion. */
 export class Adviser {
   readonly #resets = new Map<number, Set<string>>()
 
@@ -22,6 +22,10 @@ export class Adviser {
 
   /** The event with its advice. It is a promise only when somebody has to be asked. */
   advise(change: SessionChange, event: SessionEvent): SessionEvent | Promise<SessionEvent> {
+    if (event.type === 'request.opened') {
+      const rule = this.host.extensions.find(({ ruleFor }) => ruleFor)?.ruleFor?.(change.context, event.request)
+      return { ...event, rule }
+    }
     const resetAt = 'failure' in event ? event.failure?.resetAt : undefined
     if (resetAt !== undefined) return { ...event, advice: { resetSlot: this.#slot(resetAt, change.context.id) } }
     if (event.type !== 'turn.ended' && event.type !== 'due.droppedSignal') return event

@@ -71,7 +71,7 @@ function itemActions(session: SessionView, name: string): string[] {
       .flatMap((action) => choices.filter((each) => each.action === action))
       .map((each) => commandLineOf(each, name))
   const answers = [
-    offered('approve', 'deny'),
+    [...offered('approve', 'deny'), ...offered('alwaysAllow').slice(0, 1)],
     requests.length > 0 ? offered('send') : [],
     item?.reason === 'wait_timeout' ? offered('keepWaiting', 'checkIn', 'dismiss') : [],
   ]

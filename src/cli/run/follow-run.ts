@@ -9,6 +9,7 @@ import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import type { Cli } from '../cli.js'
 import type { SessionFeed, Update } from '../session-feed.js'
 import { choicesOn } from '../text/choice-text.js'
+import { describeRule } from '../text/rule-text.js'
 import { formatQuestion } from '../text/session-text.js'
 import { indent, oneLine, plainText } from '../text/terminal-text.js'
 import { type Ending, endingOf, finalText, type Offers } from './run-outcome.js'
@@ -57,9 +58,11 @@ async function applyPolicy(run: Run, asking: SessionView): Promise<Update | unde
   return answer(run, asking, () => bide[policy === 'allow' ? 'approve' : 'deny']({ session: asking.id, request }))
 }
 
+const ASKS_AGAIN = ['refused', 'not_found', 'unreachable', 'invalid_argument', 'too_large', 'limit_reached']
+
 async function answer({ cli, bide, feed }: Run, asking: SessionView, answering: Answering): Promise<Update> {
   const session = await answering().catch((error: unknown) => {
-    if (!(error instanceof BideError) || !['refused', 'not_found', 'unreachable'].includes(error.code)) throw error
+    if (!(error instanceof BideError) || !ASKS_AGAIN.includes(error.code)) throw error
     cli.note(plainText(error.message))
     return bide.get({ session: asking.id })
   })
@@ -148,6 +151,9 @@ async function dropTypeAhead(terminal: Interface, signal: AbortSignal): Promise<
 /** A lone word may be a slip or another tool's key, and one that starts with a yes is no refusal. */
 const UNCLEAR_VERDICT = /^[!-~]*$|^.$|^(?:y|yes|yeah|yep|ok|okay|sure|allow|always|approve)\b/iu
 
+const ALWAYS = /^always( repo(?:sitory)?)?(?: --prefix (.+))?$/i
+const RULE_HINT = 'To be asked no more, type "always" for this session, or "always repo"; "--prefix WORDS" widens it.'
+
 async function askQuestions(cli: Cli, bide: Bide, session: string, request: Request, ask: Ask): Promise<Answering> {
   const answers: Record<string, string> = {}
   for (const question of request.questions ?? []) {
@@ -172,10 +178,20 @@ async function askVerdict(
   const heading = isPlan ? 'The agent has a plan:' : `The agent asks to use ${oneLine(request?.tool ?? 'a tool')}:`
   cli.note(`\n${cli.paintNote('yellow', heading)}\n${indent(spellOut(text))}\n`)
   const target = { ...params, session: view.id }
+  const forRule = choicesOn(view).filter(({ action }) => action === 'alwaysAllow')
+  if (forRule.length > 0) cli.note(cli.paintNote('dim', RULE_HINT))
   for (;;) {
     const line = await ask(`${isPlan ? 'Go ahead' : 'Allow it'}? (y, n, or what to do instead): `)
     if (/^y(?:es)?$/i.test(line)) return () => bide.approve(target)
     if (/^no?$/i.test(line)) return () => bide.deny(target)
+    const [isAlways, inRepository, prefix] = ALWAYS.exec(line) ?? []
+    const rule = isAlways && forRule.find(({ params }) => params.scope === (inRepository ? 'repository' : 'session'))
+    if (rule) {
+      return async () => {
+        cli.note(`Always allowed ${describeRule(await bide.alwaysAllow({ ...rule.params, session: view.id, prefix }))}`)
+        return bide.get({ session: view.id })
+      }
+    }
     if (!UNCLEAR_VERDICT.test(line)) return () => bide.deny({ ...target, text: line })
     cli.note('Nothing was done. Type y to allow it, n to refuse, or a few words to refuse and say what to do instead.')
   }

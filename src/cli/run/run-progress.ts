@@ -65,7 +65,11 @@ export class Progress {
     } else if (row.kind === 'message' && row.from !== 'user' && !row.hidden) {
       this.#tell('woken', 'cyan', describeMessage(row))
     } else if (row.kind === 'answer' && row.by === 'policy') {
-      this.#tell(row.allowed ? 'allowed' : 'denied', 'yellow', 'by --permissions')
+      this.#tell(
+        row.allowed ? 'allowed' : 'denied',
+        'yellow',
+        row.rule ? `by the rule ${row.rule}` : 'by --permissions',
+      )
     } else if (row.kind === 'notice' && row.text !== this.#session.inbox?.text) {
       this.#tell('note', 'dim', row.text, NOTICE_CHARS)
     }

@@ -4,6 +4,7 @@ import type { Choice, SessionView } from '../../actors/contract/views.js'
 /** The commands whose name is not their action's. */
 const COMMANDS: Partial<Record<Choice['action'], string>> = {
   answer: 'send',
+  alwaysAllow: 'approve --always',
   keepWaiting: 'keep-waiting',
   checkIn: 'check-in',
   handBack: 'takeover --hand-back',

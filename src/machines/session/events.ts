@@ -1,3 +1,4 @@
+import type { AllowRule } from '../../detect/allow-rule.js'
 import type { Reply } from '../../detect/read-reply.js'
 import type { RequestKind } from '../../detect/transcript-row.js'
 import type { TurnKind, TurnReading } from '../../detect/turn-reading.js'
@@ -9,7 +10,8 @@ import type { TaskEvent } from './task-events.js'
 type UserEvent =
   | { type: 'user.send'; id: string; text: string; origin: Origin; permissions?: Permissions; images?: Picture[] }
   | { type: 'user.unsend'; id?: string }
-  | { type: 'user.answer'; origin?: Origin; requestId?: string; answer: Answer }
+  /** `made` is the rule that the user makes with this answer. */
+  | { type: 'user.answer'; origin?: Origin; requestId?: string; answer: Answer; made?: AllowRule }
   | { type: 'user.keepWaiting' }
   | { type: 'user.checkIn' }
   | { type: 'user.dismiss' }
@@ -78,6 +80,8 @@ type Seen = { seen?: string }
 
 export type SessionEvent = (EngineEvent | (UserEvent & Seen) | ToolEvent | TaskEvent | SystemEvent) & {
   advice?: TurnEndAdvice
+  /** The user's rule that allows the request which this event opens or answers. */
+  rule?: AllowRule
 }
 
 export type Sent<Type extends SessionEvent['type']> = Extract<SessionEvent, { type: Type }>

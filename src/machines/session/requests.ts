@@ -1,3 +1,4 @@
+import { type AllowRule, whatRuleAllows } from '../../detect/allow-rule.js'
 import type { Answer, Question, Request } from '../engine-event.js'
 import type { OpenRequest } from './context.js'
 import { type Draft, recordDecision, refuse, writeNotice, writeRow } from './draft.js'
@@ -37,10 +38,20 @@ export function removeRequests(session: Draft, gone: OpenRequest[]): void {
   if (session.requests.length === 0) session.raise({ type: 'requests.cleared' })
 }
 
-function sendAnswer(session: Draft, open: OpenRequest, answer: Answer, by: 'user' | 'policy'): void {
+const ruleInWords = (rule: AllowRule): string => `${rule.id} of this ${rule.scope}: ${whatRuleAllows(rule)}`
+
+export function noteRule(session: Draft, rule: AllowRule): void {
+  writeNotice(session, 'rule', `Always allowed from now on, by the rule ${ruleInWords(rule)}`)
+}
+
+function sendAnswer(session: Draft, open: OpenRequest, answer: Answer, by: 'user' | 'policy' | AllowRule): void {
   const { key, raisedAt, snoozedUntil, countdown, watch, ...request } = open
   const text = answer.text ?? Object.values(answer.answers ?? {}).join('; ')
-  writeRow(session, { kind: 'answer', id: request.id, allowed: answer.allowed, text, by })
+  const how =
+    typeof by === 'string'
+      ? { text, by }
+      : { text: `Allowed by the rule ${ruleInWords(by)}`, by: 'policy' as const, rule: by.id }
+  writeRow(session, { kind: 'answer', id: request.id, allowed: answer.allowed, ...how })
   if (countdown) {
     session.countdownAnswer = { callId: request.id, allowed: answer.allowed, text }
     session.raise({ type: answer.allowed ? 'countdown.allowed' : 'countdown.refused' })
@@ -63,13 +74,18 @@ function policyAnswer(session: Draft, { kind, warning }: Request): Answer | unde
     : { allowed: false, text: 'This session denies all that needs a permission.' }
 }
 
-export function openRequest(session: Draft, request: Request & Pick<OpenRequest, 'countdown' | 'watch'>): void {
+export function openRequest(
+  session: Draft,
+  request: Request & Pick<OpenRequest, 'countdown' | 'watch'>,
+  rule?: AllowRule,
+): void {
   if (session.requests.some(({ id }) => id === request.id)) return
   session.raise({ type: 'activity' })
   writeRow(session, { kind: 'request', id: request.id, request: request.kind, text: request.text })
   const open = { ...request, key: keyOfRow(session.rows), raisedAt: session.now, snoozedUntil: null }
   const answer = policyAnswer(session, request)
   if (answer) return sendAnswer(session, open, answer, 'policy')
+  if (rule && !session.is('attached')) return sendAnswer(session, open, { allowed: true }, rule)
   session.raise({ type: 'request.raised', kind: request.kind })
   session.requests = [...session.requests, open].slice(-MAX_OPEN_REQUESTS)
   putSnoozedLast(session)
@@ -113,7 +129,7 @@ function whatItTakes({ expects, choices, multiple }: Question, text: string): st
   return `${multiple ? 'any' : 'one'} of ${choices.map(({ label }) => label).join(', ')}`
 }
 
-export function answerRequest(session: Draft, requestId: string | undefined, given: Answer): void {
+export function answerRequest(session: Draft, requestId: string | undefined, given: Answer, rule?: AllowRule): void {
   const request = session.requests.find(({ id }) => requestId === undefined || id === requestId)
   if (!request) return refuseAnswer(session)
   let answer = given
@@ -137,7 +153,7 @@ export function answerRequest(session: Draft, requestId: string | undefined, giv
     session.turn.byUser = true
     noteAnswered(session.turn, request.raisedAt)
   }
-  sendAnswer(session, request, answer, 'user')
+  sendAnswer(session, request, answer, rule ?? 'user')
   const wasOldest = session.requests[0] === request
   removeRequests(session, [request])
   if (wasOldest) showOldest(session)

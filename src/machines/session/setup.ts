@@ -20,7 +20,7 @@ import * as outcomes from './outcomes.js'
 import * as outside from './outside.js'
 import { PROBE_PROMPT } from './prompts.js'
 import { keepReply } from './replies.js'
-import { answerRequest, closeRequests, openRequest, refuseAnswer, snooze } from './requests.js'
+import { answerRequest, closeRequests, noteRule, openRequest, refuseAnswer, snooze } from './requests.js'
 import { postWake, setSchedule, skipMissedWakes } from './schedule.js'
 import * as stop from './stop.js'
 import { taskActions, taskRefusals } from './task-actions.js'
@@ -76,7 +76,7 @@ const actions = {
   noteRead: editOn('message.read', (session, { id }) => mailbox.noteRead(session, id)),
   noteTyped: editOn('user.typed', messages.noteTyped),
   openEngineTurn: edit((session, { type }) => turn.openEngineTurn(session, { fresh: type !== 'text' })),
-  openRequest: editOn('request.opened', (session, { request }) => openRequest(session, request)),
+  openRequest: editOn('request.opened', (session, { request, rule }) => openRequest(session, request, rule)),
   closeRequest: editOn('request.closed', (session, { id }) => {
     closeRequests(
       session,
@@ -159,9 +159,10 @@ const actions = {
   skipMissedWakes: edit(skipMissedWakes),
 
   // The user's other actions.
-  answerRequest: editOn('user.answer', (session, { requestId, answer, origin }) => {
+  answerRequest: editOn('user.answer', (session, { requestId, answer, origin, rule, made }) => {
     session.origin = origin ?? session.origin
-    answerRequest(session, requestId, answer)
+    answerRequest(session, requestId, answer, rule)
+    if (made) noteRule(session, made)
   }),
   keepWaiting: edit(wait.keepWaiting),
   queueUserCheckIn: edit(checkIn.queueUserCheckIn),

@@ -15,6 +15,7 @@ export type Need = {
 const ON_AN_ITEM: Choice['action'][] = [
   'approve',
   'deny',
+  'alwaysAllow',
   'answer',
   'send',
   'keepWaiting',

@@ -68,8 +68,17 @@ export function readPermission(link: Link, rpcId: string | number, params: unkno
   if (tool.unseenChars) {
     request.warning = `The command has ${tool.unseenChars} more characters than can be shown.`
     request.text += `\n\nWarning: ${request.warning}`
-  }
+  } else if (allow !== undefined) request.asksFor = askedBy(link, call, tool)
   wire.emit({ type: 'request.opened', request })
+}
+
+/** A title is the model's to choose, so a tool is known only by its name, or by a kind that runs nothing. */
+function askedBy({ wire }: Link, { name, _meta }: ToolCall, { command, folder, kind }: OpenTool): Request['asksFor'] {
+  if (command) return otherFolder(wire.launch, folder) ? undefined : { command }
+  const mcp = _meta?.['gemini-cli']?.mcp
+  const named = mcp ? `mcp__${mcp.server_name}__${mcp.tool_name}` : (name ?? _meta?.toolName)
+  const tool = named ?? (kind === 'edit' || kind === 'fetch' ? kind : undefined)
+  return tool && kind !== 'execute' ? { tool } : undefined
 }
 
 /** A request of `ASKS`. It throws if the request has another shape. */

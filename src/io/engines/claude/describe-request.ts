@@ -68,7 +68,15 @@ export function describeRequest(id: string, raw: unknown): Request | undefined {
   const reason = stripVTControlCharacters(use.decision_reason ?? 'Claude Code wants a person to judge this.')
   if (isFlagged) return { id, tool, input, kind, warning: reason, text: `${text}\n\nWarning: ${reason}` }
   const hasReason = use.decision_reason && TELLING_REASONS.includes(use.decision_reason_type ?? '')
-  return { id, tool, input, kind, text: hasReason ? `${text}\n\nReason: ${reason}` : text }
+  if (hasReason) return { id, tool, input, kind, text: `${text}\n\nReason: ${reason}` }
+  return { id, tool, input, kind, text, asksFor: askedBy(use) }
+}
+
+/** A rule for a tool would allow too much if that tool runs commands, or reaches out of the session's folder. */
+function askedBy({ tool_name: tool, input, decision_reason_type: why }: z.infer<typeof toolUse>): Request['asksFor'] {
+  const { command, dangerouslyDisableSandbox } = input
+  if (tool === 'Bash') return typeof command === 'string' && !dangerouslyDisableSandbox ? { command } : undefined
+  return command === undefined && why !== 'workingDir' ? { tool } : undefined
 }
 
 function questionOf({ question, options, multiSelect }: z.infer<typeof asked>[number]): Question {

@@ -6,7 +6,7 @@ import type { CodexState } from './codex-state.js'
 import { typedCommand } from './describe-item.js'
 
 interface RequestKind {
-  read(params: unknown, state: CodexState, launch: EngineLaunch): Pick<Request, 'kind' | 'text' | 'tool' | 'questions'>
+  read(params: unknown, state: CodexState, launch: EngineLaunch): Omit<Request, 'id' | 'input'>
   result(params: unknown, answer: Answer): object
 }
 
@@ -56,14 +56,14 @@ export const serverRequests: Record<string, RequestKind> = {
         networkApprovalContext: network,
         additionalPermissions,
       } = approval.parse(params)
-      const text = lines(
-        command ? typedCommand(command) : state.calls[itemId]?.summary,
+      const typed = command && typedCommand(command)
+      const more = lines(
         otherFolder(launch, cwd),
         network && `Network access to ${network.host}`,
         additionalPermissions && `With ${JSON.stringify(additionalPermissions)}`,
-        reason && `Reason: ${reason}`,
       )
-      return { kind: 'permission', tool: 'shell', text }
+      const text = lines(typed || state.calls[itemId]?.summary, more, reason && `Reason: ${reason}`)
+      return { kind: 'permission', tool: 'shell', text, ...(typed && !more && { asksFor: { command: typed } }) }
     },
     result: decide,
   },
@@ -75,7 +75,7 @@ export const serverRequests: Record<string, RequestKind> = {
         grantRoot && `Write access to ${grantRoot}`,
         reason && `Reason: ${reason}`,
       )
-      return { kind: 'permission', tool: 'fileChange', text }
+      return { kind: 'permission', tool: 'fileChange', text, ...(!grantRoot && { asksFor: { tool: 'fileChange' } }) }
     },
     result: decide,
   },
@@ -106,7 +106,10 @@ export const serverRequests: Record<string, RequestKind> = {
     read(params) {
       const { serverName: tool, message, description, url, requestedSchema, _meta } = elicitation.parse(params)
       const text = lines(message ?? description, url, _meta?.tool_params && JSON.stringify(_meta.tool_params))
-      if (_meta?.codex_approval_kind) return { kind: 'permission', tool, text }
+      // Only the message says which of the server's tools it is.
+      const [, named] = /^Allow the [^"]+ to run tool "([^"]+)"\?$/.exec(message ?? '') ?? []
+      if (_meta?.codex_approval_kind)
+        return { kind: 'permission', tool, text, ...(named && { asksFor: { tool: `mcp__${tool}__${named}` } }) }
       // A server's own request is a question even with no field, so that no permission policy answers it.
       const fields = requestedSchema ? questionsOfForm(`${tool}: ${text}`, requestedSchema) : []
       const questions = fields.length > 0 ? fields : [{ id: 'accept', text, choices: YES_OR_NO }]

@@ -63,7 +63,7 @@ const agent: Agent = {
   async askPermission(command) {
     emit({
       type: 'request.opened',
-      request: { id: `${process.pid}-ask`, kind: 'permission', tool: 'Shell', text: command },
+      request: { id: `${process.pid}-ask`, kind: 'permission', tool: 'Shell', text: command, asksFor: { command } },
     })
     return (await nextInput()).allowed === true
   },
