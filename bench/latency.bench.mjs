@@ -9,7 +9,7 @@ import { openRig, REPLIES } from './support/open-rig.mjs'
 
 const SESSIONS = 100
 const ROUNDS = 5
-const TURNS = 500
+const TURNS = 300
 const TOKEN = 'a-token-for-the-benchmark'
 
 async function bareSocket() {
@@ -75,7 +75,7 @@ for (const status of ['held', 'surfaced']) {
   const rounds = []
   while (rounds.length < ROUNDS) rounds.push(await timeRound(status))
   for (const [name, share, atMost] of [
-    ['median', 0.5, 2],
+    ['median', 0.5, 1.5],
     ['99th percentile', 0.99, 3],
   ]) {
     const of = (side) =>

@@ -1,37 +1,19 @@
-// Turn ends a second over 1,000 sessions, beside bare commits of the same writes, and beside Temporal if it is there.
-import { startTemporal } from './peer/start-temporal.mjs'
+// Turn ends a second over 1,000 sessions, beside the last release, and beside bare commits of the same writes.
+import { startRelease } from './peer/start-release.mjs'
 import { bareStore } from './support/bare-store.mjs'
+import { endTurns, perSecond, ROUNDS, SESSIONS, TURNS } from './support/end-turns.mjs'
 import { interleave, printMachine, printRatio } from './support/figures.mjs'
 import { openRig, REPLIES } from './support/open-rig.mjs'
 
-const SESSIONS = 1000
-const ROUNDS = 5
-const TURNS = 5
-/** A round of Temporal's goes to the next so many of its 1,000 workflows, and takes about as long as one of Bide's. */
-const SIGNALS = 200
-
-async function perSecond(count, work) {
-  const start = performance.now()
-  await work()
-  return (count * 1000) / (performance.now() - start)
-}
-
 const commits = []
+const release = await startRelease()
 const rig = await openRig({ onCommit: (writes) => commits.push(writes) })
 const agents = await rig.hold(SESSIONS)
 const store = bareStore()
 await Promise.all(commits.splice(0).map(store.commit))
 
-/** Each session ends its next turn as soon as its last is committed. The bare commits go the same way. */
 async function bideAndBare(status) {
-  const bide = await perSecond(SESSIONS * TURNS, async () => {
-    const takeTurns = async (agent) => {
-      for (let turn = 0; turn < TURNS; turn++) await agent.reply(REPLIES[status])
-    }
-    await Promise.all(agents.map(takeTurns))
-    await rig.supervisor.settled()
-  })
-  await rig.expect(status, SESSIONS)
+  const bide = await endTurns(rig, agents, status, REPLIES[status])
   const left = commits.splice(0).values()
   const commitAll = async () => {
     for (const writes of left) await store.commit(writes)
@@ -39,26 +21,18 @@ async function bideAndBare(status) {
   return { bide, bare: await perSecond(SESSIONS * TURNS, () => Promise.all(agents.map(commitAll))) }
 }
 
-function printBesideBare(status, rounds) {
-  const [ours, beside] = ['bide', 'bare'].map((side) => rounds.map((one) => one[side]))
-  printRatio(`turn ends that are ${status}, beside bare commits`, { ours, beside, unit: 'a second', atLeast: 0.25 })
-}
-
 printMachine()
-const temporal = await startTemporal(SESSIONS)
-try {
+for (const status of ['held', 'surfaced']) {
   const sides = {
-    held: () => bideAndBare('held'),
-    ...(temporal && { temporal: () => perSecond(SIGNALS, () => temporal.signal(SIGNALS, REPLIES.held)) }),
+    own: () => bideAndBare(status),
+    ...(release && { released: () => release.endTurns(status, REPLIES[status]) }),
   }
   await interleave(1, sides)
-  const { held, temporal: beside } = await interleave(ROUNDS, sides)
-  printBesideBare('held', held)
-  const ours = held.map(({ bide }) => bide)
-  if (temporal) printRatio(`the same, beside ${temporal.name}`, { ours, beside, unit: 'a second', atLeast: 10 })
-} finally {
-  await temporal?.close()
+  const { own, released } = await interleave(ROUNDS, sides)
+  const [ours, bare] = ['bide', 'bare'].map((side) => own.map((one) => one[side]))
+  const [work, unit] = [`turn ends that are ${status}`, 'a second']
+  if (release) printRatio(`${work}, beside ${release.name}`, { ours, beside: released, unit, atLeast: 2.5 })
+  printRatio(`${work}, beside bare commits`, { ours, beside: bare, unit, atLeast: 0.25 })
 }
-const { surfaced } = await interleave(1 + ROUNDS, { surfaced: () => bideAndBare('surfaced') })
-printBesideBare('surfaced', surfaced.slice(1))
+release?.close()
 await Promise.all([rig.supervisor.close(), store.close()])

@@ -13,10 +13,10 @@ const START_WITHIN_MS = 60_000
 const AT_ONCE = 50
 /** Under a backlog the usual ten seconds run out, and Temporal would be charged for doing its work twice. */
 const PATIENCE = '2 minutes'
-const NOTICE = `Temporal is not installed, so that comparison is skipped. To include it:
+const NOTICE = `Temporal is not installed, so this is skipped. To run it:
   micromamba create -y -p /tmp/temporal -c conda-forge temporalio-cli
   npm install --prefix bench/peer --ignore-scripts
-  PATH=/tmp/temporal/bin:$PATH npm run bench throughput`
+  PATH=/tmp/temporal/bin:$PATH npm run bench temporal`
 
 const here = (name) => fileURLToPath(new URL(name, import.meta.url))
 
