@@ -64,6 +64,22 @@ test("sessions and a feature's actors are the root's children, and stay warm bet
   expect(await rig.bide.charts()).toHaveProperty('counter')
 })
 
+test("an inspector sees each of a session's steps as it was, also after later ones", async () => {
+  const { rig, seen } = await rigWithCounters()
+  const session = await rig.start()
+  seen.length = 0
+  await session.reply(KEEP_ALIVE)
+  await session.send('Go on.')
+  const own = seen.filter(({ actorRef }) => actorRef.sessionId === `root/${session.id}`)
+  const after = (type) => own.find((it) => it.type === '@xstate.snapshot' && it.event.type === type).snapshot
+  expect(after('text').matches({ status: 'working' })).toBe(true)
+  expect(after('text').context).toMatchObject({ turn: { number: 1 }, wait: null })
+  expect(after('turn.ended').matches({ status: { idle: 'held' } })).toBe(true)
+  expect(after('turn.ended').context).toMatchObject({ turn: null, turns: 1 })
+  expect(own.some(({ type, event }) => type === '@xstate.microstep' && event.type === 'verdict.hold')).toBe(true)
+  expect(seen.map(({ actorRef }) => actorRef.sessionId)).toContain(`root/${session.id}/hold`)
+})
+
 test('the one stepped longest ago makes room, and comes back from its record under the same path', async () => {
   const { root, add, child, seen } = await rigWithCounters()
   await Promise.all(Array.from({ length: MAX_LOADED }, (_, index) => add(`c${index}`)))

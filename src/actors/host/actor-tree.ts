@@ -22,10 +22,13 @@ interface Loaded {
   steps: number
 }
 
-/** Views and events share objects with the last step's context, and whoever holds them may have changed them since. */
+/**
+ * Views and events share objects with the last step's context, and whoever holds them may have changed them since. The
+ * last snapshot stays as it is, since an inspector may hold that.
+ */
 function takeContexts(actor: AnyActorRef, { context, children }: Persisted<unknown>): void {
-  const live = actor.getSnapshot()
-  live.context = { ...(context as object) }
+  const live = { ...actor.getSnapshot(), context }
+  Object.assign(actor, { _snapshot: live })
   for (const [id, child] of Object.entries(children)) takeContexts(live.children[id], child.snapshot)
 }
 

@@ -215,7 +215,7 @@ export class Sessions implements Kind {
   }
 
   async #findJobs(change: SessionChange): Promise<void> {
-    const { id } = change.context
+    const { id } = change
     for (const extension of this.host.extensions) {
       const found = await extension
         .beforeTurnEnd?.(id)

@@ -2,7 +2,7 @@ import { sessionMachine } from '../../machines/session.js'
 import type { SessionContext, SessionSettings } from '../../machines/session/context.js'
 import { type ChartContext, copy, type Output } from '../../machines/session/draft.js'
 import type { SessionEvent } from '../../machines/session/events.js'
-import { sessionOf } from '../../machines/session/modes.js'
+import { activeModes, keepShape } from '../../machines/session/modes.js'
 import type { SessionSnapshot } from '../store/session-record.js'
 import { plannedSession } from './planned-session.js'
 import { stepCopy, type Stepper, type Trace } from './step-actor.js'
@@ -13,19 +13,9 @@ export interface SessionStep {
   trace: Trace
 }
 
-let knownShape: object | undefined
-
-/**
- * XState's `assign` builds each context key by key. V8 turns an object that grows this large in that way into a hash
- * table, which is far slower to copy, unless another object with those keys in that order is alive.
- */
-function keepShape(context: ChartContext): void {
-  knownShape ??= Object.fromEntries(Object.keys(context).map((key) => [key, null]))
-}
-
 /** A restore silently drops a child whose chart has changed, which would leave a hold that never ends. */
 function assertChildren(snapshot: SessionSnapshot): void {
-  const { is } = sessionOf(snapshot)
+  const is = activeModes(snapshot.value)
   const child = is('probing') ? 'probe' : (is('held') || is('extended')) && 'hold'
   if (child && snapshot.children[child]?.snapshot.status !== 'active') throw new Error(`Its ${child} actor is missing.`)
 }
@@ -46,7 +36,7 @@ export function stepSession(
   context.now = now
   context.settings = settings
   context.out = { rows: [], effects: [], audit: [], refusal: null }
-  keepShape(context)
+  keepShape('step', context)
   const start = 'context' in from ? { snapshot: { ...from, context } } : { input: context }
   const stepped = (step ?? stepCopy)<ChartContext>(step ? plannedSession : sessionMachine, stored.id, start, event)
   const { out } = stepped.snapshot.context

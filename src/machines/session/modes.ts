@@ -38,18 +38,34 @@ function addKeys(keys: string[], value: StateValue = {}): string[] {
   return keys
 }
 
+/** Tells whether a mode is among the states of a snapshot's `value`. */
+export function activeModes(value: unknown): Session['is'] {
+  const active = addKeys([], value as StateValue)
+  return (mode) => active.includes(mode)
+}
+
+const shapes: Record<string, object> = {}
+
+/**
+ * V8 turns an object that grows key by key to the size of a context into a hash table, which is far slower to read and
+ * copy, unless another with those keys in that order is alive.
+ */
+export function keepShape(name: string, like: object): void {
+  shapes[name] ??= Object.fromEntries(Object.keys(like).map((key) => [key, null]))
+}
+
 /** A commit asks about one snapshot many times. */
 let last: { snapshot: StoredSession; session: Session } | undefined
 
 export function sessionOf(snapshot: StoredSession): Session {
   if (last?.snapshot === snapshot) return last.session
   const { value, context, children } = snapshot
-  const active = addKeys([], value as StateValue)
   const session = Object.assign({}, context, {
-    is: (mode: Mode) => active.includes(mode),
+    is: activeModes(value),
     hold: (children.hold?.snapshot.context as Hold | undefined) ?? null,
     probe: (children.probe?.snapshot.context as Probe | undefined) ?? null,
   })
+  keepShape('session', session)
   last = { snapshot, session }
   return session
 }
