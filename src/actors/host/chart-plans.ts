@@ -29,6 +29,17 @@ export interface Plan {
   next: Configuration
 }
 
+/** XState's development build, which test runners load, warns of each child that a rehearsal leaves unstarted. */
+function unwarned<Result>(rehearse: () => Result): Result {
+  const { warn } = console
+  console.warn = (): void => {}
+  try {
+    return rehearse()
+  } finally {
+    console.warn = warn
+  }
+}
+
 /** A set of active states. What does not depend on the context is worked out by XState, once. */
 export class Configuration {
   /** The ids of the states. */
@@ -103,7 +114,7 @@ export class Configuration {
       system: { _sendInspectionEvent: () => (isOver = true) },
     } as unknown as AnyActorScope
     const from = { ...this.place, machine: bare, status: 'active', context: {}, children } as AnyMachineSnapshot
-    const [after = from] = machine.microstep(from, { type: 'rehearsal' }, scope)
+    const [after = from] = unwarned(() => machine.microstep(from, { type: 'rehearsal' }, scope))
     const actions = named.map(({ type, params }) => {
       const child = invoked(after).find(({ id }) => id === params?.id)
       if (type === 'xstate.spawnChild' && child) return spawnChild(child.src as never, child as never)
