@@ -4,7 +4,11 @@ import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { ManualClock } from '../../src/testing/index.js'
+import { addTelegram } from '../features/channels/phone-rig.js'
+import { eventually } from '../support/eventually.js'
 import { HOUR, jobStarts, KEEP_ALIVE, scriptedRig, tempFolder } from '../support/scripted-rig.js'
+import { telegramMock } from '../support/telegram-mock.js'
+import { webhookServer } from '../support/webhook-server.js'
 
 const DAY = 24 * HOUR
 /** Compression finds nothing in it, so it stands in a file as it is. */
@@ -48,6 +52,35 @@ test("a deleted session's keys are in no file, and after a compaction neither ar
   }
   expect((await rig.bide.audit()).items.at(-1).replyStart).toContain('It compiles.')
   expect(rig.core.launch(other.id).env.API_KEY).toBe('another')
+})
+
+test('nor does a check, a watch, an event, a notification or a post to the phone keep them', async () => {
+  const [telegram, hook] = [await telegramMock(), await webhookServer(503, 503, 503)]
+  const settings = { notifyUrl: hook.url, desktopNotificationsEnabled: false }
+  const rig = await scriptedRig({ extensions: undefined, notifier: undefined, settings })
+  await addTelegram(rig.bide, telegram)
+  await rig.bide.away({ on: true })
+  const words = ['check', 'watch', 'event', 'report', 'question'].map(unique)
+  const [check, watch, event, report, question] = words
+  const { id, reply } = await rig.start({ cwd: tempFolder(), check: `echo ${check}` })
+  await reply(`I renamed ${report}, and the tests pass.`)
+  await telegram.message(report)
+  await rig.bide.wake({ session: id, until: { command: `echo ${watch}; false` } })
+  const { key } = await rig.bide.eventKey({ session: id })
+  await rig.bide.event({ session: id, text: event })
+  await rig.bide.settled()
+  await reply(`Should I delete ${question}?`)
+  await telegram.message(question)
+  // The audit keeps the start of each reply.
+  const stored = () => JSON.stringify(contents(rig.core.store).filter(({ key }) => key[0] !== 'audit'))
+  expect([...words, key].filter((word) => !stored().includes(word))).toEqual([])
+
+  await rig.bide.stop({ session: id })
+  await rig.bide.remove({ session: id })
+  await rig.bide.compact()
+  expect([...words, key].filter((word) => stored().includes(word))).toEqual([])
+  for (const word of [check, watch, event, key]) expect(filesWith(rig.dataDir, word)).toEqual([])
+  await eventually(() => expect(telegram.shown.flatMap(({ buttons }) => Object.keys(buttons))).toEqual([]))
 })
 
 test('sessions with the same environment keep it until the last is deleted, and a refused one leaves none', async () => {

@@ -153,8 +153,10 @@ function createAttention(core: Core, channels: Channels, phone: Phone | undefine
       actOnDue()
     },
     writesFor(id, view) {
+      if (view !== null) return []
       // No commit is heard of a deleted session.
-      if (view === null) withdrawAnswered(id, undefined)
+      withdrawAnswered(id, undefined)
+      remote.forget(id)
       return []
     },
     async close() {

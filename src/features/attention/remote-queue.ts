@@ -25,6 +25,8 @@ export interface RemoteQueue {
   isSet(sessionId: string): boolean
   /** Resolves once it is stored, not once it is sent. */
   add(notification: Notification): Promise<unknown>
+  /** Drops what is queued for a deleted session. */
+  forget(sessionId: string): void
   start(): void
   /** Resolves once no attempt is in flight. */
   idle(): Promise<void>
@@ -58,7 +60,7 @@ export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notif
     inFlight[item.remote].delete(id)
     if (closed) return
     const pauseMs = !result.sent && result.retry ? RETRY_AFTER_MS[item.failures] : undefined
-    if (pauseMs !== undefined) {
+    if (pauseMs !== undefined && shelf.items.has(id)) {
       const dueAt = core.clock.now() + pauseMs / core.settings().timeScale
       void shelf.put(id, { ...item, failures: item.failures + 1, dueAt })
     } else {
@@ -96,6 +98,10 @@ export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notif
       })
       sendDue()
       return Promise.all(writes)
+    },
+    forget(sessionId) {
+      for (const [id, { notification }] of shelf.items)
+        if (notification.sessionId === sessionId) void shelf.put(id, null)
     },
     start() {
       shelf.load()

@@ -94,6 +94,10 @@ class Channels implements Phone {
         this.#front = front
         for (const line of this.#lines.values()) this.#hear(line)
       },
+      writesFor: (id, view) => {
+        if (view === null) for (const { posts } of this.#lines.values()) posts.blank(id)
+        return []
+      },
       admit: (credential) => this.#devices.admit(credential, this.#front),
       secrets: () => Object.values(this.#file.now.channels).flatMap(({ account }) => account.token ?? []),
       close: async () => {

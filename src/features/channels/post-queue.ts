@@ -114,6 +114,25 @@ export class PostQueue {
     return this.redraw(id, sheet, { ...more, isClosed: true })
   }
 
+  /** Leaves none of a deleted session's words. Its posts stay, so that a reply to one reaches no other session. */
+  blank(session: string): void {
+    const words = { title: 'A deleted session', text: '', footer: '', isVerbatim: false }
+    const sheet: Sheet = { ...words, urgency: 'quiet', link: null, buttons: [] }
+    const blanked = {
+      sheet,
+      progress: { answers: {}, ticked: [] },
+      subject: null,
+      isClosed: true,
+      notification: undefined,
+    }
+    for (const post of this.all) {
+      if (post.session !== session) continue
+      const isOwed = post.isOwed || (!post.isClosed && post.sheet.buttons.length > 0)
+      void this.#write(post.id, { ...post, ...blanked, isOwed, round: post.round + Number(isOwed) })
+    }
+    this.deliver()
+  }
+
   /** Nothing for a key that Bide did not make. Of one that it made, `button` is there only while it is good. */
   readKey(key: string): { post?: Post | undefined; button?: Sheet['buttons'][number] | undefined } | undefined {
     const [, id = '', round = '', index = ''] = /^(\w{12})\.(\d{1,6})\.(\d\d?)\.[\w-]{22}$/.exec(key) ?? []

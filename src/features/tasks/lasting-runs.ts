@@ -5,7 +5,7 @@ import { join } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { stripVTControlCharacters } from 'node:util'
 import { BideError, closedError, messageOf } from '../../actors/contract/bide-error.js'
-import type { Key } from '../../actors/contract/ports.js'
+import type { Key, Write } from '../../actors/contract/ports.js'
 import type { CommandResult } from '../../actors/contract/task-views.js'
 import type { CommandView } from '../../actors/contract/views.js'
 import type { Core } from '../../actors/extension.js'
@@ -109,11 +109,16 @@ export class LastingRuns {
       this.#live.delete(live)
       if (!this.#isClosed) {
         await this.cancel(session, run)
-        const stored = [PROCESSES, NOTES].flatMap((table) => [...store.scan({ prefix: [table, session, run] })])
-        await store.commit(stored.map(({ key }) => ({ key, value: null })))
+        await store.commit(this.erasing(session, run))
         rmSync(folder, { recursive: true, force: true })
       }
     }
+  }
+
+  /** The writes that erase what is stored of one run of a session, or of all. */
+  erasing(...under: [session: string] | [session: string, run: string]): Write[] {
+    const stored = [PROCESSES, NOTES].flatMap((table) => [...this.core.store.scan({ prefix: [table, ...under] })])
+    return stored.map(({ key }) => ({ key, value: null }))
   }
 
   /** Cancels one run of a session, or all. Resolves when their processes are gone. */

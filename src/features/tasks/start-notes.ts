@@ -23,8 +23,9 @@ function sharedFolderNote(core: Core, cwd: string, after: SessionView[]): string
       const other = core.context(id)
       if (!other || !`${other.cwd}/`.startsWith(`${top}/`) || checkoutOf(other.cwd) !== top) continue
       if (after.some((first) => first.id === id)) continue
+      // Its name is made of its prompt's words, and would outlive its deletion here.
       return [
-        `${other.name} is at work in ${top} too, so they may overwrite each other's edits; --worktree gives a session a copy of its own.`,
+        `Another session (${id}) is at work in ${top} too, so they may overwrite each other's edits; --worktree gives a session a copy of its own.`,
       ]
     }
   }

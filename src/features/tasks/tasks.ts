@@ -87,6 +87,7 @@ export function tasks(core: Core): Extension {
       ...reserveBranch(core, id, view),
       ...queue.writesFor(id, view),
       ...spending.writesFor(id, events),
+      ...(view ? [] : runs.erasing(id)),
     ],
     start() {
       const stopListening = core.onCommit((committed) => {
