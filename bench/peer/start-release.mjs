@@ -9,7 +9,8 @@ const RELEASE = '3d0d70b'
 export async function startRelease() {
   const { runnerImport } = await import('vite')
   const { module } = await runnerImport(fileURLToPath(new URL('../../test/support/released-bide.ts', import.meta.url)))
-  if (!module.hasCommit(RELEASE)) return void console.log(`Commit ${RELEASE} is missing, so that comparison is skipped.`)
+  if (!module.hasCommit(RELEASE))
+    return void console.log(`Commit ${RELEASE} is missing, so that comparison is skipped.`)
   const child = fork(fileURLToPath(import.meta.url), [module.buildRelease(RELEASE)])
   const exited = once(child, 'exit').then(() => Promise.reject(new Error('The release has exited.')))
   const answer = async () => (await Promise.race([once(child, 'message'), exited]))[0]

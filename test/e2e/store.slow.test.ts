@@ -19,35 +19,42 @@ async function repliesOf(client: Client, session: string): Promise<string[]> {
   return rows.flatMap((row) => (row.kind === 'reply' ? row.text : []))
 }
 
-test('a daemon that is killed while it compacts loses nothing, and its agent goes on', { timeout: 240_000 }, async () => {
-  const bide = cheapBide()
-  const folder = join(bide.data, 'store')
-  let daemon = await startDaemon(bide)
-  let client = await daemon.connect()
-  const { id: session } = await client.create({ engine: 'acp', command: baselineAcpCommand(), cwd: bide.cwd })
-  const [said, pids] = [[], new Set()]
-  // The copy's file changes as it is made, filled and renamed, so each kill comes at a later stage.
-  for (const changes of [1, 3, 6, 9, Infinity]) {
-    said.push(`Reply ${said.length} is ${randomBytes(8000).toString('hex')}.`)
-    await client.send({ session, text: `say ${said.at(-1)}` })
-    let seen = 0
-    const { child } = daemon
-    const watcher = watch(folder, (_, name) => name === 'compacting.mdb' && ++seen === changes && child.kill('SIGKILL'))
-    const lost = daemon.done.then(() => client.close())
-    await Promise.race([client.compact().catch(() => {}), lost])
-    child.kill('SIGKILL')
-    await lost
-    watcher.close()
-    expect(seen).toBeGreaterThan(0)
+test(
+  'a daemon that is killed while it compacts loses nothing, and its agent goes on',
+  { timeout: 240_000 },
+  async () => {
+    const bide = cheapBide()
+    const folder = join(bide.data, 'store')
+    let daemon = await startDaemon(bide)
+    let client = await daemon.connect()
+    const { id: session } = await client.create({ engine: 'acp', command: baselineAcpCommand(), cwd: bide.cwd })
+    const [said, pids] = [[], new Set()]
+    // The copy's file changes as it is made, filled and renamed, so each kill comes at a later stage.
+    for (const changes of [1, 3, 6, 9, Infinity]) {
+      said.push(`Reply ${said.length} is ${randomBytes(8000).toString('hex')}.`)
+      await client.send({ session, text: `say ${said.at(-1)}` })
+      let seen = 0
+      const { child } = daemon
+      const watcher = watch(
+        folder,
+        (_, name) => name === 'compacting.mdb' && ++seen === changes && child.kill('SIGKILL'),
+      )
+      const lost = daemon.done.then(() => client.close())
+      await Promise.race([client.compact().catch(() => {}), lost])
+      child.kill('SIGKILL')
+      await lost
+      watcher.close()
+      expect(seen).toBeGreaterThan(0)
 
-    daemon = await startDaemon(bide)
-    client = await daemon.connect()
-    await expect.poll(() => repliesOf(client, session), PATIENT).toEqual(said)
-    pids.add((await client.get({ session })).enginePid)
-    expect(readdirSync(folder).sort()).toEqual(['data.mdb', 'lock.mdb'])
-  }
-  expect([...pids]).toEqual([expect.any(Number)])
-})
+      daemon = await startDaemon(bide)
+      client = await daemon.connect()
+      await expect.poll(() => repliesOf(client, session), PATIENT).toEqual(said)
+      pids.add((await client.get({ session })).enginePid)
+      expect(readdirSync(folder).sort()).toEqual(['data.mdb', 'lock.mdb'])
+    }
+    expect([...pids]).toEqual([expect.any(Number)])
+  },
+)
 
 test('from the command line: back up, prune, compact, and restore', async () => {
   const [key, words] = [randomBytes(12).toString('hex'), randomBytes(12).toString('base64url')]

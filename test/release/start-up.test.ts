@@ -7,17 +7,13 @@ import { runBide } from '../support/run-bide.js'
 const COMMAND = ['commander', 'env-paths', 'is-safe-filename', 'ws']
 const MARKDOWN = ['markdown-it', 'entities', 'linkify-it', 'mdurl', 'punycode.js', 'uc.micro']
 const NATIVE = ['lmdb', 'fs-native-extensions']
+const CORE = ['xstate', 'zod', 'yaml', 'croner', 'unbash', 'nanoid', 'pidtree', 'pidusage', 'tree-kill']
 
 /** Each library here is paid for at every start. Import any other where it is used, with `await import(…)`. */
 const ALLOWED = {
   ls: COMMAND,
   run: [...COMMAND, ...MARKDOWN, 'unbash'],
-  'daemon-process': [
-    ...COMMAND,
-    ...MARKDOWN,
-    ...NATIVE,
-    ...['xstate', 'zod', 'yaml', 'croner', 'unbash', 'nanoid', 'pidtree', 'pidusage', 'tree-kill'],
-  ],
+  'daemon-process': [...COMMAND, ...MARKDOWN, ...NATIVE, ...CORE],
 }
 
 /** Writes down the parts of the bundle that a process has loaded, and its other files. */
