@@ -16,14 +16,36 @@ import { formatTable, oneLine } from '../text/terminal-text.js'
 const STEP_CHARS = 48
 
 const FORMAT = `
-A file is a YAML or JSON list of scenarios. Each has "steps", and optionally "name", "settings" and "reportsTo: true".
-  send: TEXT        the user's message       reply: TEXT     the agent ends its turn (dropEnd: true, gate: ready)
-  agent: TEXT       another session writes   tool: call | open | close
-  advance: 30m      time passes              job: start | service | end
-  restart: 5m       Bide is down that long   engine: wake | activity | permission | question | plan
-  schedule: 15m | none                       fail: connection | auth | rate_limit (resetIn: 2h)
-  wakeIn: 20m       the engine's own wake    user: keep_waiting | check_in | dismiss | stop | approve | deny | interrupt | archive
-Steps for crews, the agent's tools, crashes and a full disk are in docs/testing.md. A broken promise or invariant exits with 1.`
+A file is a YAML or JSON list of scenarios. Each has "steps", and optionally "name", "settings", "reportsTo: true" and
+"sessions". A session may have "permissions", "attached", the index of its "lead", and what its engine can do:
+inputDuringTurn, wakesItself, resume, denialText and maxToolCall.
+
+The user
+  send: TEXT, typed: TEXT      writes through Bide, or in the agent's own terminal
+  user: ACTION                 keep_waiting, check_in, dismiss, approve, deny, interrupt, stop, suspend (a stop that keeps
+                               the inbox), archive, unsend, discard (a draft), abort, takeover or hand_back
+  snooze: 1h, schedule: 15m | none, watch: 1h | none, set: {NAME: VALUE}
+The agent
+  reply: TEXT                  ends its turn (dropEnd: true, gate: ready)
+  say: TEXT                    writes in mid-turn
+  tool: call | open | close, job: start | service | end, wakeIn: 20m
+  engine: permission | question | plan | withdraw
+  engine: wake | activity | end | spend (a dollar) | exit | deaf (reads no input) | listen
+  fail: connection | auth | rate_limit (resetIn: 2h)
+  wait: 20m | met | cancel, countdown: 10s | cancel
+  until: command | url | session | event     beside wait or watch. The event is "ci", and the session the first.
+The world
+  advance: 30m, restart: 5m, sleep: 8h       time passes, with Bide up, Bide down, or the machine asleep
+  agent: TEXT, event: NAME, tell: now | later     another session writes; an event comes; Bide has a notice
+  outside: met | unmet | failing | limited | broken     what each look at a condition finds from now on
+  disk: full | free
+On any step
+  session: N                   which session it is for, from 0
+  together: true               the next step begins before this one is committed
+  offline: true                the engine does it while Bide is down
+  crashAt: N, failAt: N        Bide dies at the step's Nth commit or effect; the step's Nth write fails
+
+A broken promise or invariant exits with 1.`
 
 interface Flags {
   explore?: true
