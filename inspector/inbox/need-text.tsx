@@ -1,33 +1,23 @@
 import type { Need, Request, SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
 import { NEED_KINDS } from '../../src/detect/need-kinds.js'
+import { keyOf, titleOf } from '../../src/ui-bridge/client/needs.js'
 import { sessions } from '../state/live-sessions.js'
 import { ChoiceButtons } from '../widgets/choice-buttons.js'
 import { Literal, Verbatim } from '../widgets/elements.js'
 import { Markdown } from '../widgets/markdown.js'
-import { counted, spaced } from '../widgets/phrases.js'
+import { counted } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import { AnswerButton, QuestionForm } from './question-form.js'
 import { Readable } from './readable.js'
 
 export function NeedLabel({ need }: { need: Need }): VNode {
-  return <span class={`chip is-${toneOf(need)}`}>{labelOf(need)}</span>
+  return <span class={`chip is-${toneOf(need)}`}>{titleOf(need)}</span>
 }
 
 function toneOf(need: Need): string {
   const about = need.kind === 'card' ? need.card.kind : need.kind === 'item' && need.item.reason
   return about && NEED_KINDS[about].isAlarm ? 'alarm' : need.level
-}
-
-function labelOf(need: Need): string {
-  if (need.kind === 'countdown') return 'Countdown'
-  if (need.kind === 'card') return NEED_KINDS[need.card.kind].title
-  const { reason, detail } = need.item
-  if (detail === 'plan') return 'Plan'
-  if (detail === 'offer') return 'Finished, with an offer'
-  return detail && reason === 'wait_timeout'
-    ? `${NEED_KINDS[reason].title} · ${spaced(detail)}`
-    : NEED_KINDS[reason].title
 }
 
 interface Props {
@@ -44,7 +34,7 @@ interface Props {
 /** What the user must read, and the ways to act on it. */
 export function NeedBody({ need, hasKeys, instead, link, children }: Props): VNode {
   const { session } = need
-  const key = need.kind === 'item' ? need.item.key : need.kind === 'card' ? need.card.key : need.countdown.callId
+  const key = keyOf(need)
   const stands = (): boolean => {
     const { inbox, snoozed, cards = [] } = sessions.peek().get(session.id) ?? {}
     return [inbox, snoozed, ...cards].some((shown) => shown?.key === key)

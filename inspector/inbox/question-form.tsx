@@ -1,12 +1,13 @@
 import type { Question, Request, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useId } from 'preact/hooks'
+import { answersOf, tick } from '../../src/ui-bridge/client/answers-of.js'
 import { spellOut } from '../../src/ui-bridge/client/spell-out.js'
 import { Action } from '../widgets/action-button.js'
 import { choiceOf } from '../widgets/choice-buttons.js'
 import { Markdown } from '../widgets/markdown.js'
 import { answerForm, noteFor } from '../widgets/message-box.js'
-import { answersOf, filledIn, formOf } from './form-answers.js'
+import { filledIn, formOf } from './form-answers.js'
 
 const KEYED_CHOICES = 9
 
@@ -17,10 +18,8 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
   const { picked, typed } = filledIn(session, request)
   const keep = (): void =>
     void (formOf(session).value = { request: request.id, picked: [...picked], typed: [...typed] })
-  const pick = ({ id, multiple }: Question, label: string, isOn: boolean): void => {
-    const others = multiple ? (picked.get(id) ?? []).filter((other) => other !== label) : []
-    picked.set(id, isOn ? [...others, label] : others)
-    if (!multiple) typed.delete(id)
+  const pick = (question: Question, label: string, isOn: boolean): void => {
+    tick({ picked, typed }, question, label, isOn)
     keep()
   }
   const isOnly = questions.length === 1
@@ -67,7 +66,7 @@ export function QuestionForm({ session, request }: { session: SessionView; reque
 export function AnswerButton({ session, hasKeys }: { session: SessionView; hasKeys?: boolean }): VNode | null {
   const [answer, [request]] = [choiceOf(session, 'answer'), session.requests]
   if (!answer || !request) return null
-  const { answers } = answersOf(session, request, noteFor(session).trim())
+  const { answers } = answersOf(filledIn(session, request), request, noteFor(session).trim())
   return (
     <Action
       tone="primary"

@@ -3,7 +3,7 @@ import type { SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { NEED_KINDS } from '../../src/detect/need-kinds.js'
 import { formatChanges, waitsFor } from '../../src/detect/task-words.js'
-import { byStanding, standingOf } from '../../src/ui-bridge/client/standing.js'
+import { listed, standingOf } from '../../src/ui-bridge/client/standing.js'
 import { health } from '../state/daemon-status.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
@@ -44,18 +44,7 @@ function doingOf(session: SessionView): { text: string; dueAt: number | null } {
 const filter = signal('')
 const keyOf = (session: SessionView): string => session.id
 
-const shown = computed(() => {
-  const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean)
-  const matches = (session: SessionView): boolean => {
-    const { id, name, cwd, status, engine, host = '' } = session
-    return words.every((word) =>
-      `${name} ${cwd} ${standingOf(session)} ${status} ${engine} ${host} ${id} ${session.task?.worktree?.branch ?? ''}`
-        .toLowerCase()
-        .includes(word),
-    )
-  }
-  return [...sessions.value.values()].filter(matches).sort(byStanding)
-})
+const shown = computed(() => listed(sessions.value.values(), filter.value))
 
 export function SessionList({ current }: { current?: string }): VNode {
   const all = shown.value

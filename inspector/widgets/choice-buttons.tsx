@@ -1,6 +1,7 @@
 import type { Choice, Results, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useContext, useState } from 'preact/hooks'
+import { shortcutOf, SNOOZE_MINUTES, warningOf } from '../../src/ui-bridge/client/choice-manners.js'
 import { ReadingContext } from '../inbox/readable.js'
 import { AlwaysAllow } from '../rules/always-allow.js'
 import { bide } from '../state/daemon-link.js'
@@ -21,20 +22,17 @@ interface Look {
   place?: Place
   label?: string
   tone?: 'primary' | 'danger'
-  shortcut?: string
-  /** What the user must confirm first, if anything. */
-  warning?(session: SessionView): string | false
   after?(result: unknown): void
 }
 
 /** An action with no row here is a plain button at the head of its session. */
 const LOOKS: Partial<Record<Choice['action'], Look>> = {
-  approve: { place: 'item', tone: 'primary', shortcut: 'Shift+A' },
-  deny: { place: 'item', shortcut: 'Shift+D' },
+  approve: { place: 'item', tone: 'primary' },
+  deny: { place: 'item' },
+  keepWaiting: { place: 'item' },
+  checkIn: { place: 'item' },
+  dismiss: { place: 'item' },
   alwaysAllow: { place: 'item' },
-  keepWaiting: { place: 'item', shortcut: 'W' },
-  checkIn: { place: 'item', shortcut: 'C' },
-  dismiss: { place: 'item', shortcut: 'E' },
   snooze: { place: 'item' },
   unsnooze: { place: 'item' },
   abort: { place: 'countdown', tone: 'danger' },
@@ -52,23 +50,14 @@ const LOOKS: Partial<Record<Choice['action'], Look>> = {
   discard: {
     place: 'changes',
     tone: 'danger',
-    warning: () => 'It is stopped, and its worktree and branch are removed. A ref keeps its work for 30 days.',
     after: (result) => note((result as Results['discard']).text),
   },
   stop: { label: 'Stop session', tone: 'danger' },
-  archive: {
-    warning: ({ status, state, jobs }) =>
-      (jobs.length > 0 || !(status === 'resting' || status === 'stopped' || state === 'surfaced.idle')) &&
-      'It is still at work. Archiving also ends its turn, its wait and its jobs.',
-  },
   remove: {
     tone: 'danger',
-    warning: () => 'Its transcript and history are deleted for good. Its rows in the audit stay.',
     after: () => void (location.hash = hrefOf('inbox')),
   },
 }
-
-const SNOOZES = { '15 minutes': 15, '1 hour': 60, '4 hours': 240, '1 day': 1440 }
 
 /** A host of a fleet that runs an older release lists none. */
 const choicesOf = ({ choices = [] }: SessionView): Choice[] => choices
@@ -108,7 +97,11 @@ export function ChoiceButtons(props: { session: SessionView; place: Place; hasKe
         ) : choice.needs === 'until' ? (
           <UntilSelect key={choice.action} choice={choice} />
         ) : (
-          <ChoiceButton key={choice.action} {...{ session, choice, hasKeys }} />
+          <ChoiceButton
+            key={choice.label}
+            {...{ session, choice }}
+            shortcut={hasKeys ? shortcutOf(choice, choices) : undefined}
+          />
         ),
       )}
     </>
@@ -119,15 +112,15 @@ export function ChoiceButtons(props: { session: SessionView; place: Place; hasKe
 function ChoiceButton({
   session,
   choice,
-  hasKeys,
+  shortcut,
 }: {
   session: SessionView
   choice: Choice
-  hasKeys?: boolean
+  shortcut?: string
 }): VNode {
   const { needs } = choice
-  const { label = choice.label, tone, shortcut, warning: warningOf } = LOOKS[choice.action] ?? {}
-  const warning = warningOf?.(session)
+  const { label = choice.label, tone } = LOOKS[choice.action] ?? {}
+  const warning = warningOf(choice, session)
   const [isAsking, setAsking] = useState(false)
   const submit = async (form: HTMLFormElement): Promise<void> => {
     if (await attempt(() => take(choice, Object.fromEntries(new FormData(form))))) setAsking(false)
@@ -138,7 +131,7 @@ function ChoiceButton({
       <Action
         answers={choice.action !== 'abort'}
         tone={tone}
-        shortcut={hasKeys ? shortcut : undefined}
+        shortcut={shortcut}
         run={() => (asks ? setAsking(true) : take(choice))}
       >
         {asks ? `${label}…` : label}
@@ -180,7 +173,7 @@ function UntilSelect({ choice }: { choice: Choice }): VNode {
       <option value="" hidden>
         {choice.label}
       </option>
-      {Object.entries(SNOOZES).map(([label, minutes]) => (
+      {Object.entries(SNOOZE_MINUTES).map(([label, minutes]) => (
         <option key={label} value={minutes}>
           {label}
         </option>

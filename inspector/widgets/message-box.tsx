@@ -3,7 +3,8 @@ import type { Choice, Request, SessionView } from 'bide/client'
 import { nanoid } from 'nanoid'
 import type { VNode } from 'preact'
 import { useRef, useState } from 'preact/hooks'
-import { answersOf, clearForm } from '../inbox/form-answers.js'
+import { answersOf } from '../../src/ui-bridge/client/answers-of.js'
+import { clearForm, filledIn } from '../inbox/form-answers.js'
 import { assertRead } from '../inbox/readable.js'
 import {
   attachPictures,
@@ -44,7 +45,7 @@ function markSent(sessionId: string, text: string): void {
 /** Sends the ticks of a question's form, and with them the note in the message field. */
 export async function answerForm(session: SessionView, answer: Choice, request: Request): Promise<void> {
   const note = noteFor(session)
-  const { answers, left } = answersOf(session, request, note.trim())
+  const { answers, left } = answersOf(filledIn(session, request), request, note.trim())
   await take(answer, { answers })
   clearForm(session)
   if (left) await bide().send({ session: session.id, text: left, seen: inView(session) && NOTHING })

@@ -1,5 +1,5 @@
 import type { Card, Choice, Countdown, InboxItem, SessionView } from '../../actors/contract/views.js'
-import { levelOf } from '../../detect/need-kinds.js'
+import { levelOf, NEED_KINDS } from '../../detect/need-kinds.js'
 
 /** One thing that a session puts before the user. */
 export type Need = {
@@ -49,4 +49,19 @@ export function needsOf(sessions: Iterable<SessionView>): Need[] {
     }
   }
   return needs.sort((a, b) => Number(a.level === 'news') - Number(b.level === 'news') || a.at - b.at)
+}
+
+/** Unlike its place, this is never the key of another need of its session. */
+export function keyOf(need: Need): string {
+  return need.kind === 'item' ? need.item.key : need.kind === 'card' ? need.card.key : need.countdown.callId
+}
+
+export function titleOf(need: Need): string {
+  if (need.kind === 'countdown') return 'Countdown'
+  if (need.kind === 'card') return NEED_KINDS[need.card.kind].title
+  const { reason, detail } = need.item
+  if (detail === 'plan') return 'Plan'
+  if (detail === 'offer') return 'Finished, with an offer'
+  const { title } = NEED_KINDS[reason]
+  return detail && reason === 'wait_timeout' ? `${title} · ${detail.replaceAll('_', ' ')}` : title
 }

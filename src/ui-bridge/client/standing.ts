@@ -21,3 +21,14 @@ export function byStanding(first: SessionView, second: SessionView): number {
   const rank = (session: SessionView): number => STANDINGS.indexOf(standingOf(session))
   return rank(first) - rank(second) || second.createdAt - first.createdAt
 }
+
+/** The sessions that have each of the filter's words, in a list's order. */
+export function listed(sessions: Iterable<SessionView>, filter: string): SessionView[] {
+  const words = filter.toLowerCase().split(/\s+/).filter(Boolean)
+  const matches = (session: SessionView): boolean => {
+    const { id, name, cwd, status, engine, host, task } = session
+    const known = [name, cwd, standingOf(session), status, engine, host, id, task?.worktree?.branch].join(' ')
+    return words.every((word) => known.toLowerCase().includes(word))
+  }
+  return [...sessions].filter(matches).sort(byStanding)
+}
