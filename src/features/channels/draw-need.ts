@@ -2,7 +2,8 @@ import type { Question } from '../../actors/contract/engine.js'
 import type { Card, Choice, InboxItem, Notification, SessionView } from '../../actors/contract/views.js'
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import { durationInWords } from '../../detect/duration-in-words.js'
-import { NEED_KINDS } from '../../detect/need-kinds.js'
+import { levelOf, NEED_KINDS } from '../../detect/need-kinds.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 import { printable } from '../../io/notification-words.js'
 import type { Channel, Message } from './channel-port.js'
 import { choicesOnPhone } from './device-scope.js'
@@ -48,14 +49,7 @@ const MINOR: Choice['action'][] = ['keepWaiting', 'checkIn', 'dismiss', 'snooze'
 export const oneLine = (text: string, max = MAX_LINE_CHARS): string =>
   cutEnd(printable(text).replace(/\s+/g, ' ').trim(), max)
 
-/** A character that hides or reorders others is spelt out, so that what is approved is what is read. */
-const spellOut = (text: string): string =>
-  text.replace(/(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}]/gu, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
-
 export const nameOf = ({ name, host }: SessionView): string => (host ? `${name}@${host}` : name)
-
-const levelOf = (about: string, detail?: string | null): Need['urgency'] =>
-  ['question', 'permission', 'error', 'approval'].includes(about) && detail !== 'offer' ? 'demand' : 'news'
 
 const isFor = ({ id }: Card, { params }: Choice): boolean => [params.card, params.request, params.id].includes(id)
 

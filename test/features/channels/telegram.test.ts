@@ -163,10 +163,12 @@ describe('buttons', () => {
     const { telegram, session, rig } = await setUp()
     const ask = (id: string, text: string) =>
       session.emit({ type: 'request.opened', request: { id, kind: 'permission', text } })
-    await ask('a', 'echo <b>*hi*</b> [x](http://example.invalid) \u202e😀')
+    await ask('a', 'echo <b>*hi*</b> [x](http://example.invalid) \u202e😀 a\u00a0b')
     const { text, entities, link_preview_options: preview } = await telegram.message('echo <b>')
     const { offset, length } = entities.find(({ type }) => type === 'pre')!
-    expect(text.slice(offset, offset + length)).toBe('echo <b>*hi*</b> [x](http://example.invalid) \\u{202e}😀')
+    expect(text.slice(offset, offset + length)).toBe(
+      'echo <b>*hi*</b> [x](http://example.invalid) \\u{202e}😀 a\\u{a0}b',
+    )
     expect(preview).toEqual({ is_disabled: true })
     await rig.bide.deny({ session: session.id })
     await ask('b', `echo ${'😀'.repeat(3000)}; rm b`)
