@@ -259,6 +259,13 @@ export const registry: Record<string, Entry> = {
     json: '`{id, name, pairedAt, seenAt}` for each device. `revoke` prints `{device, revoked}`, and `refused` each `{at, from, why, times}`.',
     load: async () => (await import('./commands/device-commands.js')).devices,
   },
+  rules: {
+    group: 'Answer',
+    summary: 'List or revoke what is always allowed',
+    examples: ['bide rules', 'bide rules --session fix-login', 'bide rules revoke 3fa9c2d41b'],
+    json: 'an `AllowRule` for each rule. `revoke` prints the one that it removed.',
+    load: async () => (await import('./commands/allow-rules-command.js')).rules,
+  },
   away: {
     group: 'Answer',
     summary: 'Send everything, news too, to your phone at once',
