@@ -85,6 +85,13 @@ export const registry: Record<string, Entry> = {
     json: 'a session row with `{text, requests, cardDetails}` for each session that needs you, the most urgent first.',
     load: async () => (await import('./commands/inbox-command.js')).inbox,
   },
+  top: {
+    group: 'Look',
+    summary: 'Watch the inbox and all sessions live, and answer from the keyboard',
+    examples: ['bide top'],
+    json: 'nothing: it is refused, since it needs a terminal.',
+    load: async () => (await import('./top/top-command.js')).top,
+  },
   log: {
     group: 'Look',
     summary: "Show a session's transcript",
