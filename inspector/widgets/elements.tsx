@@ -1,6 +1,7 @@
 import type { SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
+import { diffOf } from '../../src/ui-bridge/client/diff-of.js'
 import { spellOut } from '../../src/ui-bridge/client/spell-out.js'
 import { type Standing, standingOf } from '../../src/ui-bridge/client/standing.js'
 
@@ -64,11 +65,14 @@ export function StatusBadge({ session }: { session: SessionView }): VNode {
   )
 }
 
-/** A command as it will run. A character that hides or reorders others is spelt out, so what is approved is what is read. */
+/** A command as it will run, or an edit as it will be written. A character that hides or reorders others is spelt out, so what is approved is what is read. */
 export function Verbatim({ text }: { text: string }): VNode {
+  const diff = diffOf({ text }).map(({ kind, text: line }, at) => (
+    <span key={at} class={`diff-${kind}`}>{`${line}\n`}</span>
+  ))
   return (
     <pre class="verbatim" tabIndex={0}>
-      {spellOut(text)}
+      {diff.length > 0 ? diff : spellOut(text)}
     </pre>
   )
 }

@@ -9,6 +9,7 @@ import type {
   SessionView,
   Status,
 } from '../../actors/contract/views.js'
+import { diffOf, type DiffLine } from '../../ui-bridge/client/diff-of.js'
 import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import { type Standing, standingOf } from '../../ui-bridge/client/standing.js'
 import { type Colour, formatDuration, formatTime, oneLine, type Paint } from './terminal-text.js'
@@ -144,8 +145,20 @@ export function describeUnread({ id, from, state, text, mayTakeBack }: MailboxMe
 /** All that a person must read to answer: the command, the plan, or each question with its choices. */
 export function formatRequest({ text, questions, input }: Request): string {
   if (questions?.length) return questions.map(formatQuestion).join('\n\n')
+  if (diffOf({ text }).length > 0 && !/… \(\d+ more characters\)/.test(text)) return spellOut(text)
   const cut = longTextsIn(input).filter(([, whole]) => !text.includes(whole) && !text.includes(JSON.stringify(whole)))
   return spellOut([text, ...cut.map(([name, whole]) => `All of its ${name}:\n${whole}`)].join('\n\n'))
+}
+
+const DIFF_COLOURS: Partial<Record<DiffLine['kind'], Colour>> = { place: 'dim', added: 'green', removed: 'red' }
+
+/** Spells a text out, and colours the edit in it, if there is one. */
+export function paintDiff(text: string, paint: Paint): string {
+  const lines = diffOf({ text }).map(({ kind, text: line }) => {
+    const colour = DIFF_COLOURS[kind]
+    return colour ? paint(colour, line) : line
+  })
+  return lines.join('\n') || spellOut(text)
 }
 
 /** An engine may cut a longer input in the text of a request. */

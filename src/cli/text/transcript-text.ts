@@ -2,11 +2,13 @@ import type { MessageKind, Row } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
 import type { ReplyEntry, RowEntry, TranscriptEntry } from '../../detect/transcript-entry.js'
 import { spellOut } from '../../ui-bridge/client/spell-out.js'
+import { paintDiff } from './session-text.js'
 import { type Colour, formatTime, indent, oneLine, type Paint, plainText } from './terminal-text.js'
 
 type Line = [who: string, colour: Colour, text: string]
 
 const WHO_WIDTH = 7
+const BRIEF_DIFF_LINES = 20
 
 /** One entry of a transcript as `bide log` shows it, or nothing. With `whole`, no text is cut or left out. */
 export function formatEntry(entry: TranscriptEntry, paint: Paint, whole: boolean): string {
@@ -52,10 +54,10 @@ function rowLine({ row, onTag }: RowEntry, paint: Paint, whole: boolean): Line |
     case 'tool': {
       const state = row.state === 'failed' ? paint('red', ' (failed)') : ''
       const output = whole && row.output ? `\n${paint('dim', plainText(row.output).trimEnd())}` : ''
-      return ['tool', 'dim', paint('dim', brief(describeToolCall(row))) + state + output]
+      return ['tool', 'dim', paint('dim', brief(describeToolCall(row))) + state + diffText(row.diff, paint, whole) + output]
     }
     case 'request':
-      return ['asks', 'yellow', `${paint('yellow', `${row.request}:`)} ${spellOut(row.text)}`]
+      return ['asks', 'yellow', `${paint('yellow', `${row.request}:`)} ${paintDiff(row.text, paint)}`]
     case 'answer': {
       const verdict = `${row.allowed ? 'Allowed' : 'Denied'}${row.by === 'policy' ? ' by --permissions' : ''}`
       return [
@@ -71,6 +73,13 @@ function rowLine({ row, onTag }: RowEntry, paint: Paint, whole: boolean): Line |
     case 'unknown':
       return whole ? ['engine', 'dim', paint('dim', oneLine(row.raw, 500))] : undefined
   }
+}
+
+function diffText(diff: string | undefined, paint: Paint, whole: boolean): string {
+  if (!diff) return ''
+  const lines = paintDiff(diff, paint).split('\n')
+  const more = whole ? 0 : lines.splice(BRIEF_DIFF_LINES).length
+  return ['', ...lines, ...(more > 0 ? [paint('dim', `… and ${more} more lines, which --all shows`)] : [])].join('\n')
 }
 
 const LABELS: Record<MessageKind, string> = {

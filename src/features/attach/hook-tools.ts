@@ -1,6 +1,8 @@
 import { createHash } from 'node:crypto'
 import type { EngineEvent, Request } from '../../actors/contract/engine.js'
 import { classifyTurn } from '../../detect/classify-turn.js'
+import { EDIT_TOOLS } from '../../io/engines/claude/describe-request.js'
+import { editDiff, editIn } from '../../io/engines/edit-diff.js'
 import type { Hook } from './hook-request.js'
 
 const MAX_SUMMARY_CHARS = 2000
@@ -53,7 +55,8 @@ export function isAnswered(hook: Hook, calls: RecentCall[]): boolean {
 
 export function askPermission(hook: Hook): EngineEvent[] {
   const { tool_name: tool = 'tool' } = hook
-  const permission = { id: requestIdOf(hook), kind: 'permission', tool, text: `${tool}: ${summaryOf(hook)}` } as const
+  const text = [`${tool}: ${summaryOf(hook)}`, diffIn(hook)].filter(Boolean).join('\n')
+  const permission = { id: requestIdOf(hook), kind: 'permission', tool, text } as const
   return [{ type: 'request.opened', request: questionOf(hook) ?? permission }]
 }
 
@@ -61,8 +64,13 @@ export function askPermission(hook: Hook): EngineEvent[] {
 export function endTool(hook: Hook, failed: boolean): EngineEvent[] {
   return [
     { type: 'request.closed', id: requestIdOf(hook) },
-    { type: 'tool.ended', id: hook.tool_use_id ?? '', failed },
+    { type: 'tool.ended', id: hook.tool_use_id ?? '', failed, diff: diffIn(hook) },
   ]
+}
+
+function diffIn({ tool_name: name = '', tool_input: input }: Hook): string | undefined {
+  const edit = EDIT_TOOLS.includes(name) ? editIn(input) : undefined
+  return edit && editDiff(edit)
 }
 
 /** A permission's hook does not name its call, so the two are tied by what they have in common. */

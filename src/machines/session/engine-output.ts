@@ -5,7 +5,7 @@ import type { EngineEvent } from '../engine-event.js'
 import type { SessionContext, Turn } from './context.js'
 import { type Draft, scaled, writeNotice, writeRow } from './draft.js'
 import { raiseCard } from './inbox.js'
-import { MAX_LINE_CHARS, MAX_OPEN_TOOLS, MAX_TOOL_OUTPUT_CHARS, MINUTE_MS } from './limits.js'
+import { MAX_LINE_CHARS, MAX_OPEN_TOOLS, MAX_TOOL_DIFF_CHARS, MAX_TOOL_OUTPUT_CHARS, MINUTE_MS } from './limits.js'
 import { keepReply } from './replies.js'
 import { noteWork } from './wait.js'
 
@@ -32,10 +32,11 @@ export function noteText(session: Draft, { text, final, subAgent }: Reported<'te
   session.raise({ type: 'activity' })
 }
 
-function writeTool(session: Draft, tool: OpenTool, state: 'open' | 'done' | 'failed', output?: string): void {
+function writeTool(session: Draft, tool: OpenTool, state: 'open' | 'done' | 'failed', { output, diff }: { output?: string; diff?: string } = {}): void {
   const { id, seq, at, turn, name, summary } = tool
   const shown = output ? { output: cutMiddle(output, MAX_TOOL_OUTPUT_CHARS) } : {}
-  session.out.rows.push({ seq, at, turn, kind: 'tool', id, name, summary, state, ...shown })
+  const edit = diff && state === 'done' ? { diff: cutEnd(diff, MAX_TOOL_DIFF_CHARS) } : {}
+  session.out.rows.push({ seq, at, turn, kind: 'tool', id, name, summary, state, ...shown, ...edit })
 }
 
 export function noteToolStart(session: Draft, event: Reported<'tool.started'>): void {
@@ -54,10 +55,10 @@ export function noteToolStart(session: Draft, event: Reported<'tool.started'>): 
   session.raise({ type: 'activity' })
 }
 
-export function noteToolEnd(session: Draft, { id, failed, output }: Reported<'tool.ended'>): void {
+export function noteToolEnd(session: Draft, { id, failed, ...result }: Reported<'tool.ended'>): void {
   const tool = session.openTools.find((open) => open.id === id)
   session.openTools = session.openTools.filter((open) => open !== tool)
-  if (tool) writeTool(session, tool, failed ? 'failed' : 'done', output)
+  if (tool) writeTool(session, tool, failed ? 'failed' : 'done', result)
   session.raise({ type: 'activity' })
 }
 

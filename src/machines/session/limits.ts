@@ -37,4 +37,5 @@ export const MAX_UNREAD_EVENTS = 50
 export const MAX_EVENT_CHARS = 8000
 export const MAX_ITEM_CHARS = 16_000
 export const MAX_LINE_CHARS = 600
+export const MAX_TOOL_DIFF_CHARS = 50_000
 export const MAX_TOOL_OUTPUT_CHARS = 4000

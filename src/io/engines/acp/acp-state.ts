@@ -29,6 +29,7 @@ const tool = z.object({
   /** How much of a very long command was cut off. */
   unseenChars: z.number().optional(),
   folder: z.string().optional(),
+  diff: z.string().optional(),
 })
 
 /** Where one agent process stands in the protocol. */

@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { editDiff, editIn, fileDiff, isPartOfEdit, patchDiff } from '../edit-diff.js'
 import { scriptIn } from '../shown-command.js'
 import { offerJoined, sendQueued } from './acp-prompts.js'
 import type { OpenTool } from './acp-state.js'
@@ -15,6 +16,7 @@ const MAX_OPEN_TOOLS = 64
 const contentSchema = z.object({
   content: lenient(z.object({ text: z.string() })),
   path: lenient(z.string()),
+  oldText: lenient(z.string()),
   newText: lenient(z.string()),
 })
 
@@ -46,6 +48,9 @@ const folderSchema = z.object({
   cwd: lenient(z.string()),
 })
 
+/** Copilot CLI asks with a patch of its own. */
+const patchSchema = z.strictObject({ fileName: z.string(), diff: z.string().regex(/^@@ /m) })
+
 /** Takes a `tool_call` (`opens`) or a `tool_call_update`. */
 export function readToolCall(
   link: Link,
@@ -72,7 +77,7 @@ export function readToolCall(
     const more = { ...(command && { command }), ...(subAgent && { subAgent }) }
     wire.emit({ type: 'tool.started', id, name: shownName(call, tool), summary, ...more })
   }
-  if (call.status === 'completed' || call.status === 'failed') endTool(link, id, call)
+  if (call.status === 'completed' || call.status === 'failed') endTool(link, tool, call)
   else sendQueued(link)
 }
 
@@ -90,7 +95,24 @@ export function describeTool({ dialect }: Link, call: ToolCall, known: OpenTool 
   const inContent = inTitle && /^\[in (.*?)\](?: \(| \[|$)/s.exec(call.content?.[0]?.content?.text ?? '')?.[1]
   const folder = (workdir ?? directory ?? cwd ?? inContent)?.slice(0, MAX_TITLE_CHARS) ?? known?.folder
   const name = (call.name ?? call._meta?.toolName)?.slice(0, MAX_TITLE_CHARS) ?? known?.name ?? title
-  return { id: call.toolCallId ?? '', name, title, kind, command, unseenChars, folder }
+  // Once a call runs, an update may repeat its edit without the lines around it.
+  const hasBegun = call.status === 'in_progress' || call.status === 'completed'
+  const diff = (hasBegun ? known?.diff : undefined) ?? diffIn(call, kind) ?? known?.diff
+  return { id: call.toolCallId ?? '', name, title, kind, command, unseenChars, folder, diff }
+}
+
+function diffIn({ content = [], rawInput }: ToolCall, kind: string | undefined): string | undefined {
+  const edit = kind === 'edit' ? editIn(rawInput) : undefined
+  const diffs = content.flatMap(({ path, oldText, newText }) => {
+    if (path === undefined || newText === undefined) return []
+    const isPart = oldText && edit?.old === oldText && edit.text === newText
+    return isPart ? editDiff({ ...edit, path }) : fileDiff(path, oldText ?? null, newText)
+  })
+  if (diffs.length > 0) return diffs.join('\n')
+  const patch = patchSchema.safeParse(rawInput).data
+  if (patch) return patchDiff(patch.fileName, patch.fileName, patch.diff.slice(patch.diff.search(/^@@ /m)).split('\n').filter(Boolean))
+  // An input that says more than the edit is shown as it is.
+  return edit && Object.keys(Object(rawInput)).every(isPartOfEdit) ? editDiff(edit) : undefined
 }
 
 /** A call that has no name but its title is shown under its kind. */
@@ -101,14 +123,14 @@ function shownName({ _meta }: ToolCall, { name, title, kind = 'other', command }
   return name === title && kind !== 'other' ? kind : name
 }
 
-function endTool(link: Link, id: string, { status, rawOutput, content = [] }: ToolCall): void {
+function endTool(link: Link, { id, diff }: OpenTool, { status, rawOutput, content = [] }: ToolCall): void {
   const { state, wire, dialect } = link
   state.tools = state.tools.filter((tool) => tool.id !== id)
   // Gemini CLI reports a call that a cancel cut off as completed.
   const failed = status === 'failed' || state.cancelled || (rawOutput !== undefined && rawOutput.metadata.exit !== 0)
   const output = content.flatMap((part) => part.content?.text ?? []).join('\n')
   if (dialect.leavesJob?.test(output)) state.hasJob = true
-  wire.emit({ type: 'tool.ended', id, failed, ...(output && { output: output.slice(-MAX_OUTPUT_CHARS) }) })
+  wire.emit({ type: 'tool.ended', id, failed, ...(output && { output: output.slice(-MAX_OUTPUT_CHARS) }), ...(diff && { diff }) })
   if (state.tools.length === 0) offerJoined(link)
 }
 

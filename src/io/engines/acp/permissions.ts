@@ -10,7 +10,7 @@ import type { Link } from './dialect.js'
 import { lenient } from './rpc.js'
 import { isSubAgent, noteAsked } from './sub-agents.js'
 
-/** The text shows the start of an edit or an input. The request's `input` has all of it. */
+/** The text shows all of an edit, and the start of any other input. The request's `input` has all of it. */
 const MAX_DETAIL_CHARS = 4000
 
 const optionSchema = z.object({ optionId: z.string(), name: lenient(z.string()), kind: lenient(z.string()) })
@@ -39,12 +39,13 @@ export function readPermission(link: Link, rpcId: string | number, params: unkno
   if (state.cancelled) return respond(link, rpcId, undefined)
   const { sessionId, toolCall: call = {}, options = [] } = paramsSchema.safeParse(params).data ?? {}
   const known = state.tools.find(({ id }) => id === call.toolCallId)
-  const tool = describeTool(link, call, known)
+  const tool = describeTool(link, { ...call, status: 'pending' }, known)
   const allow = choose(options, 'allow_once', /\b(allow|approve|accept|yes)/i)
   const reject = choose(options, 'reject_once', /\b(reject|deny|decline|no\b)/i)
   // Qwen Code tells a call's command only here.
   if (known && !known.command && tool.command)
     readToolCall(link, call, { opens: false, subAgent: isSubAgent(link, sessionId) })
+  else if (known) known.diff = tool.diff
   flushText(link)
   if (!known && state.handshake === null && !isSubAgent(link, sessionId)) noteOutput(link)
   if (allow !== undefined && isOwnTool(wire.launch.toolServer, call, tool)) return respond(link, rpcId, allow)
@@ -194,12 +195,14 @@ function describe(
   tool: OpenTool,
   maxChars: number,
 ): string {
-  if (tool.command) return [tool.command, otherFolder(wire.launch, tool.folder)].filter(Boolean).join('\n')
+  if (tool.command) return [tool.command, otherFolder(wire.launch, tool.folder), tool.diff].filter(Boolean).join('\n')
   const title = _meta?.toolName ? `${_meta.toolName} ${tool.title}` : tool.title
   const input = JSON.stringify(rawInput ?? {})
-  const detail = content.map(wordsOf).join('\n').trim() || (input === '{}' ? '' : input)
+  const words = content.flatMap((part) => part.content?.text ?? []).join('\n').trim()
+  const detail = words || (tool.diff || input === '{}' ? '' : input)
   const more = detail.length - maxChars
-  return `${title}\n${more > 0 ? `${detail.slice(0, maxChars)}… (${more} more characters)` : detail}`.trim()
+  const shown = more > 0 ? `${detail.slice(0, maxChars)}… (${more} more characters)` : detail
+  return [title, shown, tool.diff].filter(Boolean).join('\n')
 }
 
 function wordsOf({ content, path = '', newText = '' }: NonNullable<ToolCall['content']>[number]): string {

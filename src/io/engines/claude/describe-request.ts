@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util'
 import { z } from 'zod'
 import type { Json, Question, Request } from '../../../actors/contract/engine.js'
+import { editDiff, editIn, fileBefore, isPartOfEdit } from '../edit-diff.js'
 import { formSchema, questionsOfForm } from '../mcp-form.js'
 
 const MAX_SUMMARY_CHARS = 200
@@ -13,6 +14,7 @@ export function summarizeTool(name: string, input: Record<string, unknown>): str
   return text.length > MAX_SUMMARY_CHARS ? `${text.slice(0, MAX_SUMMARY_CHARS - 1)}…` : text
 }
 
+export const EDIT_TOOLS = ['Edit', 'Write']
 export const ELICITATION = 'elicitation'
 /** A whole file can be one input. The request's `input` has all of it. */
 const MAX_DETAIL_CHARS = 4000
@@ -88,9 +90,11 @@ function wordsFor(tool: string, input: Record<string, Json>): string {
     return input.dangerouslyDisableSandbox === true ? `Outside the sandbox: ${input.command}` : input.command
   }
   const summary = summarizeTool(tool, input)
+  const edit = EDIT_TOOLS.includes(tool) ? editIn(input) : undefined
   const details = Object.entries(input)
-    .filter(([, value]) => value !== summary)
+    .filter(([key, value]) => value !== summary && !(edit && isPartOfEdit(key)))
     .map(([key, value]) => `${key}: ${shorten(typeof value === 'string' ? value : JSON.stringify(value))}`)
+  if (edit) details.push(editDiff(edit, fileBefore(edit.path)))
   return [summary === tool ? tool : `${tool} ${summary}`, ...details].join('\n')
 }
 

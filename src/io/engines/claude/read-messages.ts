@@ -1,7 +1,8 @@
 import { z } from 'zod'
+import { editDiff, editIn } from '../edit-diff.js'
 import type { Wire } from '../process/translator.js'
 import type { ClaudeState } from './claude-state.js'
-import { summarizeTool } from './describe-request.js'
+import { EDIT_TOOLS, summarizeTool } from './describe-request.js'
 import { reportEndedJobs } from './follow-jobs.js'
 import { beginTurn, confirmSaved, takeMessage } from './follow-turn.js'
 import { readWakeTool } from './follow-wakes.js'
@@ -45,12 +46,23 @@ export function readAssistant(state: ClaudeState, raw: unknown, wire: Wire): voi
     if (type === 'text' && text?.trim()) wire.emit({ type: 'text', text, ...(subAgent && { subAgent }) })
     else if (type === 'tool_use' && id && name) {
       const command = SHELL_TOOLS.has(name) && typeof input.command === 'string' ? input.command : undefined
-      state.tools[id] = { name, command, subAgent, ...(typeof input.cron === 'string' && { cron: input.cron }) }
+      const edit = EDIT_TOOLS.includes(name) ? editIn(input) : undefined
+      const diff = edit && editDiff(edit)
+      state.tools[id] = { name, command, subAgent, diff, ...(typeof input.cron === 'string' && { cron: input.cron }) }
       const summary = summarizeTool(name, input)
       wire.emit({ type: 'tool.started', id, name, summary, ...(command && { command }), ...(subAgent && { subAgent }) })
       if (!subAgent) reportEndedJobs(state, wire)
     } else wire.emit({ type: 'activity' })
   }
+}
+
+const written = z.object({ type: z.string().optional(), originalFile: z.string().nullish() })
+
+/** The result of an edit repeats it, with the file as it was unless that is large. */
+function writtenDiff(result: unknown): string | undefined {
+  const edit = editIn(result)
+  const { type, originalFile } = written.safeParse(result).data ?? {}
+  return edit && editDiff(edit, type === 'create' ? null : (originalFile ?? undefined))
 }
 
 /** The echo of a message, a hook's feedback, or the results of tool calls. */
@@ -71,7 +83,8 @@ export function readUser(state: ClaudeState, raw: unknown, wire: Wire): void {
     delete state.tools[id]
     const texts = content.safeParse(result).data?.flatMap(({ text }) => text ?? []) ?? []
     const output = texts.join('\n')
-    wire.emit({ type: 'tool.ended', id, output, ...(failed && { failed }) })
+    const diff = tool.diff && (writtenDiff(tool_use_result) ?? tool.diff)
+    wire.emit({ type: 'tool.ended', id, output, ...(failed && { failed }), ...(diff && { diff }) })
     if (!failed) readWakeTool(state, tool, tool_use_result, wire)
   }
 }

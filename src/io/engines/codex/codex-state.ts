@@ -23,6 +23,7 @@ const openCall = z.object({
   type: z.string(),
   summary: z.string(),
   command: z.string().optional(),
+  diff: z.string().optional(),
   /** `job` once the agent has gone on without it; `cancelled` from an interrupt until it is ended. */
   as: z.enum(['call', 'job', 'cancelled']),
 })

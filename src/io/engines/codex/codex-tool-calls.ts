@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import type { Wire } from '../process/translator.js'
 import { callCodex, type CodexState, type OpenCall } from './codex-state.js'
-import { describeItem, type Item } from './describe-item.js'
+import { describeItem, diffOfItem, type Item } from './describe-item.js'
 
 const MAX_OUTPUT_CHARS = 4000
 const MAX_COMMAND_CHARS = 20_000
@@ -13,7 +13,8 @@ export function startCall(state: CodexState, threadId: string, item: Item, wire:
   const { name, summary, command } = describeItem(item)
   if (state.calls[item.id]) return
   const type = item.server === wire.launch.toolServer?.name && item.server ? 'bide' : item.type
-  state.calls[item.id] = { threadId, type, summary, command: command?.slice(0, MAX_COMMAND_CHARS), as: 'call' }
+  const diff = diffOfItem(item)
+  state.calls[item.id] = { threadId, type, summary, diff, command: command?.slice(0, MAX_COMMAND_CHARS), as: 'call' }
   const subAgent = threadId !== state.threadId
   wire.emit({
     type: 'tool.started',
@@ -37,7 +38,8 @@ export function endCall(state: CodexState, item: Item, wire: Wire): void {
     wire.emit({ type: 'job.ended', id, how })
   } else if (call?.as === 'call') {
     const output = item.aggregatedOutput?.slice(-MAX_OUTPUT_CHARS)
-    wire.emit({ type: 'tool.ended', id, ...(failed && { failed }), ...(output && { output }) })
+    const diff = diffOfItem(item)
+    wire.emit({ type: 'tool.ended', id, ...(failed && { failed }), ...(output && { output }), ...(diff && { diff }) })
   }
 }
 

@@ -74,6 +74,7 @@ export const serverRequests: Record<string, RequestKind> = {
         `Edit ${state.calls[itemId]?.summary ?? 'files'}`,
         grantRoot && `Write access to ${grantRoot}`,
         reason && `Reason: ${reason}`,
+        state.calls[itemId]?.diff,
       )
       return { kind: 'permission', tool: 'fileChange', text, ...(!grantRoot && { asksFor: { tool: 'fileChange' } }) }
     },
