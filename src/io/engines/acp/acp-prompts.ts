@@ -2,14 +2,13 @@ import { createHash } from 'node:crypto'
 import type { ContentBlock } from '@agentclientprotocol/sdk'
 import type { Failure } from '../../../actors/contract/engine.js'
 import { base64Of } from '../../pictures.js'
+import { commandIn } from '../slash-command.js'
 import type { AcpState } from './acp-state.js'
 import type { Link } from './dialect.js'
 import { callAgent } from './rpc.js'
 import { toolsHaveStarted } from './tool-mark.js'
 
 const MAX_FORGOTTEN = 8
-/** An agent reads all of such a prompt as the arguments of one of its own commands. */
-const SLASH_COMMAND = /^\s*\/[\w:-]+(\s|$)/
 
 /** Writes the messages that the agent can take now. On most agents a second prompt cancels the turn, or is refused. */
 export function sendQueued(link: Link): void {
@@ -22,11 +21,14 @@ export function sendQueued(link: Link): void {
 }
 
 function sendPrompt(link: Link, { id, text, images }: AcpState['queue'][number]): void {
-  const { state, wire } = link
+  const { state, wire, dialect } = link
   const joined = state.prompts.length > 0
-  const alone = joined || SLASH_COMMAND.test(text)
+  const isCommand = commandIn(text, state.commands) !== undefined
+  // An agent reads all of a prompt as the arguments of its command.
+  const alone = joined || isCommand
+  const words = dialect.dropsPaths && !isCommand ? text.replace(/^\s*(\/\S*)/, '`$1`') : text
   const instructs = !alone && needsInstructions(link)
-  const texts = [...(alone ? [] : state.forgotten.map((earlier) => `${earlier}\n\n`)), text]
+  const texts = [...(alone ? [] : state.forgotten.map((earlier) => `${earlier}\n\n`)), words]
   // They come last, for an agent that reads only the first block.
   if (instructs) texts.push(framed(wire.launch.instructions))
   const prompt = texts.map((text): ContentBlock => ({ type: 'text', text }))
@@ -64,7 +66,7 @@ export function confirmOffered(link: Link): void {
 
 export function confirm(link: Link, prompt: AcpState['prompts'][number]): void {
   const { state, wire } = link
-  if (!SLASH_COMMAND.test(prompt.text)) state.forgotten = []
+  if (!commandIn(prompt.text, state.commands)) state.forgotten = []
   prompt.stage = 'read'
   prompt.text = ''
   if (prompt.instructs) state.instructed = digest(wire.launch.instructions)

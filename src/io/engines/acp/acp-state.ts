@@ -49,6 +49,7 @@ export const acpStateSchema = z.object({
   sessionId: z.string().nullable(),
   /** A digest of the standing instructions that the conversation has been given in a prompt. */
   instructed: z.string().nullable(),
+  commands: z.array(z.string()).optional(),
   prompted: z.boolean(),
   /** The prompts that have no response yet. The turn ends with the last of them. */
   prompts: z.array(prompt),

@@ -65,6 +65,7 @@ export function acpTranslator(dialect: Dialect): Translator<AcpState> {
       state.queue.push(message)
       sendQueued({ state, wire, dialect })
     },
+    commands: ({ commands }) => commands,
     answer: (state, request, answer, wire) => answerRequest({ state, wire, dialect }, request, answer),
     interrupt: (state, wire) => cancel({ state, wire, dialect }),
     dueAt({ quietAt, showAt, subAgents }) {

@@ -14,6 +14,8 @@ export interface Dialect {
   modelByFlag?: boolean
   /** For an agent that passes an MCP server's instructions to its model: whether it has started Bide's. */
   hasServerInstructions?(wire: Wire): boolean
+  /** It drops, in silence, any message that opens with a slash and is no command. */
+  dropsPaths?: boolean
   /** The title of a call that runs a command is that command. */
   titleIsCommand?: boolean
   /** It drops a message from the conversation if the first call of its model fails. */

@@ -23,6 +23,7 @@ const dialect: Dialect = {
     // No limit: it fails an MCP call after 60 s of silence, and Bide's tools report progress sooner.
   },
   loginHint: 'Run `opencode auth login` or correct the key in its config, then send a message.',
+  dropsPaths: true,
   hasServerInstructions: () => true,
   subAgents: {
     tool: 'task',

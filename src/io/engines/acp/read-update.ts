@@ -29,7 +29,7 @@ const UPDATES = {
   session_message: 'life',
   session_message_chunk: 'life',
   user_message_chunk: 'control',
-  available_commands_update: 'control',
+  available_commands_update: 'commands',
   current_mode_update: 'control',
   config_option_update: 'control',
   session_info_update: 'control',
@@ -62,6 +62,9 @@ const chunkSchema = z.object({
   ),
 })
 const usageSchema = z.object({ cost: lenient(z.object({ amount: z.number().positive(), currency: z.literal('USD') })) })
+const commandsSchema = z.array(
+  z.object({ name: z.string(), _meta: lenient(z.object({ altNames: z.array(z.string()) })) }),
+).catch([])
 const noticeSchema = z.object({ title: z.string(), description: lenient(z.string()) })
 
 /** Takes a `session/update`. False if Bide does not know its kind. */
@@ -70,7 +73,12 @@ export function readUpdate(link: Link, params: unknown): boolean {
   const { sessionId, update } = paramsSchema.parse(params)
   const kind = update.sessionUpdate
   const role = Object.entries(UPDATES).find(([name]) => name === kind)?.[1]
-  if (role === 'control') return true
+  if (role === 'commands') {
+    const names = commandsSchema.parse(update.availableCommands).flatMap(({ name, _meta }) => [name, ...(_meta?.altNames ?? [])])
+    // Gemini CLI lists "memory show" beside "memory".
+    state.commands = [...new Set(names.map((name) => name.replace(/^\/| .*/gs, '')))]
+  }
+  if (role === 'control' || role === 'commands') return true
   // What comes before the first prompt is history that a load replays, even if it follows the load's response.
   if (!state.prompted) return true
 

@@ -16,6 +16,7 @@ export const claudeStateSchema = z.object({
   /** Bide's messages that have no receipt yet, by the uuid that the CLI knows. */
   unread: z.record(z.string(), z.object({ id: z.string(), taken: z.boolean() })),
   sent: z.number(),
+  commands: z.array(z.string()).optional(),
   /** The uuid of a message that the CLI was asked to drop, until it answers. */
   withdrawing: z.string().optional(),
   turn: z

@@ -115,6 +115,7 @@ export const claudeTranslator: Translator<ClaudeState> = {
   },
 
   isReady: ({ ready }) => ready,
+  commands: ({ commands }) => commands,
 
   read(state, message, wire) {
     const reader = message.type === 'system' ? SYSTEM_READERS.get(message.subtype) : READERS.get(message.type)

@@ -19,13 +19,16 @@ const WITHDRAW_ID = 'bide-withdraw-'
 
 const request = z.object({ request_id: z.string(), request: z.unknown().optional() })
 const unknownRequest = z.object({ subtype: z.string().max(100) })
+export const commandNames = z
+  .array(z.object({ name: z.string(), aliases: z.array(z.string()).default([]) }))
+  .transform((commands) => commands.flatMap(({ name, aliases }) => [name, ...aliases]))
 const response = z.object({
   response: z.object({
     subtype: z.string(),
     request_id: z.string(),
     error: z.string().optional(),
     response: z
-      .object({ cancelled: z.union([z.array(z.string()), z.boolean()]).optional() })
+      .object({ cancelled: z.union([z.array(z.string()), z.boolean()]).optional(), commands: commandNames.optional() })
       .optional()
       .catch(undefined),
   }),
@@ -57,6 +60,7 @@ export function readControlResponse(state: ClaudeState, message: unknown, wire: 
     wire.abort({ kind: 'other', message: `Claude Code refused to start (${error}); update it with \`claude update\`.` })
   } else if (id === HANDSHAKE_ID) {
     state.ready = true
+    state.commands = body?.commands
     const forgets = readFlag(wire.launch, '--no-session-persistence') !== undefined
     wire.emit({ type: 'ready', ...(forgets && { capabilities: { resume: false } }) })
   } else if (id.startsWith(WITHDRAW_ID)) {

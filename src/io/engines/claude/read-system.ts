@@ -4,7 +4,7 @@ import { classifyFailure } from './classify-failure.js'
 import type { ClaudeState } from './claude-state.js'
 import { readTaskEnd, readTaskList, readTaskStart } from './follow-jobs.js'
 import { beginTurn } from './follow-turn.js'
-import { cancelTurn } from './read-control.js'
+import { cancelTurn, commandNames } from './read-control.js'
 
 export type Reader = (state: ClaudeState, message: Record<string, unknown>, wire: Wire) => void
 
@@ -13,12 +13,21 @@ export const activity: Reader = (_state, _message, wire) => wire.emit({ type: 'a
 
 const init = z.object({
   session_id: z.string(),
+  slash_commands: z.array(z.string()).catch([]),
   mcp_servers: z.array(z.object({ name: z.string(), status: z.string() })).catch([]),
 })
 const retry = z.object({ attempt: z.number(), error_status: z.number().nullish(), error: z.string().optional() })
 
+/** No one list has them all: an MCP server's prompts come late, and aliases are not in the list of a turn. */
+function addCommands(state: ClaudeState, names: string[]): void {
+  state.commands = [...new Set([...(state.commands ?? []), ...names])]
+}
+
+const readCommands: Reader = (state, message) => addCommands(state, commandNames.parse(message.commands))
+
 const readInit: Reader = (state, message, wire) => {
-  const { session_id: sessionId, mcp_servers: servers } = init.parse(message)
+  const { session_id: sessionId, mcp_servers: servers, slash_commands: commands } = init.parse(message)
+  addCommands(state, commands)
   state.sessionId = sessionId
   if (!state.filingOldJobs) beginTurn(state, wire)
   const ours = wire.launch.toolServer?.name
@@ -92,13 +101,13 @@ export const SYSTEM_READERS = new Map<unknown, Reader>([
   ['model_refusal_fallback', readNotice],
   ['model_refusal_no_fallback', readNotice],
   ['local_command_output', readNotice],
+  ['commands_changed', readCommands],
   ['informational', readInformation],
   ['session_writes_lost', readLostWrites],
   ['task_updated', ignore],
   ['status', ignore],
   ['session_state_changed', ignore],
   ['permission_denied', ignore],
-  ['commands_changed', ignore],
   ['hook_started', ignore],
   ['hook_progress', ignore],
   ['elicitation_complete', ignore],

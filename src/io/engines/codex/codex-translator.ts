@@ -28,6 +28,8 @@ export const codexTranslator: Translator<CodexState> = {
   open: (state, wire) => callCodex(state, wire, 'initialize', INITIALIZE),
   isReady: (state) => state.threadId !== null,
   send: (state, { id, text, images }, wire) => sendInput(state, wire, text, id, images),
+  // Its slash commands belong to its terminal UI.
+  commands: () => [],
   interrupt: cancelTurn,
 
   read(state, message, wire) {

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { EngineEvent, EngineLaunch, Failure, Json } from '../../../actors/contract/engine.js'
+import { commandIn, refuseCommand } from '../slash-command.js'
 import { identitySchema } from './process-identity.js'
 import type { Translator, Wire } from './translator.js'
 
@@ -91,8 +92,17 @@ export class Conversation<State> {
     wire.emit({ type: 'unknown', raw: cut ? `${text.slice(0, MAX_UNKNOWN_CHARS)}… (${text.length} characters)` : text })
   }
 
-  send(message: { id: string; text: string }, wire: Wire): void {
+  /** Whether a message is a slash command, and the agent has yet to list its own. */
+  awaitsCommands(text: string): boolean {
+    return !!this.translator.commands && !this.translator.commands(this.state) && commandIn(text) !== undefined
+  }
+
+  send(message: { id: string; text: string }, wire: Wire, title: string): void {
     if (this.record.given.some(({ id }) => id === message.id)) return
+    const name = this.translator.commands && commandIn(message.text)
+    const known = this.translator.commands?.(this.state) ?? []
+    if (name && !known.includes(name))
+      return wire.emit(...refuseCommand(message.id, { title, name, known, inTurn: this.record.inTurn }))
     this.record.given = [...this.record.given.slice(1 - REMEMBERED_MESSAGES), { id: message.id, read: false }]
     this.record.inTurn = true
     this.translator.send(this.state, message, wire)

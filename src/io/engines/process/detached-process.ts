@@ -40,9 +40,9 @@ class LineSplitter {
 const READ_BYTES = 512 * 1024
 /** Output that only shows the agent to be alive is read again after a crash, up to this much. */
 const MAX_REREAD_BYTES = 8 * 1024 * 1024
-/** The user waits for the answer to a withdrawal. */
-const WITHDRAWAL_MS = 5000
-const WITHDRAWAL_LOOK_MS = 20
+/** The user waits for the answer to a withdrawal, and for the list of slash commands. */
+const ANSWER_MS = 5000
+const ANSWER_LOOK_MS = 20
 const STDERR_TAIL_BYTES = 8192
 /** Between turns the watch reports output, and an exit is no hurry. */
 const IDLE_POLL_FACTOR = 5
@@ -117,7 +117,8 @@ export class DetachedProcess<State> implements EngineProcess {
 
   async send(message: { id: string; text: string }): Promise<void> {
     await this.#ready
-    await this.#act((wire) => this.#talk.send(message, wire))
+    await this.#readWhile(() => this.#talk.awaitsCommands(message.text))
+    await this.#act((wire) => this.#talk.send(message, wire, this.#host.title))
   }
 
   answer(request: Request, answer: Answer): Promise<void> {
@@ -126,11 +127,15 @@ export class DetachedProcess<State> implements EngineProcess {
 
   async withdraw(id: string): Promise<void> {
     const { translator, state } = this.#talk
-    const { clock } = this.#host
     await this.#act((wire) => translator.withdraw?.(state, id, wire))
-    const giveUpAt = clock.now() + WITHDRAWAL_MS
-    while (this.#phase === 'live' && translator.isWithdrawing?.(state) && clock.now() < giveUpAt) {
-      await pause(clock, WITHDRAWAL_LOOK_MS)
+    await this.#readWhile(() => translator.isWithdrawing?.(state))
+  }
+
+  async #readWhile(isUnanswered: () => boolean | undefined): Promise<void> {
+    const { clock } = this.#host
+    const giveUpAt = clock.now() + ANSWER_MS
+    while (this.#phase === 'live' && isUnanswered() && clock.now() < giveUpAt) {
+      await pause(clock, ANSWER_LOOK_MS)
       await this.#inOrder(() => this.#readOutput())
     }
   }

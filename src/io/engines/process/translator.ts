@@ -48,6 +48,8 @@ export interface Translator<State> {
   read(state: State, message: Record<string, unknown>, wire: Wire): boolean
   /** Is not called again for an id that this process was given, unless a turn broke off before it was read. */
   send(state: State, message: Parameters<EngineProcess['send']>[0], wire: Wire): void
+  /** The slash commands that the agent runs, or undefined until it has said. With this, no other is sent to it. */
+  commands?(state: State): string[] | undefined
   answer(state: State, request: Request, answer: Answer, wire: Wire): void
   /** Called only in a turn. If the turn does not end soon after, the process is ended. */
   interrupt(state: State, wire: Wire): void
