@@ -1,6 +1,7 @@
 import type { Row } from 'bide/client'
 import type { AutoWaitedTag, ReplyEntry, RowEntry } from 'bide/detect'
 import type { ComponentChildren, VNode } from 'preact'
+import { diffOf } from '../../src/ui-bridge/client/diff-of.js'
 import { Fact, Literal, Verbatim } from '../widgets/elements.js'
 import { Markdown } from '../widgets/markdown.js'
 import { firstWords, HOLDS } from '../widgets/phrases.js'
@@ -55,11 +56,11 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
         <Aside
           who=""
           at={row.at}
-          line={row.state === 'done' ? row.name : `${row.name} (${row.state})`}
+          line={row.state === 'done' ? row.name + sizeOfEdit(row) : `${row.name} (${row.state})`}
           rest={row.summary === row.name ? '' : row.summary}
           isCode
         >
-          <Verbatim text={row.summary} />
+          <Verbatim text={row.diff ?? row.summary} />
           {row.output && <pre tabIndex={0}>{row.output}</pre>}
         </Aside>
       )
@@ -95,6 +96,12 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
         </Aside>
       )
   }
+}
+
+function sizeOfEdit(row: { diff?: string }): string {
+  const lines = diffOf(row)
+  const [added, removed] = ['added', 'removed'].map((sort) => lines.filter(({ kind }) => kind === sort).length)
+  return lines.length > 0 ? ` +${added} −${removed}` : ''
 }
 
 function Reply({ entry: { row, prose, card, tag } }: { entry: ReplyEntry }): VNode {

@@ -50,7 +50,16 @@ export type RowBody =
   | { kind: 'text'; text: string; hidden: boolean; subAgent?: boolean }
   /** The last message of a turn, whole, with its markers. */
   | { kind: 'reply'; text: string; hidden: boolean }
-  | { kind: 'tool'; id: string; name: string; summary: string; state: 'open' | 'done' | 'failed'; output?: string }
+  /** `diff` is what it wrote, as a unified diff. */
+  | {
+      kind: 'tool'
+      id: string
+      name: string
+      summary: string
+      state: 'open' | 'done' | 'failed'
+      output?: string
+      diff?: string
+    }
   | { kind: 'request'; id: string; request: RequestKind; text: string }
   /** `rule` is the id of the user's rule that allowed it. */
   | { kind: 'answer'; id: string; allowed: boolean; text: string; by: 'user' | 'policy'; rule?: string }

@@ -19,7 +19,7 @@ export interface Request {
   /** Unique within the session, also across the engine's processes. */
   id: string
   kind: RequestKind
-  /** What a person must read to answer: the command, the question or the plan. */
+  /** What a person must read to answer: the command, the question or the plan. An edit ends in its whole unified diff. */
   text: string
   tool?: string
   /** The engine's full input, handed back with the answer. */
@@ -116,7 +116,8 @@ export type EngineEvent =
   | { type: 'activity' }
   /** A tool call opened, or more is known about an open one. `command` is the shell text as typed. */
   | { type: 'tool.started'; id: string; name: string; summary: string; command?: string; subAgent?: boolean }
-  | { type: 'tool.ended'; id: string; failed?: boolean; output?: string }
+  /** `diff` is what it wrote, as a unified diff. */
+  | { type: 'tool.ended'; id: string; failed?: boolean; output?: string; diff?: string }
   /** A background job began, or more is known about a live one. */
   | { type: 'job.started'; job: JobStart }
   /** `how` finishes the sentence "The job …", as in "exited with code 1". */

@@ -23,7 +23,10 @@ const EDITS: Record<string, (file: string, made: string) => Action[]> = {
     { tool: 'Edit', input: { file_path, old_string: old, new_string: text } },
     { tool: 'Write', input: { file_path: made, content: 'new\n' } },
   ],
-  codex: (file, made) => [patch(`*** Update File: ${file}`, '@@', `-${old}`, `+${text}`), patch(`*** Add File: ${made}`, '+new')],
+  codex: (file, made) => [
+    patch(`*** Update File: ${file}`, '@@', `-${old}`, `+${text}`),
+    patch(`*** Add File: ${made}`, '+new'),
+  ],
   gemini: (file_path, made) => [
     { tool: 'replace', input: { file_path, old_string: old, new_string: text, instruction: 'Retry more.' } },
     { tool: 'write_file', input: { file_path: made, content: 'new\n' } },
@@ -53,16 +56,15 @@ const ASKS_TO_EDIT = {
 const changesOf = (subject) => diffOf(subject).flatMap(({ kind, text }) => (/added|removed/.test(kind) ? text : []))
 
 async function edit(engine: string, sandboxOf = ASKS_TO_EDIT[engine]) {
-  let script: Script
   const sandbox = await sandboxOf((call) => script(call))
   const file = join(sandbox.cwd, 'app.conf')
   writeFileSync(file, `host = a\nport = 80\n${old}\nlog = on\n`)
-  script = inOrder(...EDITS[engine]!(file, join(sandbox.cwd, 'made.txt')), { say: 'Edited.' })
+  const script: Script = inOrder(...EDITS[engine]!(file, join(sandbox.cwd, 'made.txt')), { say: 'Edited.' })
   const { bide, create } = await serveEngine(engine, sandbox)
   const agent = await create({ prompt: 'Retry more.' })
   const asks = (lines: string[]) => agent.until(({ requests }) => expect(changesOf(requests[0] ?? {})).toEqual(lines))
   const finish = async () => {
-    await agent.until(({ inbox }) => expect(inbox?.text).toBe('Edited.'))
+    await agent.until(({ inbox }) => expect(inbox?.text).toMatch(/Edited\.$/))
     expect((await agent.rows()).filter(({ diff }) => diff).map(changesOf)).toEqual([SHOWN, ['+new']])
     expect(readFileSync(file, 'utf8')).toContain(text)
   }
@@ -94,7 +96,6 @@ test('the console and the terminal draw an edit as a diff', async () => {
     return (await lines.allTextContents()).map((line) => line.trimEnd())
   }
   expect(await drawn('.is-open')).toEqual(SHOWN)
-  await page.screenshot({ path: '/tmp/engines-inbox.png' }) // SHOT
   await approve()
   await asks(['+new'])
   await approve()
@@ -102,6 +103,5 @@ test('the console and the terminal draw an edit as a diff', async () => {
   await visit(page, `session/${agent.session}`)
   await page.getByText('Edit +1 −1').click()
   expect(await drawn('details[open]')).toEqual(SHOWN)
-  await page.screenshot({ path: '/tmp/engines-session.png' }) // SHOT
   expect((await printed('log', agent.session)).split(SHOWN.join('\n'))).toHaveLength(3)
 })

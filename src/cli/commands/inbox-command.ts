@@ -4,7 +4,7 @@ import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
 import { choicesOn, commandLineOf } from '../text/choice-text.js'
-import { formatRequest, itemWords, nameInCommand, sessionRow, standingLabel } from '../text/session-text.js'
+import { formatRequest, itemWords, nameInCommand, paintDiff, sessionRow, standingLabel } from '../text/session-text.js'
 import { formatDuration, indent, oneLine, type Paint, plainText } from '../text/terminal-text.js'
 
 export const inbox: Define = (command, cli) => {
@@ -39,7 +39,7 @@ export function formatInboxEntry(session: SessionView, paint: Paint): string {
   const name = nameInCommand(session)
   const raisedAt = session.inbox?.raisedAt ?? session.cards[0]?.raisedAt ?? session.updatedAt
   const hint = (actions: string[]): string => paint('dim', actions.map((action) => `bide ${action}`).join('  ·  '))
-  const lines = session.inbox ? [itemText(session), hint(itemActions(session, name))] : []
+  const lines = session.inbox ? [itemText(session, paint), hint(itemActions(session, name))] : []
   if (session.inbox && session.control === 'attached')
     lines.splice(1, 0, paint('dim', 'Go on with it in its own terminal.'))
   if (session.inbox?.earlier) lines.unshift(`${paint('dim', 'Earlier:')} ${plainText(session.inbox.earlier)}\n`)
@@ -53,8 +53,12 @@ export function formatInboxEntry(session: SessionView, paint: Paint): string {
   return `${title}  ${standingLabel(session, paint)}  ${age}\n${indent(lines.join('\n'))}`
 }
 
-function itemText({ requests: [request, ...queued], inbox: item }: SessionView): string {
-  if (request) return formatRequest(request) + (queued.length > 0 ? `\n(and ${queued.length} more after this one)` : '')
+function itemText({ requests: [request, ...queued], inbox: item }: SessionView, paint: Paint): string {
+  if (request)
+    return (
+      paintDiff(formatRequest(request), paint) +
+      (queued.length > 0 ? `\n(and ${queued.length} more after this one)` : '')
+    )
   const lines = plainText(item ? itemWords(item) : '').split('\n')
   const isLong = item?.reason === 'finished' && lines.length > REPORT_LINES
   return (isLong ? ['…', ...lines.slice(-REPORT_LINES)] : lines).join('\n')

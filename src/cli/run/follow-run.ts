@@ -5,12 +5,11 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import type { Question, Request } from '../../actors/contract/engine.js'
 import type { Choice, Permissions, SessionView } from '../../actors/contract/views.js'
 import { READING_MS } from '../../ui-bridge/client/reading-guard.js'
-import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import type { Cli } from '../cli.js'
 import type { SessionFeed, Update } from '../session-feed.js'
 import { choicesOn } from '../text/choice-text.js'
 import { describeRule } from '../text/rule-text.js'
-import { formatQuestion } from '../text/session-text.js'
+import { paintDiff, formatQuestion } from '../text/session-text.js'
 import { indent, oneLine, plainText } from '../text/terminal-text.js'
 import { type Ending, endingOf, finalText, type Offers } from './run-outcome.js'
 import type { Progress } from './run-progress.js'
@@ -176,7 +175,7 @@ async function askVerdict(
   const [request] = view.requests
   const isPlan = request?.kind === 'plan' || view.inbox?.detail === 'plan'
   const heading = isPlan ? 'The agent has a plan:' : `The agent asks to use ${oneLine(request?.tool ?? 'a tool')}:`
-  cli.note(`\n${cli.paintNote('yellow', heading)}\n${indent(spellOut(text))}\n`)
+  cli.note(`\n${cli.paintNote('yellow', heading)}\n${indent(paintDiff(text, cli.paintNote))}\n`)
   const target = { ...params, session: view.id }
   const forRule = choicesOn(view).filter(({ action }) => action === 'alwaysAllow')
   if (forRule.length > 0) cli.note(cli.paintNote('dim', RULE_HINT))

@@ -54,7 +54,11 @@ function rowLine({ row, onTag }: RowEntry, paint: Paint, whole: boolean): Line |
     case 'tool': {
       const state = row.state === 'failed' ? paint('red', ' (failed)') : ''
       const output = whole && row.output ? `\n${paint('dim', plainText(row.output).trimEnd())}` : ''
-      return ['tool', 'dim', paint('dim', brief(describeToolCall(row))) + state + diffText(row.diff, paint, whole) + output]
+      return [
+        'tool',
+        'dim',
+        paint('dim', brief(describeToolCall(row))) + state + diffText(row.diff, paint, whole) + output,
+      ]
     }
     case 'request':
       return ['asks', 'yellow', `${paint('yellow', `${row.request}:`)} ${paintDiff(row.text, paint)}`]

@@ -32,7 +32,12 @@ export function noteText(session: Draft, { text, final, subAgent }: Reported<'te
   session.raise({ type: 'activity' })
 }
 
-function writeTool(session: Draft, tool: OpenTool, state: 'open' | 'done' | 'failed', { output, diff }: { output?: string; diff?: string } = {}): void {
+function writeTool(
+  session: Draft,
+  tool: OpenTool,
+  state: 'open' | 'done' | 'failed',
+  { output, diff }: { output?: string; diff?: string } = {},
+): void {
   const { id, seq, at, turn, name, summary } = tool
   const shown = output ? { output: cutMiddle(output, MAX_TOOL_OUTPUT_CHARS) } : {}
   const edit = diff && state === 'done' ? { diff: cutEnd(diff, MAX_TOOL_DIFF_CHARS) } : {}

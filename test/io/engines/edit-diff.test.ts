@@ -7,7 +7,8 @@ import { describeRequest } from '../../../src/io/engines/claude/describe-request
 import { editDiff, fileDiff } from '../../../src/io/engines/edit-diff.js'
 import { diffOf } from '../../../src/ui-bridge/client/diff-of.js'
 
-const linesOf = (diff: string, sort: string) => diffOf({ diff }).flatMap(({ kind, text }) => (kind === sort ? text : []))
+const linesOf = (diff: string, sort: string) =>
+  diffOf({ diff }).flatMap(({ kind, text }) => (kind === sort ? text : []))
 const numbered = (word: string, count: number) => Array.from({ length: count }, (_, at) => `${word} ${at}\n`).join('')
 
 test('a diff, applied to the old file, gives the new one', () => {

@@ -110,7 +110,12 @@ function diffIn({ content = [], rawInput }: ToolCall, kind: string | undefined):
   })
   if (diffs.length > 0) return diffs.join('\n')
   const patch = patchSchema.safeParse(rawInput).data
-  if (patch) return patchDiff(patch.fileName, patch.fileName, patch.diff.slice(patch.diff.search(/^@@ /m)).split('\n').filter(Boolean))
+  if (patch)
+    return patchDiff(
+      patch.fileName,
+      patch.fileName,
+      patch.diff.slice(patch.diff.search(/^@@ /m)).split('\n').filter(Boolean),
+    )
   // An input that says more than the edit is shown as it is.
   return edit && Object.keys(Object(rawInput)).every(isPartOfEdit) ? editDiff(edit) : undefined
 }
@@ -130,7 +135,13 @@ function endTool(link: Link, { id, diff }: OpenTool, { status, rawOutput, conten
   const failed = status === 'failed' || state.cancelled || (rawOutput !== undefined && rawOutput.metadata.exit !== 0)
   const output = content.flatMap((part) => part.content?.text ?? []).join('\n')
   if (dialect.leavesJob?.test(output)) state.hasJob = true
-  wire.emit({ type: 'tool.ended', id, failed, ...(output && { output: output.slice(-MAX_OUTPUT_CHARS) }), ...(diff && { diff }) })
+  wire.emit({
+    type: 'tool.ended',
+    id,
+    failed,
+    ...(output && { output: output.slice(-MAX_OUTPUT_CHARS) }),
+    ...(diff && { diff }),
+  })
   if (state.tools.length === 0) offerJoined(link)
 }
 

@@ -198,7 +198,10 @@ function describe(
   if (tool.command) return [tool.command, otherFolder(wire.launch, tool.folder), tool.diff].filter(Boolean).join('\n')
   const title = _meta?.toolName ? `${_meta.toolName} ${tool.title}` : tool.title
   const input = JSON.stringify(rawInput ?? {})
-  const words = content.flatMap((part) => part.content?.text ?? []).join('\n').trim()
+  const words = content
+    .flatMap((part) => part.content?.text ?? [])
+    .join('\n')
+    .trim()
   const detail = words || (tool.diff || input === '{}' ? '' : input)
   const more = detail.length - maxChars
   const shown = more > 0 ? `${detail.slice(0, maxChars)}… (${more} more characters)` : detail

@@ -62,9 +62,9 @@ const chunkSchema = z.object({
   ),
 })
 const usageSchema = z.object({ cost: lenient(z.object({ amount: z.number().positive(), currency: z.literal('USD') })) })
-const commandsSchema = z.array(
-  z.object({ name: z.string(), _meta: lenient(z.object({ altNames: z.array(z.string()) })) }),
-).catch([])
+const commandsSchema = z
+  .array(z.object({ name: z.string(), _meta: lenient(z.object({ altNames: z.array(z.string()) })) }))
+  .catch([])
 const noticeSchema = z.object({ title: z.string(), description: lenient(z.string()) })
 
 /** Takes a `session/update`. False if Bide does not know its kind. */
@@ -74,7 +74,9 @@ export function readUpdate(link: Link, params: unknown): boolean {
   const kind = update.sessionUpdate
   const role = Object.entries(UPDATES).find(([name]) => name === kind)?.[1]
   if (role === 'commands') {
-    const names = commandsSchema.parse(update.availableCommands).flatMap(({ name, _meta }) => [name, ...(_meta?.altNames ?? [])])
+    const names = commandsSchema
+      .parse(update.availableCommands)
+      .flatMap(({ name, _meta }) => [name, ...(_meta?.altNames ?? [])])
     // Gemini CLI lists "memory show" beside "memory".
     state.commands = [...new Set(names.map((name) => name.replace(/^\/| .*/gs, '')))]
   }

@@ -37,7 +37,13 @@ export const claudeStateSchema = z.object({
   filingOldJobs: z.boolean().optional(),
   tools: z.record(
     z.string(),
-    z.object({ name: z.string(), command: z.string().optional(), cron: z.string().optional(), subAgent: z.boolean(), diff: z.string().optional() }),
+    z.object({
+      name: z.string(),
+      command: z.string().optional(),
+      cron: z.string().optional(),
+      subAgent: z.boolean(),
+      diff: z.string().optional(),
+    }),
   ),
   /** `ended` is how a job ended, while Bide is not yet told. */
   jobs: z.record(z.string(), z.object({ ended: z.string().optional() })),

@@ -181,7 +181,10 @@ describe('requests', () => {
     ).toMatchObject([
       { kind: 'plan', text: '1. Paint' },
       { kind: 'question', text: 'Which colour?', questions: [{ choices: [{ label: 'Red' }, { label: 'Blue' }] }] },
-      { kind: 'permission', text: expect.stringMatching(/^Write \/sandbox\/project\/colour.txt\n--- \/dev\/null\n.*\n\+Blue\n/s) },
+      {
+        kind: 'permission',
+        text: expect.stringMatching(/^Write \/sandbox\/project\/colour.txt\n--- \/dev\/null\n.*\n\+Blue\n/s),
+      },
       { kind: 'permission', text: 'touch painted', tool: 'Bash' },
     ])
   })
