@@ -54,6 +54,9 @@ export const claudeStateSchema = z.object({
   requests: z.array(z.string()),
   limitResetAt: z.number().optional(),
   totalCostUsd: z.number(),
+  /** The total as this process last gave it, and how much of that Bide was told ahead of a result. */
+  seenCostUsd: z.number().optional(),
+  advanceUsd: z.number().optional(),
   toolServerNoted: z.boolean().optional(),
   dueAt: z.object({
     receipts: z.number().optional(),

@@ -4,6 +4,7 @@ import type { Wire } from '../process/translator.js'
 import { refusedRequest } from '../setbacks.js'
 import type { ClaudeState } from './claude-state.js'
 import { describeRequest } from './describe-request.js'
+import { askCost, COST_ID, readCost } from './follow-cost.js'
 
 /** What follows the user's last use of a flag, as `--flag VALUE` or `--flag=VALUE`. */
 export function readFlag({ command = [], args }: EngineLaunch, flag: string): string | undefined {
@@ -28,7 +29,11 @@ const response = z.object({
     request_id: z.string(),
     error: z.string().optional(),
     response: z
-      .object({ cancelled: z.union([z.array(z.string()), z.boolean()]).optional(), commands: commandNames.optional() })
+      .object({
+        cancelled: z.union([z.array(z.string()), z.boolean()]).optional(),
+        commands: commandNames.optional(),
+        text: z.string().optional(),
+      })
       .optional()
       .catch(undefined),
   }),
@@ -63,6 +68,9 @@ export function readControlResponse(state: ClaudeState, message: unknown, wire: 
     state.commands = body?.commands
     const forgets = readFlag(wire.launch, '--no-session-persistence') !== undefined
     wire.emit({ type: 'ready', ...(forgets && { capabilities: { resume: false } }) })
+    askCost(wire)
+  } else if (id === COST_ID) {
+    readCost(state, body?.text ?? '', wire)
   } else if (id.startsWith(WITHDRAW_ID)) {
     settleWithdrawal(state, id.slice(WITHDRAW_ID.length), body?.cancelled === true, wire)
   } else if (id === CANCEL_ID && Array.isArray(body?.cancelled) && body.cancelled.length > 0) {

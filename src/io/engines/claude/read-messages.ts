@@ -3,6 +3,7 @@ import { editDiff, editIn } from '../edit-diff.js'
 import type { Wire } from '../process/translator.js'
 import type { ClaudeState } from './claude-state.js'
 import { EDIT_TOOLS, summarizeTool } from './describe-request.js'
+import { askCost } from './follow-cost.js'
 import { reportEndedJobs } from './follow-jobs.js'
 import { beginTurn, confirmSaved, takeMessage } from './follow-turn.js'
 import { readWakeTool } from './follow-wakes.js'
@@ -85,6 +86,7 @@ export function readUser(state: ClaudeState, raw: unknown, wire: Wire): void {
     const output = texts.join('\n')
     const diff = tool.diff && (writtenDiff(tool_use_result) ?? tool.diff)
     wire.emit({ type: 'tool.ended', id, output, ...(failed && { failed }), ...(diff && { diff }) })
+    askCost(wire)
     if (!failed) readWakeTool(state, tool, tool_use_result, wire)
   }
 }

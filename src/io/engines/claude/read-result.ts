@@ -5,6 +5,7 @@ import { namedResetAt } from '../reset-time.js'
 import { earlyEnd, unknownEnding } from '../setbacks.js'
 import { classifyFailure } from './classify-failure.js'
 import type { ClaudeState } from './claude-state.js'
+import { settleCost } from './follow-cost.js'
 import { confirmSaved } from './follow-turn.js'
 import { passWakes } from './follow-wakes.js'
 
@@ -155,5 +156,6 @@ function reportUsage(state: ClaudeState, result: Result, wire: Wire): void {
     tokens += used.inputTokens + used.outputTokens + used.cacheReadInputTokens + used.cacheCreationInputTokens
   }
   state.totalCostUsd = total
+  costUsd = settleCost(state, costUsd)
   if (costUsd > 0 || tokens > 0) wire.emit({ type: 'usage', costUsd, tokens })
 }
