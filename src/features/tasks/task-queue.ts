@@ -29,6 +29,8 @@ export class TaskQueue {
   readonly #toReview = new Set<string>()
   /** What those behind a session were last told of it. */
   readonly #toldOf = new Map<string, string>()
+  /** Obstacles whose inbox item left the queue with the session that carried it. */
+  readonly #unheard = new Set<string>()
   #mayHaveQueued = true
   #pass: Promise<void> = Promise.resolve()
   #isPassDue = false
@@ -42,6 +44,7 @@ export class TaskQueue {
 
   writesFor(id: string, view: SessionView | null): Write[] {
     const task = view?.task
+    if (task && view.status !== 'queued' && task.startedAt === null) this.#handOnAlarm(id)
     if (!task) return []
     const isQueued = view.status === 'queued'
     const isSpent = task.obstacles.some((obstacle) => obstacle.id === BUDGET)
@@ -97,6 +100,16 @@ export class TaskQueue {
   close(): void {
     this.#isClosed = true
     this.#cancelTimer()
+  }
+
+  #handOnAlarm(leaving: string): void {
+    const { item, task } = this.core.context(leaving) ?? {}
+    for (const { id, why } of (item && task?.obstacles) || []) {
+      const heir = why === 'unfinished' ? undefined : this.#behind(id).find((other) => other !== leaving)
+      if (heir === undefined) continue
+      this.#unheard.add(id)
+      this.#toReview.add(heir)
+    }
   }
 
   #noteFailure(error: unknown): void {
@@ -157,8 +170,10 @@ export class TaskQueue {
       obstacles.push({ id: BUDGET, name: 'maxDailyUsd', why: 'spent' })
       this.#wakeAt(spending.tomorrow, () => this.reviewBudget())
     }
-    if (JSON.stringify(obstacles) === JSON.stringify(known)) return false
-    const news = obstacles.find((obstacle) => obstacle.why !== 'unfinished' && !this.#isKnown(obstacle))
+    const news = obstacles.find(
+      (one) => one.why !== 'unfinished' && (this.#unheard.delete(one.id) || !this.#isKnown(one)),
+    )
+    if (!news && JSON.stringify(obstacles) === JSON.stringify(known)) return false
     await core.dispatch(id, { type: 'queue.told', obstacles, ...(news && { alarm: alarmFor(news, maxDailyUsd) }) })
     return true
   }

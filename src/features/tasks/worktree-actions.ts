@@ -11,14 +11,19 @@ export function worktreeActions(
   effects: TaskEffects,
   closing: AbortSignal,
 ): Pick<Handlers, 'diff' | 'merge' | 'discard'> {
+  const awaited = new Map<string, Promise<Committed>>()
+
   async function outcomeOf(id: string, outcome: WorktreeOutcome['outcome'], text: string): Promise<WorktreeOutcome> {
     return { outcome, text, session: await core.call('get', { session: id }) }
   }
 
   /** Starts a merge, or joins the one that is under way, and gives the commit that ends it. */
   function endOfMerge(id: string): Promise<Committed> {
+    const known = awaited.get(id)
+    if (known) return known
     const over = new AbortController()
-    return new Promise<Committed>((resolve, reject) => {
+    over.signal.addEventListener('abort', () => awaited.delete(id))
+    const end = new Promise<Committed>((resolve, reject) => {
       const stopListening = core.onCommit((committed) => {
         if (committed.view.id === id && committed.events.some(({ type }) => type.startsWith('merge.')))
           resolve(committed)
@@ -28,6 +33,8 @@ export function worktreeActions(
       // A dormant supervisor takes a session up at its first event, and `user.configure` changes nothing.
       core.dispatch(id, { type: core.context(id)?.is('merging') ? 'user.configure' : 'user.merge' }).catch(reject)
     }).finally(() => over.abort())
+    awaited.set(id, end)
+    return end
   }
 
   return {
