@@ -1,6 +1,6 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import { MAX_PAGE, type Params } from './params.js'
-import { checkOf, type Report, type ReportRow, resultOf } from './task-views.js'
+import { checkOf, type Report, type ReportRow, resultOf, workTimeMs } from './task-views.js'
 import { REPORT_GROUPS, waitsFor } from '../../detect/task-words.js'
 import type { Page, SessionView } from './views.js'
 
@@ -29,18 +29,16 @@ function aboutOf(session: SessionView): string {
 }
 
 function rowOf(session: SessionView, now: number): ReportRow {
-  const { id, name, task, costUsd, tokens, createdAt, finishedAt, inbox, updatedAt } = session
-  const group = groupOf(session)
-  const endedAt = finishedAt ?? (group === 'going' ? now : (inbox?.raisedAt ?? updatedAt))
+  const { id, name, task, costUsd, tokens } = session
   return {
     id,
     name,
-    group,
+    group: groupOf(session),
     about: aboutOf(session),
     branch: task?.worktree?.branch ?? null,
     changes: task?.worktree?.changes ?? null,
     check: checkOf(session),
-    tookMs: Math.max(0, endedAt - (task ? (task.startedAt ?? endedAt) : createdAt)),
+    tookMs: workTimeMs(session, now),
     costUsd,
     tokens,
   }

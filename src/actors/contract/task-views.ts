@@ -79,3 +79,10 @@ export function resultOf(session: SessionView): 'succeeded' | Exclude<Obstacle['
   if (!isLeft || session.decision === null) return 'unfinished'
   return session.decision.reason === 'error' ? 'failed' : 'stopped'
 }
+
+/** From its first turn to its end, or to when it began to need the user. */
+export function workTimeMs(session: SessionView, now: number): number {
+  const { task, createdAt, finishedAt, inbox, updatedAt } = session
+  const endedAt = finishedAt ?? inbox?.raisedAt ?? (resultOf(session) === 'unfinished' ? now : updatedAt)
+  return Math.max(0, endedAt - (task ? (task.startedAt ?? endedAt) : createdAt))
+}

@@ -1,20 +1,22 @@
-import { openSync, writeFileSync } from 'node:fs'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import { parseDuration } from '../arguments.js'
-import { type Cli, exitCodeOf, usageError } from '../cli.js'
+import { type Cli, exitCodeOf } from '../cli.js'
 import { addSessionFlags, readPrompt, type SessionFlags, sessionParams } from '../commands/new-command.js'
 import type { Define } from '../registry.js'
 import { plainText } from '../text/terminal-text.js'
 import { callersEnvironment, ownSettings } from '../with-daemon.js'
+import { formatJunit, JUNIT_OPTION } from './junit.js'
 import {
   cutShort,
   describeOutcome,
+  type Ending,
   EXIT_CODES,
   exitCodeFor,
   EXITS,
   formatSummary,
   type Offers,
   offersOption,
+  openOutput,
 } from './run-outcome.js'
 import { runSession, type Start } from './run-session.js'
 
@@ -22,6 +24,7 @@ interface Flags extends SessionFlags {
   timeout?: number
   resume?: string
   summary?: string
+  junit?: string
   offers?: Offers
 }
 
@@ -34,33 +37,41 @@ export const run: Define = (command, cli) => {
     .option('--timeout <duration>', 'give up after this long, such as 2h', (text) => parseDuration(text, '--timeout'))
     .option('--resume <session>', 'go on with this session; the prompt answers its question')
     .option('--summary <file>', 'append a Markdown summary of the run to this file')
+    .option(...JUNIT_OPTION)
     .addOption(offersOption())
     .addHelpText('after', EXITS + MORE_EXITS)
     .action(async (_, flags: Flags) => {
       const startedAt = performance.now()
       const start = await startOf(await readPrompt(command, cli), flags, cli)
-      const summary = flags.summary === undefined ? undefined : openOutput(flags.summary, '--summary')
+      const summary = openOutput(flags.summary, '--summary', 'a')
+      const junit = openOutput(flags.junit, '--junit', 'w')
+      const record = (ending: Ending, exitCode: number, text: string, name = flags.name ?? 'bide run'): void =>
+        junit?.(formatJunit([{ name, ending, exitCode, text, tookMs: performance.now() - startedAt }]))
       const cut = cutShort(flags.timeout)
       let id: string | null = null
       const outcome = await runSession(cli, { ...start, offers: flags.offers }, cut, (begun) => (id = begun)).catch(
         (error: unknown) => {
           if (exitCodeOf(error) === 1) cli.print({ type: 'result', id, reason: 'error', text: messageOf(error) }, '')
+          record('error', exitCodeOf(error), messageOf(error))
           throw error
         },
       )
-      process.exitCode = exitCodeFor(outcome?.ending ?? cut.ending ?? 'error', outcome?.session)
+      const exitCode = (process.exitCode = exitCodeFor(outcome?.ending ?? cut.ending ?? 'error', outcome?.session))
       if (!outcome) {
         cli.print({ type: 'result', id: null, reason: cut.ending, text: '' }, '')
-        return cli.note(`bide: The run ended (${cut.ending}) before its session began.`)
+        const why = `The run ended (${cut.ending}) before its session began.`
+        record(cut.ending ?? 'error', exitCode, why)
+        return cli.note(`bide: ${why}`)
       }
 
       const { ending, session, text } = outcome
-      if (summary !== undefined) writeFileSync(summary, formatSummary(outcome, performance.now() - startedAt))
+      summary?.(formatSummary(outcome, performance.now() - startedAt))
       const isReply = EXIT_CODES[ending] === 0 || ending === 'question'
       cli.print({ type: 'result', id: session.id, reason: ending, text }, isReply ? plainText(text) : '')
       const earlier = outcome.session.inbox?.earlier
       if (earlier) cli.note(`Earlier, the agent said:\n${plainText(earlier)}`)
       const advice = describeOutcome(outcome)
+      record(ending, exitCode, isReply ? text : advice, session.name)
       if (advice) cli.note(`bide: ${plainText(advice)}`)
     })
 }
@@ -75,13 +86,4 @@ async function startOf(prompt: string | undefined, flags: Flags, cli: Cli): Prom
   if (flags.worktree ?? flags.check ?? flags.attempts ?? flags.after)
     cli.note('A resumed session keeps the worktree and the check that it began with, and waits for no other.')
   return { resume, prompt, permissions, env: callersEnvironment(cli.dataDir), settings: await ownSettings(flags.set) }
-}
-
-/** Opens a file that a flag names, to append to it. Done before the work, a wrong path costs nothing. */
-function openOutput(file: string, flag: string): number {
-  try {
-    return openSync(file, 'a')
-  } catch (error) {
-    throw usageError(`${file} cannot be written (${messageOf(error).split(',')[0]}); give ${flag} another file.`)
-  }
 }

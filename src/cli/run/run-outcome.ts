@@ -1,9 +1,12 @@
+import { openSync, writeFileSync } from 'node:fs'
 import { Option } from 'commander'
 import type { Bide } from '../../actors/contract/api.js'
+import { messageOf } from '../../actors/contract/bide-error.js'
 import { checkOf, resultOf } from '../../actors/contract/task-views.js'
 import { waitsFor } from '../../detect/task-words.js'
 import type { InboxReason, SessionView } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
+import { usageError } from '../cli.js'
 import { formatRequest, itemWords, nameInCommand } from '../text/session-text.js'
 import { formatDuration, oneLine, plainText } from '../text/terminal-text.js'
 import type { Outcome } from './run-session.js'
@@ -144,6 +147,21 @@ function fenced(raw: string): string {
   const text = plainText(raw)
   const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1)
   return `${fence}text\n${text}\n${fence}`
+}
+
+/** Opens a file that a flag names. Done before the work, a wrong path costs nothing, and no stale result stays. */
+export function openOutput(
+  file: string | undefined,
+  flag: string,
+  mode: 'a' | 'w',
+): ((text: string) => void) | undefined {
+  if (file === undefined) return undefined
+  try {
+    const descriptor = openSync(file, mode)
+    return (text) => writeFileSync(descriptor, text)
+  } catch (error) {
+    throw usageError(`${file} cannot be written (${messageOf(error).split(',')[0]}); give ${flag} another file.`)
+  }
 }
 
 /** A longer `setTimeout` fires at once. */
