@@ -52,7 +52,9 @@ async function printArchived(when) {
   const figures = { ours: [await kbEach(worked, ARCHIVED)], beside: [transcriptKb], unit: 'kB', atMost: 1.5 }
   printRatio(`an archived session ${when}, beside its transcript's JSON`, figures)
 }
-await printArchived('at once')
+await printArchived('as it was written')
+await worked.supervisor.compact()
+await printArchived('once compacted')
 await clock.advance(WEEK_MS)
 await worked.supervisor.compact()
 await printArchived('once thinned and compacted')

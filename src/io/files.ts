@@ -36,10 +36,26 @@ export function makeFolder(path: string, mode = 0o700): void {
   }
 }
 
+interface NativeFiles {
+  tryLock(fd: number, offset: number, length: number, isExclusive: boolean): void
+  trimSync(fd: number, offset: number, length: number): void
+}
+
+/** The addon alone, and only when it is needed: its package's loader takes half as long as Node to start. */
+export function nativeFiles(): NativeFiles {
+  const addon = `fs-native-extensions/prebuilds/${process.platform}-${process.arch}/fs-native-extensions.node`
+  return createRequire(import.meta.url)(addon)
+}
+
 /** Takes the kernel's exclusive lock on an open file, unless another has it. Closing the file, or dying, frees it. */
 export function tryLock(fd: number): boolean {
-  // The native module is loaded here, since commands that take no lock import this file too.
-  return createRequire(import.meta.url)('fs-native-extensions').tryLock(fd)
+  try {
+    nativeFiles().tryLock(fd, 0, 0, true)
+    return true
+  } catch (error) {
+    if (error instanceof Error && 'code' in error && error.code === 'EAGAIN') return false
+    throw error
+  }
 }
 
 /** Reads a file as people save it: UTF-8, or UTF-16 as Windows PowerShell writes, with any mark and line ends. */

@@ -1,3 +1,4 @@
+import { classifyTurn } from '../../detect/classify-turn.js'
 import type { EngineEffect } from '../../machines/session/draft.js'
 import { isCancelling } from '../../machines/session/modes.js'
 import { messageOf } from '../contract/bide-error.js'
@@ -5,6 +6,8 @@ import type { Engine, EngineEvent, EngineLaunch, EngineProcess, Failure, Report 
 import type { SessionRecord } from '../store/session-record.js'
 import type { Host } from './host.js'
 import { deferred, type Deferred } from './work.js'
+
+let firstVerdict: object | undefined
 
 /** One process of the engine. */
 interface Connection {
@@ -107,7 +110,10 @@ export class EngineLink {
   }
 
   async #start(): Promise<void> {
-    if (!this.#connection) await this.#connect('other', (engine, launch, report) => engine.start(launch, report))
+    if (this.#connection) return
+    await this.#connect('other', (engine, launch, report) => engine.start(launch, report))
+    // The first verdict compiles the rules, which takes as long as two starts of Node. The agent's own start hides that.
+    firstVerdict ??= classifyTurn('It is done. The tests pass.')
   }
 
   async #connect(

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs'
-import { createRequire } from 'node:module'
+import { nativeFiles } from '../../files.js'
 
 /** Space is freed in steps of this size, which also keeps a hole aligned to blocks, as macOS demands. */
 const FREE_STEP_BYTES = 1024 * 1024
@@ -32,10 +32,7 @@ export class GrowingFile {
     if (end <= this.#freedBytes) return
     this.#freedBytes = end
     try {
-      const native: { trimSync(fd: number, offset: number, length: number): void } = createRequire(import.meta.url)(
-        'fs-native-extensions',
-      )
-      this.#withFile('r+', (fd) => native.trimSync(fd, 0, end))
+      this.#withFile('r+', (fd) => nativeFiles().trimSync(fd, 0, end))
     } catch {
       // On a file system without holes, the space comes back when the process ends.
     }
