@@ -10,6 +10,7 @@ import { fileURLToPath } from 'node:url'
  * of conda-forge, which `.ci/run` installs; `or` is another way to get it; `alias` lists its other names. NAME_PATH, as in CHROMIUM_PATH, names a copy.
  */
 const PROGRAMS = {
+  actionlint: { conda: 'actionlint', or: 'brew install actionlint' },
   caddy: { conda: 'caddy', or: 'brew install caddy' },
   chromium: {
     apt: 'chromium',

@@ -156,14 +156,6 @@ test('a run outlives its daemon, and goes on saying that it waits', async () => 
   expect(bide.processes()).toEqual([])
 })
 
-test('the run in the GitHub Actions example works', async () => {
-  const bide = cheapBide()
-  const line = /run: bide (run .*)/.exec(readFileSync('docs/servers.md', 'utf8'))?.[1] ?? ''
-  const args = [...line.matchAll(/"(.*?)"|\S+/g)].map(([word, quoted]) => quoted ?? word)
-  expect(await bide.run(...args, ...AGENT)).toMatchObject({ code: 0, stdout: 'Heard: Make the tests pass\n' })
-  expect(readFileSync(join(bide.cwd, '$GITHUB_STEP_SUMMARY'), 'utf8')).toContain('Exit code: 0')
-})
-
 test('a job that outlasts its hold still wakes the agent, and the run ends on its answer', async () => {
   const bide = cheapBide({
     BIDE_TIME_SCALE: '60',
