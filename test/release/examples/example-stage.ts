@@ -6,6 +6,7 @@ import { claude, codex, jsonLines } from '../../features/replay/transcript-lines
 import { baselineAcpCommand } from '../../support/baseline-acp-command.js'
 import { KEEP_ALIVE } from '../../support/cheap-bide.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
+import { gitProject } from '../../support/git-project.js'
 import { startDaemon } from '../../support/start-daemon.js'
 import { exampleShell, type ExampleShell } from './example-shell.js'
 
@@ -15,6 +16,7 @@ const SCENARIOS = JSON.stringify([{ steps: [{ send: 'Build it.' }] }])
 /** What the examples take for granted, in a folder that is also the home. */
 const FILES = {
   'config.yaml': 'defaultEngine: demo\n',
+  'night.yaml': '- prompt: Tidy up.\n',
   'build.log': 'The build failed.\n',
   'scenarios.yaml': SCENARIOS,
   'scenarios.json': SCENARIOS,
@@ -86,7 +88,9 @@ export interface ExampleStage {
 
 /** A real daemon with scripted agents, and a folder in which `bide` is both a command and a package. */
 export async function exampleStage(): Promise<ExampleStage> {
-  const { root, home, data, env: bare } = engineSandbox()
+  const sandbox = engineSandbox()
+  gitProject(sandbox)
+  const { root, home, data, env: bare } = sandbox
   const env = { ...bare, BIDE_DATA: data, BIDE_CONFIG: join(home, 'config.yaml') }
   const write = (name: string, text: string): void => {
     mkdirSync(dirname(join(home, name)), { recursive: true })
@@ -102,14 +106,32 @@ export async function exampleStage(): Promise<ExampleStage> {
   await bide.create({ name: 'triage', cwd: home, env })
   const session = 'fix-login'
 
+  /** Each session that the line names has finished some work in a worktree. */
+  async function prepareTasks(args: string[]): Promise<void> {
+    for (const name of args.filter((word) => [session, 'search', 'experiment'].includes(word))) {
+      await clear(name)
+      const agent = { engine: 'acp', command: baselineAcpCommand(), cwd: sandbox.cwd, env }
+      await bide.create({ ...agent, name, worktree: true, prompt: `run date >> ${name}\nsay It is done.` })
+      await expect.poll(async () => (await bide.get({ session: name })).inbox?.reason, PATIENCE).toBe('finished')
+    }
+  }
+
+  async function clear(name: string): Promise<void> {
+    const old = await bide.get({ session: name }).catch(() => undefined)
+    if (!old) return
+    await bide[old.task?.worktree?.phase === 'unmerged' ? 'discard' : 'stop']({ session: name })
+    await bide.remove({ session: name })
+  }
+
   async function prepare(text: string, args: string[]): Promise<string> {
     const [command = '', first = ''] = args
+    if (['wait', 'diff', 'merge', 'discard'].includes(command)) return prepareTasks(args).then(() => text)
     if (!args.includes(session) && !['inbox', 'ls', 'ps', 'kill', 'audit'].includes(command)) return text
     const need = NEEDS[args.find((word) => word in NEEDS) ?? '']
     const state: State = STATES[need ?? 'asking']
     const old = await bide.get({ session }).catch(() => undefined)
     if (!old || !STATES.asking.isThere(old) || need || command === 'new') {
-      if (old) await bide.stop({ session }).then(() => bide.remove({ session }))
+      await clear(session)
       if (command === 'new') return text
       const agent = { engine: 'acp', command: baselineAcpCommand('--load'), cwd: home, env }
       await bide.create({ ...agent, name: session, prompt: state.script, ...state.with })

@@ -4,6 +4,7 @@ import { Ajv } from 'ajv'
 import { expect, test } from 'vitest'
 import { parse as parseYaml } from 'yaml'
 import { simulate } from '../../../dist/testing/index.js'
+import { readBatchFile } from '../../../src/cli/tasks/batch-file.js'
 import { parseToolCall } from '../../../src/features/agent-tools/parse-tool-call.js'
 import { loadSettings } from '../../../src/io/settings/load-settings.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
@@ -40,14 +41,12 @@ const CHECKS: Record<string, (example: Example) => unknown> = {
     }
   },
   async yaml({ code }) {
+    if (code.startsWith('- prompt:')) {
+      const batch = join(engineSandbox().home, 'night.yaml')
+      writeFileSync(batch, code)
+      return expect((await readBatchFile(batch, { dataDir: '.', passedOn: [] })).tasks).not.toEqual([])
+    }
     if (code.startsWith('- ')) return expect(await simulate(parseYaml(code))).not.toEqual([])
-    const { jobs }: { jobs?: Record<string, { steps: { run?: string }[] }> } = parseYaml(code)
-    if (jobs)
-      return checkScript(
-        Object.values(jobs)
-          .flatMap(({ steps }) => steps.map(({ run = '' }) => run))
-          .join('\n'),
-      )
     const file = join(engineSandbox().home, 'config.yaml')
     writeFileSync(file, code)
     expect(loadSettings({ env: { BIDE_CONFIG: file } }).stored).toEqual(parseYaml(code))
