@@ -34,7 +34,7 @@ export type Heard = { id: string; from: { id: string; name: string } | null } & 
   | { kind: 'command'; name: string; argument: string }
 )
 
-export interface Listener {
+interface Listener {
   /** The id of what was heard last, also before a restart. */
   last: string | undefined
   /** Call it for one thing at a time, and acknowledge that to the service only once this has resolved. */

@@ -38,7 +38,7 @@ export type Button = { label: string; isMinor: boolean } & (
 export type Sheet = Omit<Message, 'id' | 'to' | 'buttons'> & { buttons: Button[] }
 
 export const SNOOZE_MS = 3_600_000
-export const MAX_LINE_CHARS = 200
+const MAX_LINE_CHARS = 200
 const MAX_LABEL_CHARS = 40
 /** Past this, the rest of a question's choices can be typed. */
 const MAX_OPTIONS = 12

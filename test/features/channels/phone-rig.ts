@@ -13,7 +13,7 @@ export const ASKS = 'Which database should I use?'
 export const REPORTS = 'I renamed the column, and the tests pass.'
 
 /** With no desktop in `env`, a demand goes to the phone at once. */
-export const phoneExtensions =
+const phoneExtensions =
   (env = {}) =>
   (core: Core) => {
     const chat = channels(core)
