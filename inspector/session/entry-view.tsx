@@ -73,7 +73,7 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
       )
     case 'answer':
       return said(
-        row.by === 'user' ? 'You' : row.rule ? 'Your rule' : 'Policy',
+        row.by === 'user' ? 'You' : row.rule ? 'Rule' : 'Policy',
         row.allowed ? row.text || 'Approved.' : `Denied. ${row.text}`,
         'from-user',
       )

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
+import { AGENT, cheapBide } from '../support/cheap-bide.js'
 import { claudeSandbox } from '../support/claude-sandbox.js'
 import { eventually } from '../support/eventually.js'
 import { inOrder } from '../support/model-mock.js'
@@ -9,6 +10,7 @@ import { realEngines } from '../support/real-engines.js'
 import { jsonLines, runBide } from '../support/run-bide.js'
 import { scriptedSite } from '../support/scripted-site.js'
 import { serveEngine } from '../support/serve-engine.js'
+import { topInTmux } from '../support/top-in-tmux.js'
 import { button, PATIENCE, seriousFindings, useConsole, visit } from '../support/use-console.js'
 
 const open = useConsole()
@@ -89,6 +91,20 @@ test.runIf(HAS_TERMINAL)("bide run's prompt makes a rule, and a later run with n
   expect(await terminal.exitCode).toBe(0)
   const again = await runBide(sandbox, ['run', '--resume', 'one', 'Again.'])
   expect([again.code, again.stderr, runsIn(sandbox.cwd)]).toEqual([0, expect.stringContaining('by the rule'), 2])
+})
+
+test('top offers both rules in its menu, and says which it made', async () => {
+  const bide = cheapBide()
+  addTest(bide.cwd)
+  const top = await topInTmux(bide)
+  await bide.json('new', ...AGENT, '--name', 'one', `ask ${TEST}\nask ${TEST}\nsay It is tested.`)
+  await top.read(TEST, 'A')
+  top.press('m')
+  await top.shows(/this command in the session[^]*this command in the repository/)
+  top.press('Down', 'Enter')
+  await top.shows(`Always allowed in session one: ${TEST}`)
+  await top.shows(/one +finished/)
+  expect(runsIn(bide.cwd)).toBe(2)
 })
 
 test('the console makes a rule only of what was read, shows its use, and revokes it', async () => {

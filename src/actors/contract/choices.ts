@@ -21,10 +21,10 @@ export function askedOf({ kind, warning, asksFor }: Request): Asked | undefined 
   return kind === 'permission' && warning === undefined ? asksFor : undefined
 }
 
-function ruleOffers(params: Choice['params'], event: Offer['event']): Offer[] {
+function ruleOffers(asked: Asked, params: Choice['params'], event: Offer['event']): Offer[] {
   return (['session', 'repository'] as const).map((scope) => ({
     action: 'alwaysAllow',
-    label: `Always allow in this ${scope}`,
+    label: `Always allow this ${'tool' in asked ? 'tool' : 'command'} in the ${scope}`,
     params: { ...params, scope },
     event,
   }))
@@ -45,7 +45,8 @@ function inboxOffers(view: Shown): Offer[] {
     if (request.kind !== 'question') offers.push(...verdictOffers(named, event))
     else if (request.questions?.length)
       offers.push({ action: 'answer', label: 'Answer', params: named, needs: 'answers', event })
-    if (askedOf(request)) offers.push(...ruleOffers(named, event))
+    const asked = askedOf(request)
+    if (asked) offers.push(...ruleOffers(asked, named, event))
   }
   // A request that outlived its turn is answered with a message.
   if (!request && (item?.reason === 'permission' || item?.detail === 'plan'))

@@ -151,7 +151,7 @@ async function dropTypeAhead(terminal: Interface, signal: AbortSignal): Promise<
 const UNCLEAR_VERDICT = /^[!-~]*$|^.$|^(?:y|yes|yeah|yep|ok|okay|sure|allow|always|approve)\b/iu
 
 const ALWAYS = /^always( repo(?:sitory)?)?(?: --prefix (.+))?$/i
-const RULE_HINT = 'To be asked no more, type "always" for this session, or "always repo"; "--prefix WORDS" widens it.'
+const ALWAYS_WORDS = ['always', 'always repo']
 
 async function askQuestions(cli: Cli, bide: Bide, session: string, request: Request, ask: Ask): Promise<Answering> {
   const answers: Record<string, string> = {}
@@ -178,13 +178,15 @@ async function askVerdict(
   cli.note(`\n${cli.paintNote('yellow', heading)}\n${indent(paintDiff(text, cli.paintNote))}\n`)
   const target = { ...params, session: view.id }
   const forRule = choicesOn(view).filter(({ action }) => action === 'alwaysAllow')
-  if (forRule.length > 0) cli.note(cli.paintNote('dim', RULE_HINT))
+  const widens = request?.asksFor && 'command' in request.asksFor ? ' [--prefix WORDS]' : ''
+  for (const [at, { label }] of forRule.entries())
+    cli.note(cli.paintNote('dim', `${ALWAYS_WORDS[at]}${widens}: ${label}`))
   for (;;) {
     const line = await ask(`${isPlan ? 'Go ahead' : 'Allow it'}? (y, n, or what to do instead): `)
     if (/^y(?:es)?$/i.test(line)) return () => bide.approve(target)
     if (/^no?$/i.test(line)) return () => bide.deny(target)
     const [isAlways, inRepository, prefix] = ALWAYS.exec(line) ?? []
-    const rule = isAlways && forRule.find(({ params }) => params.scope === (inRepository ? 'repository' : 'session'))
+    const rule = isAlways && forRule[inRepository ? 1 : 0]
     if (rule) {
       return async () => {
         cli.note(`Always allowed ${describeRule(await bide.alwaysAllow({ ...rule.params, session: view.id, prefix }))}`)

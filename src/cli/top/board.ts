@@ -1,10 +1,12 @@
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Choice, SessionView } from '../../actors/contract/views.js'
+import type { AllowRule } from '../../detect/allow-rule.js'
 import type { Client } from '../../ui-bridge/client/client-of.js'
 import { createStore, type StoreSnapshot, type UiStore } from '../../ui-bridge/client/create-store.js'
 import { keyOf, type Need, needsOf } from '../../ui-bridge/client/needs.js'
 import { ReadingGuard } from '../../ui-bridge/client/reading-guard.js'
 import { listed } from '../../ui-bridge/client/standing.js'
+import { describeRule } from '../text/rule-text.js'
 
 /** A row of the board. One of the inbox is its need, and a session's has that session's first. */
 export interface Place {
@@ -173,7 +175,8 @@ export class Board {
   async take({ action, params }: Choice, needed: object = {}): Promise<void> {
     const call = this.bide[action] as (params: object) => Promise<{ text?: string } | null>
     const result = await call({ ...params, ...needed })
-    if (result?.text) this.say(result.text)
+    if (action === 'alwaysAllow') this.say(`Always allowed ${describeRule(result as AllowRule)}`)
+    else if (result?.text) this.say(result.text)
   }
 }
 

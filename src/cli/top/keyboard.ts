@@ -84,7 +84,9 @@ export class Keyboard {
       (choice) => !NOT_IN_MENU.includes(choice.action) && !keyed.some((binding) => binding.choice === choice),
     )
     const options = rest.map((choice) => ({ label: choice.label, run: () => this.#chooseIfRead(place, choice) }))
-    const named = rest.filter((choice) => own.includes(choice)).map(({ label }) => label)
+    const named = new Set(
+      rest.filter((it) => own.includes(it)).map((it) => (it.action === 'alwaysAllow' ? 'Always allow' : it.label)),
+    )
     const write = { key: 'r', label: need ? 'Reply' : 'Write', run: () => this.#composer.write(place) }
     const open = { key: 'o', label: 'Open', run: () => this.#board.openTranscript(session.id) }
     return [
