@@ -16,6 +16,20 @@ const UNNAMED = [
   'HOLD_KINDS',
 ]
 
+/** Parts of an exported type, which a user reaches by indexing it. Their names are not promised. */
+const PARTS = [
+  'Asked',
+  'Changes',
+  'Check',
+  'CommandResult',
+  'Obstacle',
+  'Ownership',
+  'ReportRow',
+  'Task',
+  'WayOut',
+  'Worktree',
+]
+
 /** The wording of a comment is free to change. */
 const COMMENT = /^ *(?:\/\/ .*|\/\*\*[^]*?\*\/)\n/gm
 
@@ -49,7 +63,7 @@ export function typesReport() {
 }
 
 function isFault({ messageId, logLevel, text }) {
-  if (messageId === 'ae-forgotten-export') return !UNNAMED.some((name) => text.includes(`"${name}"`))
+  if (messageId === 'ae-forgotten-export') return ![...UNNAMED, ...PARTS].some((name) => text.includes(`"${name}"`))
   return logLevel === 'error'
 }
 
