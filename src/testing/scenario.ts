@@ -37,6 +37,7 @@ const KINDS = [
   'event',
   'watch',
   'outside',
+  'check',
   'snooze',
   'sleep',
   'disk',
@@ -99,6 +100,8 @@ const step = z
     until: z.enum(['command', 'url', 'session', 'event']),
     /** What each look at a command or an address finds from now on. */
     outside: z.enum(['met', 'unmet', 'failing', 'limited', 'broken']),
+    /** How the check that is running ends. */
+    check: z.enum(['pass', 'fail']),
     snooze: duration,
     sleep: duration,
     disk: z.enum(['full', 'free']),
@@ -132,6 +135,9 @@ const session = z
     permissions: z.enum(['ask', 'deny', 'allow']),
     /** The index of an earlier session. */
     lead: z.int().min(0),
+    /** The index of an earlier session, which must succeed first. */
+    after: z.int().min(0),
+    check: z.boolean(),
     attached: z.boolean(),
   })
   .partial()
@@ -155,8 +161,8 @@ const scenario = fields
     'a step names a session that is not in "sessions", which counts from 0',
   )
   .refine(
-    ({ sessions = [] }) => sessions.every(({ lead = -1 }, index) => lead < index),
-    'a lead must be the index of an earlier session',
+    ({ sessions = [] }) => sessions.every(({ lead = -1, after = -1 }, index) => Math.max(lead, after) < index),
+    'a lead or an after must be the index of an earlier session',
   )
 
 export type ScenarioStep = z.infer<typeof step>

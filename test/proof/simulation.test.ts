@@ -37,6 +37,7 @@ function exploreWithRandomSettings(seed) {
     maxWaitHours: dice.pick([6, 8, 24]),
     ...(dice.chance(0.15) && { maxUnattendedUsd: 1.5 }),
     ...(dice.chance(0.1) && { timeScale: 60 }),
+    ...(dice.chance(0.4) && { maxRunning: dice.pick([1, 2]) }),
   }
   return explore({ seed, steps: 250, settings, changes })
 }

@@ -23,10 +23,22 @@ export const TASK_WALKS: Record<string, Walk> = {
     tells: ({ item, turns }) => [item?.detail, Boolean(item?.snoozedUntil), turns > 0],
   },
   'the making of a worktree': {
-    moves: ['send', 'unsend', 'admit', 'prepared', 'setupFails', 'merge', 'suspend', 'gone', 'tick', 'jump'],
+    moves: [
+      'send',
+      'unsend',
+      'unblocked',
+      'admit',
+      'prepared',
+      'setupFails',
+      'merge',
+      'suspend',
+      'gone',
+      'tick',
+      'jump',
+    ],
     identity: { task: newTask({ worktree, after: ['a'] }) },
     settings,
-    tells: ({ item, turns }) => [item?.detail, turns > 0],
+    tells: ({ item, turns, task }) => [item?.detail, turns > 0, task?.obstacles.length],
   },
   'a check': {
     moves: [

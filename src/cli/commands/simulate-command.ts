@@ -17,8 +17,8 @@ const STEP_CHARS = 48
 
 const FORMAT = `
 A file is a YAML or JSON list of scenarios. Each has "steps", and optionally "name", "settings", "reportsTo: true" and
-"sessions". A session may have "permissions", "attached", the index of its "lead", and what its engine can do:
-inputDuringTurn, wakesItself, resume, denialText and maxToolCall.
+"sessions". A session may have "permissions", "attached", "check: true", the index of its "lead" or of the session
+that it comes "after", and what its engine can do: inputDuringTurn, wakesItself, resume, denialText and maxToolCall.
 
 The user
   send: TEXT, typed: TEXT      writes through Bide, or in the agent's own terminal
@@ -38,7 +38,7 @@ The world
   advance: 30m, restart: 5m, sleep: 8h       time passes, with Bide up, Bide down, or the machine asleep
   agent: TEXT, event: NAME, tell: now | later     another session writes; an event comes; Bide has a notice
   outside: met | unmet | failing | limited | broken     what each look at a condition finds from now on
-  disk: full | free
+  disk: full | free, check: pass | fail
 On any step
   session: N                   which session it is for, from 0
   together: true               the next step begins before this one is committed

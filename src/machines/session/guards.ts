@@ -234,6 +234,7 @@ const GUARDS = {
     all(firstTurnIsNext, within('supervised'), any(mustQueue, hasWorktree)),
   ],
   noMessageWaits: ['its prompt was taken back', none(when(nextLetter))],
+  hasObstacle: ['it waits for more than a slot', when(({ task }) => task?.obstacles.length)],
   hasWorktree: ['it has a worktree', hasWorktree],
   hasNoWorktree: ['it has no worktree', none(hasWorktree)],
   hasNotStarted: ['it has had no turn', when(({ turns }) => turns === 0)],

@@ -15,6 +15,8 @@ export const queued = sessionSetup.createStateConfig({
   on: {
     'queue.told': { actions: 'noteObstacles' },
     'queue.admitted': [
+      // It was withdrawn and queued again while the queue's word was on its way.
+      { guard: 'hasObstacle' },
       { guard: 'hasWorktree', target: '#preparing' },
       { target: '#running', actions: 'deliverNext' },
     ],

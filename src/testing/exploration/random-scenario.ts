@@ -17,6 +17,8 @@ export function randomSessions(dice: Dice): ScenarioSession[] {
     ...(dice.chance(0.3) && { maxToolCall: '5m' }),
     ...(dice.chance(0.2) && { permissions: dice.pick(['allow', 'deny'] as const) }),
     ...(index > 0 && dice.chance(0.4) && { lead: dice.between(0, index - 1) }),
+    ...(index > 0 && dice.chance(0.25) && { after: dice.between(0, index - 1) }),
+    ...(dice.chance(0.3) && { check: true }),
   })
   const sessions = Array.from({ length: dice.pick([1, 2, 3, 4, 8]) }, session)
   return dice.chance(0.15) ? [...sessions, { attached: true }] : sessions
@@ -108,6 +110,7 @@ function worldChoices({ view, now, diskIsFull }: Seen, dice: Dice): Choices {
     [1.5, { sleep: dice.pick(SPANS) }],
     [1.5, { restart: dice.pick(['0s', ...SPANS]) }],
     [0.7, { disk: 'full' }],
+    [view.status === 'checking' ? 40 : 0.1, { check: dice.pick(['pass', 'fail', 'fail'] as const) }],
     [
       view.waitCall?.until || view.watches ? 8 : 0.5,
       { outside: dice.pick(['met', 'met', 'unmet', 'unmet', 'failing', 'limited', 'broken'] as const) },

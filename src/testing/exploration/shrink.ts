@@ -17,6 +17,7 @@ function withoutSession(scenario: Scenario, gone: number): Scenario {
   const sessions = (scenario.sessions ?? [])
     .filter((_, index) => index !== gone)
     .map(({ lead, ...one }) => (lead === undefined || lead === gone ? one : { ...one, lead: shift(lead) }))
+    .map(({ after, ...one }) => (after === undefined || after === gone ? one : { ...one, after: shift(after) }))
   return { ...scenario, steps, sessions }
 }
 

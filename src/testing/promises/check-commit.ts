@@ -5,6 +5,7 @@ import { readProbeAnswer } from '../../detect/read-probe-answer.js'
 import { readReply } from '../../detect/read-reply.js'
 import { checkLimits } from './check-limits.js'
 import { checkSeen } from './check-seen.js'
+import { checkTask } from './check-task.js'
 import { type BrokenPromise, type Commit, dueAtOf, type Memory, type Rule, saw, showsQuestion } from './commit.js'
 
 /** A schedule or a parking timer does not count: neither brings a silent session to the user. */
@@ -240,6 +241,7 @@ const RULES: [BrokenPromise['promise'], Rule][] = [
   ['P5', checkTranscript],
   ['P6', checkDecisions],
   ['P7', checkSeen],
+  ['P9', checkTask],
 ]
 
 /** Checks the commit that follows `memory`, and brings `memory` up to date. */

@@ -2,7 +2,7 @@ import type { Settings } from '../../actors/contract/settings.js'
 import type { Row, SessionView, Step } from '../../actors/contract/views.js'
 
 export interface BrokenPromise {
-  promise: 'P1' | 'P2' | 'P3' | 'P4' | 'P5' | 'P6' | 'P7'
+  promise: 'P1' | 'P2' | 'P3' | 'P4' | 'P5' | 'P6' | 'P7' | 'P9'
   sessionId: string
   /** What was seen, in one sentence. */
   text: string
@@ -41,6 +41,8 @@ export interface Memory {
   /** What has become of the last scheduled wake. */
   wake: 'due' | 'read' | 'none'
   wait: WaitTally
+  /** How often a check has sent the work back since the user wrote. */
+  sentBack: number
 }
 
 /** Yields a sentence for each breach of one promise. */
@@ -60,6 +62,7 @@ export function remember(view: SessionView): Memory {
     askedInSecret: view.rowCount > 0,
     wake: view.schedule ? 'due' : 'none',
     wait: freshTally(),
+    sentBack: 0,
   }
 }
 

@@ -75,6 +75,7 @@ export class EffectLog {
   checkAtRest({ view }: Memory, engine: StageEngine): void {
     if (view.state === 'stopping') this.note('P2: A stop never ends.')
     if (view.status === 'stopped' && engine.agent.isRunning) this.note('P4: A stopped session still has its process.')
+    if (view.status === 'queued' && engine.agent.isRunning) this.note('P9: A queued session has a process.')
     const isKept = (id: string): boolean => engine.agent.isRunning && engine.given.has(id)
     if (view.mailbox.some(({ id, state }) => state === 'handed' && !isKept(id)))
       this.note('P4: A message counts as handed over, but no live process was given it.')

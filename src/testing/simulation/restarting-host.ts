@@ -1,10 +1,12 @@
 import type { Gate } from '../../actors/contract/ports.js'
 import { parseSettings } from '../../actors/contract/settings.js'
-import type { Notification } from '../../actors/contract/views.js'
+import type { Notification, SessionView } from '../../actors/contract/views.js'
 import type { Supervision } from '../../actors/host/supervise.js'
+import { tasks } from '../../features/tasks/tasks.js'
 import { openDataFolder } from '../../io/store/open-data-folder.js'
 import { openSupervisor } from '../../supervisor.js'
 import { ManualClock } from '../manual-clock.js'
+import { checkQueue } from '../promises/check-task.js'
 import type { BrokenPromise } from '../promises/commit.js'
 import { EffectLog } from '../promises/effect-log.js'
 import { PromiseWatch } from '../promises/promise-watch.js'
@@ -39,6 +41,7 @@ export class RestartingHost {
   readonly #ids: string[]
   #run: Run | undefined
   #watch: PromiseWatch | undefined
+  #lastAtRest: SessionView[] = []
 
   constructor(options: HostOptions) {
     this.#options = options
@@ -70,7 +73,7 @@ export class RestartingHost {
   /** What was broken since the last call. `thorough` also reads every session back from the store. */
   async check({ thorough }: { thorough: boolean }): Promise<string[]> {
     const { effects, clock } = this
-    const { faults, supervisor } = await this.settle()
+    const { faults, supervisor, core } = await this.settle()
     const watch = this.#watch
     if (!watch) return []
     const broken: BrokenPromise[] = await watch.checkCommits()
@@ -78,6 +81,12 @@ export class RestartingHost {
     if (!faults.isFailing) effects.struck()
     if (!faults.diskIsFull && faults.failedAt + RETRY_MS <= clock.now()) {
       broken.push(...watch.checkOverdue(clock.now()))
+      const views = Array.from(watch.memories.values(), ({ view }) => view)
+      // A session may have a cap of its own, and then there is no one figure to hold the queue to.
+      if (views.every(({ settings }) => !('maxRunning' in settings)))
+        for (const text of checkQueue(this.#lastAtRest, views, core.settings().maxRunning ?? Infinity))
+          effects.note(`P9: ${text}`)
+      this.#lastAtRest = views
       for (const [id, engine] of this.#options.engines) {
         const memory = watch.memories.get(id)
         if (memory) effects.checkAtRest(memory, engine)
@@ -117,7 +126,12 @@ export class RestartingHost {
       settings: parseSettings(settings),
       gate,
       notifier: { notify },
-      extensions: (core) => [{ runCommand }, this.outside.extension(core, faults)],
+      // No check is run: a step says how it ends.
+      extensions: (core) => [
+        { runCommand },
+        { ...tasks(core), performTask: async () => {} },
+        this.outside.extension(core, faults),
+      ],
       newId: () => this.#ids.shift() ?? '',
       onProblem: (text) => void (faults.isDead || effects.note(`Bide failed: ${text}`)),
       dormant: true,

@@ -110,6 +110,12 @@ export function scenarioAction(
     const timeoutMs = durationMs(watch) / core.settings(session).timeScale
     return supervisor.wake({ session, until: SCRIPTED_CONDITIONS[until === 'command' ? until : 'url'], timeoutMs })
   }
+  if (step.check) {
+    const passed = step.check === 'pass'
+    const result = { passed, how: `exited with code ${passed ? 0 : 1}`, output: '' }
+    const run = core.context(session)?.task?.run?.id ?? id
+    return core.dispatch(session, { type: 'check.ended', run, result, before: null, after: null })
+  }
   if (step.tell) {
     const when = step.tell === 'now' ? 'now' : 'turnEnd'
     return core.dispatch(session, { type: 'agent.tell', id, text: 'A scripted notice.', when })

@@ -101,7 +101,7 @@ export class Stage {
 
   async #create(sessions: ScenarioSession[], cwd: string): Promise<void> {
     const { supervisor, core } = await this.#host.up()
-    for (const [index, { attached, lead, permissions }] of sessions.entries()) {
+    for (const [index, { attached, lead, permissions, after, check }] of sessions.entries()) {
       const engine = this.#engine(idOf(index)).name
       if (attached) await core.createAttached({ engine, cwd, conversationId: engine })
       else {
@@ -110,6 +110,8 @@ export class Stage {
           ...given,
           ...(permissions && { permissions }),
           ...(lead !== undefined && { reportsTo: idOf(lead) }),
+          ...(after !== undefined && { after: [idOf(this.#first + after)] }),
+          ...(check && { check: 'a scripted check' }),
         })
       }
       await this.#host.check({ thorough: false })

@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
+import type { SessionView } from '../../../src/index.js'
 import { ManualClock } from '../../../src/testing/index.js'
+import { checkQueue, checkTask } from '../../../src/testing/promises/check-task.js'
+import { remember } from '../../../src/testing/promises/commit.js'
 import { eventually } from '../../support/eventually.js'
 import { asksPermission, HOUR, jobEnds, jobStarts, KEEP_ALIVE, MINUTE } from '../../support/scripted-rig.js'
 import { taskRig } from './task-rig.js'
@@ -188,4 +191,22 @@ test.each([
   expect((await one.view()).status).toBe('running')
   await one.agent.emit({ type: 'usage', ...usage })
   await one.until({ inbox: { reason: 'error', text: expect.stringContaining(Object.keys(settings)[0]!) } })
+})
+
+test('the checker of P9 sees a queue that lies', async () => {
+  const { create } = await taskRig({ settings: { maxRunning: 1 } })
+  const [one, two] = [await create('one'), await create('two', { after: ['one'], check: 'true' })]
+  await one.heard(1)
+  const [running, queued] = [await one.view(), await two.view()]
+  await one.agent.reply('It is done.')
+  await two.heard(1)
+  const [finished, started] = [await one.view(), await two.view()]
+  const between = (...after: SessionView[]) => [...checkQueue([running, queued], after, 1)].join()
+  expect([between(running, queued), between(finished, started)]).toEqual(['', ''])
+  expect(between(finished, queued)).toContain('queued for nothing')
+  expect(between(running, started)).toMatch(/maxRunning was full.*had succeeded/)
+  const unbidden = (before: SessionView, after: SessionView) =>
+    [...checkTask({ before, after, rows: [], events: [], settings: {} }, remember(before))].join()
+  expect(unbidden(queued, started)).toContain('before its turn')
+  expect(unbidden(started, { ...started, finishedAt: 1 })).toContain('has not passed')
 })
