@@ -11,7 +11,7 @@ import { preloaded } from '../support/preloaded-bide.js'
 import { runBide, startBide } from '../support/run-bide.js'
 import { startDaemon } from '../support/start-daemon.js'
 
-const UNTIL_GO = 'touch began; until [ -e go ]; do sleep 0.05; done; touch built'
+const UNTIL_GO = 'touch began; until [ -e go ] || [ ! -e began ]; do sleep 0.05; done; touch built'
 
 test('a daemon whose data folder is removed says so, acknowledges nothing, and can be stopped with its agents', async () => {
   const bide = cheapBide()

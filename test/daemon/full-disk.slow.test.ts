@@ -67,9 +67,9 @@ async function onSmallDisk() {
   const bloat = async (): Promise<never> =>
     client.send({ session: id, text: randomBytes(100).toString('hex') }).then(bloat)
   // A smaller commit may still fit where a larger has failed, so the smallest goes on until it fails every time.
-  const rename = async (): Promise<never> =>
-    client.rename({ session: id, name: randomBytes(4).toString('hex') }).then(rename)
-  for (const fill of [bloat, rename, bloat, rename, rename]) await expect(fill()).rejects.toThrow('No space left')
+  const nibble = async (minutes = 5): Promise<never> =>
+    client.configure({ session: id, set: { waitingPeriodMinutes: minutes } }).then(() => nibble(11 - minutes))
+  for (const fill of [bloat, nibble, bloat, nibble, nibble]) await expect(fill()).rejects.toThrow('No space left')
   await client.close()
   return {
     id,
