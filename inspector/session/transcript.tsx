@@ -4,6 +4,7 @@ import type { VNode } from 'preact'
 import { useEffect, useMemo, useState } from 'preact/hooks'
 import { settings } from '../state/daemon-status.js'
 import { loadEarlier, store, transcripts } from '../state/live-sessions.js'
+import { route } from '../state/route.js'
 import { Action } from '../widgets/action-button.js'
 import { Empty } from '../widgets/elements.js'
 import { counted } from '../widgets/phrases.js'
@@ -41,6 +42,14 @@ export function Transcript({ session }: { session: SessionView }): VNode {
     const line = lines.findLast((each) => Math.abs(keyOf(each)) <= seq) ?? lines[0]
     if (line) setReveal({ key: keyOf(line) })
   }
+  // A hit of a search names its row, which may lie before those that are loaded.
+  const wanted = Number(route.value.query.get('row'))
+  const isWantedEarlier = rows?.[0] && rows[0].seq > wanted
+  useEffect(() => {
+    if (!wanted || !rows) return
+    if (isWantedEarlier) void loadEarlier(session.id, { all: true })
+    else goTo(wanted)
+  }, [wanted, isWantedEarlier])
   if (!rows) return <Empty title="Loading…" />
   if (lines.length === 0) return <Empty title="Nothing has been said yet" />
   const earlier = (rows[0]?.seq ?? 1) - 1

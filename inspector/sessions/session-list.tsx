@@ -4,6 +4,7 @@ import type { VNode } from 'preact'
 import { NEED_KINDS } from '../../src/detect/need-kinds.js'
 import { formatChanges, waitsFor } from '../../src/detect/task-words.js'
 import { listed, standingOf } from '../../src/ui-bridge/client/standing.js'
+import { searchHref } from '../search/search-page.js'
 import { health } from '../state/daemon-status.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
@@ -46,6 +47,12 @@ const keyOf = (session: SessionView): string => session.id
 
 const shown = computed(() => listed(sessions.value.values(), filter.value))
 
+/** Takes the filter's words to the transcripts. */
+function search(): void {
+  location.hash = searchHref(filter.value)
+  filter.value = ''
+}
+
 export function SessionList({ current }: { current?: string }): VNode {
   const all = shown.value
   const at = all.findIndex(({ id }) => id === current)
@@ -75,8 +82,15 @@ export function SessionList({ current }: { current?: string }): VNode {
           title="By name, folder, status, engine, host or id"
           value={filter.value}
           onInput={(event) => (filter.value = event.currentTarget.value)}
-          onKeyDown={(event) => event.key === 'Enter' && all[0] && (location.hash = hrefOf('session', all[0].id))}
+          onKeyDown={(event) =>
+            event.key === 'Enter' && (all[0] ? (location.hash = hrefOf('session', all[0].id)) : search())
+          }
         />
+        {!current && (
+          <button class="quiet" aria-keyshortcuts="F" title="Search the transcripts" onClick={search}>
+            Search
+          </button>
+        )}
         {current && (
           <span class="steppers">
             {step(-1, 'K', 'Previous session')}

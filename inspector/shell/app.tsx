@@ -5,6 +5,7 @@ import { Inbox } from '../inbox/inbox-panel.js'
 import { InspectorPage } from '../inspect/inspector-page.js'
 import { PairingField } from '../phone/pairing-field.js'
 import { PhonePage } from '../phone/phone-page.js'
+import { SearchPage } from '../search/search-page.js'
 import { SessionPage } from '../session/session-page.js'
 import { NewSession } from '../sessions/new-session-dialog.js'
 import { SessionList } from '../sessions/session-list.js'
@@ -82,6 +83,7 @@ function Page(): VNode {
   if (page === 'phone') return <PhonePage />
   if (page === 'inspect') return <InspectorPage path={id} />
   if (page === 'report') return <ReportPage />
+  if (page === 'search') return <SearchPage />
   if (page === 'audit') return <AuditPage key={id} sessionId={id} />
   if (page === 'settings') return <SettingsPage key={id} sessionId={id} />
   if (sessions.value.size === 0) return isDevice.value ? <Empty title="No sessions yet" /> : <Welcome />

@@ -10,7 +10,7 @@ const KEYS: Record<string, [keys: string, does: string][]> = {
     ['P', 'Phone'],
     [',', 'Settings'],
     ['N', 'New session'],
-    ['/', 'Filter sessions'],
+    ['/ F', 'Filter sessions, search them'],
     ['T', 'Theme'],
     ['Esc', 'Leave a field'],
   ],

@@ -3,7 +3,7 @@ import { signal } from '@preact/signals'
 /** The dialog that is open over every page, if any. */
 export const dialog = signal<'new' | 'keys' | null>(null)
 
-const PAGES = ['inbox', 'session', 'inspect', 'report', 'audit', 'phone', 'settings'] as const
+const PAGES = ['inbox', 'session', 'inspect', 'report', 'audit', 'search', 'phone', 'settings'] as const
 
 export interface Route {
   page: (typeof PAGES)[number]

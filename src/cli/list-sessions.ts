@@ -10,7 +10,7 @@ import { oneLine } from './text/terminal-text.js'
 import { noteIfUnwatched, noteUnwatched, withDaemon } from './with-daemon.js'
 
 /** The sessions that fit, newest first, read a page at a time. */
-async function listSessions(bide: Bide, filter: Params<'list'>, most: number): Promise<SessionView[]> {
+export async function listSessions(bide: Bide, filter: Params<'list'>, most = Infinity): Promise<SessionView[]> {
   const sessions: SessionView[] = []
   let cursor: string | undefined
   do {

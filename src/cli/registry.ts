@@ -92,6 +92,13 @@ export const registry: Record<string, Entry> = {
     json: 'nothing: it is refused, since it needs a terminal.',
     load: async () => (await import('./top/top-command.js')).top,
   },
+  search: {
+    group: 'Look',
+    summary: 'Find the sessions that have some words, newest first',
+    examples: ['bide search login timeout'],
+    json: 'a session row with `{seq, excerpt}` for each session. The `seq` is that of the row that fits best, or null.',
+    load: async () => (await import('./commands/search-command.js')).search,
+  },
   log: {
     group: 'Look',
     summary: "Show a session's transcript",
@@ -142,6 +149,20 @@ export const registry: Record<string, Entry> = {
     load: async () => (await import('./commands/message-commands.js')).send,
   },
   ...onSessions,
+  dismiss: {
+    group: 'Answer',
+    summary: 'Take an item or a card out of the inbox, or all the news',
+    examples: ['bide dismiss fix-login', 'bide dismiss fix-login long_wait', 'bide dismiss --all'],
+    json: 'the session row, as the action left it.',
+    load: async () => (await import('./commands/dismiss-command.js')).dismiss,
+  },
+  export: {
+    group: 'Keep',
+    summary: 'Print a session and its whole transcript, as JSON lines, Markdown or HTML',
+    examples: ['bide export fix-login > fix-login.jsonl', 'bide export fix-login --format html > fix-login.html'],
+    json: '`{kind, version, exportedAt, session}` with the `SessionView`, then each `Row`. It is the same without the flag.',
+    load: async () => (await import('./export/export-command.js')).exportSession,
+  },
   kill: {
     group: 'Steer',
     summary: 'Stop one command and all that it started; its agent is told, and goes on',
@@ -304,6 +325,13 @@ export const registry: Record<string, Entry> = {
     ],
     json: '`{name, value, source, description}` for each setting. `get` prints the bare value, `set` and `unset` print `{name, value}`, and `path` prints `{path}`.',
     load: async () => (await import('./commands/config-command.js')).config,
+  },
+  completion: {
+    group: 'Set up',
+    summary: 'Print the script that completes commands, flags and sessions in bash, zsh or fish',
+    examples: ['bide completion bash >> ~/.bashrc', 'bide completion zsh >> ~/.zshrc', 'bide completion fish'],
+    json: '`{script}`.',
+    load: async () => (await import('./commands/completion-command.js')).completion,
   },
   replay: {
     group: 'Try the rules',

@@ -3,9 +3,8 @@ import type { SessionView } from '../actors/contract/views.js'
 import { parseUntil } from './arguments.js'
 import { type Cli, usageError } from './cli.js'
 import type { Entry } from './registry.js'
-import { readRows } from './session-feed.js'
 import { describeRule } from './text/rule-text.js'
-import { jsonLine, oneLine, plainText } from './text/terminal-text.js'
+import { oneLine, plainText } from './text/terminal-text.js'
 
 /** `<name>` or `[name]` for an argument, and `--name <value>` or `--name` for a flag. */
 type Input = [term: string, meaning: string, byDefault?: string]
@@ -16,6 +15,8 @@ export interface SessionCommand extends Pick<Entry, 'group' | 'summary' | 'examp
   json?: string
   /** What it takes after the session. */
   takes?: Input[]
+  /** It takes any number of sessions, and acts on each in turn. */
+  takesSeveral?: true
   /** It can set the session to work, so a lasting daemon must look after that. */
   wakes?: true
   /**
@@ -112,22 +113,6 @@ export const sessionCommands: Record<string, SessionCommand> = {
     wakes: true,
     act: (given) => (bide) => bide.checkIn(given),
   },
-  dismiss: {
-    group: 'Answer',
-    summary: 'Take an item or a card out of the inbox',
-    examples: ['bide dismiss fix-login', 'bide dismiss fix-login long_wait'],
-    takes: [
-      ['[card]', "a card's id, as `bide inbox` shows it (default: the item, or with none the oldest card)"],
-      SEEN,
-    ],
-    act:
-      ({ session, card, seen }) =>
-      async (bide) => {
-        if (seen !== undefined) return bide.dismiss({ session, card, seen })
-        const { inbox, snoozedUntil, cards } = await bide.get({ session })
-        return bide.dismiss({ session, card: card ?? (inbox || snoozedUntil ? undefined : cards[0]?.id) })
-      },
-  },
   snooze: {
     group: 'Answer',
     summary: 'Hide an inbox item until later',
@@ -160,8 +145,9 @@ export const sessionCommands: Record<string, SessionCommand> = {
   },
   stop: {
     group: 'Steer',
-    summary: 'Stop a session and end its processes; a message resumes it',
-    examples: ['bide stop fix-login'],
+    summary: 'Stop sessions and end their processes; a message resumes one',
+    examples: ['bide stop fix-login', 'bide stop fix-login search'],
+    takesSeveral: true,
     act: (given) => (bide) => bide.stop(given),
   },
   rename: {
@@ -176,26 +162,16 @@ export const sessionCommands: Record<string, SessionCommand> = {
   },
   archive: {
     group: 'Keep',
-    summary: 'Stop a session and put it away',
-    examples: ['bide archive fix-login'],
+    summary: 'Stop sessions and put them away',
+    examples: ['bide archive fix-login', 'bide archive fix-login search'],
+    takesSeveral: true,
     act: (given) => (bide) => bide.archive(given),
-  },
-  export: {
-    group: 'Keep',
-    summary: 'Print a session and its whole transcript as JSON lines',
-    examples: ['bide export fix-login > fix-login.jsonl'],
-    json: '`{kind, version, exportedAt, session}` with the `SessionView`, then each `Row`. It is the same without the flag.',
-    act: (given, cli) => async (bide) => {
-      const print = (value: object): void => cli.print(value, () => jsonLine(value))
-      const session = await bide.get(given)
-      print({ kind: 'session', version: 1, exportedAt: new Date().toISOString(), session })
-      for await (const row of readRows(bide, session.id)) print(row)
-    },
   },
   delete: {
     group: 'Keep',
-    summary: 'Delete a stopped or archived session for good',
-    examples: ['bide delete fix-login'],
+    summary: 'Delete stopped or archived sessions for good',
+    examples: ['bide delete fix-login', 'bide delete fix-login search'],
+    takesSeveral: true,
     json: '`{id}`.',
     takes: [['--force', 'stop it first, if it is not stopped or archived']],
     act:

@@ -14,6 +14,7 @@ import type { Host } from '../host/host.js'
 import { ROOT_ID } from '../host/step-actor.js'
 import { unknownSession } from '../store/directory.js'
 import { explainActor, explainSession } from './explain.js'
+import { search } from './search.js'
 
 function definitionOf(node: AnyStateNode): object {
   const states = Object.entries(node.states).map(([key, child]) => [key, definitionOf(child)])
@@ -57,6 +58,7 @@ export function readActions(host: Host): Partial<Handlers> {
       const page = directory.page(inbox ? 'inbox' : status ? `status:${status}` : 'all', limit, cursor)
       return status ? { ...page, items: page.items.filter((view) => view.status === status) } : page
     },
+    search: (given) => search(ledger.store, directory, given),
     transcript({ session, limit = USUAL_PAGE, ...range }) {
       const id = directory.resolve(session)
       return {

@@ -17,6 +17,7 @@ import type {
   MailboxMessage,
   Page,
   Row,
+  SearchHit,
   SessionView,
   Status,
   Step,
@@ -71,6 +72,8 @@ export interface OtherResults {
   takeover: { command: string[]; cwd: string }
   /** Newest first. */
   list: Page<SessionView>
+  /** Of this host, newest first. A page reads a bounded number of rows, so one can be short and still have a `next`. */
+  search: Page<SearchHit>
   /** Oldest first. A page of very large rows is shorter than `limit`, but never empty while rows remain. */
   transcript: { rows: Row[]; rowCount: number }
   /** `schema` is a JSON Schema with each setting's default, range and description. `overrides` are what flags and variables gave the daemon, which outrank the config file at each start. */

@@ -194,6 +194,12 @@ export const params = {
     inbox: z.boolean().optional().describe('Only sessions with an item or a card.'),
     status: z.enum(STATUSES).optional(),
   }),
+  search: z.strictObject({
+    ...page,
+    words: line(500)
+      .regex(/\S/, 'must not be empty')
+      .describe("Each must be in a session's name, folder or transcript, in any case, also as part of a longer word."),
+  }),
   transcript: z.strictObject({
     session,
     after: z.int().min(0).optional(),

@@ -36,6 +36,7 @@ export type {
   Row,
   RowBody,
   Schedule,
+  SearchHit,
   SessionView,
   Status,
   Step,

@@ -107,6 +107,14 @@ export interface Page<Item> {
   next: string | null
 }
 
+export interface SearchHit {
+  session: SessionView
+  /** The row that has the most of the words. Null if only the name, the folder or an unread message has any. */
+  seq: number | null
+  /** The text around the first of them, as one line. */
+  excerpt: string
+}
+
 export interface AuditRow extends Decision {
   id: number
   at: number

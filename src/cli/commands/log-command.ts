@@ -8,7 +8,7 @@ import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { readRows, SessionFeed } from '../session-feed.js'
 import { describeUnread } from '../text/session-text.js'
-import { formatEntry } from '../text/transcript-text.js'
+import { formatEntry, repeatsNotice } from '../text/transcript-text.js'
 import { noteIfUnwatched, withDaemon } from '../with-daemon.js'
 
 interface Flags {
@@ -69,12 +69,6 @@ async function printNewRows(
     print(rows.filter(({ seq }) => again || seq > last))
     last = rows.reduce((highest, { seq }) => Math.max(highest, seq), last)
   }
-}
-
-/** A failure is stored as a notice, and then as a decision whose summary is the start of that notice. */
-function repeatsNotice(entry: TranscriptEntry, before: TranscriptEntry | undefined): boolean {
-  if (entry.kind !== 'row' || entry.row.kind !== 'decision' || before?.kind !== 'row') return false
-  return before.row.kind === 'notice' && before.row.text.startsWith(entry.row.summary.replace(/…$/, ''))
 }
 
 function printEntry(cli: Cli, entry: TranscriptEntry, all: boolean): void {

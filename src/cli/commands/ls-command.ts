@@ -1,11 +1,9 @@
-import { homedir } from 'node:os'
 import type { Status } from '../../actors/contract/views.js'
-import { cutStart } from '../../detect/cut-text.js'
 import { byStanding } from '../../ui-bridge/client/standing.js'
 import { parseWholeNumber } from '../arguments.js'
 import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
-import { describeSession, sessionRow, standingLabel } from '../text/session-text.js'
+import { describeSession, folderOf, sessionRow, standingLabel } from '../text/session-text.js'
 import { formatDuration, formatTable, oneLine } from '../text/terminal-text.js'
 
 /** The contract's own list would bring zod with it. */
@@ -21,17 +19,6 @@ const STATUSES: Status[] = [
   'queued',
   'checking',
 ]
-
-const FOLDER_CHARS = 22
-
-/** The end of a path tells most. */
-function folderOf(cwd: string): string {
-  const home = homedir()
-  return cutStart(
-    oneLine(`${cwd}/`.startsWith(`${home}/`) ? `~${cwd.slice(home.length)}` : cwd, cwd.length),
-    FOLDER_CHARS,
-  )
-}
 
 export const ls: Define = (command, cli) => {
   command
@@ -50,7 +37,7 @@ export const ls: Define = (command, cli) => {
           session.id,
           oneLine(session.name, 28),
           oneLine(session.host ? `${session.engine}@${session.host}` : session.engine),
-          session.task?.worktree ? oneLine(session.task.worktree.branch, FOLDER_CHARS) : folderOf(session.cwd),
+          folderOf(session),
           standingLabel(session, cli.paint),
           formatDuration(Date.now() - session.updatedAt).replace(/ .*/, ''),
           describeSession(session, 100),

@@ -1,3 +1,4 @@
+import { homedir } from 'node:os'
 import type { Json, Question, Request } from '../../actors/contract/engine.js'
 import { checkOf } from '../../actors/contract/task-views.js'
 import { waitsFor } from '../../detect/task-words.js'
@@ -10,6 +11,7 @@ import type {
   Status,
 } from '../../actors/contract/views.js'
 import { diffOf, type DiffLine } from '../../ui-bridge/client/diff-of.js'
+import { cutStart } from '../../detect/cut-text.js'
 import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import { type Standing, standingOf } from '../../ui-bridge/client/standing.js'
 import { type Colour, formatDuration, formatTime, oneLine, type Paint } from './terminal-text.js'
@@ -95,6 +97,16 @@ export function standingLabel(session: SessionView, paint: Paint): string {
   if (standing !== 'needs you') return paint(STANDING_COLOURS[standing] ?? 'dim', standing)
   const need = inbox?.detail === 'plan' ? 'plan' : !inbox || inbox.reason === 'finished' ? 'approval' : inbox.reason
   return paint(need === 'error' ? 'red' : 'yellow', `${standing}: ${need === 'wait_timeout' ? 'timed out' : need}`)
+}
+
+const FOLDER_CHARS = 22
+
+/** Its worktree's branch, or the end of its folder's path, which tells most. */
+export function folderOf({ cwd, task }: SessionView): string {
+  if (task?.worktree) return oneLine(task.worktree.branch, FOLDER_CHARS)
+  const home = homedir()
+  const path = `${cwd}/`.startsWith(`${home}/`) ? `~${cwd.slice(home.length)}` : cwd
+  return cutStart(oneLine(path, cwd.length), FOLDER_CHARS)
 }
 
 /** An item's text. What is to be approved has nothing taken out of it. */

@@ -114,3 +114,9 @@ export function describeMessage({ from, sender, nudge, text }: Extract<Row, { ki
 export function describeToolCall({ name, summary }: { name: string; summary: string }): string {
   return summary === '' || summary === name ? name : `${name}: ${spellOut(summary)}`
 }
+
+/** A failure is stored as a notice, and then as a decision whose summary is the start of that notice. */
+export function repeatsNotice(entry: TranscriptEntry, before: TranscriptEntry | undefined): boolean {
+  if (entry.kind !== 'row' || entry.row.kind !== 'decision' || before?.kind !== 'row') return false
+  return before.row.kind === 'notice' && before.row.text.startsWith(entry.row.summary.replace(/…$/, ''))
+}

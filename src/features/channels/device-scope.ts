@@ -8,6 +8,7 @@ import type { BideEvent, Choice, Page, SessionView } from '../../actors/contract
 const READS: Action[] = [
   'get',
   'list',
+  'search',
   'transcript',
   'commands',
   'watches',
@@ -72,6 +73,7 @@ const narrowPage = (page: Page<SessionView>): Page<SessionView> => ({ ...page, i
 
 const NARROWED: { [Name in Action]?: (result: Results[Name]) => Results[Name] } = {
   list: narrowPage,
+  search: (page) => ({ ...page, items: page.items.map((hit) => ({ ...hit, session: narrow(hit.session) })) }),
   send: (receipt) => ({ ...receipt, session: narrow(receipt.session) }),
   settings: (result) => ({ ...result, values: withoutPrivate(result.values) }),
 }

@@ -18,6 +18,7 @@ const WITH_CLIENT_ID: string[] = ['create', 'batch', 'send'] satisfies Action[]
 const READING: string[] = [
   'get',
   'list',
+  'search',
   'transcript',
   'diff',
   'report',
