@@ -49,6 +49,8 @@ export class ActorTree {
       if (seen.type !== '@xstate.action' && !('event' in seen && UNSHOWN.test(seen.event.type))) show(seen)
     }
     this.root = createActor(rootMachine, { id: ROOT_ID, inspect }).start()
+    // XState would copy each event to add the root's id, which only those that are shown need.
+    Object.assign(this.root.system, { _sendInspectionEvent: inspect })
   }
 
   get size(): number {

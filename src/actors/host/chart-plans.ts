@@ -19,7 +19,8 @@ type Place = Pick<AnyMachineSnapshot, '_nodes' | 'value' | 'tags' | 'historyValu
 
 /** An active state that may take some event, after those inside it have declined. */
 interface Listener {
-  node: AnyStateNode | undefined
+  /** Its own transitions for that event, in the order in which they are tried. */
+  candidates: Transition[]
   inner: Listener[]
 }
 
@@ -27,6 +28,16 @@ interface Listener {
 export interface Plan {
   actions: (string | object)[]
   next: Configuration
+}
+
+function firstAllowed(
+  candidates: Transition[],
+  snapshot: AnyMachineSnapshot,
+  event: AnyEventObject,
+): Transition | undefined {
+  for (const candidate of candidates)
+    if (!candidate.guard || evaluateGuard(candidate.guard, snapshot.context, event, snapshot)) return candidate
+  return undefined
 }
 
 /** XState's development build, which test runners load, warns of each child that a rehearsal leaves unstarted. */
@@ -63,10 +74,11 @@ export class Configuration {
     const { type } = event
     if (!this.#listeners.has(type)) this.#listeners.set(type, this.#listenerOf(this.chart.machine.root, type))
     const selected: Transition[] = []
-    const ask = ({ node, inner }: Listener): void => {
+    const ask = ({ candidates, inner }: Listener): void => {
       const before = selected.length
       for (const listener of inner) ask(listener)
-      if (node && selected.length === before) selected.push(...((node as Asked).next(snapshot, event) ?? []))
+      const taken = selected.length === before && firstAllowed(candidates, snapshot, event)
+      if (taken) selected.push(taken)
     }
     const root = this.#listeners.get(type)
     if (root) ask(root)
@@ -76,7 +88,7 @@ export class Configuration {
   selectEventless(snapshot: AnyMachineSnapshot, event: AnyEventObject): Transition[] {
     const selected: Transition[] = []
     for (const candidates of this.#eventless) {
-      const taken = candidates.find(({ guard }) => !guard || evaluateGuard(guard, snapshot.context, event, snapshot))
+      const taken = firstAllowed(candidates, snapshot, event)
       if (taken && !selected.includes(taken)) selected.push(taken)
     }
     return selected
@@ -93,8 +105,11 @@ export class Configuration {
   #listenerOf(node: AnyStateNode, type: string): Listener | undefined {
     const active = Object.values<AnyStateNode>(node.states).filter((child) => this.place._nodes.includes(child))
     const inner = active.flatMap((child) => this.#listenerOf(child, type) ?? [])
-    const mayHear = [...node.transitions.keys()].some((heard) => heard === type || heard.endsWith('*'))
-    return mayHear || inner.length > 1 ? { node: mayHear ? node : undefined, inner } : inner[0]
+    const wildcards = [...node.transitions.keys()]
+      .filter((heard) => heard.endsWith('*') && `${type}.`.startsWith(heard.slice(0, -1)))
+      .sort((first, second) => second.length - first.length)
+    const candidates = [type, ...wildcards].flatMap((heard) => node.transitions.get(heard) ?? [])
+    return candidates.length > 0 || inner.length > 1 ? { candidates, inner } : inner[0]
   }
 
   /** XState takes the transitions in a chart that has no implementations, and so only names each action. */
@@ -123,9 +138,6 @@ export class Configuration {
     return { actions, next: this.chart.of(after) }
   }
 }
-
-/** XState leaves this method out of its types. */
-type Asked = AnyStateNode & { next(snapshot: AnyMachineSnapshot, event: AnyEventObject): Transition[] | undefined }
 
 /** The configurations that a chart has been in. It must have no final state or delay, and name all its actions. */
 export class ChartPlans {

@@ -21,10 +21,16 @@ export function patchBetween(before: unknown, after: unknown): Patch | undefined
     return isSame && after.every((item, at) => patchBetween(before[at], item) === undefined) ? undefined : [after]
   }
   if (!isFields(before) || !isFields(after)) return [after]
-  for (const name in before) if (before[name] !== undefined && after[name] === undefined) return [after]
+  // To look a field up by its name costs several times as much as by its place, which is nearly always the same.
+  const [oldNames, oldValues] = [Object.keys(before), Object.values(before)]
+  const [names, values] = [Object.keys(after), Object.values(after)]
   let fields: Fields | undefined
-  for (const name in after) {
-    const patch = patchBetween(before[name], after[name])
+  for (let at = 0; at < Math.max(names.length, oldNames.length); at += 1) {
+    const [name, oldName, value] = [names[at], oldNames[at], values[at]]
+    const isInPlace = name === oldName
+    if (oldValues[at] !== undefined && (isInPlace ? value : after[oldName as string]) === undefined) return [after]
+    if (name === undefined || value === undefined) continue
+    const patch = patchBetween(isInPlace ? oldValues[at] : before[name], value)
     if (patch !== undefined) (fields ??= {})[name] = patch
   }
   return fields
