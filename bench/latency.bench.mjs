@@ -9,7 +9,7 @@ import { openRig, REPLIES } from './support/open-rig.mjs'
 
 const SESSIONS = 100
 const ROUNDS = 5
-const TURNS = 300
+const TURNS = 200
 const TOKEN = 'a-token-for-the-benchmark'
 
 async function bareSocket() {

@@ -1,6 +1,6 @@
 export const SESSIONS = 1000
 export const ROUNDS = 5
-export const TURNS = 3
+export const TURNS = 2
 
 export async function perSecond(count, work) {
   const start = performance.now()
