@@ -64,11 +64,15 @@ export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n')
 }
 
-/** Writes a file that only its owner can read. A reader, or a crash, sees the old content or the new, never a part. */
-export function replaceFile(file: string, text: string): void {
+/**
+ * Writes a file that only its owner can read, unless `prepare` changes that. A reader, or a crash, sees the old content
+ * or the new, never a part.
+ */
+export function replaceFile(file: string, text: string, prepare?: (draft: string) => void): void {
   const draft = `${file}.${process.pid}.tmp`
   try {
     writeFileSync(draft, text, { mode: 0o600, flush: true })
+    prepare?.(draft)
     renameSync(draft, file)
   } finally {
     rmSync(draft, { force: true })

@@ -1,7 +1,17 @@
 import type { Clock } from '../actors/contract/ports.js'
 
-export function pause(clock: Clock, ms: number): Promise<void> {
-  return new Promise((resolve) => clock.at(clock.now() + ms, resolve))
+/** Resolves when the time is up, or at once when `cutShort` aborts. */
+export function pause(clock: Clock, ms: number, cutShort?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (cutShort?.aborted) return resolve()
+    const end = (): void => {
+      cancel()
+      cutShort?.removeEventListener('abort', end)
+      resolve()
+    }
+    const cancel = clock.at(clock.now() + ms, end)
+    cutShort?.addEventListener('abort', end)
+  })
 }
 
 /** On Linux, Node's timers stand still while the machine sleeps, so a long one looks at the wall clock this often. */

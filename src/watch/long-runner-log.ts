@@ -1,6 +1,7 @@
 import { appendFile, readFile, rename } from 'node:fs/promises'
 import { join } from 'node:path'
 import { z } from 'zod'
+import { readJson } from '../detect/read-json.js'
 import { replaceFile } from '../io/files.js'
 import type { LongRunnerLog } from './command-tracker.js'
 
@@ -12,15 +13,6 @@ const fullCheckRow = z
   .catchall(z.json())
 
 const textOf = (path: string): Promise<string> => readFile(path, 'utf8').catch(() => '')
-
-function readFullCheck(line: string): z.infer<typeof fullCheckRow> | undefined {
-  try {
-    return line.includes('"fullSuite":true') ? fullCheckRow.safeParse(JSON.parse(line)).data : undefined
-  } catch {
-    // A crash can tear a line.
-    return undefined
-  }
-}
 
 /** The JSON Lines file of verdicts on long commands, in the data folder. */
 export function longRunnerLog(dataDir: string): LongRunnerLog & { forget(sessionId: string): Promise<void> } {
@@ -53,7 +45,10 @@ export function longRunnerLog(dataDir: string): LongRunnerLog & { forget(session
     },
     async fullCheckCost() {
       const lines = `${await textOf(older)}\n${await textOf(current)}`.split('\n')
-      return lines.map(readFullCheck).findLast((row) => row !== undefined) ?? null
+      return (
+        lines.flatMap((line) => (line.includes('"fullSuite":true') && readJson(fullCheckRow, line)) || []).at(-1) ??
+        null
+      )
     },
   }
 }

@@ -1,13 +1,14 @@
 import { setImmediate } from 'node:timers/promises'
 import type { Clock } from '../actors/contract/ports.js'
 import { ENGINE_VARIABLES } from '../io/engines/engine-variables.js'
+import { pause } from '../io/system-clock.js'
 
 /** The part of a process table that is the same on every system. `clock` must be the real one. */
 export function tableTime(clock: Clock): Pick<ProcessTable, 'ownPid' | 'now' | 'pause'> {
   return {
     ownPid: process.pid,
     now: () => clock.now(),
-    pause: (ms) => new Promise((resolve) => clock.at(clock.now() + ms, resolve)),
+    pause: (ms) => pause(clock, ms),
   }
 }
 

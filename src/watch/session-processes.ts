@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import type { Key, Store } from '../actors/contract/ports.js'
+import { readJson } from '../detect/read-json.js'
 
 export interface SessionShelf {
   load(): SessionProcesses[]
@@ -12,14 +13,6 @@ export interface SessionShelf {
 const PREFIX = 'processes'
 
 export const shelfKey = (sessionId: string): Key => [PREFIX, sessionId]
-
-function parse(text: string): SessionProcesses | undefined {
-  try {
-    return sessionProcessesSchema.parse(JSON.parse(text))
-  } catch {
-    return undefined
-  }
-}
 
 /** Keeps each session's processes in the store. `inBackground` gets each write, to report its failure. */
 export function sessionShelf(
@@ -37,7 +30,7 @@ export function sessionShelf(
   return {
     load: () =>
       [...store.scan({ prefix: [PREFIX] })].flatMap(({ key, value }) => {
-        const session = parse(value)
+        const session = readJson(sessionProcessesSchema, value)
         stored.add(String(key[1]))
         if (!session) problem(`The record of session ${key[1]}'s processes is damaged; its commands lose their text.`)
         return session ?? []

@@ -1,6 +1,7 @@
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Clock } from '../../actors/contract/ports.js'
 import { askLocalSocket } from '../../io/local-socket/ask-local-socket.js'
+import { pause } from '../../io/system-clock.js'
 import type { ToolRequest } from './tool-definitions.js'
 
 export const TOOL_SOCKET = 'tools'
@@ -57,7 +58,7 @@ export function createToolServer(options: Options): (message: McpMessage) => Pro
       } catch (error) {
         if (signal?.aborted || !(error instanceof BideError && error.code === 'unreachable')) throw error
       }
-      await new Promise<void>((resolve) => clock.at(clock.now() + RECONNECT_EVERY_MS, resolve))
+      await pause(clock, RECONNECT_EVERY_MS)
     }
   }
 

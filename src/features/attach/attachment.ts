@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import type { Write } from '../../actors/contract/ports.js'
 import type { Core } from '../../actors/extension.js'
+import { readJson } from '../../detect/read-json.js'
 import { identitySchema } from '../../io/engines/process/process-identity.js'
 import type { Session } from '../../machines/session/modes.js'
 import { hookRequest } from './hook-request.js'
@@ -27,7 +28,7 @@ const sessionKey = (conversation: string): string[] => ['attach', 'conversation'
 const attachmentKey = (id: string): string[] => ['attach', 'session', id]
 
 export function attachmentOf(core: Core, id: string): Attachment | undefined {
-  return attachmentSchema.safeParse(JSON.parse(core.store.get(attachmentKey(id)) ?? 'null')).data
+  return readJson(attachmentSchema, core.store.get(attachmentKey(id)))
 }
 
 export function sessionOf(core: Core, conversation: string): string | undefined {

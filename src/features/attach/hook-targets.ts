@@ -1,5 +1,6 @@
 import { homedir } from 'node:os'
 import { resolve } from 'node:path'
+import { shellWord } from '../../detect/command/shell-word.js'
 
 /** What a hook runs, and which supervisor it tells. */
 export interface HookSetup {
@@ -18,12 +19,10 @@ const START = 'exec '
 const OLD_GUARD = /^test -n "\$BIDE_SESSION" \|\| /
 const END = /^(.* hook (?:claude|codex) --data .*?)(?: --undo ([a-z,]+))?$/s
 
-const quote = (word: string): string => (/^[\w@%+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`)
-
 /** The hook carries its own undo, so an uninstall needs no record that could be lost or left behind. */
 export function hookCommand({ engine, program, dataDir }: HookSetup, undo: Undo[] = []): string {
   const words = [...program, 'hook', engine, '--data', dataDir, ...(undo.length > 0 ? ['--undo', undo.join()] : [])]
-  return START + words.map(quote).join(' ')
+  return START + words.map(shellWord).join(' ')
 }
 
 /** Undefined for a hook that is not Bide's. `runs` is the command without its undo. */

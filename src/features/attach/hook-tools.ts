@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto'
 import type { EngineEvent, Request } from '../../actors/contract/engine.js'
 import { classifyTurn } from '../../detect/classify-turn.js'
+import { digestOf } from '../../io/digest.js'
 import { EDIT_TOOLS } from '../../io/engines/claude/describe-request.js'
 import { editDiff, editIn } from '../../io/engines/edit-diff.js'
 import type { Hook } from './hook-request.js'
@@ -78,7 +78,7 @@ function requestIdOf(hook: Hook, owner = hook.agent_id ? OWNER.agent(hook.agent_
   const { tool_name: name = '' } = hook
   // The input of these two changes with the answer.
   const about = name === 'ExitPlanMode' ? '' : questionsIn(hook) || summaryOf(hook)
-  return owner + createHash('sha256').update(`${name}\n${about}`).digest('base64url').slice(0, 12)
+  return owner + digestOf(`${name}\n${about}`, 'base64url').slice(0, 12)
 }
 
 function questionOf(hook: Hook): Request | undefined {

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs'
 import { dirname } from 'node:path'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
-import { makeFolder } from '../../io/files.js'
+import { makeFolder, replaceFile } from '../../io/files.js'
 import { hookCommand, type HookSetup, hookTargets, type Undo } from './hook-targets.js'
 import { addHooks, findHooks, removeHooks } from './merge-hooks.js'
 
@@ -78,17 +78,12 @@ function read(file: string): string | undefined {
 function write(file: string, text: string): void {
   if (!fs.existsSync(file)) return fs.writeFileSync(file, text, { mode: 0o600 })
   const real = fs.realpathSync(file)
-  const draft = `${real}.${process.pid}.tmp`
   const { mode, uid, gid } = fs.statSync(real)
   fs.accessSync(real, fs.constants.W_OK)
-  try {
-    fs.writeFileSync(draft, text, { mode: 0o600, flush: true })
+  replaceFile(real, text, (draft) => {
     fs.chmodSync(draft, mode)
     if (process.getuid?.() === 0) fs.chownSync(draft, uid, gid)
-    fs.renameSync(draft, real)
-  } finally {
-    fs.rmSync(draft, { force: true })
-  }
+  })
 }
 
 function naming<Result>(file: string, work: () => Result): Result {

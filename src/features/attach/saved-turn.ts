@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { readJson } from '../../detect/read-json.js'
 import { GrowingFile } from '../../io/engines/process/growing-file.js'
 
 /** A turn's last words are near the end, and a transcript can have gigabytes. */
@@ -28,8 +29,6 @@ const entrySchema = z.union([
     })),
 ])
 
-type Entry = z.infer<typeof entrySchema>
-
 export interface SavedTurn {
   /** The agent's last words in it. */
   text: string
@@ -41,7 +40,7 @@ export interface SavedTurn {
 
 /** The turn that began at `beganAt`, from the agent's own transcript. Undefined if that cannot be read. */
 export function readSavedTurn(transcript: string, beganAt: number): SavedTurn | undefined {
-  const entries = lastLines(transcript).flatMap(entryOf)
+  const entries = lastLines(transcript).flatMap((line) => readJson(entrySchema, line) ?? [])
   if (entries.length === 0) return undefined
   const turn = entries.filter(({ timestamp }) => timestamp >= beganAt)
   const said = turn.filter(({ role }) => role === 'assistant').map(({ content }) => content)
@@ -61,14 +60,6 @@ function lastLines(path: string): string[] {
       .read(Math.max(0, file.size() - TAIL_BYTES), TAIL_BYTES)
       .toString()
       .split('\n')
-  } catch {
-    return []
-  }
-}
-
-function entryOf(line: string): Entry | [] {
-  try {
-    return entrySchema.safeParse(JSON.parse(line)).data ?? []
   } catch {
     return []
   }

@@ -5,7 +5,7 @@ import type { Clock } from '../../actors/contract/ports.js'
 import type { Settings } from '../../actors/contract/settings.js'
 import type { Notification } from '../../actors/contract/views.js'
 import { NEED_KINDS } from '../../detect/need-kinds.js'
-import { printable } from '../../io/notification-words.js'
+import { printable } from '../../io/printable.js'
 import { runShell } from '../../io/run-shell.js'
 
 interface Desktop {

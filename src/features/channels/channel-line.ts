@@ -3,7 +3,8 @@ import { messageOf } from '../../actors/contract/bide-error.js'
 import type { ChannelView } from '../../actors/contract/phone.js'
 import type { Notification, SessionView } from '../../actors/contract/views.js'
 import type { Core } from '../../actors/extension.js'
-import { printable } from '../../io/notification-words.js'
+import { printable } from '../../io/printable.js'
+import { pause } from '../../io/system-clock.js'
 import { type Channel, ChannelError, type Heard, pauseAfter, type Service } from './channel-port.js'
 import { cutToFit, drawNeed, type Need, oneLine, type Progress, type Sheet } from './draw-need.js'
 import type { ChannelRecord, PhoneFile } from './phone-file.js'
@@ -143,26 +144,13 @@ export class ChannelLine {
         failures = core.clock.now() - connectedAt > pauseAfter(null, Infinity) ? 1 : failures + 1
         this.#deafness = messageOf(error)
         this.#report(error)
-        await this.#pause(pauseAfter(error, failures))
+        await pause(core.clock, pauseAfter(error, failures), this.closing)
       }
     }
   }
 
   close(): void {
     this.#closer.abort()
-  }
-
-  #pause(ms: number): Promise<void> {
-    const { clock } = this.#at.core
-    return new Promise((resolve) => {
-      const end = (): void => {
-        cancel()
-        this.closing.removeEventListener('abort', end)
-        resolve()
-      }
-      const cancel = clock.at(clock.now() + ms, end)
-      this.closing.addEventListener('abort', end)
-    })
   }
 
   /** A laptop loses its network every day, so only what needs the user is a problem. */

@@ -4,7 +4,7 @@ import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import { durationInWords } from '../../detect/duration-in-words.js'
 import { levelOf, NEED_KINDS } from '../../detect/need-kinds.js'
 import { spellOut } from '../../detect/unseen-characters.js'
-import { printable } from '../../io/notification-words.js'
+import { printable } from '../../io/printable.js'
 import type { Channel, Message } from './channel-port.js'
 import { choicesOnPhone } from './device-scope.js'
 

@@ -4,8 +4,9 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import type { DeviceView, Front, Guest } from '../../actors/contract/phone.js'
 import type { Core } from '../../actors/extension.js'
+import { digestOf } from '../../io/digest.js'
 import { deviceScope } from './device-scope.js'
-import { CODE_LASTS_MS, digestOf, faultOf, newSecret, type PhoneFile } from './phone-file.js'
+import { CODE_LASTS_MS, faultOf, newSecret, type PhoneFile } from './phone-file.js'
 import type { RefusalLog } from './refusal-log.js'
 
 /** The console tells by these starts that it is on a device. */

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto'
+import { randomBytes } from 'node:crypto'
 import { existsSync, readFileSync, renameSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
@@ -38,9 +38,6 @@ type Contents = z.infer<typeof contents>
 
 /** 128 random bits. */
 export const newSecret = (): string => randomBytes(16).toString('hex')
-
-/** Only this is kept of a code or a credential. To compare two tells a guesser nothing, however long that takes. */
-export const digestOf = (secret: string): string => createHash('sha256').update(secret).digest('hex')
 
 /** Why a code that was offered pairs nothing, if so. `found` is the one with its digest. */
 export function faultOf(found: z.infer<typeof code> | null | undefined, now: number): string | undefined {

@@ -1,12 +1,10 @@
 import type { Refusal } from '../../actors/contract/phone.js'
 import type { Core } from '../../actors/extension.js'
-import { cutEnd } from '../../detect/cut-text.js'
-import { printable } from '../../io/notification-words.js'
+import { oneLine } from './draw-need.js'
 
 const KEPT = 100
+const MAX_CHARS = 300
 const KEY = ['phone', 'refused']
-
-const oneLine = (text: string): string => cutEnd(printable(text).replace(/\s+/g, ' '), 300)
 
 /** What channels and devices were refused. It is no `problem`: a stranger must not be able to raise a banner. */
 export class RefusalLog {
@@ -27,7 +25,7 @@ export class RefusalLog {
   }
 
   record(sender: string, cause: string): void {
-    const [from, why] = [oneLine(sender), oneLine(cause)]
+    const [from, why] = [oneLine(sender, MAX_CHARS), oneLine(cause, MAX_CHARS)]
     const [last] = this.latest
     const times = last?.from === from && last.why === why ? last.times + 1 : 1
     this.latest = [{ at: this.core.clock.now(), from, why, times }, ...this.latest.slice(times > 1 ? 1 : 0, KEPT - 1)]

@@ -4,8 +4,8 @@ import type { Results } from '../../actors/contract/api.js'
 import { BideError } from '../../actors/contract/bide-error.js'
 import type { Key } from '../../actors/contract/ports.js'
 import type { Core, Handlers } from '../../actors/extension.js'
+import { fingerprint } from '../../io/digest.js'
 import type { Session } from '../../machines/session/modes.js'
-import { digest } from './find-subject.js'
 
 /** For one session. Past it an event is refused before it can stand in the session's queue, ahead of the user. */
 const MAX_EVENTS_A_MINUTE = 120
@@ -36,8 +36,8 @@ export function eventActions(core: Core): Pick<Handlers, 'event' | 'eventKey'> {
   return {
     async event({ session, text, name = null, clientId = nanoid(), key }) {
       const sessionId = core.resolve(session)
-      // Digests are compared, so the time that it takes says nothing of the key.
-      if (key !== undefined && digest(key) !== digest(core.store.get(keyOf(sessionId))))
+      // Fingerprints are compared, so the time that it takes says nothing of the key.
+      if (key !== undefined && fingerprint(key) !== fingerprint(core.store.get(keyOf(sessionId))))
         throw new BideError('unauthorized', 'This key is wrong or revoked; `bide event-url` prints the right address.')
       count(sessionId)
       // A stranger's id must not use up one that the user's next message may have.

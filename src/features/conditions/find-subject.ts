@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto'
 import { BideError } from '../../actors/contract/bide-error.js'
 import type { Core } from '../../actors/extension.js'
 import { quoteName } from '../../detect/quote.js'
 import { pullRequestOf, type WaitCondition } from '../../detect/wait-condition.js'
+import { fingerprint } from '../../io/digest.js'
 import { runProgram } from '../../io/engines/process/run-program.js'
 import { findProgram } from '../../io/files.js'
 import { chainOfWaits } from './look-at-session.js'
@@ -27,16 +27,12 @@ export function placeOf(core: Core, sessionId: string): Place {
   return { cwd, env: own }
 }
 
-export function digest(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 16)
-}
-
 /** The same for two sessions in which `gh` is the same program with the same login. */
 export function loginOf({ env }: Place): string {
   const named = Object.entries(env).filter(([name]) =>
     /^(GH_|GITHUB_(ENTERPRISE_)?TOKEN$|(XDG_CONFIG_)?HOME$)/.test(name),
   )
-  return digest(findProgram('gh', env), named.sort())
+  return fingerprint(findProgram('gh', env), named.sort())
 }
 
 async function git({ cwd, env }: Place, ...args: string[]): Promise<string> {
@@ -64,7 +60,7 @@ export async function findSubject(
 ): Promise<{ subject: Subject; key: string }> {
   const keyed = (subject: Subject, ...scope: unknown[]): { subject: Subject; key: string } => ({
     subject,
-    key: digest(subject, scope),
+    key: fingerprint(subject, scope),
   })
   if ('url' in until) return keyed({ kind: 'url', url: new URL(until.url).href })
   if ('session' in until) {

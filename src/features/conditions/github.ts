@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import type { z } from 'zod'
+import { z } from 'zod'
 import { messageOf } from '../../actors/contract/bide-error.js'
 import { cutEnd } from '../../detect/cut-text.js'
 import { quote } from '../../detect/quote.js'
+import { readJson } from '../../detect/read-json.js'
 import { findProgram } from '../../io/files.js'
 import { LookEnded, type Viewpoint } from './look.js'
 
@@ -27,17 +28,11 @@ interface Answer {
   body: string
 }
 
+const refusal = z.object({ message: z.string() })
+
 const broken = (saw: string): LookEnded => new LookEnded({ outcome: 'broken', saw })
 const failing = (saw: string): LookEnded => new LookEnded({ outcome: 'failing', saw })
 const said = (text: string): string => quote(cutEnd(text, 300))
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text)
-  } catch {
-    return undefined
-  }
-}
 
 function resetOf({ status, header, body }: Answer, now: number): number | undefined {
   if (status !== 403 && status !== 429) return undefined
@@ -84,8 +79,8 @@ export class GitHub {
   }
 
   #read<Value>({ body }: Answer, shape: z.ZodType<Value>): Value {
-    const read = shape.safeParse(parseJson(body))
-    if (read.success) return read.data
+    const read = readJson(shape, body)
+    if (read !== undefined) return read
     throw failing("GitHub's answer was cut short, or is not of the form that it documents.")
   }
 
@@ -107,7 +102,7 @@ export class GitHub {
     if (resetAt !== undefined) this.limit.resetAt = Math.max(resetAt, now + 1000)
     this.#assertUnlimited()
     if (expected.includes(status)) return undefined
-    const words = said(String(Object(parseJson(body)).message ?? body))
+    const words = said(readJson(refusal, body)?.message ?? body)
     if (status >= 500) throw failing(`GitHub answered ${status}.`)
     if (status === 401) throw broken(`GitHub refuses the login of gh; the user must run \`gh auth login\`.\n${words}`)
     throw broken(

@@ -1,8 +1,8 @@
 import type { Committed, Core } from '../../actors/extension.js'
 import { type EndedCall, type Loop, LOOP_ROUNDS, LoopFinder } from '../../detect/find-loop.js'
 import { quoteName } from '../../detect/quote.js'
+import { fingerprint } from '../../io/digest.js'
 import type { Session } from '../../machines/session/modes.js'
-import { digest } from './find-subject.js'
 
 const MAX_OPEN_CALLS = 100
 
@@ -20,7 +20,7 @@ async function raise(core: Core, session: Session, { calls, isPolling }: Loop): 
     ? "Do not poll: make one call of Bide's `wait` tool with `until`, which watches checks, a command, a URL or a file at no cost."
     : "Try another way, or tell the user what is in the way. To wait for a change, use Bide's `wait` tool with `until`."
   // Its id makes a second telling of this loop, as after a restart, no message.
-  const id = `loop-${digest(session.turns, round.toSorted())}`
+  const id = `loop-${fingerprint(session.turns, round.toSorted())}`
   const { events } = await core.dispatch(session.id, {
     type: 'agent.tell',
     id,

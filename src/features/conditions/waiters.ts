@@ -1,9 +1,10 @@
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Key, Write } from '../../actors/contract/ports.js'
 import type { Core } from '../../actors/extension.js'
+import { fingerprint } from '../../io/digest.js'
 import type { Session } from '../../machines/session/modes.js'
 import type { WatchInput } from './condition-chart.js'
-import { digest, findSubject, isWatchable, type Watchable } from './find-subject.js'
+import { findSubject, isWatchable, type Watchable } from './find-subject.js'
 import type { Memory } from './look.js'
 
 const RETRY_MS = 1000
@@ -154,7 +155,7 @@ export class Waiters {
     const { subject, key } = found
     const memory: Memory = JSON.parse(core.store.get(memoryKey(sessionId, key)) ?? 'null')
     const { timeScale } = core.settings(sessionId)
-    const watch = { id: `${subject.kind}-${digest(key, memory, timeScale)}`, subject, memory, timeScale, key }
+    const watch = { id: `${subject.kind}-${fingerprint(key, memory, timeScale)}`, subject, memory, timeScale, key }
     await core.store.commit([{ key: pinKey(waiter), value: JSON.stringify(watch) }])
     return watch
   }

@@ -3,9 +3,9 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import type { Page, SessionView } from '../../actors/contract/views.js'
 import type { Core } from '../../actors/extension.js'
+import { readJson } from '../../detect/read-json.js'
 import type { Member } from './member.js'
 import type { Copies } from './nats/copies.js'
-import { readRecord } from './nats/records.js'
 
 const MAX_NAMESAKES = 100
 const MAX_NAMED_IN_ERROR = 5
@@ -93,7 +93,7 @@ export async function listFleet(
 }
 
 function readCursor(cursor: string): Position {
-  const read = readRecord(position, Buffer.from(cursor, 'base64url').toString())
+  const read = readJson(position, Buffer.from(cursor, 'base64url').toString())
   if (read) return read
   throw new BideError(
     'invalid_argument',

@@ -2,6 +2,7 @@ import type { Bide, Supervisor } from '../../actors/contract/api.js'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { BideEvent } from '../../actors/contract/views.js'
 import type { Core, Extension } from '../../actors/extension.js'
+import { pause } from '../../io/system-clock.js'
 import type { SessionEvent } from '../../machines/session/events.js'
 import { findSession } from './find-sessions.js'
 import { fleetActions } from './fleet-actions.js'
@@ -9,7 +10,6 @@ import { joinFleet } from './join-fleet.js'
 import { GLANCE_WITHIN_MS, Member } from './member.js'
 import type { FleetOptions } from './nats/fleet-options.js'
 import { MISSED_BEATS } from './nats/heartbeat.js'
-import { sleep } from './nats/pulse.js'
 
 const RETRY_MS = 250
 
@@ -42,7 +42,7 @@ async function deliverElsewhere(
       const mayPass = error instanceof BideError && error.code === 'unreachable' && !link.closing.aborted
       if (!mayPass || roster.isLost(found.host) || core.clock.now() >= giveUpAt) throw error
     }
-    await sleep(core.clock, RETRY_MS, link.closing)
+    await pause(core.clock, RETRY_MS, link.closing)
   }
 }
 

@@ -4,12 +4,13 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import { type Action, MAX_MESSAGE_CHARS, params } from '../../actors/contract/params.js'
 import type { Row } from '../../actors/contract/views.js'
 import { unknownSession } from '../../actors/store/directory.js'
+import { readJson } from '../../detect/read-json.js'
 import type { Member } from './member.js'
 import { ANY_HOST, HOST_NAME } from './nats/fleet-options.js'
 import type { Shared } from './nats/link.js'
 import { withoutSecrets } from './nats/publisher.js'
 import { answerHosts, type Question } from './nats/questions.js'
-import { asReleased, fleetKeys, readRecord, summary, ticket } from './nats/records.js'
+import { asReleased, fleetKeys, summary, ticket } from './nats/records.js'
 import { takeWork } from './nats/take-work.js'
 import { JOB_ID, ticketView } from './nats/tickets.js'
 import { hasRoom, obstacleTo, startHere } from './queue-job.js'
@@ -136,7 +137,7 @@ function takeSummary({ core, host: own, mirror, roster }: Member, entry: KvEntry
   if (!HOST_NAME.test(host) || !/^\w{1,100}$/.test(id)) return
   if (entry.operation !== 'PUT') return void mirror.drop(id, host)
   if (host === own || core.context(id)) return
-  const read = readRecord(summary, entry.string())
+  const read = readJson(summary, entry.string())
   if (read?.view.id !== id) {
     return core.problem(`A session of the host ${host} cannot be read; run one version of Bide on all hosts.`)
   }
@@ -146,7 +147,7 @@ function takeSummary({ core, host: own, mirror, roster }: Member, entry: KvEntry
 
 function takeTicket({ mirror }: Member, entry: KvEntry): void {
   if (!JOB_ID.test(entry.key)) return
-  const view = ticketView(readRecord(ticket, entry.string()))
+  const view = ticketView(readJson(ticket, entry.string()))
   if (view?.id !== entry.key) return void mirror.drop(entry.key)
   mirror.take(view.host ?? ANY_HOST, { view, isCut: false, version: view.state, change: null })
 }

@@ -1,15 +1,16 @@
-import { createHash, randomUUID } from 'node:crypto'
+import { randomUUID } from 'node:crypto'
 import { z } from 'zod'
 import { AT_WORK } from '../../actors/contract/at-work.js'
 import { BideError, type ErrorCode, messageOf } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import { parseSettings } from '../../actors/contract/settings.js'
 import type { SessionView } from '../../actors/contract/views.js'
+import { digestOf } from '../../io/digest.js'
 import { findProgram, isFolder } from '../../io/files.js'
+import { pause } from '../../io/system-clock.js'
 import { findSession } from './find-sessions.js'
 import { GLANCE_WITHIN_MS, type Member } from './member.js'
 import { MAX_QUEUED_JOBS, type Shared, WORK } from './nats/link.js'
-import { sleep } from './nats/pulse.js'
 import type { Ticket } from './nats/records.js'
 import { type Job, jobView, readTicket, swapTicket, ticketView } from './nats/tickets.js'
 
@@ -54,8 +55,7 @@ const offer = z.object({ obstacle: z.string().nullable(), hasRoom: z.boolean() }
 export async function queueJob(member: Member, params: Job['params']): Promise<SessionView> {
   const shared = member.link.need()
   parseSettings(params.settings ?? {})
-  const digest = createHash('sha256').update(params.clientId ?? randomUUID())
-  const id = `q-${digest.digest('hex').slice(0, 16)}`
+  const id = `q-${digestOf(params.clientId ?? randomUUID()).slice(0, 16)}`
   try {
     const isNew = (await readTicket(shared, id)).ticket === undefined
     const isExpected = isNew && (await someoneHasRoom(member, params))
@@ -114,7 +114,7 @@ async function outcomeOf(member: Member, shared: Shared, id: string, withinMs: n
     const view = ticketView(ticket)
     if (!view) throw new BideError('refused', `The job ${id} was withdrawn; queue it again with a new clientId.`)
     if (clock.now() >= giveUpAt) return member.shown(id, Boolean).then(() => view)
-    await sleep(clock, LOOK_EVERY_MS, shared.ended)
+    await pause(clock, LOOK_EVERY_MS, shared.ended)
   }
 }
 

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto'
 import { existsSync, realpathSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { BideError } from '../../actors/contract/bide-error.js'
@@ -9,6 +8,7 @@ import type { Key, Write } from '../../actors/contract/ports.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import type { Core, Extension } from '../../actors/extension.js'
 import type { AllowRule } from '../../detect/allow-rule.js'
+import { digestOf, fingerprint } from '../../io/digest.js'
 import { matcherOf } from './match-rule.js'
 
 /** In all. Nobody reviews a longer list. */
@@ -17,9 +17,8 @@ const RULES = 'rule'
 
 type Place = Pick<SessionView, 'id' | 'cwd'> & { task: { worktree: { repository: string } | null } | null }
 
-const digestOf = (...parts: string[]): string => createHash('sha256').update(JSON.stringify(parts)).digest('hex')
 /** A folder's name can be longer than a key may be. */
-const shelfOf = (within: string): Key => [RULES, digestOf(within)]
+const shelfOf = (within: string): Key => [RULES, digestOf(JSON.stringify([within]))]
 const keyOf = ({ within, id }: AllowRule): Key => [...shelfOf(within), id]
 
 /** The top of the checkout, or else the folder itself. */
@@ -90,7 +89,7 @@ export function rules(core: Core): Extension {
     if (store.count([RULES]) >= MAX_RULES)
       throw new BideError('limit_reached', `There are ${MAX_RULES} rules already; \`bide rules revoke\` makes room.`)
     const within = scope === 'session' ? view.id : repositoryOf(view)
-    return { id: digestOf(kind, text, within).slice(0, 10), kind, text, scope, within, createdAt: core.clock.now() }
+    return { id: fingerprint(kind, text, within).slice(0, 10), kind, text, scope, within, createdAt: core.clock.now() }
   }
 
   /** Twenty agents may be waiting for the same command. */

@@ -2,7 +2,8 @@ import { z } from 'zod'
 import { AT_WORK } from '../../../actors/contract/at-work.js'
 import type { Key, Store } from '../../../actors/contract/ports.js'
 import type { Choice, SessionView } from '../../../actors/contract/views.js'
-import { fleetKeys, readRecord, sessionView } from './records.js'
+import { readJson } from '../../../detect/read-json.js'
+import { fleetKeys, sessionView } from './records.js'
 
 const copy = z.object({
   host: z.string(),
@@ -59,7 +60,7 @@ export class Copies {
   }
 
   get(id: string): Copy | undefined {
-    return readRecord(copy, this.#store.get(fleetKeys.copy(id)))
+    return readJson(copy, this.#store.get(fleetKeys.copy(id)))
   }
 
   /** One call at a time for each id. */

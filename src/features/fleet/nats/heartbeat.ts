@@ -1,10 +1,11 @@
 import { nanoid } from 'nanoid'
 import { BideError } from '../../../actors/contract/bide-error.js'
 import type { Core } from '../../../actors/extension.js'
+import { readJson } from '../../../detect/read-json.js'
+import { pause } from '../../../io/system-clock.js'
 import type { Shared } from './link.js'
-import { sleep } from './pulse.js'
 import { askHost } from './questions.js'
-import { beat, type Beat, fleetKeys, readRecord } from './records.js'
+import { beat, type Beat, fleetKeys } from './records.js'
 
 const BEAT_EVERY_MS = 5000
 /** `timeScale` shortens the beat to this at most, since the network does not get faster. */
@@ -35,7 +36,7 @@ export class Heartbeat {
     this.#folder = store.get(fleetKeys.folder) ?? nanoid()
     if (store.get(fleetKeys.folder) === undefined) await store.commit([{ key: fleetKeys.folder, value: this.#folder }])
     const entry = await shared.hosts.get(this.#host)
-    const holder = readRecord(beat, entry?.string())
+    const holder = readJson(beat, entry?.string())
     if (entry && holder && holder.folder !== this.#folder) {
       if (this.#rival?.revision !== entry.revision) this.#rival = { revision: entry.revision, since: clock.now() }
       if (clock.now() - this.#rival.since <= MISSED_BEATS * holder.everyMs) throw this.#taken()
@@ -49,7 +50,7 @@ export class Heartbeat {
   /** A beat names the revision before it, so it fails once another daemon has taken the name. */
   async keep(shared: Shared): Promise<void> {
     for (;;) {
-      await sleep(this.#core.clock, this.everyMs, shared.ended)
+      await pause(this.#core.clock, this.everyMs, shared.ended)
       if (shared.ended.aborted) return
       await this.#beat(shared)
     }
@@ -59,7 +60,7 @@ export class Heartbeat {
   async formerName(shared: Shared): Promise<string | undefined> {
     const name = this.#core.store.get(fleetKeys.name)
     if (name === undefined || name === this.#host) return undefined
-    const holder = readRecord(beat, (await shared.hosts.get(name))?.string())
+    const holder = readJson(beat, (await shared.hosts.get(name))?.string())
     return holder?.folder === this.#folder && !(await answers(shared, name)) ? name : undefined
   }
 

@@ -22,8 +22,8 @@ import {
 } from '@nats-io/transport-node'
 import { BideError, messageOf } from '../../../actors/contract/bide-error.js'
 import type { Clock } from '../../../actors/contract/ports.js'
+import { pause } from '../../../io/system-clock.js'
 import { type FleetOptions, readNatsUrl } from './fleet-options.js'
-import { sleep } from './pulse.js'
 
 export const WORK = { stream: 'BIDE_WORK', subject: 'bide.work', consumer: 'hosts' }
 export const MAX_QUEUED_JOBS = 1000
@@ -195,7 +195,7 @@ export class Link {
       }
       tried()
       if (this.#clock.now() - startedAt > 2 * SLOWEST_RETRY_MS) retryMs = FIRST_RETRY_MS
-      await sleep(this.#clock, retryMs * (0.5 + Math.random() / 2), this.closing)
+      await pause(this.#clock, retryMs * (0.5 + Math.random() / 2), this.closing)
     }
   }
 

@@ -2,8 +2,9 @@ import { setMaxListeners } from 'node:events'
 import { messageOf } from '../../../actors/contract/bide-error.js'
 import type { Row, SessionView } from '../../../actors/contract/views.js'
 import type { Core } from '../../../actors/extension.js'
+import { pause } from '../../../io/system-clock.js'
 import { type Copies, type Copy, isWaiting, shownView } from './copies.js'
-import { Pulse, sleep } from './pulse.js'
+import { Pulse } from './pulse.js'
 import type { Summary } from './records.js'
 
 /** Past this many changes in hand, the bucket is left unread until some are stored. */
@@ -128,7 +129,7 @@ export class Mirror {
       } catch (error) {
         if (signal.aborted) throw error
         this.#core.problem(`Other hosts' sessions were out of date here (${messageOf(error)}); free some disk space.`)
-        await sleep(this.#core.clock, STORE_AGAIN_MS, signal)
+        await pause(this.#core.clock, STORE_AGAIN_MS, signal)
       }
     }
   }

@@ -4,9 +4,10 @@ import type { Write } from '../../../actors/contract/ports.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 import type { Core } from '../../../actors/extension.js'
 import { cutEnd } from '../../../detect/cut-text.js'
+import { readJson } from '../../../detect/read-json.js'
 import type { Shared } from './link.js'
 import { Pulse } from './pulse.js'
-import { asReleased, fleetKeys, readRecord, summary, type Summary } from './records.js'
+import { asReleased, fleetKeys, summary, type Summary } from './records.js'
 
 /** These can hold a secret, and only the owner acts on them. */
 const PRIVATE_SETTINGS = new Set(['notifyUrl', 'notifyCommand', 'transcribeCommand', 'secondOpinionUrl'])
@@ -97,7 +98,7 @@ export class Publisher {
     const check = async (id: string): Promise<void> => {
       const entry = published.has(id) ? await shared.sessions.get(`${this.#host}.${id}`) : null
       if (shared.ended.aborted || this.#owed.has(id)) return
-      const theirs = readRecord(summary, entry?.string())?.view
+      const theirs = readJson(summary, entry?.string())?.view
       const ours = this.#core.view(id)
       if (
         !ours ||

@@ -30,7 +30,3 @@ export class Pulse {
     })
   }
 }
-
-export function sleep(clock: Clock, ms: number, ended: AbortSignal): Promise<void> {
-  return new Pulse(clock).until(() => false, ended, ms)
-}

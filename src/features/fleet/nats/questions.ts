@@ -2,8 +2,8 @@ import { once } from 'node:events'
 import { createInbox, headers, type Msg } from '@nats-io/transport-node'
 import { z } from 'zod'
 import { BideError, type ErrorCode, messageOf } from '../../../actors/contract/bide-error.js'
+import { readJson } from '../../../detect/read-json.js'
 import type { Shared } from './link.js'
-import { readRecord } from './records.js'
 
 /** More than a page with an engine's longest line, and less than a server buffers for one client. */
 const MAX_PARCEL_BYTES = 48 * 1024 * 1024
@@ -87,7 +87,7 @@ export async function askHost(shared: Shared, host: string, question: Question, 
       undo.push(() => inbox.unsubscribe())
       sendParcel(shared, subjectOf(host), question, inbox.getSubject())
     })
-    const said = readRecord(answer, text)
+    const said = readJson(answer, text)
     if (!said)
       throw new BideError('version_mismatch', `The answer of ${host} cannot be read; run one Bide on all hosts.`)
     if ('error' in said) throw new BideError(said.error.code, said.error.message)
@@ -127,7 +127,7 @@ export async function answerHosts(shared: Shared, host: string, answer: (asked: 
     try {
       const text = assemble(message, reply)
       if (text === undefined) return
-      const asked = readRecord(question, text)
+      const asked = readJson(question, text)
       if (!asked) throw new BideError('bad_request', 'A question to a host is JSON with a method and its params.')
       sendParcel(shared, reply, { result: (await answer(asked)) ?? null })
     } catch (error) {

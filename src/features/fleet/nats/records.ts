@@ -100,12 +100,3 @@ export const ticket = z.discriminatedUnion('state', [
   z.object({ state: z.literal('withdrawn') }),
 ])
 export type Ticket = z.infer<typeof ticket>
-
-/** Undefined if the text is not such a record. */
-export function readRecord<Value>(schema: z.ZodType<Value>, text: string | undefined): Value | undefined {
-  try {
-    return schema.safeParse(JSON.parse(text ?? '')).data
-  } catch {
-    return undefined
-  }
-}

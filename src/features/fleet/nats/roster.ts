@@ -1,9 +1,10 @@
 import type { KvEntry } from '@nats-io/kv'
 import { z } from 'zod'
 import type { Core } from '../../../actors/extension.js'
+import { readJson } from '../../../detect/read-json.js'
 import { HOST_NAME } from './fleet-options.js'
 import { MISSED_BEATS } from './heartbeat.js'
-import { beat, fleetKeys, readRecord } from './records.js'
+import { beat, fleetKeys } from './records.js'
 
 const stored = z.object({ lost: z.boolean(), seenAt: z.number(), everyMs: z.number() })
 
@@ -41,7 +42,7 @@ export class Roster {
 
   start(): void {
     for (const { key, value } of this.#core.store.scan({ prefix: fleetKeys.host() })) {
-      const peer = readRecord(stored, value)
+      const peer = readJson(stored, value)
       if (peer && key.at(-1) !== this.#options.host) this.#peers.set(String(key.at(-1)), { ...peer, silentMs: 0 })
     }
     // The last daemon may have died between noting a change and marking the sessions.
@@ -85,7 +86,7 @@ export class Roster {
     peer.revision = revision
     peer.hasLeft = false
     peer.seenAt = entry.created.getTime()
-    peer.everyMs = readRecord(beat, entry.string())?.everyMs ?? peer.everyMs
+    peer.everyMs = readJson(beat, entry.string())?.everyMs ?? peer.everyMs
     if (!isAlive) return
     peer.silentMs = 0
     this.#setLost(name, peer, false)

@@ -2,9 +2,10 @@ import type { JsMsg } from '@nats-io/jetstream'
 import { BideError } from '../../../actors/contract/bide-error.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 import type { Core } from '../../../actors/extension.js'
+import { readJson } from '../../../detect/read-json.js'
 import { type Shared, WORK } from './link.js'
 import type { Pulse } from './pulse.js'
-import { fleetKeys, readRecord, type Ticket } from './records.js'
+import { fleetKeys, type Ticket } from './records.js'
 import { job, type Job, readTicket, swapTicket } from './tickets.js'
 
 const PULL_FOR_MS = 30_000
@@ -26,7 +27,7 @@ export interface Worker {
 
 /** Takes jobs off the work queue while this host has room. The queue may offer a job twice; its ticket is won once. */
 export async function takeWork(shared: Shared, worker: Worker): Promise<void> {
-  const unfinished = readRecord(job, worker.core.store.get(fleetKeys.taking))
+  const unfinished = readJson(job, worker.core.store.get(fleetKeys.taking))
   if (unfinished) await settle(shared, worker, unfinished)
   const consumer = await shared.jetstream.consumers.get(WORK.stream, WORK.consumer)
   for (;;) {
@@ -42,7 +43,7 @@ export async function takeWork(shared: Shared, worker: Worker): Promise<void> {
 }
 
 async function consider(shared: Shared, worker: Worker, offer: JsMsg): Promise<void> {
-  const offered = readRecord(job, offer.string())
+  const offered = readJson(job, offer.string())
   if (offered && (await settle(shared, worker, offered))) return offer.ack()
   // A newer Bide on another host may be able to read it.
   if (!offered) worker.core.problem('A job on the work queue cannot be read; run one version of Bide on all hosts.')

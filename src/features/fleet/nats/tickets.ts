@@ -4,9 +4,10 @@ import { NO_CAPABILITIES } from '../../../actors/contract/engine.js'
 import { params, type Params } from '../../../actors/contract/params.js'
 import type { Choice, SessionView } from '../../../actors/contract/views.js'
 import { cutEnd } from '../../../detect/cut-text.js'
+import { readJson } from '../../../detect/read-json.js'
 import { ANY_HOST } from './fleet-options.js'
 import { hasCode, type Shared } from './link.js'
-import { readRecord, sessionView, ticket, type Ticket } from './records.js'
+import { sessionView, ticket, type Ticket } from './records.js'
 
 const PROMPT_PREVIEW_CHARS = 2000
 
@@ -99,7 +100,7 @@ interface ReadTicket {
 export async function readTicket({ tickets }: Shared, id: string): Promise<ReadTicket> {
   const entry = await tickets.get(id)
   // One that an operator has deleted, or that cannot be read, must not start its job a second time.
-  const found = entry && (readRecord(ticket, entry.string()) ?? { state: 'withdrawn' as const })
+  const found = entry && (readJson(ticket, entry.string()) ?? { state: 'withdrawn' as const })
   return { ticket: found ?? undefined, revision: entry?.revision ?? 0 }
 }
 
