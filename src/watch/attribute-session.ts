@@ -76,16 +76,13 @@ class Walk {
   }
 
   #newCommand(entry: ProcessEntry, placement: Extract<Placement, { matched: boolean }>): FoundCommand {
+    const startMark = Math.floor(entry.startedAt / 1000).toString(36)
+    const line = this.given.reading.details(entry.pid)?.argv.join(' ') ?? entry.name
     const command = {
-      id: `${entry.pid}-${Math.floor(entry.startedAt / 1000)
-        .toString(36)
-        .slice(-4)}`,
+      id: `${entry.pid}-${startMark.slice(-4)}`,
       callId: placement.call?.id ?? null,
       typed: placement.call?.command ?? null,
-      firstArguments: (this.given.reading.details(entry.pid)?.argv.join(' ') ?? entry.name).slice(
-        0,
-        MAX_SHOWN_ARGUMENTS,
-      ),
+      firstArguments: line.slice(0, MAX_SHOWN_ARGUMENTS),
       startedAt: entry.startedAt,
       matched: placement.matched,
       mayBeServer: placement.mayBeServer,
@@ -115,10 +112,9 @@ class Walk {
  * time alone to the one before. True if a command got its call.
  */
 function tieLateCalls({ session, reading, precisionMs }: Attribution): boolean {
+  if (session.calls.length === 0) return false
   let hasTied = false
-  for (const command of session.calls.length > 0
-    ? session.commands.filter(({ callId, matched }) => callId === null || !matched)
-    : []) {
+  for (const command of session.commands.filter(({ callId, matched }) => callId === null || !matched)) {
     const first = session.processes.find(({ commandId }) => commandId === command.id)
     const argv = (first && reading.details(first.pid)?.argv) ?? []
     const call = callsByText(session.calls, argv, command.startedAt, precisionMs).find(({ id }) =>

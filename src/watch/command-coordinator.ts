@@ -1,3 +1,4 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises'
 import { messageOf } from '../actors/contract/bide-error.js'
 import type { EngineLaunch } from '../actors/contract/engine.js'
 import type { CommandView } from '../actors/contract/views.js'
@@ -5,10 +6,11 @@ import type { Committed, Core } from '../actors/extension.js'
 import type { SessionEvent } from '../machines/session/events.js'
 import type { Session } from '../machines/session/modes.js'
 import { CommandStopper } from './command-stopper.js'
-import type { CommandTracker, LongRunnerLog } from './command-tracker.js'
 import { IDLE_LOOK_MS, IdleCommands } from './idle-commands.js'
 import { jobEvents, wholeJob } from './job-events.js'
+import type { LongRunnerLog } from './long-runner-log.js'
 import { type ProcessTable, surroundingsIn } from './process-table.js'
+import type { ProcessTracker } from './process-tracker.js'
 import { SWEEP_MS, Sweeper } from './sweeper.js'
 import { watchActors, type WatchActors } from './watch-actors.js'
 
@@ -22,7 +24,7 @@ export function launchIfReadable(core: Core, sessionId: string): EngineLaunch | 
 }
 
 /** Tells the tracker of a session's engine process. */
-function noteEngine(core: Core, tracker: CommandTracker, session: Session, pid: number): Promise<void> {
+function noteEngine(core: Core, tracker: ProcessTracker, session: Session, pid: number): Promise<void> {
   const isAttached = session.is('attached')
   const { toolServer, env = {} } = isAttached ? {} : core.launch(session.id)
   return tracker.engineStarted({
@@ -39,7 +41,7 @@ function noteEngine(core: Core, tracker: CommandTracker, session: Session, pid: 
  * Tells the tracker when a commit's tool calls began and ended. `earliest` is the earliest that they can have begun,
  * which is long ago for what an engine wrote while no supervisor ran. True if a call ended.
  */
-function noteCalls(tracker: CommandTracker, { events, context }: Committed, earliest: number): boolean {
+function noteCalls(tracker: ProcessTracker, { events, context }: Committed, earliest: number): boolean {
   const now = tracker.now()
   let hasCallEnded = false
   for (const event of events) {
@@ -56,9 +58,7 @@ function noteCalls(tracker: CommandTracker, { events, context }: Committed, earl
     }
     if (event.type === 'tool.ended') hasCallEnded = tracker.callEnded(context.id, now, event.id) || hasCallEnded
   }
-  if (context.turn === null) {
-    tracker.callEnded(context.id, now)
-  }
+  if (context.turn === null) tracker.callEnded(context.id, now)
   return hasCallEnded
 }
 
@@ -96,7 +96,7 @@ export class CommandCoordinator {
 
   constructor(
     private readonly core: Core,
-    private readonly tracker: CommandTracker,
+    private readonly tracker: ProcessTracker,
     table: ProcessTable,
     log: LongRunnerLog,
   ) {
@@ -214,14 +214,14 @@ export class CommandCoordinator {
   }
 
   /** A demo session's time runs fast, and its card must not wait for the others' sweep. */
-  #noteScale({ id, overrides: { timeScale }, openTools, cards }: Committed['context']): void {
+  #noteScale({ id, overrides: { timeScale }, openTools, cards }: Session): void {
     const call = openTools.at(-1)
     if (typeof timeScale === 'number' && call && !cards.some(({ kind }) => kind === 'runaway')) {
       this.#ownScales.set(id, { timeScale, until: call.at + OWN_PACE_MS / timeScale })
     } else this.#ownScales.delete(id)
   }
 
-  #noteProcess(session: Committed['context']): void {
+  #noteProcess(session: Session): void {
     const { id, enginePid: pid } = session
     if (pid === (this.#enginePids.get(id) ?? null)) return
     if (pid === null) this.#enginePids.delete(id)
@@ -233,7 +233,7 @@ export class CommandCoordinator {
   /** Reads the table, and passes on which jobs began and which commands ended. */
   async #look(): Promise<void> {
     await this.tracker.refresh()
-    await this.tracker.yieldTurn()
+    await yieldTurn()
     const sessionIds = new Set([
       ...this.#withJobs,
       ...this.tracker.sessionIds().filter((id) => this.tracker.commandIds(id).length > 0),

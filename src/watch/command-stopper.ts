@@ -2,7 +2,7 @@ import type { Results } from '../actors/contract/api.js'
 import { BideError, messageOf } from '../actors/contract/bide-error.js'
 import type { Core } from '../actors/extension.js'
 import type { CommandWatchEffect } from '../machines/command-watch-types.js'
-import type { CommandTracker, StopResult } from './command-tracker.js'
+import type { ProcessTracker, StopResult } from './process-tracker.js'
 import type { Sweeper } from './sweeper.js'
 import { isStoreFailure } from './unrecorded-stops.js'
 import type { WatchActors } from './watch-actors.js'
@@ -31,7 +31,7 @@ export class CommandStopper {
 
   constructor(
     private readonly core: Core,
-    private readonly tracker: CommandTracker,
+    private readonly tracker: ProcessTracker,
     private readonly watches: WatchActors,
     private readonly sweeper: Sweeper,
   ) {}

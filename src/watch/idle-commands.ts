@@ -1,9 +1,10 @@
 import type { Core } from '../actors/extension.js'
 import type { Job } from '../machines/session/model.js'
 import type { Session } from '../machines/session/modes.js'
-import type { CommandTracker, RunningCommand } from './command-tracker.js'
 import { jobOf, serviceStart } from './job-events.js'
 import type { ProcessTable } from './process-table.js'
+import type { ProcessTracker } from './process-tracker.js'
+import { pidsOf, type RunningCommand } from './running-commands.js'
 import type { Sweeper } from './sweeper.js'
 import { terminalMode } from './terminal-mode.js'
 import type { WatchActors } from './watch-actors.js'
@@ -29,15 +30,13 @@ interface Sample {
   idleSince: number
 }
 
-const pidsOf = ({ processes }: RunningCommand): number[] => processes.map(({ pid }) => pid)
-
 /** Finds the commands that will not end by themselves: one that waits for a person, and a job that only watches or serves. */
 export class IdleCommands {
   #samples = new Map<string, Sample>()
 
   constructor(
     private readonly core: Core,
-    private readonly tracker: CommandTracker,
+    private readonly tracker: ProcessTracker,
     private readonly table: ProcessTable,
     private readonly watches: WatchActors,
     private readonly sweeper: Sweeper,
@@ -71,7 +70,7 @@ export class IdleCommands {
 
   async #idleMs(command: RunningCommand, last: Sample | undefined): Promise<number> {
     const { cpuMs } = command
-    const [pids, at] = [pidsOf(command).join(), this.tracker.now()]
+    const [pids, at] = [pidsOf(command.processes).join(), this.tracker.now()]
     const fileOperations = await this.tracker.fileOperations(command)
     const stoodStill =
       last?.pids === pids &&
@@ -101,7 +100,7 @@ export class IdleCommands {
   /** The name of the command's program that reads what only a person could type. */
   async #reader(command: RunningCommand, enginePid: number | null): Promise<string | undefined> {
     const { table } = this
-    const pids = pidsOf(command)
+    const pids = pidsOf(command.processes)
     const newestOf = (some: number[]): string | undefined =>
       command.processes.findLast(({ pid }) => some.includes(pid))?.name
     const readers = await table.having('readsTerminal', pids)
@@ -127,6 +126,6 @@ export class IdleCommands {
   }
 
   async #has(trait: 'listens' | 'watchesFiles', command: RunningCommand): Promise<boolean> {
-    return (await this.table.having(trait, pidsOf(command))).length > 0
+    return (await this.table.having(trait, pidsOf(command.processes))).length > 0
   }
 }

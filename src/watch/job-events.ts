@@ -2,7 +2,8 @@ import type { EngineEvent } from '../actors/contract/engine.js'
 import { isServiceCommand } from '../detect/command/is-service-command.js'
 import type { SessionContext } from '../machines/session/context.js'
 import type { Job } from '../machines/session/model.js'
-import type { CommandTracker, RunningCommand } from './command-tracker.js'
+import type { ProcessTracker } from './process-tracker.js'
+import type { RunningCommand } from './running-commands.js'
 import { runsOnlyServices } from './what-runs.js'
 
 const MAX_DESCRIPTION_CHARACTERS = 200
@@ -40,7 +41,7 @@ export function wholeJob(command: RunningCommand): EngineEvent[] {
 }
 
 /** The found jobs of a session whose command is gone. */
-function jobEnds(session: SessionContext, tracker: CommandTracker): EngineEvent[] {
+function jobEnds(session: SessionContext, tracker: ProcessTracker): EngineEvent[] {
   const running = tracker.commandIds(session.id)
   return session.jobs.flatMap(({ id, found }) =>
     found && !running.includes(id) ? [{ type: 'job.ended', id, how: ENDED }] : [],
@@ -53,7 +54,7 @@ function jobEnds(session: SessionContext, tracker: CommandTracker): EngineEvent[
  */
 export async function jobEvents(
   session: SessionContext,
-  tracker: CommandTracker,
+  tracker: ProcessTracker,
   moment: 'turnEnd' | 'other',
 ): Promise<EngineEvent[]> {
   const events = jobEnds(session, tracker)

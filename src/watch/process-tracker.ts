@@ -1,6 +1,4 @@
-import { setImmediate } from 'node:timers/promises'
 import { MAX_COMMAND_CHARACTERS } from '../detect/command/read-command-line.js'
-import type { CommandTracker, RunningCommand, StartedEngine, StopResult } from './command-tracker.js'
 import { contentionMeter } from './contention-meter.js'
 import { endProcesses, keyOf, type Targets } from './end-processes.js'
 import { carriesText, isProgramOf } from './find-call.js'
@@ -8,64 +6,46 @@ import { behindShared, isToolServerOf, spareIfShared } from './ownership.js'
 import type { ProcessEntry, ProcessTable } from './process-table.js'
 import { programOf } from './program-kinds.js'
 import { readSessions } from './read-sessions.js'
-import { type OwnedProcess, type SessionProcesses, type SessionShelf, unseenSession } from './session-processes.js'
+import { pidsOf, type RunningCommand, runningCommands, SERVER_START_UP_MS } from './running-commands.js'
+import {
+  type OwnedProcess,
+  type SessionProcesses,
+  type SessionShelf,
+  type ToolCall,
+  unseenSession,
+} from './session-processes.js'
 import { TableReading } from './table-reading.js'
 
-/** By this age a tool server has loaded, and waits for its first request. */
-const SERVER_START_UP_MS = 1500
-const DOUBT_LOOKS = 5
-
-const sum = (total: number | null, part: number | null | undefined): number | null =>
-  part === null || part === undefined ? total : (total ?? 0) + part
-
-/** A session's commands, with what the reading says of their processes. */
-function runningCommands(session: SessionProcesses, reading: TableReading | undefined): RunningCommand[] {
-  const commands = new Map<string | undefined, RunningCommand>()
-  for (const { id, callId, typed, firstArguments, startedAt, mayBeServer } of session.commands) {
-    commands.set(id, {
-      id,
-      sessionId: session.id,
-      toolCallId: callId,
-      typed,
-      text: typed ?? firstArguments,
-      startedAt,
-      leftover: !session.calls.some((call) => call.id === callId && call.to === null),
-      orphaned: true,
-      undecided: mayBeServer && (reading?.at ?? 0) - startedAt < SERVER_START_UP_MS,
-      processes: [],
-      cpuMs: null,
-      memoryMb: null,
-    })
-  }
-  const helperPids = new Set(session.processes.filter(({ role }) => role !== 'command').map(({ pid }) => pid))
-  for (const process of session.processes) {
-    const command = commands.get(process.commandId)
-    if (!command) continue
-    const entry = reading?.find(process)
-    command.processes.push({
-      pid: process.pid,
-      parentPid: entry?.parentPid ?? 0,
-      name: entry?.name ?? '',
-      argv: reading?.details(process.pid)?.argv ?? [],
-      startedAt: entry?.startedAt ?? command.startedAt,
-    })
-    command.orphaned &&= entry !== undefined && !helperPids.has(entry.parentPid)
-    command.cpuMs = sum(command.cpuMs, entry?.cpuMs)
-    command.memoryMb = sum(command.memoryMb, entry?.memoryMb)
-  }
-  return [...commands.values()].filter(({ processes }) => processes.length > 0)
+export interface StartedEngine {
+  sessionId: string
+  pid: number
+  /** For an engine that Bide did not start: its conversation, which marks its commands in place of the session's id. */
+  attachedTo: string | null
+  /** It reports the text of every shell command, so a process that fits none is the engine's own. */
+  namesCommands: boolean
+  /** The program and arguments of the tool server that Bide gave it. */
+  toolServer: string[]
+  /** Those of the environment that Bide gave it. */
+  surroundings?: string[]
 }
 
+export interface StopResult {
+  /** `failed` if every process is still there. */
+  outcome: 'stopped' | 'gone' | 'partial' | 'failed'
+  /** The names of the applications that were left running on purpose. */
+  spared: string[]
+  survivorPids: number[]
+}
+
+const DOUBT_LOOKS = 5
 /** The ended calls that wait for the next reading. Past this, the oldest loses its text. */
 const MAX_CALLS = 128
 const MAX_TITLE_CHARACTERS = 1000
 /** Wrappers that stay alive beside the program that they run. */
 const WAITING_WRAPPER = /^(timeout|time|xargs)$/
 
-const pidsOf = (processes: readonly { pid: number }[]): number[] => processes.map(({ pid }) => pid)
-
-/** Ties each process in a `ProcessTable` to its session and command, and stops commands. */
-export class ProcessTracker implements CommandTracker {
+/** Knows which processes are whose. It keeps that through a restart, and signals nothing that it cannot prove. */
+export class ProcessTracker {
   readonly #sessions = new Map<string, SessionProcesses>()
   readonly #stopping = new Set<string>()
   readonly #meter: ReturnType<typeof contentionMeter>
@@ -85,6 +65,7 @@ export class ProcessTracker implements CommandTracker {
     this.#meter = contentionMeter(table)
   }
 
+  /** Loads what an earlier supervisor knew. */
   start(): void {
     for (const session of this.shelf.load()) this.#sessions.set(session.id, session)
   }
@@ -93,10 +74,7 @@ export class ProcessTracker implements CommandTracker {
     return this.table.now()
   }
 
-  yieldTurn(): Promise<void> {
-    return setImmediate()
-  }
-
+  /** The sessions that have a process. */
   sessionIds(): string[] {
     return [...this.#sessions.keys()]
   }
@@ -105,6 +83,7 @@ export class ProcessTracker implements CommandTracker {
     return [...this.#sessions.values()].some(({ processes }) => processes.length > 0)
   }
 
+  /** As of the last refresh. */
   commands(sessionId: string): RunningCommand[] {
     const session = this.#sessions.get(sessionId)
     return session ? runningCommands(session, this.#reading) : []
@@ -149,6 +128,7 @@ export class ProcessTracker implements CommandTracker {
     })
   }
 
+  /** What the engine started before `at` is its own. */
   engineReady(sessionId: string, at: number): void {
     const session = this.#sessions.get(sessionId)
     if (session?.readyAt !== null) return
@@ -156,7 +136,8 @@ export class ProcessTracker implements CommandTracker {
     this.#keep(session)
   }
 
-  callStarted(sessionId: string, call: Parameters<CommandTracker['callStarted']>[1]): void {
+  /** `from` is the earliest that the call can have begun. */
+  callStarted(sessionId: string, call: Omit<ToolCall, 'to'>): void {
     const session = this.#sessions.get(sessionId)
     if (!session || (session.namesCommands && call.command === null)) return
     const open = session.calls.find(({ id, to }) => id === call.id && to === null)
@@ -172,6 +153,7 @@ export class ProcessTracker implements CommandTracker {
     this.#keep(session)
   }
 
+  /** Without a `callId`, every open call. True if one that can start a process was open. */
   callEnded(sessionId: string, at: number, callId?: string): boolean {
     const session = this.#sessions.get(sessionId)
     const ending = session?.calls.filter(({ id, to }) => to === null && id === (callId ?? id)) ?? []
@@ -180,7 +162,10 @@ export class ProcessTracker implements CommandTracker {
     return ending.length > 0
   }
 
-  /** Callers that arrive before a reading has begun share it. */
+  /**
+   * Reads the table once for all sessions, and for all callers that arrive before it has begun. If it rejects, nothing
+   * is taken to have ended.
+   */
   refresh(): Promise<void> {
     return (this.#nextRefresh ??= this.#inTurn(async () => {
       this.#nextRefresh = undefined
@@ -195,11 +180,13 @@ export class ProcessTracker implements CommandTracker {
     }))
   }
 
+  /** Resolves only once what it found would outlive a crash. */
   async refreshAndStore(): Promise<void> {
     await this.refresh()
     await this.shelf.written()
   }
 
+  /** Gives undecided commands the time to show what they are, then refreshes. Returns those that ended meanwhile. */
   async decide(sessionId: string): Promise<RunningCommand[]> {
     await this.refresh()
     // `npm` hides its environment a moment before it starts the child that shows whose it is.
@@ -216,18 +203,21 @@ export class ProcessTracker implements CommandTracker {
     return undecided.filter(({ processes }) => processes.every(({ pid }) => !alive.includes(pid)))
   }
 
+  /** A look at known ids alone: whether any of these commands has lost all of them. */
   async anyEnded(commands: readonly { sessionId: string; id: string }[]): Promise<boolean> {
     const groups = commands.map(({ sessionId, id }) => this.#members(sessionId, id).filter(({ spared }) => !spared))
     const look = new TableReading(await this.table.list(pidsOf(groups.flat())), this.now())
     return groups.some((members) => members.every((process) => look.hasEnded(process)))
   }
 
+  /** `application` if nothing is left of it but what Stop would spare. */
   async nature({ sessionId, id }: RunningCommand): Promise<'job' | 'service' | 'application'> {
     const { processes } = await this.#targets(sessionId, this.#members(sessionId, id))
     if (processes.length === 0) return 'application'
     return (await this.table.having('listens', pidsOf(processes))).length > 0 ? 'service' : 'job'
   }
 
+  /** Whether its processes are the very programs that its typed text names, and no others. */
   runsOnlyTyped({ sessionId, id, typed, processes }: RunningCommand): boolean {
     const command = this.#sessions.get(sessionId)?.commands.find((each) => each.id === id)
     if (typed === null || !command?.matched) return false
@@ -240,6 +230,7 @@ export class ProcessTracker implements CommandTracker {
     return this.table.fileOperations(pidsOf(processes))
   }
 
+  /** Which of these sessions were short of a core since the last call. */
   slowed(sessionIds: readonly string[]): Promise<string[]> {
     return this.#meter(new Map(sessionIds.map((id) => [id, pidsOf(this.#sessions.get(id)?.processes ?? [])])))
   }
@@ -257,6 +248,7 @@ export class ProcessTracker implements CommandTracker {
     return { outcome, spared: [...new Set(spared)], survivorPids }
   }
 
+  /** Ends all of a session but applications, also with no record of it. Returns the ids of those that would not end. */
   stopAll(sessionId: string, surroundings: string[] = []): Promise<number[]> {
     return this.#whileEnding(sessionId, surroundings, async (session) => {
       await this.refresh()
@@ -266,6 +258,7 @@ export class ProcessTracker implements CommandTracker {
     })
   }
 
+  /** As `Ownership.endEngine`. Returns the ids of those that would not end. */
   endEngine(
     sessionId: string,
     pids: readonly number[],

@@ -2,6 +2,7 @@ import { attributeSession } from './attribute-session.js'
 import { MATCH_SLACK_MS } from './find-call.js'
 import { OrphanClaims } from './ownership.js'
 import { inSlices, type ProcessTable } from './process-table.js'
+import { pidsOf } from './running-commands.js'
 import type { SessionProcesses } from './session-processes.js'
 import { TableReading } from './table-reading.js'
 
@@ -10,11 +11,8 @@ async function unmaskServers(session: SessionProcesses, table: ProcessTable): Pr
   const before = session.commands.length
   for (const command of session.commands.filter(({ mayBeServer }) => mayBeServer)) {
     const members = session.processes.filter(({ commandId }) => commandId === command.id)
-    const readers = await table.having(
-      'awaitsInput',
-      members.map(({ pid }) => pid),
-    )
-    const inputs = await table.describe(readers.length > 0 ? members.map(({ pid }) => pid) : [])
+    const readers = await table.having('awaitsInput', pidsOf(members))
+    const inputs = await table.describe(readers.length > 0 ? pidsOf(members) : [])
     // A later stage of a pipeline waits on its input too, but that is not the engine's pipe.
     const enginePipe = inputs.get(members[0]?.pid ?? 0)?.input
     if (!readers.some((pid) => inputs.get(pid)?.input === enginePipe)) continue

@@ -1,6 +1,8 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises'
 import { type Core, deservesCard, hasRunLong, LONG_MS, mayStopAutomatically } from '../actors/extension.js'
 import type { CommandWatchContext, Measurement, WatchedCommand } from '../machines/command-watch-types.js'
-import type { CommandProcess, CommandTracker, RunningCommand } from './command-tracker.js'
+import type { ProcessTracker } from './process-tracker.js'
+import type { CommandProcess, RunningCommand } from './running-commands.js'
 import { type WatchActors, watchedCommand } from './watch-actors.js'
 
 interface Sample {
@@ -112,7 +114,7 @@ export class Sweeper {
 
   constructor(
     private readonly core: Core,
-    private readonly tracker: CommandTracker,
+    private readonly tracker: ProcessTracker,
     private readonly watches: WatchActors,
   ) {
     this.#sleptMs = core.clock.sleptMs?.() ?? 0
@@ -140,7 +142,7 @@ export class Sweeper {
   }
 
   async sweep(): Promise<void> {
-    await this.tracker.yieldTurn()
+    await yieldTurn()
     const sleptMs = await this.#skipSleep()
     const bySession = this.watchedSessions().map((id) => this.tracker.commands(id))
     const commands = bySession.flat()
@@ -192,7 +194,7 @@ export class Sweeper {
       // Each step gets a turn of the event loop to itself.
       let turn = Promise.resolve()
       const sent = steps.slice(at, at + STEPS_AT_ONCE).map((step) => {
-        turn = turn.then(() => this.tracker.yieldTurn())
+        turn = turn.then(() => yieldTurn())
         return turn.then(() => this.watches.send(...step()))
       })
       await Promise.all(sent)

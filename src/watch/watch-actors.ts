@@ -9,7 +9,8 @@ import type {
   Measurement,
   WatchedCommand,
 } from '../machines/command-watch-types.js'
-import type { LongRunnerLog, RunningCommand } from './command-tracker.js'
+import type { LongRunnerLog } from './long-runner-log.js'
+import type { RunningCommand } from './running-commands.js'
 
 const MAX_SHOWN_CHARACTERS = 600
 

@@ -1,13 +1,12 @@
 import { basename } from 'node:path'
 import { isServiceCommand } from '../detect/command/is-service-command.js'
-import type { CommandProcess } from './command-tracker.js'
+import { shellWord } from '../detect/command/shell-word.js'
 import { programOf, runsShellText } from './program-kinds.js'
+import type { CommandProcess } from './running-commands.js'
 
 const INTERPRETER = /^(node(js)?|bun|python[\d.]*|ruby|php|(ba|da|z)?sh)$/
 /** These only pass on what another stage of their pipeline writes. */
 const FILTER = /^(tee|cat|[ef]?grep|sed|[gm]?awk|cut|tr|ts|head|tail)$/
-
-const quoted = (word: string): string => `'${word.replaceAll("'", String.raw`'\''`)}'`
 
 /** A script shows as its interpreter's argument, as in `node …/bin/vite.js`, and npm rewrites its arguments as one title. */
 function namesAService(argv: readonly string[]): boolean {
@@ -17,7 +16,7 @@ function namesAService(argv: readonly string[]): boolean {
   const isInstalled = /(^|\/)(node_modules|bin)\//.test(words[scriptAt] ?? '')
   const script = basename(words[scriptAt] ?? '').replace(/\.[cm]?js$/, '')
   const readings = [words, ...(isInstalled ? [[script, ...words.slice(scriptAt + 1)]] : [])]
-  return readings.some((reading) => isServiceCommand(reading.map(quoted).join(' ')))
+  return readings.some((reading) => isServiceCommand(reading.map(shellWord).join(' ')))
 }
 
 /**

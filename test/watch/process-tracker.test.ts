@@ -2,9 +2,9 @@ import { copyFileSync, existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { systemClock } from '../../src/io/system-clock.js'
-import type { RunningCommand } from '../../src/watch/command-tracker.js'
 import { portableTable } from '../../src/watch/portable-table.js'
 import { procTable } from '../../src/watch/proc-table.js'
+import type { RunningCommand } from '../../src/watch/running-commands.js'
 import { isAlive, PATIENTLY, realSessions } from './real-sessions.js'
 
 const pidsOf = ({ processes }: RunningCommand): number[] => processes.map(({ pid }) => pid)

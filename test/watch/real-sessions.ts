@@ -7,9 +7,9 @@ import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import { fileURLToPath } from 'node:url'
 import { onTestFinished, vi } from 'vitest'
-import type { RunningCommand, StartedEngine } from '../../src/watch/command-tracker.js'
 import type { ProcessTable } from '../../src/watch/process-table.js'
-import { ProcessTracker } from '../../src/watch/process-tracker.js'
+import { ProcessTracker, type StartedEngine } from '../../src/watch/process-tracker.js'
+import type { RunningCommand } from '../../src/watch/running-commands.js'
 import type { SessionProcesses } from '../../src/watch/session-processes.js'
 
 const ENGINE = fileURLToPath(new URL('fixtures/stand-in-engine.mjs', import.meta.url))

@@ -3,26 +3,16 @@ import { resolve } from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import { fileURLToPath } from 'node:url'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
-import type { Clock, RunCommand } from '../../actors/contract/ports.js'
 import type { Core, Extension } from '../../actors/extension.js'
 import { serveLocalSocket } from '../../io/local-socket/serve-local-socket.js'
 import { runShell } from '../../io/run-shell.js'
+import { localWaits } from './local-waits.js'
 import { parseToolCall } from './parse-tool-call.js'
 import { cancelCall, runTool } from './run-tool.js'
 import { toolDefinitions, toolRequest } from './tool-definitions.js'
 import { TOOL_SOCKET } from './tool-server.js'
-import { watchConditions } from './watch-conditions.js'
 
 const COUNTDOWN_COMMAND_TIMEOUT_MS = 10 * 60_000
-
-async function runCountdownCommand(
-  run: Parameters<RunCommand>[0],
-  clock: Clock,
-  closing: AbortSignal,
-): Promise<string> {
-  const { how, output } = await runShell({ ...run, timeoutMs: COUNTDOWN_COMMAND_TIMEOUT_MS, clock, letGo: closing })
-  return `The command ${how}.${output && `\n${output}`}`
-}
 
 /** By way of the package's root, so that it is the built program also when this file runs from src/. */
 const SHIM = fileURLToPath(new URL('../../../dist/bundle/start-shim.cjs', import.meta.url))
@@ -33,7 +23,7 @@ const MAIL_HEAD_START_MS = 300
 /** The tools that every session's agent gets, served to its engine's shim on a socket of the data folder. */
 export function agentTools(core: Core): Extension {
   const dataDir = resolve(core.dataDir)
-  const conditions = watchConditions(core)
+  const waits = localWaits(core)
   const closer = new AbortController()
   setMaxListeners(0, closer.signal)
   let server: { close(): Promise<void> } | undefined
@@ -48,10 +38,14 @@ export function agentTools(core: Core): Extension {
       // Bide asks about a countdown itself, so the engine need not ask as well.
       tools: toolDefinitions.map(({ name }) => name),
     }),
-    runCommand: (run) => runCountdownCommand(run, core.clock, closer.signal),
-    writesFor: (id, view) => (view === null ? [conditions.forget(id)] : []),
+    async runCommand(run) {
+      const limits = { timeoutMs: COUNTDOWN_COMMAND_TIMEOUT_MS, clock: core.clock, letGo: closer.signal }
+      const { how, output } = await runShell({ ...run, ...limits })
+      return `The command ${how}.${output && `\n${output}`}`
+    },
+    writesFor: (id, view) => (view === null ? [waits.forget(id)] : []),
     async start() {
-      conditions.start()
+      waits.start()
       try {
         server = await serveLocalSocket({ dataDir, name: TOOL_SOCKET }, (request, gone) => answer(core, request, gone))
       } catch (error) {
@@ -62,7 +56,7 @@ export function agentTools(core: Core): Extension {
       }
     },
     async close() {
-      conditions.close()
+      waits.close()
       closer.abort()
       await server?.close()
     },

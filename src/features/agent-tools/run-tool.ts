@@ -5,7 +5,17 @@ import { describeCondition } from '../../detect/wait-condition.js'
 import type { SessionContext, WaitEnding } from '../../machines/session/context.js'
 import type { SessionEvent } from '../../machines/session/events.js'
 import type { Schedule, WaitCondition } from '../../actors/contract/views.js'
-import type { Caller, CallOf, ToolCall } from './parse-tool-call.js'
+import type { ToolCall } from './tool-definitions.js'
+
+type CallOf<Tool extends ToolCall['tool']> = Extract<ToolCall, { tool: Tool }>
+
+interface Caller {
+  sessionId: string
+  /** The same when a call is asked again after a restart, and then the call must not act again. */
+  callId: string
+  /** Aborts when nobody awaits the answer. That undoes nothing: the call may be asked again. */
+  gone: AbortSignal
+}
 
 interface BlockingCall<Outcome> {
   event: SessionEvent

@@ -1,7 +1,15 @@
 import { z } from 'zod'
 import { MAX_MESSAGE_CHARS } from '../../actors/contract/params.js'
-import type { ToolCall } from './parse-tool-call.js'
-import { untilArgument } from './until-argument.js'
+import { readJson } from '../../detect/read-json.js'
+import {
+  EVENT_NAME,
+  EVENT_NAME_RULE,
+  isWebAddress,
+  USUAL_EVERY_SECONDS,
+  type WaitCondition,
+  WEB_ADDRESS_RULE,
+} from '../../detect/wait-condition.js'
+import type { Json } from '../../machines/engine-event.js'
 
 const credential = z.string().min(1).max(200)
 const callId = z.uuid()
@@ -14,6 +22,14 @@ export const toolRequest = z.discriminatedUnion('type', [
 ])
 
 export type ToolRequest = z.infer<typeof toolRequest>
+
+/** A call of one of the agent's tools, with its arguments checked. */
+export type ToolCall =
+  | { tool: 'wait'; reason: string; durationMs: number; until: WaitCondition | null }
+  | { tool: 'countdown_start'; reason: string; delayMs: number; command: string }
+  | { tool: 'send_message'; session: string; text: string; release: boolean }
+  | { tool: 'schedule_wake'; everyMs?: number; cron?: string; timeZone?: string; prompt?: string }
+  | { tool: 'request_setting_change'; name: string; value: Json; reason: string }
 
 interface InputSchema {
   type: 'object'
@@ -48,8 +64,40 @@ const withoutNul = (max: number): z.ZodString => words(max).refine((text) => !te
 const amount = z.number('a number').positive('above 0')
 const between = (min: number, max: number): z.ZodNumber =>
   z.number('a number').min(min, `from ${min} to ${max}`).max(max, `from ${min} to ${max}`)
+const whole = (max: number): z.ZodNumber => between(1, max).int('a whole number')
 const reason = words(MAX_REASON_CHARS).refine((text) => !/[\r\n]/.test(text.trim()), 'one line')
 const hasOne = (...values: unknown[]): boolean => values.filter((value) => value !== undefined).length === 1
+
+const ONE_FIELD = 'an object with exactly one of pid, file, port, command, url, checks, review, session and event'
+
+/** It is one flat object, because some model APIs refuse a union. */
+const until = z
+  .strictObject(
+    {
+      pid: whole(2 ** 31 - 1).describe('This process exits.'),
+      file: withoutNul(4096).describe("This file exists. A relative path starts at the session's folder."),
+      port: whole(65535).describe('This loopback port accepts a connection.'),
+      command: withoutNul(MAX_COMMAND_CHARS).describe(
+        'This shell command exits with 0. The user is asked once to allow it.',
+      ),
+      everySeconds: between(1, 86_400).describe(`How often the command is run; ${USUAL_EVERY_SECONDS} by default.`),
+      url: withoutNul(2000).refine(isWebAddress, WEB_ADDRESS_RULE).describe('This address answers with 2xx.'),
+      checks: z
+        .preprocess((given) => (typeof given === 'number' ? `#${given}` : given), withoutNul(200))
+        .describe('The GitHub checks of this pushed commit ("HEAD") or pull request ("#12") have all ended.'),
+      review: whole(1e9).describe('This pull request gets a review or a comment, or is merged or closed.'),
+      session: withoutNul(200).describe('The session of this name finishes, fails or stops.'),
+      event: z.string('text').regex(EVENT_NAME, EVENT_NAME_RULE).describe('An event of this name arrives.'),
+    },
+    ONE_FIELD,
+  )
+  .partial()
+  .refine(({ everySeconds, ...fields }) => Object.keys(fields).length === 1, {
+    error: ONE_FIELD,
+    when: ({ issues }) => issues.length === 0,
+  })
+  .refine((it) => !it.everySeconds || it.command, 'without everySeconds, which only a command takes')
+  .transform((it) => (it.command ? { everySeconds: USUAL_EVERY_SECONDS, ...it } : it) as WaitCondition)
 
 const wait = z
   .strictObject({
@@ -57,9 +105,7 @@ const wait = z
     seconds: amount.optional(),
     minutes: amount.optional(),
     hours: amount.optional(),
-    until: untilArgument
-      .optional()
-      .describe('Ends the wait early; the duration is then its limit. Give exactly one field.'),
+    until: until.optional().describe('Ends the wait early; the duration is then its limit. Give exactly one field.'),
   })
   .refine((it) => hasOne(it.seconds, it.minutes, it.hours), 'Give exactly one of seconds, minutes and hours')
   .transform(({ reason, seconds = 0, minutes = 0, hours = 0, until = null }) => ({
@@ -122,12 +168,9 @@ function asText(value: unknown): unknown {
   return typeof value === 'string' ? value : JSON.stringify(value)
 }
 
-function fromText(text: string): z.core.util.JSONType {
-  try {
-    return z.json().parse(JSON.parse(text))
-  } catch {
-    return text
-  }
+function fromText(text: string): Json {
+  const value = readJson(z.json(), text)
+  return value === undefined ? text : value
 }
 
 interface ToolDefinition {

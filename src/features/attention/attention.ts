@@ -7,7 +7,7 @@ import type { SessionContext } from '../../machines/session/context.js'
 import type { Notification } from '../../actors/contract/views.js'
 import { localSignal } from './local-signal.js'
 import { isUnanswered, openShelf, storedNotification } from './notification-shelf.js'
-import { type Channels, findDesktop, postWebhook, runNotifyCommand } from './notifiers.js'
+import { type Outlets, findDesktop, postWebhook, runNotifyCommand } from './notifiers.js'
 import { remoteQueue, testNotifier } from './remote-queue.js'
 
 const FOCUS_LASTS_MS = 3 * 60_000
@@ -27,10 +27,10 @@ type Demand = z.infer<typeof demand>
 const slotOf = ({ sessionId, about }: Pick<Notification, 'sessionId' | 'about'>): string => `${sessionId} ${about}`
 
 /** Decides whether, where and when a notification reaches the user. */
-function createAttention(core: Core, channels: Channels, phone: Phone | undefined): Extension {
+function createAttention(core: Core, outlets: Outlets, phone: Phone | undefined): Extension {
   const demands = openShelf(core, 'demand', demand)
-  const local = localSignal(core, channels, (unshown) => goRemote(standing(unshown)))
-  const remote = remoteQueue(core, channels, fallBack)
+  const local = localSignal(core, outlets, (unshown) => goRemote(standing(unshown)))
+  const remote = remoteQueue(core, outlets, fallBack)
   phone?.listen({ delayed: fallBack, left: () => [...demands.items.values()].forEach(goRemote) })
   /** When each client's focus lapses. */
   const focusedUntil = new Map<string, number>()
@@ -140,7 +140,7 @@ function createAttention(core: Core, channels: Channels, phone: Phone | undefine
 
   return {
     notify,
-    actions: { testNotifier: (given) => testNotifier(core, channels, given), focus },
+    actions: { testNotifier: (given) => testNotifier(core, outlets, given), focus },
     start() {
       demands.load()
       remote.start()
@@ -162,11 +162,11 @@ function createAttention(core: Core, channels: Channels, phone: Phone | undefine
     async close() {
       stopListening()
       // A run with no daemon closes the moment that its session surfaces, and there may never be a next start.
-      await channels.linger(local.idle().then(remote.idle))
+      await outlets.linger(local.idle().then(remote.idle))
       disarm()
       local.close()
       remote.close()
-      channels.close()
+      outlets.close()
     },
   }
 }

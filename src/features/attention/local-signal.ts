@@ -1,7 +1,7 @@
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Core } from '../../actors/extension.js'
 import type { Notification } from '../../actors/contract/views.js'
-import type { Channels } from './notifiers.js'
+import type { Outlets } from './notifiers.js'
 
 export interface LocalSignal {
   hasDesktop(sessionId: string): boolean
@@ -16,7 +16,7 @@ export interface LocalSignal {
 }
 
 /** What is showing on this machine: on the desktop each notification, and in clients the one that ranks highest. */
-export function localSignal(core: Core, channels: Channels, onUnshown: (it: Notification) => void): LocalSignal {
+export function localSignal(core: Core, outlets: Outlets, onUnshown: (it: Notification) => void): LocalSignal {
   /** By session, each with what takes it off the desktop. */
   const showing = new Map<string, Map<Notification, Promise<(() => void) | void>>>()
   /** Those of them that are demands, oldest first. */
@@ -25,7 +25,7 @@ export function localSignal(core: Core, channels: Channels, onUnshown: (it: Noti
   let reportedFailure = false
   let closed = false
 
-  const hasDesktop = (id: string): boolean => channels.desktop !== null && core.settings(id).desktopNotificationsEnabled
+  const hasDesktop = (id: string): boolean => outlets.desktop !== null && core.settings(id).desktopNotificationsEnabled
 
   function announce(newest: Notification | null): void {
     const signal = [newest, announced].find((it) => it && demands.has(it)) ?? [...demands].at(-1) ?? newest
@@ -35,7 +35,7 @@ export function localSignal(core: Core, channels: Channels, onUnshown: (it: Noti
 
   async function showOnDesktop(notification: Notification): Promise<(() => void) | void> {
     try {
-      if (hasDesktop(notification.sessionId)) return await channels.desktop?.show(notification)
+      if (hasDesktop(notification.sessionId)) return await outlets.desktop?.show(notification)
     } catch (error) {
       if (closed) return
       const cure = 'Repair that, or turn off desktopNotificationsEnabled'
@@ -66,7 +66,7 @@ export function localSignal(core: Core, channels: Channels, onUnshown: (it: Noti
       const shown = quietly ? Promise.resolve() : core.track(showOnDesktop(notification))
       showing.set(sessionId, (showing.get(sessionId) ?? new Map()).set(notification, shown))
       if (level === 'demand') demands.add(notification)
-      if (!quietly) channels.ringBell()
+      if (!quietly) outlets.ringBell()
       announce(notification)
     },
     withdraw(which, sessionId) {

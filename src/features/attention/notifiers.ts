@@ -20,7 +20,7 @@ export const REMOTES = ['notifyUrl', 'notifyCommand'] as const
 export type Remote = (typeof REMOTES)[number]
 
 /** The ways to the user. */
-export interface Channels {
+export interface Outlets {
   /** Null when this machine has none. */
   desktop: Desktop | null
   ringBell(): void
@@ -37,7 +37,7 @@ function escapeMarkup(text: string): string {
   return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')
 }
 
-/** A title of one line and a body, with no control characters. Each channel still escapes its own markup. */
+/** A title of one line and a body, with no control characters. Each outlet still escapes its own markup. */
 function wordNotification({ sessionName, about, text }: Notification): { title: string; body: string } {
   const title = `Bide: ${printable(sessionName).replace(/\s+/g, ' ')} ${NEED_KINDS[about].headline}`
   return { title, body: printable(text).trim() || title }

@@ -4,7 +4,7 @@ import type { Params } from '../../actors/contract/params.js'
 import type { Core } from '../../actors/extension.js'
 import type { Notification } from '../../actors/contract/views.js'
 import { isUnanswered, openShelf, storedNotification } from './notification-shelf.js'
-import { type Attempt, type Channels, type Remote, REMOTES } from './notifiers.js'
+import { type Attempt, type Outlets, type Remote, REMOTES } from './notifiers.js'
 
 /** The pause before each attempt but the first. */
 const RETRY_AFTER_MS = [5000, 30_000, 120_000]
@@ -34,7 +34,7 @@ export interface RemoteQueue {
 }
 
 /** Delivers notifications to the remote notifiers, with bounded retries that go on after a restart. */
-export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notification) => void): RemoteQueue {
+export function remoteQueue(core: Core, outlets: Outlets, onLost: (lost: Notification) => void): RemoteQueue {
   const shelf = openShelf(core, 'remote', delivery)
   const inFlight: Record<Remote, Map<string, Promise<void>>> = { notifyUrl: new Map(), notifyCommand: new Map() }
   const attempts = (): Promise<void>[] => REMOTES.flatMap((it) => [...inFlight[it].values()])
@@ -78,7 +78,7 @@ export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notif
     const settings = core.settings(notification.sessionId)
     const target = settings[remote]
     if (target === null) return { sent: false, why: 'its notifier is no longer set', retry: false }
-    return channels.remotes[remote](notification, target, settings)
+    return outlets.remotes[remote](notification, target, settings)
   }
 
   function giveUp(notification: Notification, why: string): void {
@@ -120,7 +120,7 @@ export function remoteQueue(core: Core, channels: Channels, onLost: (lost: Notif
 /** One attempt, past the queue, so that its outcome can be told at once. */
 export async function testNotifier(
   core: Core,
-  channels: Channels,
+  outlets: Outlets,
   { notifier, session }: Params<'testNotifier'>,
 ): Promise<null> {
   const sessionId = session && core.resolve(session)
@@ -136,7 +136,7 @@ export async function testNotifier(
     text: `This is a test of ${notifier}. It needs no answer.`,
     origin: 'remote',
   }
-  const result = await channels.remotes[notifier](test, target, settings)
+  const result = await outlets.remotes[notifier](test, target, settings)
   if (!result.sent) throw new BideError('refused', `The test was not delivered: ${result.why}. Check ${notifier}.`)
   return null
 }

@@ -1,15 +1,8 @@
 import { randomBytes } from 'node:crypto'
 import { z } from 'zod'
 import { BideError } from '../../actors/contract/bide-error.js'
-import {
-  type Account,
-  type Channel,
-  ChannelError,
-  fetchChunks,
-  gather,
-  type Message,
-  type Service,
-} from './channel-port.js'
+import { type Account, type Channel, ChannelError, type Message, type Service } from './channel-port.js'
+import { fetchChunks, gather } from './fetch-chunks.js'
 
 /** The server takes 4,095 bytes of text, in a request of 8,192. The rest is for the title, the footer and the buttons. */
 const MAX_TEXT_BYTES = 3000

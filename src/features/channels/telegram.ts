@@ -7,13 +7,11 @@ import {
   type Attachment,
   type Channel,
   ChannelError,
-  fetchChunks,
-  gather,
   type Heard,
   type Message,
   type Service,
-  unreachable,
 } from './channel-port.js'
+import { fetchChunks, gather, unreachable } from './fetch-chunks.js'
 
 /** A message takes 4,096 characters. The rest is for the title, the footer and the link. */
 const MAX_TEXT_CHARS = 3400

@@ -5,7 +5,8 @@ import { BideError } from '../../actors/contract/bide-error.js'
 import type { Core } from '../../actors/extension.js'
 import { decodeText } from '../../io/files.js'
 import { runShell } from '../../io/run-shell.js'
-import { type Attachment, gather } from './channel-port.js'
+import type { Attachment } from './channel-port.js'
+import { gather } from './fetch-chunks.js'
 
 /** Some ten minutes of speech. */
 const MAX_VOICE_BYTES = 5 * 2 ** 20

@@ -17,7 +17,7 @@ import { lookAtReview } from './look-at-review.js'
 import { lookAtSession } from './look-at-session.js'
 import { lookAtUrl } from './look-at-url.js'
 import { LookEnded, type Sight, type Subject, type Viewpoint } from './look.js'
-import { type Waiter, Waiters } from './waiters.js'
+import { type Waiter, Waiters, waitsOf } from './waiters.js'
 
 /** Makes one look beyond Bide's own sessions. A simulation has its own. */
 export type Look = (
@@ -84,9 +84,7 @@ export class ConditionWatches {
   }
 
   view(session: Session): WatchView[] {
-    const { waitCall, watches } = session
-    const ofAgent = waitCall?.until ? [{ id: waitCall.callId, until: waitCall.until, by: 'agent' as const }] : []
-    return [...ofAgent, ...watches.map(({ id, until }) => ({ id, until, by: 'user' as const }))].map((one) => {
+    return waitsOf(session).map((one) => {
       const actor = this.waiters.ofSession(session.id).find(({ id }) => id === one.id)?.watch?.id ?? null
       const { value, context } = (actor === null ? undefined : this.#actors.get(actor)) ?? {}
       const isPolled = context && value !== 'looking' && value !== 'telling' && context.subject.kind !== 'session'

@@ -1,4 +1,5 @@
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import type { WatchView } from '../../actors/contract/conditions.js'
 import type { Key, Write } from '../../actors/contract/ports.js'
 import type { Core } from '../../actors/extension.js'
 import { fingerprint } from '../../io/digest.js'
@@ -29,16 +30,15 @@ interface Listener {
 const pinKey = ({ sessionId, id }: Pick<Waiter, 'sessionId' | 'id'>): Key => ['condition', sessionId, 'pin', id]
 const memoryKey = (sessionId: string, key: string): Key => ['condition', sessionId, 'memory', key]
 
+/** All that a session waits for, be it watched by an actor or not. */
+export function waitsOf({ waitCall, watches }: Session): Pick<WatchView, 'id' | 'until' | 'by'>[] {
+  const ofAgent = waitCall?.until ? [{ id: waitCall.callId, until: waitCall.until, by: 'agent' as const }] : []
+  return [...ofAgent, ...watches.map(({ id, until }) => ({ id, until, by: 'user' as const }))]
+}
+
 function waitersOf(session: Session): Waiter[] {
-  const { id: sessionId, waitCall, watches } = session
-  const ofUser = watches.map(({ id, until }) => ({ id, until, by: 'user' as const }))
-  const ofAgent =
-    waitCall?.until && !session.is('askingToWatch')
-      ? [{ id: waitCall.callId, until: waitCall.until, by: 'agent' as const }]
-      : []
-  return [...ofAgent, ...ofUser].flatMap(({ until, ...rest }) =>
-    isWatchable(until) ? [{ sessionId, until, ...rest }] : [],
-  )
+  const allowed = waitsOf(session).filter(({ by }) => by === 'user' || !session.is('askingToWatch'))
+  return allowed.flatMap(({ id, until, by }) => (isWatchable(until) ? { sessionId: session.id, id, until, by } : []))
 }
 
 /** Knows which sessions wait on which watch. */

@@ -6,6 +6,7 @@ import type { Core } from '../../actors/extension.js'
 import { readJson } from '../../detect/read-json.js'
 import type { Member } from './member.js'
 import type { Copies } from './nats/copies.js'
+import { shortText } from './nats/records.js'
 
 const MAX_NAMESAKES = 100
 const MAX_NAMED_IN_ERROR = 5
@@ -58,7 +59,7 @@ const USUAL_PAGE = 100
 /** How far each of the two lists is read. A null `local` has ended. */
 const position = z.object({
   local: z.string().nullable().optional(),
-  remote: z.tuple([z.number(), z.string().regex(/^[^\0]{1,200}$/u)]).optional(),
+  remote: z.tuple([z.number(), shortText]).optional(),
 })
 type Position = z.infer<typeof position>
 

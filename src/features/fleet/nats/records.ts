@@ -21,7 +21,7 @@ export const fleetKeys = {
   tag: (tag: string, ...place: (string | number)[]): Key => ['fleet', 'tag', tag, ...place],
 }
 
-const shortText = z.string().regex(/^[^\0]{1,200}$/u)
+export const shortText = z.string().regex(/^[^\0]{1,200}$/u)
 
 /** What the fleet itself reads of a view. The rest is passed on as its owner wrote it, which may be a newer Bide. */
 const viewParts = z.looseObject({

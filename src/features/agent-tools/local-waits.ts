@@ -46,21 +46,21 @@ const LONGEST_PAUSE_MS = 1000
 interface Watch {
   sessionId: string
   callId: string
-  until: AtHand
+  until: Local
   cwd: string
   pauseMs: number
   failed: boolean
   cancelTimer(): void
 }
 
-type AtHand = Extract<WaitCondition, { pid: number } | { file: string } | { port: number }>
+type Local = Extract<WaitCondition, { pid: number } | { file: string } | { port: number }>
 
-const isAtHand = (until: WaitCondition): until is AtHand => 'pid' in until || 'file' in until || 'port' in until
+const isLocal = (until: WaitCondition): until is Local => 'pid' in until || 'file' in until || 'port' in until
 
 const keyOf = (sessionId: string): Key => ['awaited-process', sessionId]
 
 /** Ends each `wait` on a process, a file or a port. It follows the sessions, not the calls, which may have returned. */
-export function watchConditions(core: Core): { start(): void; close(): void; forget(sessionId: string): Write } {
+export function localWaits(core: Core): { start(): void; close(): void; forget(sessionId: string): Write } {
   const watches = new Map<string, Watch>()
   let stopListening = (): void => {}
 
@@ -69,7 +69,7 @@ export function watchConditions(core: Core): { start(): void; close(): void; for
     if (old?.callId === waitCall?.callId) return
     old?.cancelTimer()
     watches.delete(sessionId)
-    if (!waitCall?.until || !isAtHand(waitCall.until)) return
+    if (!waitCall?.until || !isLocal(waitCall.until)) return
     const { callId, until } = waitCall
     const watch = { sessionId, callId, until, cwd, pauseMs: SHORTEST_PAUSE_MS, failed: false, cancelTimer() {} }
     watches.set(sessionId, watch)
