@@ -12,6 +12,7 @@ const EVENTS: Partial<Record<string, string>> = {
   'user.abort': 'you abort the countdown',
   'user.stop': 'you stop or archive it',
   'user.takeover': 'you take it over in a terminal',
+  'user.handoff': 'you hand it to another engine',
   'user.handBack': 'you hand it back',
   'user.merge': 'you merge its work',
   'user.discard': 'you discard its work',

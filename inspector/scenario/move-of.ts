@@ -17,6 +17,7 @@ const UNSAYABLE: Record<string, string | undefined> = {
   'user.snooze': 'a snooze',
   'user.unsend': 'a message that was taken back',
   'user.takeover': "a takeover in the engine's terminal",
+  'user.handoff': 'a handoff to another engine',
   'request.closed': 'a request that the engine withdrew',
   'wait.called': 'the wait tool',
   'countdown.called': 'a countdown',

@@ -35,6 +35,7 @@ const LOOKS: Partial<Record<Choice['action'], Look>> = {
   alwaysAllow: { place: 'item' },
   snooze: { place: 'item' },
   unsnooze: { place: 'item' },
+  handoff: { place: 'item' },
   abort: { place: 'countdown', tone: 'danger' },
   send: { place: 'form' },
   answer: { place: 'form' },
@@ -67,7 +68,7 @@ function placeOf({ action, params }: Choice, { cards, hold }: SessionView): Plac
   const card = cards.find(({ id }) => [named.card, named.request, named.id].includes(id))
   if (card) return `card ${card.id}`
   if (typeof named.message === 'string') return `message ${named.message}`
-  return action === 'checkIn' && hold ? 'hold' : (LOOKS[action]?.place ?? 'session')
+  return (action === 'checkIn' || action === 'handoff') && hold ? 'hold' : (LOOKS[action]?.place ?? 'session')
 }
 
 export function choicesAt(session: SessionView, place: Place): Choice[] {
@@ -137,7 +138,10 @@ function ChoiceButton({
         {asks ? `${label}…` : label}
       </Action>
       {isAsking && (
-        <Dialog title={`${label} ${session.name}${needs ? '' : '?'}`} onClose={() => setAsking(false)}>
+        <Dialog
+          title={`${label}${'engine' in choice.params ? ':' : ''} ${session.name}${needs ? '' : '?'}`}
+          onClose={() => setAsking(false)}
+        >
           <form class="form" onSubmit={(event) => (event.preventDefault(), void submit(event.currentTarget))}>
             {warning && <p class="wide">{warning}</p>}
             {needs && (

@@ -137,6 +137,48 @@ export const sessionCommands: Record<string, SessionCommand> = {
     wakes: true,
     act: (given) => (bide) => bide.interrupt(given),
   },
+  set: {
+    group: 'Steer',
+    summary: "Change a session's model or permissions",
+    examples: ['bide set fix-login --model sonnet', 'bide set fix-login --permissions allow'],
+    takes: [
+      ['--model <name>', 'the model, from its next turn with no background job'],
+      ['--permissions <policy>', 'ask, deny or allow, for its later requests'],
+    ],
+    act({ session, model, permissions: policy }, cli) {
+      const permissions = (['ask', 'deny', 'allow'] as const).find((known) => known === policy)
+      if (policy !== permissions) throw usageError('--permissions must be ask, deny or allow.')
+      if (!model && !permissions) throw usageError('Say what to change, with --model or --permissions.')
+      return async (bide) => {
+        const view = await bide.set({ session, model, permissions })
+        const { rows } = await bide.transcript({
+          session: view.id,
+          before: view.rowCount + 1,
+          limit: model && permissions ? 2 : 1,
+        })
+        for (const row of rows) if (row.kind === 'notice' && !cli.json) cli.note(oneLine(row.text, 400))
+        return view
+      }
+    },
+  },
+  handoff: {
+    group: 'Steer',
+    summary: 'Go on with another engine, which gets a digest of the conversation',
+    examples: ['bide handoff fix-login codex'],
+    takes: [
+      ['<engine>', 'one that `bide doctor` lists, or acp'],
+      ['--model <name>', "its model (default: the engine's own)"],
+      ['--command <line>', 'the agent to start, as "PROGRAM ARGS"; required for acp'],
+    ],
+    wakes: true,
+    act:
+      ({ session, engine = '', model, command: line }, cli) =>
+      async (bide) => {
+        const command = line === undefined ? undefined : (await import('./split-command.js')).splitCommand(line)
+        const env = (await import('./with-daemon.js')).callersEnvironment(cli.dataDir)
+        return bide.handoff({ session, engine, model, command, env })
+      },
+  },
   abort: {
     group: 'Steer',
     summary: "Cancel a session's countdown",

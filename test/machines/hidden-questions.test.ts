@@ -73,6 +73,18 @@ test("a goal holds the session also after a turn of the user's", async () => {
   expect(await session.reply('Fixed 5 of them.')).toMatchObject({ status: 'held', inbox: null })
 })
 
+test.for([
+  ['allow', []],
+  ['deny', [false]],
+] as const)('a permission that its engine flags, under %s, gets the answers %j', async ([permissions, answers]) => {
+  const session = await (await scriptedRig()).start({ permissions })
+  await session.emit({
+    type: 'request.opened',
+    request: { id: 'p', kind: 'permission', text: 'rm', warning: 'Risky.' },
+  })
+  expect(session.agent.answers.map(({ answer }) => answer.allowed)).toEqual(answers)
+})
+
 describe('a snoozed permission', () => {
   async function snoozed() {
     const rig = await scriptedRig()

@@ -1,3 +1,4 @@
+import { NO_CAPABILITIES } from '../../src/actors/contract/engine.js'
 import type { SessionContext } from '../../src/machines/session/context.js'
 import type { SessionEvent } from '../../src/machines/session/events.js'
 import { REPLIES } from '../../src/testing/exploration/turn-endings.js'
@@ -98,6 +99,12 @@ export const MOVES = {
   }),
   setLead: () => ({ type: 'user.configure', reportsTo: 'lead' }),
   takeover: () => ({ type: 'user.takeover' }),
+  handoff: () => ({
+    type: 'user.handoff',
+    engine: 'other',
+    capabilities: { ...NO_CAPABILITIES, resume: true },
+    digest: 'So far.',
+  }),
   handBack: () => ({ type: 'user.handBack' }),
 
   agentMessage: ({ id }) => ({ type: 'agent.message', id, text: 'Done.', senderId: 'other', sender: 'other' }),

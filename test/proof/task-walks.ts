@@ -78,6 +78,7 @@ export const TASK_WALKS: Record<string, Walk> = {
       'send',
       'agentMessage',
       'takeover',
+      'handoff',
       'checkIn',
       'schedule',
       'stop',

@@ -22,6 +22,7 @@ export interface ModelCall extends Conversation {
   /** Whether a tool's result is among the news. */
   afterTool: boolean
   /** The request as it came. */
+  path: string
   body: unknown
   headers: IncomingHttpHeaders
 }
@@ -69,7 +70,13 @@ export async function startModelMock(format: WireFormat, script: Script): Promis
       const body: unknown = raw ? JSON.parse(raw) : undefined
       const conversation = format.read({ path: request.url ?? '/', body }, response)
       if (!conversation) return
-      const call = { ...conversation, ...newsOf(conversation.entries), body, headers: request.headers }
+      const call = {
+        ...conversation,
+        ...newsOf(conversation.entries),
+        path: request.url ?? '/',
+        body,
+        headers: request.headers,
+      }
       calls.push(call)
       arrivals.dispatchEvent(new Event('call'))
       const reply = await script(call)

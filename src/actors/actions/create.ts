@@ -8,7 +8,7 @@ import type { NewSession } from '../host/session-maker.js'
 import { inheritable } from '../store/launches.js'
 import { resolveLead } from './crew.js'
 
-function chooseEngine(
+export function chooseEngine(
   { ports, settings }: Host,
   { engine, command }: Params<'create'>,
   env: Record<string, string>,

@@ -79,8 +79,16 @@ function mailboxOffers({ id: session, mailbox }: Shown): Offer[] {
     }))
 }
 
+/** A session that has met a rate limit can go on with another engine. */
+function handoffOffers({ id: session, hold, inbox }: Shown, engines: string[]): Offer[] {
+  if (hold?.kind !== 'rate_limit' && inbox?.detail !== 'rate_limit') return []
+  const offer = { action: 'handoff', event: { type: 'user.handoff' } } as const
+  if (engines.length === 0) return [{ ...offer, label: 'Hand off', params: { session }, needs: 'engine' }]
+  return engines.map((engine) => ({ ...offer, label: `Hand off to ${engine}`, params: { session, engine } }))
+}
+
 /** Every action on this session and on each thing that it shows. The chart says which of them it would take. */
-export function offersOf(view: Shown): Offer[] {
+export function offersOf(view: Shown, otherEngines?: string[]): Offer[] {
   const { id: session, status } = view
   const params = { session }
   const isClosed = status === 'stopped' || status === 'archived'
@@ -89,6 +97,7 @@ export function offersOf(view: Shown): Offer[] {
     ...inboxOffers(view),
     ...cardOffers(view),
     ...mailboxOffers(view),
+    ...(otherEngines ? handoffOffers(view, otherEngines) : []),
     { action: 'send', label: 'Send', params: onItem(view), needs: 'text', event: { type: 'user.send' } },
     { action: 'checkIn', label: 'Check in', params: onItem(view), event: { type: 'user.checkIn' } },
     { action: 'interrupt', label: 'Interrupt', params, event: { type: 'user.interrupt' } },

@@ -26,8 +26,8 @@ export class Adviser {
       const rule = this.host.extensions.find(({ ruleFor }) => ruleFor)?.ruleFor?.(change.context, event.request)
       return { ...event, rule }
     }
-    const resetAt = 'failure' in event ? event.failure?.resetAt : undefined
-    if (resetAt !== undefined) return { ...event, advice: { resetSlot: this.#slot(resetAt, change.context.id) } }
+    if ('failure' in event && event.failure?.kind === 'rate_limit')
+      return { ...event, advice: this.#onRateLimit(change, event.failure.resetAt) }
     if (event.type !== 'turn.ended' && event.type !== 'due.droppedSignal') return event
     if (!this.host.ports.gate && !change.settings.secondOpinionEnabled) return event
     return this.#ask(change, 'text' in event ? event.text : undefined).then(
@@ -35,6 +35,15 @@ export class Adviser {
       // Whatever threw here throws again in the chart, where it is dealt with.
       () => event,
     )
+  }
+
+  #onRateLimit({ context: { id, engine } }: SessionChange, resetAt: number | undefined): TurnEndAdvice {
+    const { env = {} } = this.host.launches.read(id) ?? {}
+    const others = this.host.ports.engines.filter(
+      (other) => other.name !== engine && (other.isInstalled?.(env) ?? true),
+    )
+    const otherEngines = others.map(({ name }) => name)
+    return { otherEngines, ...(resetAt !== undefined && { resetSlot: this.#slot(resetAt, id) }) }
   }
 
   async #ask({ context, settings }: SessionChange, given: string | undefined): Promise<TurnEndAdvice> {

@@ -98,7 +98,8 @@ export class EngineLink {
       case 'engine.interrupt':
         return isCancelling(context) ? this.#call((process) => process.interrupt()) : undefined
       case 'engine.close':
-        return this.#close()
+        await this.#close()
+        return effect.forGood && this.host.sessions.report(this.id, [], { running: false, checkpoint: null })
       case 'engine.stop':
         return context.is('stopping') ? this.#stop(context.is('attached')) : undefined
     }

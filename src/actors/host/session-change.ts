@@ -15,7 +15,8 @@ import type { Host } from './host.js'
 import { viewOf } from './session-view.js'
 import { type SessionStep, stepSession } from './step-session.js'
 
-/** The transcript has the rest. */
+/** Of these fields of an event, a step keeps only a little. */
+const IN_THE_TRANSCRIPT = ['output', 'diff', 'digest']
 const STEP_OUTPUT_CHARS = 100
 const DEFAULTS: Record<string, unknown> = settingsSchema.parse({})
 const told = new WeakMap<Settings, string>()
@@ -84,8 +85,10 @@ export class SessionChange extends Change<SessionRecord> {
     const { audit, boot } = this.host
     for (const row of out.rows) this.#rows.set(row.seq, row)
     for (const entry of out.audit) this.writes.push(...audit.add(id, updatedAt, entry))
-    const { type, output } = trace.event
-    if (type === 'tool.ended' && output) trace.event = { ...trace.event, output: cutMiddle(output, STEP_OUTPUT_CHARS) }
+    for (const field of IN_THE_TRANSCRIPT) {
+      const text: unknown = trace.event[field]
+      if (typeof text === 'string') trace.event = { ...trace.event, [field]: cutMiddle(text, STEP_OUTPUT_CHARS) }
+    }
     if (record.boot !== boot) trace.event = { ...trace.event, restarted: true }
     record.boot = boot
     trace.settings = settingsJson(this.settings)

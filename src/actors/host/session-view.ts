@@ -27,12 +27,12 @@ function askOf({ value, context }: StoredSession, settings: SessionSettings): As
   }
 }
 
-function choicesOf(view: Parameters<typeof offersOf>[0], ask: Ask): Choice[] {
+function choicesOf(view: Parameters<typeof offersOf>[0], ask: Ask, otherEngines: string[] | undefined): Choice[] {
   const wouldTake = (event: EventObject): boolean => {
     const taken = ask(event, view.updatedAt)
     return taken.length > 0 && !taken.some(({ actions }) => actions.some((name) => String(name) in refusals))
   }
-  return offersOf(view).flatMap(({ event, ...choice }) => (!event || wouldTake(event) ? choice : []))
+  return offersOf(view, otherEngines).flatMap(({ event, ...choice }) => (!event || wouldTake(event) ? choice : []))
 }
 
 function whatHappens({ kind, dueAt }: Deadline, session: Session, ask: Ask): string {
@@ -128,5 +128,5 @@ export function viewOf(snapshot: StoredSession, settings: SessionSettings): Sess
     spared: session.spared,
     lastReplySeq,
   }
-  return Object.assign(view, { choices: choicesOf(view, ask) })
+  return Object.assign(view, { choices: choicesOf(view, ask, session.otherEngines) })
 }

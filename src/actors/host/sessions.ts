@@ -43,6 +43,11 @@ function withoutSecrets(env: Record<string, string>, { extensions }: Host): Reco
   )
 }
 
+/** A `--model` among the user's own arguments would outrank the one that they have chosen since. */
+function withoutModel(args: string[]): string[] {
+  return args.filter((word, at) => !/^--model(=|$)/.test(word) && args[at - 1] !== '--model')
+}
+
 /** A sign of life that brings no checkpoint, so soon after another that it would only move a deadline by seconds. */
 function isOldNews(
   change: SessionChange,
@@ -105,6 +110,7 @@ export class Sessions implements Kind {
     const ownership = host.extensions.find((extension) => extension.ownership)?.ownership
     return {
       ...given,
+      ...(context.model && { model: context.model, args: withoutModel(given.args) }),
       sessionId: id,
       cwd: context.cwd,
       env: { ...withoutSecrets(env, host), BIDE_SESSION: id },

@@ -3,6 +3,7 @@ import { createAction, createAttached, planSession } from '../actions/create.js'
 import { readActions } from '../actions/read-actions.js'
 import { sessionActions } from '../actions/session-actions.js'
 import { settingsActions } from '../actions/settings-actions.js'
+import { steeringActions } from '../actions/steering-actions.js'
 import { storeActions } from '../actions/store-actions.js'
 import type { Actions, Supervisor } from '../contract/api.js'
 import { type Action, params } from '../contract/params.js'
@@ -38,6 +39,7 @@ export async function supervise(ports: Ports, setup: Setup): Promise<Supervision
     create: createAction(host),
     ...settings,
     ...sessionActions(host, settings.configure),
+    ...steeringActions(host),
     ...readActions(host),
     ...storeActions(host),
   }

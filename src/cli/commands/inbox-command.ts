@@ -79,5 +79,7 @@ function itemActions(session: SessionView, name: string): string[] {
     requests.length > 0 ? offered('send') : [],
     item?.reason === 'wait_timeout' ? offered('keepWaiting', 'checkIn', 'dismiss') : [],
   ]
-  return answers.find((lines) => lines.length > 0) ?? [...offered('send'), `log ${name}`, ...offered('dismiss')]
+  return (
+    answers.find((lines) => lines.length > 0) ?? [...offered('send', 'handoff'), `log ${name}`, ...offered('dismiss')]
+  )
 }

@@ -4,8 +4,8 @@ import { formatChanges, waitsFor } from '../../detect/task-words.js'
 import type { SessionView } from '../../actors/contract/views.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
-import { commandOf } from '../text/choice-text.js'
-import { describeUnread, sessionRow, statusLabel } from '../text/session-text.js'
+import { commandLineOf, commandOf } from '../text/choice-text.js'
+import { describeUnread, nameInCommand, sessionRow, statusLabel } from '../text/session-text.js'
 import { formatDeadline, formatDuration, formatTable, formatTime, oneLine } from '../text/terminal-text.js'
 import { describeWatch } from '../text/watch-text.js'
 import { noteIfUnwatched, withDaemon } from '../with-daemon.js'
@@ -93,6 +93,12 @@ function facts(session: SessionView, lead: string | null, watches: WatchView[]):
     [
       'Next',
       next.length > 0 ? next.map(({ dueAt, text }) => `${formatDeadline(dueAt)}: ${text}`) : ['Nothing is due.'],
+    ],
+    [
+      'Or now',
+      (session.choices ?? []).flatMap((one) =>
+        one.action === 'handoff' ? `bide ${commandLineOf(one, nameInCommand(session))}` : [],
+      ),
     ],
     ['You can', [[...new Set(session.choices?.map(commandOf))].join(', ')].filter(Boolean)],
   ]

@@ -28,6 +28,7 @@ export function commandOf({ action }: Choice): string {
 export function commandLineOf(choice: Choice, name: string, card?: string): string {
   const line = `${commandOf(choice)} ${name}`
   const seen = choice.params['seen'] === undefined ? '' : ` --seen ${choice.params['seen']}`
+  if (choice.action === 'handoff') return `${line} ${choice.params['engine'] ?? 'ENGINE'}`
   if (card === undefined) return `${line}${choice.needs === 'text' ? ' "…"' : ''}${seen}`
   if (choice.action === 'stopCommand') return `${commandOf(choice)} ${card}`
   return `${line} ${'request' in choice.params ? '--request ' : ''}${card}${seen}`

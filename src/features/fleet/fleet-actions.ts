@@ -38,6 +38,11 @@ export function fleetActions(member: Member): Actions {
     history: (given) => ofOwner('history', given),
     explain: (given) => ofOwner('explain', given),
     setLead: async ({ session, lead }) => usual('setLead', { session, lead: lead && (await locate(member, lead)).id }),
+    async handoff({ env, ...given }) {
+      const { id, host } = await locate(member, given.session)
+      // As in `create`, the caller's environment never leaves this host.
+      return usual('handoff', { ...given, session: id, ...(host === member.host && { env }) })
+    },
     commands: async (given) =>
       given.session === undefined
         ? (await commandsByHost(member)).flatMap(({ commands }) => commands)

@@ -158,6 +158,14 @@ export interface SessionContext {
   capabilities: EngineCapabilities
   enginePid: number | null
   conversationId: string | null
+  /** It outranks the model that the session began with. */
+  model?: string
+  /** The engine's process has another model, so it is replaced once that loses nothing. */
+  engineIsStale?: true
+  /** The conversation before a handoff, until the new agent has read it. */
+  digest?: string
+  /** Those that were installed when it last met a rate limit. */
+  otherEngines?: string[]
   origin: Origin
 
   turns: number

@@ -15,7 +15,8 @@ export type EngineEffect =
   | { type: 'engine.answer'; request: Request; answer: Answer }
   | { type: 'engine.withdraw'; id: string }
   | { type: 'engine.interrupt' }
-  | { type: 'engine.close' }
+  /** After `forGood`, nothing of this process carries over to the next. */
+  | { type: 'engine.close'; forGood?: true }
   | { type: 'engine.stop' }
 
 /** What is done after the commit, from the outbox. */

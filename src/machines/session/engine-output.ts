@@ -70,6 +70,7 @@ export function noteToolEnd(session: Draft, { id, failed, ...result }: Reported<
 /** The engine's process is gone, and with it all that only it knew. */
 export function forgetProcess(session: Draft): void {
   session.enginePid = null
+  delete session.engineIsStale
   session.raise({ type: 'engine.gone' })
   for (const tool of session.openTools) writeTool(session, tool, 'failed')
   session.openTools = []

@@ -2,7 +2,7 @@ import type { AllowRule } from '../../detect/allow-rule.js'
 import type { Reply } from '../../detect/read-reply.js'
 import type { RequestKind } from '../../detect/transcript-row.js'
 import type { TurnKind, TurnReading } from '../../detect/turn-reading.js'
-import type { Answer, EngineEvent, Failure, Picture } from '../engine-event.js'
+import type { Answer, EngineCapabilities, EngineEvent, Failure, Picture } from '../engine-event.js'
 import type { EndedTurn, Probe, Identity } from './context.js'
 import type { Card, DeadlineKind, Hold, Origin, Permissions, Schedule, WaitCondition, Watch } from './model.js'
 import type { TaskEvent } from './task-events.js'
@@ -22,7 +22,8 @@ type UserEvent =
   /** `suspended` ends the processes like Stop, but leaves the inbox as it is. */
   | { type: 'user.stop'; to: 'stopped' | 'archived' | 'suspended' }
   | { type: 'user.schedule'; schedule: Omit<Schedule, 'nextAt'> | null }
-  | ({ type: 'user.configure' } & Partial<Omit<Identity, 'id'>>)
+  | ({ type: 'user.configure' } & Partial<Omit<Identity, 'id'> & { model: string }>)
+  | { type: 'user.handoff'; engine: string; capabilities: EngineCapabilities; digest: string }
   | { type: 'user.watch'; watch: Omit<Watch, 'startedAt'> }
   | { type: 'user.unwatch' }
   | { type: 'user.takeover' }
@@ -73,6 +74,8 @@ export interface TurnEndAdvice {
   opinion?: TurnKind
   /** This session's place among those that share a rate limit's reset. */
   resetSlot?: number
+  /** The engines that could go on in its place. */
+  otherEngines?: string[]
 }
 
 /** The key of the item that the user had in view. */

@@ -4,8 +4,8 @@ import type { Failure } from '../engine-event.js'
 import type { SessionContext, Turn } from './context.js'
 import { type Draft, recordDecision, scaled, writeNotice } from './draft.js'
 import { decide, finishOriginal } from './end-turn.js'
-import { forgetProcess, type Reported } from './engine-output.js'
-import type { ChartEvent, Verdict } from './events.js'
+import { forgetProcess } from './engine-output.js'
+import type { ChartEvent, Sent, TurnEndAdvice, Verdict } from './events.js'
 import { noteJobEnd } from './jobs.js'
 import { factsOf, holdOfKind, judge } from './judge-reply.js'
 import { FARTHEST_RESET_MS, MAX_FAILURES, MINUTE_MS, RESET_STAGGER_MS } from './limits.js'
@@ -77,7 +77,9 @@ function mindingQuestions({ item, turn }: Draft, failure: Failure, verdict: Verd
   return { type: 'verdict.error', rule: 'failure', failure: { ...cause, message } }
 }
 
-function judgeFailure(session: Draft, failure: Failure, slot: number, undelivered: boolean): void {
+function judgeFailure(session: Draft, failure: Failure, advice: TurnEndAdvice | undefined, undelivered: boolean): void {
+  const { resetSlot: slot = 0, otherEngines } = advice ?? {}
+  if (otherEngines) session.otherEngines = otherEngines
   const { probe, turn } = session
   recordFailure(session, failure)
   const verdict = verdictOf(session, failure, slot, undelivered)
@@ -90,9 +92,9 @@ function judgeFailure(session: Draft, failure: Failure, slot: number, undelivere
     for (const letter of session.mailbox) letter.stuck = !probe
 }
 
-export function noteFailure(session: Draft, { failure }: Reported<'failed'>, slot = 0): void {
+export function noteFailure(session: Draft, { failure, advice }: Sent<'failed'>): void {
   takeBackUnread(session)
-  judgeFailure(session, failure, slot, false)
+  judgeFailure(session, failure, advice, false)
 }
 
 /** Puts back in the mailbox what the dead process never confirmed. Returns whether there was any. */
@@ -105,10 +107,10 @@ export function loseProcess(session: Draft): boolean {
   return unread.length > 0
 }
 
-export function noteExit(session: Draft, { message, failure }: Reported<'process.exited'>, slot = 0): void {
+export function noteExit(session: Draft, { message, failure, advice }: Sent<'process.exited'>): void {
   const undelivered = loseProcess(session)
   if (!session.is('attached'))
-    return judgeFailure(session, failure ?? { kind: 'connection', message }, slot, undelivered)
+    return judgeFailure(session, failure ?? { kind: 'connection', message }, advice, undelivered)
   closeTurn(session)
   removeRequests(session, session.requests)
   session.jobs = []

@@ -217,6 +217,10 @@ const GUARDS = {
   engineIsInUse: ['the engine has something to do, or is closed', none(engineIsIdle)],
   engineWasIdle: ['nothing was waiting on the engine', all(outside('held', 'attached'), nothingIsHanded)],
   engineHasAJob: ['a job would end with the engine', when(({ jobs }) => jobs.some(({ found }) => !found))],
+  engineHasWork: [
+    'a job that is no server or watcher would end with the engine',
+    when(({ jobs }) => jobs.some(({ found, service }) => !found && !service)),
+  ],
   hasNoConversation: ['the engine has no conversation yet', when(({ conversationId }) => !conversationId)],
   mayReconnect: [
     'the connection was lost, and not for the third time in a row',

@@ -1,6 +1,7 @@
 import type { MessageKind } from '../../detect/transcript-row.js'
 import type { Letter, SessionContext } from './context.js'
 import { type ChartContext, type Draft, nextId, refuse, writeRow } from './draft.js'
+import { hasNothingToDo, park } from './engine-output.js'
 import { MAX_MAILBOX_CHARS, MAX_MAILBOX_MESSAGES } from './limits.js'
 import type { Session } from './modes.js'
 import { endedJobLines, fromBide } from './prompts.js'
@@ -90,10 +91,14 @@ export function hand(session: Draft, letter: Letter): void {
   Object.assign(letter, { state: 'handed', attempt })
   if (isBounded(letter) && attempt === 1) session.agentDeliveries += 1
   session.raise({ type: 'engine.needed' })
-  session.out.effects.push({ type: 'engine.send', id: letter.id, text: withJobNews(session, letter), attempt })
+  const opensTurn = (session.turn?.opener ?? letter.id) === letter.id
+  const text = [opensTurn && session.digest, withJobNews(session, letter)].filter(Boolean).join('\n\n')
+  session.out.effects.push({ type: 'engine.send', id: letter.id, text, attempt })
 }
 
 function deliver(session: Draft, letter: Letter): void {
+  const isBusy = session.ownWakeAt !== null || session.mailbox.some(({ state }) => state === 'handed')
+  if (session.engineIsStale && hasNothingToDo(session) && !isBusy) park(session)
   hand(session, letter)
   if (letter.from === 'wake') {
     session.raise({ type: 'wake.delivered' })
@@ -135,6 +140,9 @@ export function noteRead(session: Draft, id: string): void {
   session.mailbox = session.mailbox.filter((other) => other !== letter)
   const { from, text, nudge, sender, release } = letter
   const hidden = isSecret(letter)
+  if (session.digest)
+    writeRow(session, { kind: 'message', id: nextId(session), from: 'notice', text: session.digest, hidden })
+  delete session.digest
   writeRow(session, { kind: 'message', id, from, text, hidden, ...(nudge && { nudge }), ...(sender && { sender }) })
   if (release) session.reportsTo = null
   const { turn } = session

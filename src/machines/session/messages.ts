@@ -11,7 +11,7 @@ import { stillStands, wasSeen, whyOutOfDate } from './seen.js'
 import { openTurn, restartStall } from './turn.js'
 
 /** A word from the user starts every bound on unattended work afresh. */
-function hearFromUser(session: Draft): void {
+export function hearFromUser(session: Draft): void {
   noteKeptBackSeen(session)
   session.agentDeliveries = 0
   session.usage.unattendedUsd = 0

@@ -22,6 +22,7 @@ import { PROBE_PROMPT } from './prompts.js'
 import { keepReply } from './replies.js'
 import { answerRequest, closeRequests, noteRule, openRequest, refuseAnswer, snooze } from './requests.js'
 import { postWake, setSchedule, skipMissedWakes } from './schedule.js'
+import { configure, handOff } from './steering.js'
 import * as stop from './stop.js'
 import { taskActions, taskRefusals } from './task-actions.js'
 import * as turn from './turn.js'
@@ -94,8 +95,8 @@ const actions = {
   // The routes to a verdict.
   judgeTurn: editOn('turn.ended', endTurn),
   judgeDroppedTurn: editOn('due.droppedSignal', (session, { advice }) => endDroppedTurn(session, advice)),
-  judgeFailure: editOn('failed', (session, event) => noteFailure(session, event, event.advice?.resetSlot)),
-  judgeExit: editOn('process.exited', (session, event) => noteExit(session, event, event.advice?.resetSlot)),
+  judgeFailure: editOn('failed', noteFailure),
+  judgeExit: editOn('process.exited', noteExit),
   abandonProbe: edit(abandonProbe),
   judgeKeptBack: edit(judgeKeptBack),
   forceInterrupt: edit(stop.forceInterrupt),
@@ -179,7 +180,8 @@ const actions = {
   clearCard: editOn('card.cleared', (session, { id }) => inbox.clearCard(session, id)),
   snooze: editOn('user.snooze', (session, { until }) => snooze(session, until)),
   endSnooze: edit(inbox.endSnooze),
-  configure: editOn('user.configure', (session, { type, ...changed }) => Object.assign(session, changed)),
+  configure: editOn('user.configure', configure),
+  handOff: editOn('user.handoff', handOff),
   interrupt: edit(stop.interrupt),
   beginStop: editOn('user.stop', stop.beginStop),
   finishStop: edit(stop.finishStop),

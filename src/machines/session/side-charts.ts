@@ -9,6 +9,7 @@ const IN_A_TERMINAL = {
   'user.schedule': REFUSED,
   'user.interrupt': REFUSED,
   'user.checkIn': REFUSED,
+  'user.handoff': REFUSED,
   'user.takeover': { actions: 'refuseSecondTerminal' },
 } as const
 
@@ -27,6 +28,12 @@ export const controlChart = sessionSetup.createStateConfig({
           { guard: 'isInATurn', actions: 'refuseInTurn' },
           { guard: 'engineHasAJob', actions: 'refuseWithJob' },
           { target: 'takenOver' },
+        ],
+        'user.handoff': [
+          { guard: 'isStopping', actions: 'refuseWhileStopping' },
+          { guard: 'hasNotStarted', actions: 'refuseNoConversation' },
+          { guard: 'isInATurn', actions: 'refuseInTurn' },
+          { guard: 'engineHasWork', actions: 'refuseWithJob' },
         ],
       },
     },
@@ -144,6 +151,7 @@ export const waitChart = sessionSetup.createStateConfig({
         'user.typed': 'noWait',
         'user.stop': 'noWait',
         'user.takeover': 'noWait',
+        'user.handoff': 'noWait',
         'user.dismiss': { guard: 'isIdleInInbox', target: 'noWait' },
         'user.keepWaiting': { target: ['.nudges.unnudged', '.limits.withinLimits'] },
         'wake.delivered': 'noWait',

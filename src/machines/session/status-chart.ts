@@ -342,6 +342,7 @@ export const statusChart = sessionSetup.createStateConfig({
       { guard: 'suspensionLosesNothing', target: '#toIdle', actions: 'beginStop' },
       { target: '#toStopped', actions: 'beginStop' },
     ],
+    'user.handoff': { target: '#running', actions: 'handOff' },
     'user.takeover': { target: '#resting', actions: 'takeOver' },
     'user.dismiss': [{ guard: 'hasItem', actions: 'clearItem' }, { actions: 'refuseDismiss' }],
     'user.interrupt': { actions: 'refuseInterrupt' },

@@ -54,6 +54,7 @@ const TAKES_NO_WORK = {
   'user.send': REFUSED,
   'agent.message': REFUSED,
   'user.takeover': REFUSED,
+  'user.handoff': REFUSED,
   'user.checkIn': REFUSED,
   'user.schedule': REFUSED,
   'user.merge': REFUSED,

@@ -107,7 +107,7 @@ function* checkDecisions(commit: Commit): Iterable<string> {
     yield `The timer fired ${first.type} before the time that was shown.`
 }
 
-const ACTS_ON_ITEM = ['user.dismiss', 'user.checkIn', 'user.keepWaiting', 'user.typed', 'user.takeover']
+const ACTS_ON_ITEM = ['user.dismiss', 'user.checkIn', 'user.keepWaiting', 'user.typed', 'user.takeover', 'user.handoff']
 const ACTS_ON_REQUEST = ['user.interrupt', 'user.abort', 'user.typed']
 const VOIDS_A_PERMISSION = [
   'request.closed',

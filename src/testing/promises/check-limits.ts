@@ -5,7 +5,7 @@ const HOUR_MS = 3_600_000
 const LONG_WAIT_HOURS = 6
 const MAX_CHECK_INS = 3
 const CHECK_INS = ['nudge', 'inbox-check-in', 'keep-alive-ended', 'wake-missed']
-const USER_ENDS_WAIT = ['user.send', 'user.typed', 'user.stop', 'user.takeover', 'user.keepWaiting']
+const USER_ENDS_WAIT = ['user.send', 'user.typed', 'user.stop', 'user.takeover', 'user.handoff', 'user.keepWaiting']
 
 const countedFrom = ({ waiting }: SessionView): number | undefined => waiting?.renewedAt ?? waiting?.since
 

@@ -21,6 +21,7 @@ export const SNOOZE_MINUTES = { '15 minutes': 15, '1 hour': 60, '4 hours': 240, 
 
 const WARNINGS: Partial<Record<Choice['action'], string>> = {
   discard: 'It is stopped, and its worktree and branch are removed. A ref keeps its work for 30 days.',
+  handoff: 'That agent goes on here, under its own settings. It gets a digest of the conversation, not all of it.',
   remove: 'Its transcript and history are deleted for good. Its rows in the audit stay.',
 }
 

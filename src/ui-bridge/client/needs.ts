@@ -22,6 +22,7 @@ const ON_AN_ITEM: Choice['action'][] = [
   'checkIn',
   'dismiss',
   'snooze',
+  'handoff',
 ]
 
 const isOnCard = ({ params }: Choice, { id }: Card): boolean => [params.card, params.request, params.id].includes(id)

@@ -82,7 +82,7 @@ function refused(link: Link, step: Step, error: RpcError): void {
   else if (step === 'restore') startAfresh(link, cause)
   else if (step !== 'model') wire.abort(failure)
   else {
-    const message = `${dialect.title} refused the model ${wire.launch.model}: ${cause}. Start a session with another.`
+    const message = `${dialect.title} refused the model ${wire.launch.model}: ${cause}. Choose another with \`bide set --model\`.`
     wire.abort({ kind: 'other', message })
   }
 }
