@@ -5,7 +5,7 @@ import { describeCondition } from '../../detect/wait-condition.js'
 import { answerTo } from '../../ui-bridge/client/answers-of.js'
 import type { Need } from '../../ui-bridge/client/needs.js'
 import { spellOut } from '../../ui-bridge/client/spell-out.js'
-import { formatRequest, itemWords } from '../text/session-text.js'
+import { formatRequest, itemWords, paintDiff } from '../text/session-text.js'
 import { type Colour, formatDeadline, formatDuration, oneLine, type Paint, plainText } from '../text/terminal-text.js'
 import type { Place } from './board.js'
 import type { Composer } from './composer.js'
@@ -39,7 +39,8 @@ export function needText(need: Need, composer: Composer, paint: Paint): string {
   const { session, item } = need
   const [request, ...later] = session.requests
   const asked =
-    request && (request.questions?.length ? formText(session, request, composer, paint) : formatRequest(request))
+    request &&
+    (request.questions?.length ? formText(session, request, composer, paint) : paintDiff(formatRequest(request), paint))
   return [
     item.earlier && `${paint('dim', 'Earlier:')} ${plainText(item.earlier)}\n`,
     request?.kind === 'permission' && request.tool && paint('dim', `The agent asks to use ${oneLine(request.tool)}:`),
