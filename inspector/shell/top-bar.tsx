@@ -46,7 +46,7 @@ export function TopBar(): VNode {
         Keys <kbd aria-hidden="true">?</kbd>
       </button>
       <button
-        class="quiet"
+        class={isDevice.value ? 'quiet' : 'quiet wide-only'}
         aria-label={`Theme: ${theme.value}`}
         title={`Theme: ${theme.value}`}
         aria-keyshortcuts="T"

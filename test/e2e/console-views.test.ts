@@ -39,9 +39,9 @@ test.each(LOOKS)('every view fits the window and has no serious axe-core finding
     await page.locator(drawn).first().waitFor()
     expect.soft(await seriousFindings(page, RULES[look]), name).toEqual([])
     const overflowPx = await page
-      .locator('html, main')
+      .locator('html, .top-bar nav, main')
       .evaluateAll((all) => all.map((it) => it.scrollWidth - it.clientWidth))
-    expect.soft(overflowPx, name).toEqual([0, 0])
+    expect.soft(overflowPx, name).toEqual([0, 0, 0])
     if (!SCREENSHOTS) return
     await page.evaluate(withoutPath, site.dataDir)
     await page.screenshot({ path: join(SCREENSHOTS, `${name}-${look}.png`) })

@@ -1,6 +1,7 @@
 import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Choice, SessionView } from '../../actors/contract/views.js'
 import type { AllowRule } from '../../detect/allow-rule.js'
+import type { FoldOptions } from '../../detect/transcript-entry.js'
 import type { Client } from '../../ui-bridge/client/client-of.js'
 import { createStore, type StoreSnapshot, type UiStore } from '../../ui-bridge/client/create-store.js'
 import { keyOf, type Need, needsOf } from '../../ui-bridge/client/needs.js'
@@ -29,6 +30,7 @@ interface Opened {
   back: number
   lastSeq: number
   isWhole: boolean
+  folding?: FoldOptions
   close(): void
 }
 
@@ -110,7 +112,9 @@ export class Board {
 
   openTranscript(session: string): void {
     this.leaveTranscript()
-    this.opened = { session, back: 0, lastSeq: Infinity, isWhole: false, close: this.store.openTranscript(session) }
+    const close = this.store.openTranscript(session)
+    const opened: Opened = (this.opened = { session, back: 0, lastSeq: Infinity, isWhole: false, close })
+    void this.attempt(async () => (opened.folding = (await this.bide.settings({ session })).values))
   }
 
   leaveTranscript(): void {
@@ -182,7 +186,6 @@ export class Board {
 
 /** A snoozed item is out of the inbox, and can still be answered at its session. */
 function placeOf(session: SessionView): Place {
-  // A host of a fleet that runs the first release lists no choices.
-  const [need] = needsOf([{ ...session, choices: session.choices ?? [], inbox: session.inbox ?? session.snoozed }])
+  const [need] = needsOf([{ ...session, inbox: session.inbox ?? session.snoozed }])
   return { key: session.id, session, need, isInInbox: false }
 }

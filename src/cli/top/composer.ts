@@ -73,7 +73,9 @@ export class Composer {
 
   /** Whether the draft was begun with the item that is now in view. If not, it neither answers nor denies that. */
   isForItem(place: Place): boolean {
-    return this.draftOf(place.session).begunWith === itemOf(place)
+    const { inbox, snoozed } = place.session
+    const key = (inbox ?? snoozed)?.key ?? NOTHING_SEEN
+    return itemOf(place) === key && this.draftOf(place.session).begunWith === key
   }
 
   ask(prompt: Prompt): void {

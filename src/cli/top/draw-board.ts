@@ -1,6 +1,6 @@
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from '@mariozechner/pi-tui'
 import { foldTranscript } from '../../detect/fold-transcript.js'
-import { titleOf } from '../../ui-bridge/client/needs.js'
+import { type Need, titleOf } from '../../ui-bridge/client/needs.js'
 import { standingOf } from '../../ui-bridge/client/standing.js'
 import { describeSession, standingLabel } from '../text/session-text.js'
 import { formatDuration, oneLine, type Paint } from '../text/terminal-text.js'
@@ -20,22 +20,22 @@ interface Scene {
 
 const HELP = `j k      next and previous item or session
 i s      to the inbox, to the sessions
-o        open the transcript; there ↑ ↓ PgUp PgDn End scroll, and f opens the folds
+o        open the transcript: ↑ ↓ PgUp PgDn End scroll, f opens its folds
 r        reply: Enter sends, Alt+Enter breaks the line
-Esc      take back the last unread message, or else leave the field or the transcript
+Esc      take back the last unread message, or else go back
 Space b  read on and back in a long item
 1 … 9    pick a choice; Tab goes to the next question
 A D      approve or answer, deny
 w c      keep waiting, check in
 z e      snooze, dismiss
-x        abort a countdown
-m        every other choice
+X        abort a countdown
+.        every other choice
 n /      new session in this folder, filter the sessions
 q        quit; the sessions go on`
 
 /** With fewer lines of an item's text on screen, it is out of view. */
 const ENOUGH_LINES = 3
-/** Kept free under an item, so that its keys and its field do not move it. */
+/** Kept free under an item, for its keys or its field. */
 const CONTROL_LINES = 8
 
 /** The whole screen: exactly `height` lines, none wider than it. */
@@ -68,21 +68,34 @@ function bodyOf(scene: Scene, height: number): string[] {
   const { board, composer, paint, width } = scene
   const { current, opened } = board
   const need = current?.need
-  const text = need ? wrap(needText(need, composer, paint), width - 3) : []
+  const text =
+    need && !(opened && board.snapshot.transcripts[opened.session] && isLatestReply(need))
+      ? wrap(needText(need, composer, paint), width - 3)
+      : []
   const waits = current ? waitLines(current, composer, paint).map(padded) : []
   const controls = controlsOf(scene, current, Math.ceil(height / 2))
   const list = opened ? [] : listOf(scene)
-  const wanted = Math.max(Math.floor(height * 0.35), height - text.length - CONTROL_LINES)
-  const above = Math.min(opened ? wanted : Math.min(list.length, wanted), Math.max(0, height - controls.length - 5))
+  const spare = Math.max(Math.floor(height * 0.35), height - text.length - CONTROL_LINES)
+  // A menu or a long draft may push the item up from here, which is the user's own doing and no reason to refuse.
+  const wanted = opened ? spare : Math.min(list.length, spare)
+  const above = Math.min(wanted, Math.max(0, height - controls.length - 5))
   const room = height - above - 1 - controls.length
   const shownWaits = waits.slice(0, Math.max(0, room - Math.min(text.length, ENOUGH_LINES + 1)))
   const pane = [
     current ? rule(scene, paneTitle(current, paint)) : '',
-    ...windowOf(scene, current, text, room - shownWaits.length, opened ? `${width}` : `${width} ${above}`),
+    ...windowOf(scene, current, text, room - shownWaits.length, `${width} ${wanted}`),
     ...shownWaits,
     ...controls,
   ]
   return [...(opened ? transcriptOf(scene, height - pane.length) : scrolled(scene, list, above)), ...pane]
+}
+
+/** It stands at the end of the transcript, and needs no second copy. */
+function isLatestReply(need: Need): boolean {
+  if (need.kind !== 'item' || need.session.requests.length > 0) return false
+  const { reason, detail, earlier, replySeq } = need.item
+  const isReply = (reason === 'question' || reason === 'finished') && detail !== 'plan' && !earlier
+  return isReply && replySeq !== null && replySeq === need.session.lastReplySeq
 }
 
 function paneTitle({ session, need }: Place, paint: Paint): string {
@@ -210,7 +223,10 @@ function transcriptOf({ board, paint, width }: Scene, height: number): string[] 
   const { opened } = board
   const rows = opened && board.snapshot.transcripts[opened.session]
   if (!opened || !rows || height < 2) return filled([], height)
-  const folded = foldTranscript(opened.back > 0 ? rows.filter(({ seq }) => seq <= opened.lastSeq) : rows)
+  const folded = foldTranscript(
+    opened.back > 0 ? rows.filter(({ seq }) => seq <= opened.lastSeq) : rows,
+    opened.folding,
+  )
   const entries = folded.flatMap((entry) => (entry.kind === 'fold' && opened.isWhole ? entry.entries : entry))
   let lines: string[] = []
   for (const entry of entries.toReversed()) {
@@ -231,13 +247,14 @@ function transcriptOf({ board, paint, width }: Scene, height: number): string[] 
 // oxlint-disable-next-line no-control-regex
 const MARGIN = /^.*?\d\d:\d\d\S* (?:\x1b\[\d+m.{7}\x1b\[\d+m|.{7})/
 
-/** Wraps an entry's text beside its margin. */
+/** Wraps an entry's text beside its margin, or on a narrow screen under it. */
 function hanging(entry: string, width: number): string[] {
   const [margin] = MARGIN.exec(entry) ?? []
   if (!margin) return entry ? wrap(entry, width) : []
   const blank = ' '.repeat(visibleWidth(margin))
-  const lines = wrap(entry.slice(margin.length).replaceAll(`\n${blank}`, '\n'), width - blank.length)
-  return lines.map((line, at) => (at === 0 ? margin : blank) + line)
+  const text = entry.slice(margin.length).replaceAll(`\n${blank}`, '\n')
+  if (width < 3 * blank.length) return [margin, ...wrap(text, width)]
+  return wrap(text, width - blank.length).map((line, at) => (at === 0 ? margin : blank) + line)
 }
 
 const padded = (line: string): string => ` ${line}`

@@ -1,4 +1,4 @@
-import { decodeKittyPrintable, parseKey } from '@mariozechner/pi-tui'
+import { decodeKittyPrintable, matchesKey, parseKey } from '@mariozechner/pi-tui'
 import type { Choice } from '../../actors/contract/views.js'
 import { shortcutOf, SNOOZE_MINUTES, warningOf } from '../../ui-bridge/client/choice-manners.js'
 import { LONE_KEY_MS, TypingGuard } from '../../ui-bridge/client/reading-guard.js'
@@ -51,9 +51,7 @@ export class Keyboard {
   }
 
   take(data: string): void {
-    const key = (decodeKittyPrintable(data) ?? parseKey(data) ?? '').replace(/^shift\+(.)$/, (_, it) =>
-      it.toUpperCase(),
-    )
+    const key = nameOf(data)
     const board = this.#board
     if (key === 'ctrl+c') this.#outside.quit()
     else if (key === 'ctrl+l') this.#outside.repaint()
@@ -72,13 +70,11 @@ export class Keyboard {
     const { choices = [] } = session
     const own = need?.choices ?? choices.filter(({ action }) => action === 'checkIn')
     const keyed = own.flatMap((choice) => {
-      const shortcut = shortcutOf(choice, own)
-        ?.toLowerCase()
-        .replace(/^shift\+(.)/, (_, it) => it.toUpperCase())
-      const key = choice.needs === 'until' ? 'z' : choice.action === 'abort' ? 'x' : shortcut
+      const shortcut = withCapital(shortcutOf(choice, own)?.toLowerCase() ?? '')
+      const key = choice.needs === 'until' ? 'z' : choice.action === 'abort' ? 'X' : shortcut
       const refusal = this.#refusal(place, choice)
       const run = (): void => this.#choose(place, choice)
-      return key ? [{ choice, key, label: choice.label, answers: shortcut !== undefined, refusal, run }] : []
+      return key ? [{ choice, key, label: choice.label, answers: shortcut !== '', refusal, run }] : []
     })
     const rest = [...own, ...choices.filter((choice) => isOnSession(choice, place) && !own.includes(choice))].filter(
       (choice) => !NOT_IN_MENU.includes(choice.action) && !keyed.some((binding) => binding.choice === choice),
@@ -94,7 +90,7 @@ export class Keyboard {
       ...this.#formBindings(place),
       ...(choices.some(({ action }) => action === 'send') ? [write] : []),
       ...(this.#board.opened ? [] : [open, { key: 'enter', run: open.run }]),
-      { key: 'm', label: `${[...named, 'More'].join(', ')}…`, run: () => this.#offer(session.name, options) },
+      { key: '.', label: `${[...named, 'More'].join(', ')}…`, run: () => this.#offer(session.name, options) },
     ]
   }
 
@@ -224,7 +220,7 @@ export class Keyboard {
   #choose(place: Place, choice: Choice): void {
     const board = this.#board
     const { label, needs } = choice
-    const title = `${label} ${place.session.name}`
+    const title = `${place.session.name}: ${label}`
     const warning = warningOf(choice, place.session)
     const take = (needed?: object): void => void board.attempt(() => board.take(choice, needed))
     const snoozes = Object.entries(SNOOZE_MINUTES).map(([span, minutes]) => ({
@@ -234,10 +230,19 @@ export class Keyboard {
     if (needs === 'answers') void this.#composer.answer(place)
     else if (needs === 'until') this.#offer(title, snoozes)
     else if (needs)
-      this.#composer.ask({ label: `${title}: ${needs}`, submit: (it) => board.take(choice, { [needs]: it }) })
+      this.#composer.ask({ label: `${title} (${needs})`, submit: (it) => board.take(choice, { [needs]: it }) })
     else if (warning) this.#offer(`${title}? ${warning}`, [{ label, run: take }])
     else take()
   }
+}
+
+const withCapital = (key: string): string => key.replace(/^shift\+(.)$/, (_, it: string) => it.toUpperCase())
+
+/** A character as it is typed, or a name such as `enter`. Empty for a paste. */
+function nameOf(data: string): string {
+  // `parseKey` does not know the End of tmux and screen.
+  if (matchesKey(data, 'end')) return 'end'
+  return withCapital(decodeKittyPrintable(data)?.trim() || (parseKey(data) ?? ''))
 }
 
 /** A choice that names an item or a card is offered only with that in view. */

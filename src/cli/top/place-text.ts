@@ -96,6 +96,7 @@ export function fieldLabelOf(place: Place, composer: Composer): string {
   const { name, requests, inbox } = place.session
   const [request] = requests
   const isForItem = composer.isForItem(place) || composer.draftOf(place.session).text === ''
+  if (place.need?.kind !== 'item') return `Message to ${name}`
   if (!request) return `${inbox && isForItem ? 'Reply to' : 'Message to'} ${name}`
   if (!isForItem) return 'You began this before that arrived, so it will wait until you have answered.'
   if (request.kind !== 'question') return `Deny, and tell ${name} what to do instead`

@@ -1,4 +1,5 @@
 import type { Choice, SessionView } from '../../actors/contract/views.js'
+import { spellOut } from './spell-out.js'
 
 // The daemon says what the user may do. These are the ways in which the console and `bide top` both ask it of them.
 
@@ -26,9 +27,11 @@ const WARNINGS: Partial<Record<Choice['action'], string>> = {
 }
 
 /** What the user must confirm first, if anything. */
-export function warningOf({ action }: Choice, { status, state, jobs }: SessionView): string | undefined {
+export function warningOf({ action }: Choice, { status, state, jobs, requests }: SessionView): string | undefined {
   const isAtRest = jobs.length === 0 && (status === 'resting' || status === 'stopped' || state === 'surfaced.idle')
   if (action === 'archive' && !isAtRest)
     return 'It is still at work. Archiving also ends its turn, its wait and its jobs.'
-  return WARNINGS[action]
+  const asked = action === 'alwaysAllow' && requests[0]?.asksFor
+  if (!asked) return WARNINGS[action]
+  return spellOut(`From now on this allows ${'tool' in asked ? `every use of ${asked.tool}` : asked.command}`)
 }

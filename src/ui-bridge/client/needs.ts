@@ -31,21 +31,22 @@ const isOnCard = ({ params }: Choice, { id }: Card): boolean => [params.card, pa
 export function needsOf(sessions: Iterable<SessionView>): Need[] {
   const needs: Need[] = []
   for (const session of sessions) {
-    const { id, inbox: item, countdown, cards } = session
+    // A host of a fleet that runs the first release lists no choices.
+    const { id, inbox: item, countdown, cards, choices: offered = [] } = session
     if (countdown?.phase === 'counting') {
-      const choices = session.choices.filter(({ action }) => action === 'abort')
+      const choices = offered.filter(({ action }) => action === 'abort')
       needs.push({ key: `${id}/countdown`, session, level: 'demand', at: 0, choices, kind: 'countdown', countdown })
     }
     if (item) {
       const level = levelOf(item.reason, item.detail)
-      const choices = session.choices.filter(
+      const choices = offered.filter(
         (choice) => ON_AN_ITEM.includes(choice.action) && !cards.some((card) => isOnCard(choice, card)),
       )
       needs.push({ key: `${id}/item`, session, level, at: item.raisedAt, choices, kind: 'item', item })
     }
     for (const card of cards) {
       const level = levelOf(card.kind)
-      const choices = session.choices.filter((choice) => isOnCard(choice, card))
+      const choices = offered.filter((choice) => isOnCard(choice, card))
       needs.push({ key: `${id}/card/${card.id}`, session, level, at: card.raisedAt, choices, kind: 'card', card })
     }
   }
