@@ -54,7 +54,8 @@ test('an item that has just opened takes no approval, and a key pressed twice ap
   top.press('A', 'A')
   await top.read('make two', 'A')
   expect(verdicts(...agents)).toEqual([[true], []])
-  top.press('D')
+  // So fast, it is the first key held down.
+  top.press('A', 'A', 'D')
   await eventually(() => expect(verdicts(...agents)).toEqual([[true], [false]]))
 })
 
@@ -207,7 +208,7 @@ test("wide characters keep the columns through a resize, and an agent's escapes 
     [120, 20],
   ] as const) {
     top.tmux('resize-window', '-x', `${columns}`, '-y', `${rows}`)
-    if (rows < 10) await top.shows(/^ [^\n]*\? k/)
+    if (rows < 10) await top.shows(/^\? keys {2}q q…\n/)
     else await top.shows(new RegExp(`^ Bide.{${columns - 20}}\\? keys {2}q quit\\n[^]*终。[^]*Esc Back`))
   }
   expect(top.screen().match(/🎉/gu)).toHaveLength(20)
