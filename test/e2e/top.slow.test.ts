@@ -149,9 +149,9 @@ test('the menu has the choices that have no key, and asks for what they need', a
     top.press(option.exec(top.screen())?.[1] ?? '', 'Enter')
   }
   await top.read('touch one', 'A')
-  await choose('Always allow in this session', '.')
+  await choose('Always allow this command in the session', '.')
   await top.shows(/allows[^]*touch one/)
-  await choose('Always allow in this session')
+  await choose('Always allow this command in the session')
   await top.read('touch two', 'z')
   expect(readdirSync(bide.cwd)).toEqual(['one'])
   await choose('1 hour', 'z')
