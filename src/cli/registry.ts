@@ -160,7 +160,7 @@ export const registry: Record<string, Entry> = {
     group: 'Keep',
     summary: 'Print a session and its whole transcript, as JSON lines, Markdown or HTML',
     examples: ['bide export fix-login > fix-login.jsonl', 'bide export fix-login --format html > fix-login.html'],
-    json: '`{kind, version, exportedAt, session}` with the `SessionView`, then each `Row`. It is the same without the flag.',
+    json: '`{kind, version, exportedAt, session}` with the `SessionView`, then each `Row`. It is the same without the flag. A document is one `{format, text}`.',
     load: async () => (await import('./export/export-command.js')).exportSession,
   },
   kill: {
@@ -329,7 +329,7 @@ export const registry: Record<string, Entry> = {
   completion: {
     group: 'Set up',
     summary: 'Print the script that completes commands, flags and sessions in bash, zsh or fish',
-    examples: ['bide completion bash >> ~/.bashrc', 'bide completion zsh >> ~/.zshrc', 'bide completion fish'],
+    examples: ['bide completion bash >> ~/.bash_completion', 'bide completion zsh >> ~/.zshrc', 'bide completion fish'],
     json: '`{script}`.',
     load: async () => (await import('./commands/completion-command.js')).completion,
   },

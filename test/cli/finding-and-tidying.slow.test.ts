@@ -172,7 +172,7 @@ test('an export has cards and folds, keeps text as text, and prints whole', asyn
     })
   })
   const exported = async (...flags: string[]) => (await bide.run('export', '<b>pool</b>', ...flags)).stdout
-  expect((await bide.run('export', '<b>pool</b>', '--format', 'html', '--json')).code).toBe(2)
+  expect(JSON.parse(await exported('--format', 'html', '--json')).text).toMatch(/^<!doctype/)
   expect(JSON.parse((await exported()).split('\n')[0]!)).toMatchObject({ kind: 'session', version: 1 })
   const markdown = await exported('--format', 'markdown')
   const unfolded = markdown.replace(/^<details><summary>3 hidden rows[^]*^<\/details>$/m, '')

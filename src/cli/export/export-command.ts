@@ -1,6 +1,5 @@
 import { foldTranscript } from '../../detect/fold-transcript.js'
 import type { Row } from '../../actors/contract/views.js'
-import { usageError } from '../cli.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { readRows } from '../session-feed.js'
@@ -17,7 +16,6 @@ export const exportSession: Define = (command, cli) => {
     .addOption(formats.choices(['json', 'markdown', 'html']).default('json'))
     .option('--all', "open a document's folds and tool calls, so that they are printed too")
     .action((name: string, { format, all = false }: { format: 'json' | 'markdown' | 'html'; all?: boolean }) => {
-      if (cli.json && format !== 'json') throw usageError(`--json and --format ${format} conflict; leave one out.`)
       return withDaemon(cli, 'read', async (bide) => {
         const session = await bide.get({ session: name })
         if (format === 'json') {
@@ -30,7 +28,8 @@ export const exportSession: Define = (command, cli) => {
         for await (const row of readRows(bide, session.id)) rows.push(row)
         const { values } = await bide.settings({ session: session.id })
         const pieces = sessionDocument(session, foldTranscript(rows, values), all)
-        cli.print(null, format === 'html' ? toHtml(session.name, pieces) : toMarkdown(pieces))
+        const text = format === 'html' ? toHtml(session.name, pieces) : toMarkdown(pieces)
+        cli.print({ format, text }, text)
       })
     })
 }

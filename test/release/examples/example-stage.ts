@@ -126,6 +126,11 @@ export async function exampleStage(): Promise<ExampleStage> {
   async function prepare(text: string, args: string[]): Promise<string> {
     const [command = '', first = ''] = args
     if (['wait', 'diff', 'merge', 'discard'].includes(command)) return prepareTasks(args).then(() => text)
+    if (['stop', 'archive', 'delete'].includes(command) && args.includes('search')) {
+      await clear('search')
+      await bide.create({ name: 'search', cwd: home, env })
+      await bide.stop({ session: 'search' })
+    }
     if (!args.includes(session) && !['inbox', 'ls', 'ps', 'kill', 'audit'].includes(command)) return text
     const need = NEEDS[args.find((word) => word in NEEDS) ?? '']
     const state: State = STATES[need ?? 'asking']
