@@ -1,4 +1,4 @@
-import type { Diff, SessionView, TaskView } from 'bide/client'
+import type { WorktreeDiff, SessionView, TaskView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { formatChanges } from '../../src/detect/task-words.js'
@@ -105,7 +105,15 @@ function Files({ session, worktree }: { session: SessionView; worktree: Worktree
   )
 }
 
-function FileDiff({ file, patch, mayOpen }: { file: Diff['files'][number]; patch: string; mayOpen: boolean }): VNode {
+function FileDiff({
+  file,
+  patch,
+  mayOpen,
+}: {
+  file: WorktreeDiff['files'][number]
+  patch: string
+  mayOpen: boolean
+}): VNode {
   const { path, from, added, removed } = file
   const [isOpen, setOpen] = useState(mayOpen && (added ?? 0) + (removed ?? 0) <= OPEN_LINES)
   const all = isOpen ? patch.replace(/\n$/, '').split(/\r?\n/) : []

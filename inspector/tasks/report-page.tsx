@@ -1,4 +1,4 @@
-import type { Report } from 'bide/client'
+import type { TaskReport } from 'bide/client'
 import type { VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
 import { formatChanges, formatCost, REPORT_GROUPS } from '../../src/detect/task-words.js'
@@ -15,7 +15,7 @@ const REFRESH_MS = 5000
 
 export function ReportPage(): VNode {
   const hours = Number(route.value.query.get('hours')) || 12
-  const load = (): Promise<Report> =>
+  const load = (): Promise<TaskReport> =>
     bide().report({ since: Math.max(0, Math.round(daemonTime() - hours * 3_600_000)) })
   const { value, error, reload } = useLoaded(load, [hours])
   useEffect(() => {
@@ -46,7 +46,7 @@ export function ReportPage(): VNode {
   )
 }
 
-function Totals({ totals }: Pick<Report, 'totals'>): VNode {
+function Totals({ totals }: Pick<TaskReport, 'totals'>): VNode {
   const facts = {
     Sessions: String(totals.sessions),
     Changes: formatChanges(totals),
@@ -69,7 +69,7 @@ function Totals({ totals }: Pick<Report, 'totals'>): VNode {
   )
 }
 
-function Group({ title, rows }: { title: string; rows: Report['rows'] }): VNode | null {
+function Group({ title, rows }: { title: string; rows: TaskReport['rows'] }): VNode | null {
   if (rows.length === 0) return null
   return (
     <section aria-label={title}>

@@ -5,30 +5,10 @@ import { Extractor, ExtractorConfig } from '@microsoft/api-extractor'
 import { root } from '../steps.mjs'
 
 /** These only compute a type that is exported, such as `Settings`. Any other type in a signature must be nameable. */
-const UNNAMED = [
-  'params',
-  'settingsSchema',
-  'scenario',
-  'Actions',
-  'Method',
-  'OtherResults',
-  'CARD_KINDS',
-  'HOLD_KINDS',
-]
+const UNNAMED = ['params', 'settingsSchema', 'scenario', 'Actions', 'Method', 'OtherResults']
 
 /** Parts of an exported type, which a user reaches by indexing it. Their names are not promised. */
-const PARTS = [
-  'Asked',
-  'Changes',
-  'Check',
-  'CommandResult',
-  'Obstacle',
-  'Ownership',
-  'ReportRow',
-  'Task',
-  'WayOut',
-  'Worktree',
-]
+const PARTS = ['Asked', 'Changes', 'Check', 'CommandResult', 'Obstacle', 'ReportRow', 'Task', 'WayOut', 'Worktree']
 
 /** The wording of a comment is free to change. */
 const COMMENT = /^ *(?:\/\/ .*|\/\*\*[^]*?\*\/)\n/gm

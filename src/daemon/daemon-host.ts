@@ -66,14 +66,14 @@ export async function hostDaemon(dataDir: string, plan: DaemonPlan, company: Com
   const defaults = plan.incidental ? { cwd: '.', env: lentEnvironment(process.env) } : undefined
   const opened = await openForDaemon(dataDir, plan, defaults)
   try {
-    return await new Host(dataDir, plan, opened, defaults).start(company)
+    return await new DaemonHost(dataDir, plan, opened, defaults).start(company)
   } catch (error) {
     await opened.supervisor.close()
     throw error
   }
 }
 
-class Host {
+class DaemonHost {
   readonly #dataDir: string
   readonly #plan: DaemonPlan
   readonly #opened: Opened

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import type { Results } from '../actors/contract/api.js'
-import { AT_WORK } from '../actors/contract/at-work.js'
+import { AT_WORK } from '../actors/contract/views.js'
 import { BideError } from '../actors/contract/bide-error.js'
 import type { Params } from '../actors/contract/params.js'
 import type { Settings } from '../actors/contract/settings.js'

@@ -5,8 +5,11 @@ interface HoldRule {
   owed: 'checkIn' | 'oneCheckIn' | 'nudges' | 'continue' | 'nothing'
 }
 
-/** Every kind of hold. The ladder chooses among them, and the charts read the rest from here. */
-export const HOLD_KINDS = {
+export type HoldKind =
+  'keep_alive' | 'hibernation' | 'scheduled' | 'background' | 'prose' | 'quiet' | 'extended' | 'rate_limit'
+
+/** The ladder chooses among them, and the charts read the rest from here. */
+export const HOLD_KINDS: Record<HoldKind, HoldRule> = {
   /** The reply closed on the keep-alive. */
   keep_alive: { slides: true, owed: 'checkIn' },
   /** It sleeps until its next scheduled wake. */
@@ -23,9 +26,7 @@ export const HOLD_KINDS = {
   extended: { slides: true, owed: 'nothing' },
   /** A rate limit has yet to reset. */
   rate_limit: { slides: false, owed: 'continue' },
-} satisfies Record<string, HoldRule>
-
-export type HoldKind = keyof typeof HOLD_KINDS
+}
 
 /** Its end says that the agent was silent, which a machine that slept cannot know. The others end at a time. */
 export const measuresSilence = (kind: HoldKind): boolean =>

@@ -3,8 +3,7 @@ import { evaluateGuard } from 'xstate/guards'
 import { sessionMachine } from '../../machines/session.js'
 import type { SessionContext, SessionSettings } from '../../machines/session/context.js'
 import { refusals } from '../../machines/session/setup.js'
-import type { Explanation, WayOut } from '../contract/explanation.js'
-import type { ActorView } from '../contract/views.js'
+import type { ActorView, Explanation, WayOut } from '../contract/views.js'
 import { viewOf } from '../host/session-view.js'
 
 type Event = { type: string; output?: unknown }

@@ -10,7 +10,7 @@ import { stillStands, wasSeen, whyOutOfDate } from '../../machines/session/seen.
 import type { Results } from '../contract/api.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
 import type { Params } from '../contract/params.js'
-import { VERDICT_MESSAGES } from '../contract/verdict-messages.js'
+import { VERDICT_MESSAGES } from '../contract/choices.js'
 import type { Card, MailboxMessage, SessionView } from '../contract/views.js'
 import type { Handlers } from '../extension.js'
 import type { Host } from '../host/host.js'

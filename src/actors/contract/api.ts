@@ -1,12 +1,10 @@
 import type { AllowRule } from '../../detect/allow-rule.js'
 import type { TurnKind } from '../../detect/turn-reading.js'
-import type { WatchView } from './conditions.js'
 import type { Json } from './engine.js'
-import type { Explanation } from './explanation.js'
 import type { Action, Params } from './params.js'
 import type { ChannelInvitation, PhoneView } from './phone.js'
 import type { Settings } from './settings.js'
-import type { Diff, Report, WorktreeOutcome } from './task-views.js'
+import type { WorktreeDiff, TaskReport, WorktreeOutcome } from './task-views.js'
 import type {
   ActorView,
   AuditExport,
@@ -14,6 +12,7 @@ import type {
   AuditTotals,
   BideEvent,
   CommandView,
+  Explanation,
   MailboxMessage,
   Page,
   Row,
@@ -21,6 +20,7 @@ import type {
   SessionView,
   Status,
   Step,
+  WatchView,
 } from './views.js'
 
 /**
@@ -63,11 +63,11 @@ export interface OtherResults {
   backup: { file: string }
   /** The sessions, in the order of the tasks. */
   batch: { sessions: SessionView[] }
-  diff: Diff
+  diff: WorktreeDiff
   /** Resolves when it has ended. What only the user can mend is an error with the code `refused`. */
   merge: WorktreeOutcome
   discard: WorktreeOutcome
-  report: Report
+  report: TaskReport
   /** Closes the engine and pauses automatic turns until `handBack`. */
   takeover: { command: string[]; cwd: string }
   /** Newest first. */

@@ -1,6 +1,6 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import { MAX_PAGE, type Params } from './params.js'
-import { checkOf, type Report, type ReportRow, resultOf, workTimeMs } from './task-views.js'
+import { checkOf, type TaskReport, type ReportRow, resultOf, workTimeMs } from './task-views.js'
 import { REPORT_GROUPS, waitsFor } from '../../detect/task-words.js'
 import type { Page, SessionView } from './views.js'
 
@@ -49,7 +49,7 @@ export async function buildReport(
   list: (page: Params<'list'>) => Promise<Page<SessionView>>,
   given: Params<'report'>,
   now: number,
-): Promise<Report> {
+): Promise<TaskReport> {
   const { since = now - USUAL_SPAN_MS } = given
   const rows: ReportRow[] = []
   let interruptionsSaved = 0

@@ -128,3 +128,6 @@ export function choicesOfFirstRelease(view: Shown): Choice[] {
     return { ...choice, params: dismissed ? { ...params, raisedAt: dismissed.raisedAt } : params }
   })
 }
+
+/** What the agent is told when a permission or plan has outlived its turn, so that only a message can answer it. */
+export const VERDICT_MESSAGES = { allow: 'Approved. Go ahead.', deny: 'Not approved.' }

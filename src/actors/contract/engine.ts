@@ -52,7 +52,7 @@ export interface EngineLaunch {
   previous?: Json
   /** A private folder for this session's files. It may not exist yet, and is deleted with the session. */
   folder: string
-  /** An engine signals only the process that it started, and leaves all else to this. Every supervisor gives it. */
+  /** @internal Bide's own engines signal only the process that they started, and leave all else to this. */
   ownership?: Pick<Ownership, 'endEngine'>
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { eventName, eventText, wakeCondition } from './conditions.js'
+import { eventName, eventText, wakeCondition } from './condition-params.js'
+import { STATUSES } from './views.js'
 
 /** A prompt of this length is already past most models' context. */
 export const MAX_MESSAGE_CHARS = 1_000_000
@@ -7,7 +8,7 @@ export const MAX_PAGE = 500
 const MAX_BATCH_TASKS = 1000
 /** For all the pictures of one message. In base64 they still fit one message of the bridge. */
 export const MAX_PICTURE_BYTES = 2.5 * 2 ** 20
-export const MAX_PICTURES = 10
+const MAX_PICTURES = 10
 /** A longer command is generated, and will not come again. */
 export const MAX_RULE_CHARS = 2000
 
@@ -41,19 +42,6 @@ const seen = line(100)
 const onItem = z.strictObject({ session, seen })
 const onSession = z.strictObject({ session })
 const nothing = z.strictObject({})
-
-export const STATUSES = [
-  'running',
-  'held',
-  'probing',
-  'nudged',
-  'surfaced',
-  'resting',
-  'stopped',
-  'archived',
-  'queued',
-  'checking',
-] as const
 
 const create = z.strictObject({
   prompt: text.optional(),

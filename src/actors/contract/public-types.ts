@@ -2,9 +2,7 @@
 export type { AllowRule } from '../../detect/allow-rule.js'
 export type { Bide, Results } from './api.js'
 export type { ErrorCode } from './bide-error.js'
-export type { WatchView } from './conditions.js'
 export type { EngineCapabilities, Json, Picture, Question, Request } from './engine.js'
-export type { Explanation } from './explanation.js'
 export type { Action, Params } from './params.js'
 export type { ChannelInvitation, ChannelView, DeviceView, PhoneView, Refusal } from './phone.js'
 export type { Settings } from './settings.js'
@@ -21,6 +19,7 @@ export type {
   Countdown,
   DeadlineKind,
   Decision,
+  Explanation,
   Hold,
   HoldKind,
   InboxItem,
@@ -43,5 +42,6 @@ export type {
   WaitCall,
   WaitCondition,
   Watch,
+  WatchView,
 } from './views.js'
-export type { Diff, Report, TaskView, WorktreeOutcome } from './task-views.js'
+export type { WorktreeDiff, TaskReport, TaskView, WorktreeOutcome } from './task-views.js'

@@ -8,7 +8,7 @@ export interface TaskView extends Task {
 }
 
 /** All that a session's worktree has that its base has not: committed, uncommitted and untracked. */
-export interface Diff {
+export interface WorktreeDiff {
   /** The counts of a binary file are null. `from` is the former path of one that was renamed. */
   files: { path: string; from?: string; added: number | null; removed: number | null }[]
   changes: Changes
@@ -44,7 +44,7 @@ export interface ReportRow {
 }
 
 /** The sessions that did something since a time, or still need the user or are at work. Each counts whole. */
-export interface Report {
+export interface TaskReport {
   since: number
   /** By group, in the order of `ReportRow.group`, and oldest first. */
   rows: ReportRow[]

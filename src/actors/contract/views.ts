@@ -14,6 +14,7 @@ import type {
   Schedule,
   Status,
   WaitCall,
+  WaitCondition,
   Watch,
 } from '../../machines/session/model.js'
 import type { Action } from './params.js'
@@ -22,6 +23,22 @@ import type { TaskView } from './task-views.js'
 
 export type * from '../../machines/session/model.js'
 export type * from '../../detect/transcript-row.js'
+
+export const STATUSES = [
+  'running',
+  'held',
+  'probing',
+  'nudged',
+  'surfaced',
+  'resting',
+  'stopped',
+  'archived',
+  'queued',
+  'checking',
+] as const
+
+/** The statuses in which a session's agent or deadline needs a supervisor. */
+export const AT_WORK = ['running', 'held', 'probing', 'nudged', 'queued', 'checking'] as const
 
 /** Something that the user can do now: call `action` with `params`, and with what it `needs` from the user. */
 export interface Choice {
@@ -199,3 +216,42 @@ export type BideEvent =
   | { type: 'settings'; settings: Settings }
   /** The local signal, for a bell, a tab's title or a browser's notification. Null withdraws it. */
   | { type: 'attention'; signal: Notification | null }
+
+/** A transition that leaves an active state, named as in a `Step`. */
+export interface WayOut {
+  source: string
+  event: string
+  index: number
+  /** Whether its event would take it now. Null if that depends on what the event brings. */
+  open: boolean | null
+  /** Why not: its guard fails, another transition comes first, its deadline is not set, or the event would be refused. */
+  shut?: 'guard' | 'outranked' | 'unarmed' | 'refused'
+  /** When its event comes by itself. */
+  dueAt?: number
+}
+
+/** Why an actor is where it is, what happens next, and how it can leave. */
+export interface Explanation {
+  /** The last decision of its session, if it is or belongs to one. */
+  decision: SessionView['decision']
+  /** Soonest first. */
+  next: { dueAt: number; text: string }[]
+  waysOut: WayOut[]
+}
+
+/** One thing that is watched for a session. */
+export interface WatchView {
+  id: string
+  /** The agent's `wait`, or the user's `wake`. */
+  by: 'agent' | 'user'
+  until: WaitCondition
+  /** Finishes the sentence "It waits until …". */
+  what: string
+  /** What the last look found. */
+  seen: string | null
+  lookedAt: number | null
+  /** Null during a look, and for what is noticed as it happens. */
+  nextLookAt: number | null
+  /** The id of the actor that looks, for `history`. Sessions that watch the same thing have the same. */
+  actor: string | null
+}

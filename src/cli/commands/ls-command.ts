@@ -1,24 +1,10 @@
-import type { Status } from '../../actors/contract/views.js'
+import { type Status, STATUSES } from '../../actors/contract/views.js'
 import { byStanding } from '../../ui-bridge/client/standing.js'
 import { parseWholeNumber } from '../arguments.js'
 import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
 import { describeSession, folderOf, sessionRow, standingLabel } from '../text/session-text.js'
 import { formatDuration, formatTable, oneLine } from '../text/terminal-text.js'
-
-/** The contract's own list would bring zod with it. */
-const STATUSES: Status[] = [
-  'running',
-  'held',
-  'probing',
-  'nudged',
-  'surfaced',
-  'resting',
-  'stopped',
-  'archived',
-  'queued',
-  'checking',
-]
 
 export const ls: Define = (command, cli) => {
   command

@@ -1,7 +1,6 @@
 import type { Bide } from '../../actors/contract/api.js'
-import type { WatchView } from '../../actors/contract/conditions.js'
 import { formatChanges, waitsFor } from '../../detect/task-words.js'
-import type { SessionView } from '../../actors/contract/views.js'
+import type { SessionView, WatchView } from '../../actors/contract/views.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { commandLineOf, commandOf } from '../text/choice-text.js'

@@ -1,4 +1,4 @@
-import type { Report, ReportRow } from '../../actors/contract/task-views.js'
+import type { TaskReport, ReportRow } from '../../actors/contract/task-views.js'
 import { formatChanges, formatCost, REPORT_GROUPS } from '../../detect/task-words.js'
 import { parseDuration } from '../arguments.js'
 import { type Cli, usageError } from '../cli.js'
@@ -23,7 +23,7 @@ function factsOf(row: ReportRow): string[] {
   return [changes ? formatChanges(changes) : '-', check ?? '-', formatDuration(tookMs), formatCost(row)]
 }
 
-function formatTotals({ totals, since }: Report): string {
+function formatTotals({ totals, since }: TaskReport): string {
   const { sessions, costUsd, unpricedTokens, tookMs, interruptionsSaved: saved } = totals
   const tokens = unpricedTokens > 0 ? ` and ${formatCost({ costUsd: null, tokens: unpricedTokens })} with no price` : ''
   return [
@@ -35,13 +35,13 @@ function formatTotals({ totals, since }: Report): string {
   ].join('; ')
 }
 
-function groupsOf({ rows }: Report): [ReportRow['group'], ReportRow[]][] {
+function groupsOf({ rows }: TaskReport): [ReportRow['group'], ReportRow[]][] {
   const groups = [...new Set(rows.map(({ group }) => group))]
   return groups.map((group) => [group, rows.filter((row) => row.group === group)])
 }
 
 /** The later groups give way first, down to their count. What needs the user is never left out. */
-function formatScreen(report: Report, { paint }: Cli): string {
+function formatScreen(report: TaskReport, { paint }: Cli): string {
   const { rows: height, columns } = process.stdout.isTTY ? process.stdout : USUAL_SCREEN
   const groups = groupsOf(report)
   // The heading, the totals and the prompt take a line each.
@@ -60,7 +60,7 @@ function formatScreen(report: Report, { paint }: Cli): string {
   return `${formatTable([heading, ...lines], columns || USUAL_SCREEN.columns)}\n${formatTotals(report)}`
 }
 
-function formatMarkdown(report: Report): string {
+function formatMarkdown(report: TaskReport): string {
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`
   const heading = ['Session', 'Changes', 'Check', 'Time', 'Cost', 'About']
   const sections = groupsOf(report).map(([group, rows]) => {

@@ -1,5 +1,5 @@
 import { BideError } from '../../actors/contract/bide-error.js'
-import type { Diff } from '../../actors/contract/task-views.js'
+import type { WorktreeDiff } from '../../actors/contract/task-views.js'
 import { formatChanges } from '../../detect/task-words.js'
 import { spellOut } from '../../ui-bridge/client/spell-out.js'
 import type { Cli } from '../cli.js'
@@ -16,7 +16,7 @@ const LINE_COLOURS: [RegExp, Colour][] = [
   [/^-/, 'red'],
 ]
 
-function formatStat({ files, changes }: Diff, { paint }: Cli): string {
+function formatStat({ files, changes }: WorktreeDiff, { paint }: Cli): string {
   const rows = files.map(({ path, from, added, removed }) => [
     added === null ? 'binary' : `${paint('green', `+${added}`)} ${paint('red', `-${removed}`)}`,
     oneLine(spellOut(from === undefined ? path : `${from} => ${path}`), 4096),
@@ -25,7 +25,7 @@ function formatStat({ files, changes }: Diff, { paint }: Cli): string {
 }
 
 /** What is to be merged has nothing taken out of it. */
-export function formatPatch({ patch }: Diff, { paint }: Cli): string {
+export function formatPatch({ patch }: WorktreeDiff, { paint }: Cli): string {
   const lines = patch.replace(/\n$/, '').split(/\r?\n/).map(spellOut)
   const painted = lines.map((line) => {
     const [, colour] = LINE_COLOURS.find(([start]) => start.test(line)) ?? []

@@ -1,4 +1,4 @@
-import type { WatchView } from '../../actors/contract/conditions.js'
+import type { WatchView } from '../../actors/contract/views.js'
 import { formatDeadline, formatTime } from './terminal-text.js'
 
 /** What is watched, what was last seen and when the next look is, a line for each that is known. */

@@ -1,4 +1,4 @@
-import type { WatchView } from '../../actors/contract/conditions.js'
+import type { WatchView } from '../../actors/contract/views.js'
 import type { Core, DurableActors } from '../../actors/extension.js'
 import { describeCondition } from '../../detect/wait-condition.js'
 import type { Session } from '../../machines/session/modes.js'

@@ -1,5 +1,5 @@
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
-import type { WatchView } from '../../actors/contract/conditions.js'
+import type { WatchView } from '../../actors/contract/views.js'
 import type { Key, Write } from '../../actors/contract/ports.js'
 import type { Core } from '../../actors/extension.js'
 import { fingerprint } from '../../io/digest.js'

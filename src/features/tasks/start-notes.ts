@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { AT_WORK } from '../../actors/contract/at-work.js'
-import type { SessionView } from '../../actors/contract/views.js'
+import { AT_WORK, type SessionView } from '../../actors/contract/views.js'
 import type { Core, NewSession } from '../../actors/extension.js'
 import type { Site } from './plan-worktree.js'
 

@@ -3,7 +3,7 @@ import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join, resolve } from 'node:path'
 import { BideError } from '../../actors/contract/bide-error.js'
-import type { Diff, Worktree } from '../../actors/contract/task-views.js'
+import type { WorktreeDiff, Worktree } from '../../actors/contract/task-views.js'
 import type { Core } from '../../actors/extension.js'
 import { isFolder } from '../../io/files.js'
 import { BIDE_AS_AUTHOR, Git } from './git.js'
@@ -143,10 +143,10 @@ export class Workplace {
   }
 
   /** What `to` has added since it parted from `from`. */
-  async diff(from: string, to: string, { withPatch = false } = {}): Promise<Diff> {
+  async diff(from: string, to: string, { withPatch = false } = {}): Promise<WorktreeDiff> {
     const range = [`${from}...${to}`, '--']
     const fields = await this.repository.list([...DIFF, '--numstat', '-z', ...range])
-    const files: Diff['files'] = []
+    const files: WorktreeDiff['files'] = []
     const count = (text?: string): number | null => (text === '-' ? null : Number(text))
     for (let at = 0; at < fields.length; at += 1) {
       const [, added, removed, path] = /^(\S+)\t(\S+)\t(.*)$/s.exec(fields[at] ?? '') ?? []
@@ -166,7 +166,7 @@ export class Workplace {
   }
 
   /** The session's work against its base, whatever has become of the worktree. */
-  async work({ isDiscarded = false, withPatch = false } = {}): Promise<Diff> {
+  async work({ isDiscarded = false, withPatch = false } = {}): Promise<WorktreeDiff> {
     const { range } = this.worktree
     if (range) return this.diff(range.from, range.to, { withPatch })
     const start = await this.repository.commitOf(this.refs.start)

@@ -21,11 +21,11 @@ type Judging = Session & Pick<StepScope, 'now' | 'settings'>
 
 const NAMED_JOB_CHARS = 120
 
-const within = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max)
+const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max)
 
 /** The ETA with a cushion of a fifth: 5 gives 8, 30 gives 36, 60 gives 72. */
 function windowMinutesFor(etaMinutes: number): number {
-  return within(Math.ceil(etaMinutes + within(etaMinutes / 5, 3, 20)), 5, 240)
+  return clamp(Math.ceil(etaMinutes + clamp(etaMinutes / 5, 3, 20)), 5, 240)
 }
 
 function readingOf({ opinion }: EndedTurn, reply: Reply): TurnReading {

@@ -11,7 +11,7 @@ import { fromBide } from './prompts.js'
 
 // What reaches a session from outside: events, and the watches that the user sets. Neither speaks as the user.
 
-export const senderOfEvent = (name: string): string => `Event ${name}`
+const senderOfEvent = (name: string): string => `Event ${name}`
 
 export function takeEvent(session: Draft, { id, name, text }: Sent<'event.arrived'>): void {
   const unread = session.mailbox.filter(({ from, state }) => from === 'event' && state !== 'draft')

@@ -6,7 +6,7 @@ import type { Turn } from './context.js'
 // A turn can hold several whole replies, as when a hook sends the agent back to work. Each of them is judged.
 
 /** How Codex marks a plan that it wants approved. */
-export const PROPOSED_PLAN = /(?:^[^\S\n]*|(?=<proposed_plan>.*<\/proposed_plan>\s*$))<proposed_plan>/m
+const PROPOSED_PLAN = /(?:^[^\S\n]*|(?=<proposed_plan>.*<\/proposed_plan>\s*$))<proposed_plan>/m
 export const PLAN_TAGS = /<\/?proposed_plan>\n?/g
 
 export function readingOfReply(reply: Reply): TurnReading {

@@ -30,7 +30,7 @@ export interface CommandResult {
   output: string
 }
 
-export interface Check {
+interface Check {
   command: string
   attempts: number
   /** How often it has failed since the user last wrote. */

@@ -4,7 +4,7 @@ import { MAX_MESSAGE_BYTES, type RequestId } from '../protocol.js'
 
 const requestId = z.union([z.int(), z.string().max(128)])
 
-/** All that a client may send. The first message must be `hello`. */
+/** All that a client may send. The first message must be `hello`. @public The bridge's schema is made from it. */
 export const clientMessage = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('hello'),

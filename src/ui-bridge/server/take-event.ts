@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http'
 import { z } from 'zod'
 import type { Results } from '../../actors/contract/api.js'
 import { BideError, type ErrorCode } from '../../actors/contract/bide-error.js'
-import { MAX_EVENT_BYTES } from '../../actors/contract/conditions.js'
+import { MAX_EVENT_BYTES } from '../../actors/contract/condition-params.js'
 import { isToken } from './access.js'
 import type { BridgeOptions } from './bridge-options.js'
 

@@ -1,7 +1,6 @@
 import { z } from 'zod'
-import { AT_WORK } from '../../../actors/contract/at-work.js'
 import type { Key, Store } from '../../../actors/contract/ports.js'
-import type { Choice, SessionView } from '../../../actors/contract/views.js'
+import { AT_WORK, type Choice, type SessionView } from '../../../actors/contract/views.js'
 import { readJson } from '../../../detect/read-json.js'
 import { fleetKeys, sessionView } from './records.js'
 

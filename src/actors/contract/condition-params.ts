@@ -1,11 +1,5 @@
 import { z } from 'zod'
-import {
-  EVENT_NAME,
-  EVENT_NAME_RULE,
-  isWebAddress,
-  type WaitCondition,
-  WEB_ADDRESS_RULE,
-} from '../../detect/wait-condition.js'
+import { EVENT_NAME, EVENT_NAME_RULE, isWebAddress, WEB_ADDRESS_RULE } from '../../detect/wait-condition.js'
 
 /** The agent reads less of it than this. The rest of the room is for a webhook's whole payload. */
 export const MAX_EVENT_BYTES = 64 * 1024
@@ -30,20 +24,3 @@ export const wakeCondition = z.union([
   z.strictObject({ url: filled(2000).refine(isWebAddress, `must be ${WEB_ADDRESS_RULE}`) }),
   z.strictObject({ checks: filled(200) }),
 ])
-
-/** One thing that is watched for a session. */
-export interface WatchView {
-  id: string
-  /** The agent's `wait`, or the user's `wake`. */
-  by: 'agent' | 'user'
-  until: WaitCondition
-  /** Finishes the sentence "It waits until …". */
-  what: string
-  /** What the last look found. */
-  seen: string | null
-  lookedAt: number | null
-  /** Null during a look, and for what is noticed as it happens. */
-  nextLookAt: number | null
-  /** The id of the actor that looks, for `history`. Sessions that watch the same thing have the same. */
-  actor: string | null
-}
