@@ -36,6 +36,16 @@ describe.each(formats)('a store of format %s', (format) => {
     expect((await rig.bide.send({ session: 'running', text: 'Again.', clientId: 'pending' })).delivery).toBe('repeat')
   })
 
+  test('gives each session every field and region that a new one has', async () => {
+    const { stored, rig } = await openFixture(format)
+    const partsOf = (id) => {
+      const { context, value } = JSON.parse(rig.core.store.get(['session', id])!).snapshot
+      return [Object.keys(context).sort(), Object.keys(value).sort()]
+    }
+    const fresh = partsOf((await rig.bide.create({ env: {} })).id)
+    for (const { id } of stored.sessions) expect(partsOf(id)).toEqual(fresh)
+  })
+
   test('goes on where it left off, in every state', async () => {
     const { stored, rig } = await openFixture(format)
     await rig.wakeAll()

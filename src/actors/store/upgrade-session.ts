@@ -1,4 +1,4 @@
-import type { Probe, SessionContext, Turn, Wait } from '../../machines/session/context.js'
+import { newSession, type Probe, type SessionContext, type Turn, type Wait } from '../../machines/session/context.js'
 import type { Json } from '../contract/engine.js'
 import type { Countdown, Hold } from '../contract/views.js'
 
@@ -82,13 +82,11 @@ export function upgradeSession(stored: unknown): Upgraded<SessionContext> {
   const old = stored as Format1
   const { control, stopping, process, turn, hold, probe, wait, waitCall, countdown, parkAt, ...same } = old.context
   const upgraded = snapshotOf<SessionContext>(valueOf(old), {
+    // A field that format 1 did not have begins as in a new session.
+    ...newSession(same, same.createdAt),
     ...same,
     enginePid: process.pid,
-    watches: [],
-    keptBack: [],
-    task: null,
     finishedAt: !turn && same.item?.reason === 'finished' ? same.item.raisedAt : null,
-    spared: 0,
     item: same.item && { ...same.item, key: 'item' },
     requests: same.requests.map((request, at) => ({ ...request, key: `request-${at}` })),
     cards: same.cards.map((card, at) => ({ ...card, key: `card-${at}` })),

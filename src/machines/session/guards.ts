@@ -37,7 +37,8 @@ const callIdOf = (event: ChartEvent): string | undefined => ('callId' in event ?
 const turnIsOpen = within('working', 'answering', 'abandoning')
 const noRequestIsOpen = when(({ requests }) => requests.length === 0)
 const nothingIsHanded = when(({ mailbox }) => !mailbox.some(({ state }) => state === 'handed'))
-const mayCheckIn = all(within('supervised'), outside('handedBack'))
+/** What an agent wrote during a merge would be removed with its worktree. */
+const mayCheckIn = all(within('supervised'), within('unmerged'), outside('handedBack'))
 const mayNudge = all(
   when(({ settings }, event) => owedAtEnd(event) === 'nudges' && settings.autoNudgeEnabled),
   mayCheckIn,
@@ -114,8 +115,11 @@ const GUARDS = {
     ),
   ],
   waitsOutARateLimit: [
-    'the hold waited for a rate limit to reset',
-    when((_, event) => owedAtEnd(event) === 'continue'),
+    'the hold waited for a rate limit to reset, and its work is not handed in',
+    all(
+      when((_, event) => owedAtEnd(event) === 'continue'),
+      within('unmerged'),
+    ),
   ],
   owesCheckIn: [
     'the agent said that it would be back, and has not been idle for too long or checked on already',

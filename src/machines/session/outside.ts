@@ -56,7 +56,7 @@ export function endWatch(session: Draft, { id, met, saw }: Pick<Sent<'watch.ende
   if (!watch) return
   session.watches = session.watches.filter((other) => other !== watch)
   const what = describeCondition(watch.until)
-  if (met && session.is('supervised')) {
+  if (met && session.is('supervised') && !session.is('closed')) {
     const lines = [`The user asked Bide to wake you when ${what}.`, saw, watch.prompt ?? 'Go on.']
     post(session, { id, from: 'event', text: fromBide(lines.join('\n')) })
   } else {

@@ -33,6 +33,11 @@ function failPreparing(session: Draft, text: string): void {
   surface(session, { reason: 'error', detail: 'worktree_failed', text, rule: 'worktree-failed', summary })
 }
 
+function startMerge(session: Draft): void {
+  session.inboxCheckInAt = null
+  session.out.effects.push({ type: 'task.merge', run: nextId(session) })
+}
+
 function noteMerge(session: Draft, text: string): void {
   present(session.task?.worktree).note = text
   writeNotice(session, 'merge', text)
@@ -82,7 +87,7 @@ export const taskActions = {
   cancelRun: edit(check.cancelRun),
 
   noteChanges: editOn('worktree.measured', ({ task }, { changes }) => (present(task?.worktree).changes = changes)),
-  startMerge: edit((session) => session.out.effects.push({ type: 'task.merge', run: nextId(session) })),
+  startMerge: edit(startMerge),
   landMerge: editOn('merge.landed', landMerge),
   failMerge: editOn('merge.failed', failMerge),
   sendMergeBack: editOn('merge.failed', sendMergeBack),

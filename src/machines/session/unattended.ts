@@ -35,9 +35,9 @@ export function isBounded({ from }: Letter): boolean {
 
 /** An event is not the user, so it waits behind whatever only the user can settle. */
 export function isKept(session: ChartContext, { from }: Letter): boolean {
-  return (
-    from === 'event' && (session.requests.length > 0 || questionStands(session) || session.item?.reason === 'error')
-  )
+  // The alarm of a queued session goes with its place in the queue, which it has only while a message is next.
+  if (from !== 'event' || session.task?.obstacles.length) return false
+  return session.requests.length > 0 || questionStands(session) || session.item?.reason === 'error'
 }
 
 export function isBlocked(session: ChartContext, letter: Letter): boolean {

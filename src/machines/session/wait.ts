@@ -86,7 +86,7 @@ export function raiseWaitTimeout(session: Draft): void {
   if (!surface(session, { reason: 'wait_timeout', detail, text, rule: `wait-${detail}`, summary: text, quietly }))
     return
   const { inboxAutoCheckInEnabled, inboxAutoCheckInMultiple, waitingPeriodMinutes } = session.settings
-  if (!inboxAutoCheckInEnabled || !session.is('supervised')) return
+  if (!inboxAutoCheckInEnabled || !session.is('supervised') || !session.is('unmerged')) return
   session.inboxCheckInAt = session.now + scaled(session, inboxAutoCheckInMultiple * waitingPeriodMinutes * MINUTE_MS)
 }
 

@@ -144,6 +144,17 @@ describe("the user's watch", () => {
     expect(agent.heard()).toHaveLength(1)
   })
 
+  test('tells the user if the agent has archived its session meanwhile', async () => {
+    const { rig, start, sandbox } = await watchRig()
+    const agent = await start()
+    await rig.bide.wake({ session: agent.id, until: READY, prompt: 'Run the smoke test.' })
+    await agent.reply('It is deployed.\n[[BIDE_ARCHIVE]]')
+    writeFileSync(join(sandbox.cwd, 'ready'), '')
+    await agent.look()
+    const card = { text: expect.stringContaining('Run the smoke test.') }
+    expect(await agent.view()).toMatchObject({ status: 'archived', mailbox: [], cards: [card] })
+  })
+
   test('on an attached session tells the user', async () => {
     const { rig, sandbox } = await watchRig()
     const session = await rig.core.createAttached({ engine: 'scripted', cwd: sandbox.cwd, conversationId: 'c' })

@@ -26,6 +26,27 @@ test("a worktree's work, committed or not, is shown and merged past the user's o
   await expect(rig.bide.send({ session: 'one', text: 'More.' })).rejects.toThrow('was merged')
 })
 
+test.each([
+  ['a hold', KEEP_ALIVE, 0],
+  ['a silent hold', '[[BIDE_FINAL]]', 0],
+  ['a time-out in the inbox', '[[BIDE_FINAL]]', 31 * MINUTE],
+])('%s starts no turn in a worktree that is being merged', async (_, reply, beforeMs) => {
+  const { rig, create } = await taskRig()
+  const one = await create('one', { worktree: true })
+  await one.heard(1)
+  await one.agent.reply(reply)
+  await rig.clock.advance(beforeMs)
+  // With nobody to carry it out, the merge lasts.
+  await rig.restart(0, undefined, { extensions: () => [] })
+  await rig.core.dispatch(one.id, { type: 'user.merge' })
+  await rig.clock.advance(3 * HOUR)
+  expect(await one.view()).toMatchObject({
+    inbox: { reason: 'wait_timeout' },
+    task: { worktree: { phase: 'merging' } },
+  })
+  expect(one.agent.received).toHaveLength(1)
+})
+
 describe('a check', () => {
   test('a false "All tests pass" goes back with the output, and only a pass finishes', async () => {
     const { rig, create } = await taskRig()
@@ -96,6 +117,14 @@ describe('a check', () => {
 })
 
 describe('the queue', () => {
+  test('a session that an event has queued keeps the alarm of a failed forerunner', async () => {
+    const { rig, create } = await taskRig()
+    const [one, two] = [await create('one'), await create('two', { prompt: undefined, after: ['one'] })]
+    await rig.core.dispatch(two.id, { type: 'event.arrived', id: 'e', name: null, text: 'Go.' })
+    await rig.bide.stop({ session: one.id })
+    expect(await two.view()).toMatchObject({ status: 'queued', inbox: { detail: 'after_failed' } })
+  })
+
   const service = jobStarts('server', { service: true })
   const says = (text: string) => [{ type: 'text', text, final: true }, { type: 'turn.ended' }]
   test.each([
