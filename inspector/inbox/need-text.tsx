@@ -1,7 +1,7 @@
 import type { Need, Request, SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
 import { NEED_KINDS } from '../../src/detect/need-kinds.js'
-import { keyOf, titleOf } from '../../src/ui-bridge/client/needs.js'
+import { keyOf, titleOf } from '../../src/ui-bridge/client/needs-of.js'
 import { sessions } from '../state/live-sessions.js'
 import { ChoiceButtons } from '../widgets/choice-buttons.js'
 import { Literal, Verbatim } from '../widgets/elements.js'

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact'
 import { whatRuleAllows } from '../../src/detect/allow-rule.js'
-import { spellOut } from '../../src/ui-bridge/client/spell-out.js'
+import { spellOut } from '../../src/detect/unseen-characters.js'
 import { bide } from '../state/daemon-link.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { Action } from '../widgets/action-button.js'

@@ -2,7 +2,7 @@ import type { SessionView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
 import { useLayoutEffect, useRef } from 'preact/hooks'
 import { diffOf } from '../../src/ui-bridge/client/diff-of.js'
-import { spellOut } from '../../src/ui-bridge/client/spell-out.js'
+import { spellOut } from '../../src/detect/unseen-characters.js'
 import { type Standing, standingOf } from '../../src/ui-bridge/client/standing.js'
 
 const TONES: Record<Standing, string> = {

@@ -1,5 +1,5 @@
 import type { Card, InboxItem, SessionView } from 'bide/client'
-import { spellOut } from '../../src/ui-bridge/client/spell-out.js'
+import { spellOut } from '../../src/detect/unseen-characters.js'
 
 export const HOLDS: Record<NonNullable<SessionView['hold']>['kind'], string> = {
   keep_alive: 'keep-alive',

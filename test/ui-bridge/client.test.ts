@@ -103,6 +103,22 @@ test('a send whose answer was lost takes effect once, and an approval is not rep
   expect((await remote.transcript({ session })).rows.filter(({ kind }) => kind === 'message')).toHaveLength(1)
 })
 
+test('an event whose answer was lost is sent again under the same id', async () => {
+  const { supervisor, bridge, serve, client } = await openBridge()
+  await bridge.close()
+  const ids: unknown[] = []
+  const event: Bide['event'] = ({ clientId }) =>
+    ids.push(clientId) === 1 ? new Promise(() => {}) : Promise.resolve({ id: 'e', delivery: 'repeat' })
+  const options = { port: bridge.port, bide: { ...supervisor, event } }
+  const first = await serve(options)
+  const sending = (await client()).event({ session: 'a', text: 'It happened.' })
+  await expect.poll(() => ids, SLOWLY).toHaveLength(1)
+  await first.close()
+  await serve(options)
+  await sending
+  expect(ids).toEqual([expect.any(String), ids[0]])
+})
+
 test('a client whose token no longer holds stops trying and says so', async () => {
   const { bridge, serve, client } = await openBridge()
   const remote = await client()

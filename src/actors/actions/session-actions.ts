@@ -14,7 +14,7 @@ import { VERDICT_MESSAGES } from '../contract/choices.js'
 import type { Card, MailboxMessage, SessionView } from '../contract/views.js'
 import type { Handlers } from '../extension.js'
 import type { Host } from '../host/host.js'
-import type { Request } from '../host/sessions.js'
+import type { Dispatched } from '../host/sessions.js'
 import { attachPictures } from './attach-pictures.js'
 import { resolveLead } from './crew.js'
 
@@ -47,7 +47,7 @@ function outOfDate(context: SessionContext, seen: string): BideError {
 }
 
 /** An answer that names what was seen is for that alone. It is checked in the session's turn, as nothing else can act then. */
-function ifSeen(seen: string | undefined, event: SessionEvent, isFor = wasSeen): Request {
+function ifSeen(seen: string | undefined, event: SessionEvent, isFor = wasSeen): Dispatched {
   if (seen === undefined) return event
   return ({ context }) => {
     if (!isFor(context, seen)) throw outOfDate(context, seen)
@@ -55,7 +55,7 @@ function ifSeen(seen: string | undefined, event: SessionEvent, isFor = wasSeen):
   }
 }
 
-function cardDismissal(id: string, seen: string | undefined): Request {
+function cardDismissal(id: string, seen: string | undefined): Dispatched {
   return ifSeen(seen, { type: 'user.dismissCard', id }, ({ cards }) =>
     cards.some((card) => card.id === id && card.key === seen),
   )
@@ -64,7 +64,7 @@ function cardDismissal(id: string, seen: string | undefined): Request {
 /** The user's actions on one session. */
 export function sessionActions(host: Host, configure: Handlers['configure']): Partial<Handlers> {
   const { directory, maker, sessions } = host
-  const act = async (session: string, event: Request): Promise<SessionView> =>
+  const act = async (session: string, event: Dispatched): Promise<SessionView> =>
     (await sessions.dispatch(directory.resolve(session), event)).view
 
   /** Dispatches an event, and resolves once the session's processes are gone. */

@@ -1,6 +1,6 @@
 import type { Effect } from '../../machines/session/draft.js'
 import type { Sent } from '../../machines/session/events.js'
-import type { TaskEffect } from '../../machines/session/task-events.js'
+import type { TaskEffect } from '../../machines/session/task-model.js'
 import { BideError } from '../contract/bide-error.js'
 import { EngineLink } from './engine-link.js'
 import type { Host } from './host.js'

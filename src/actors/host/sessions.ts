@@ -20,7 +20,7 @@ import { SessionChange } from './session-change.js'
 import { SessionEffects } from './session-effects.js'
 
 /** An event, or how to make it from the session as it stands when its turn comes. */
-export type Request = SessionEvent | ((change: SessionChange) => SessionEvent)
+export type Dispatched = SessionEvent | ((change: SessionChange) => SessionEvent)
 
 const HAS_RECEIPT = new Set<SessionEvent['type']>([
   'user.send',
@@ -126,12 +126,12 @@ export class Sessions implements Kind {
   }
 
   /** Resolves after the commit. A repeated message commits nothing. */
-  dispatch(id: string, given: Request): Promise<Committed> {
+  dispatch(id: string, given: Dispatched): Promise<Committed> {
     return this.host.waker.wake(id)?.then(() => this.dispatchAwake(id, given)) ?? this.dispatchAwake(id, given)
   }
 
   /** For the effects of a session, which may be part of its waking and cannot wait for that. */
-  dispatchAwake(id: string, given: Request, options?: { persistent: boolean }): Promise<Committed> {
+  dispatchAwake(id: string, given: Dispatched, options?: { persistent: boolean }): Promise<Committed> {
     const run = async (): Promise<Committed> => {
       const change = SessionChange.of(this.host, id)
       const event = typeof given === 'function' ? given(change) : given

@@ -1,6 +1,6 @@
 import type { Choice, SessionView } from '../../actors/contract/views.js'
 import { levelOf } from '../../detect/need-kinds.js'
-import { spellOut } from '../../ui-bridge/client/spell-out.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
 import { choicesOn, commandLineOf } from '../text/choice-text.js'

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util'
-import { spellOut } from '../../ui-bridge/client/spell-out.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 import type { Ending } from './run-outcome.js'
 
 export const JUNIT_OPTION = [

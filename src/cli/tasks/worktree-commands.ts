@@ -1,7 +1,7 @@
 import { BideError } from '../../actors/contract/bide-error.js'
 import type { WorktreeDiff } from '../../actors/contract/task-views.js'
 import { formatChanges } from '../../detect/task-words.js'
-import { spellOut } from '../../ui-bridge/client/spell-out.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 import type { Cli } from '../cli.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'

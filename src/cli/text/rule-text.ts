@@ -1,5 +1,5 @@
 import { type AllowRule, whatRuleAllows } from '../../detect/allow-rule.js'
-import { spellOut } from '../../ui-bridge/client/spell-out.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 
 /** Follows the word "allowed". It is one line, and leaves out no character. */
 export function describeRule(rule: AllowRule): string {

@@ -12,7 +12,7 @@ import type {
 } from '../../actors/contract/views.js'
 import { diffOf, type DiffLine } from '../../ui-bridge/client/diff-of.js'
 import { cutStart } from '../../detect/cut-text.js'
-import { spellOut } from '../../ui-bridge/client/spell-out.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 import { type Standing, standingOf } from '../../ui-bridge/client/standing.js'
 import { type Colour, formatDuration, formatTime, oneLine, type Paint } from './terminal-text.js'
 

@@ -1,7 +1,7 @@
 import type { MessageKind, Row } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
 import type { ReplyEntry, RowEntry, TranscriptEntry } from '../../detect/transcript-entry.js'
-import { spellOut } from '../../ui-bridge/client/spell-out.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 import { paintDiff } from './session-text.js'
 import { type Colour, formatTime, indent, oneLine, type Paint, plainText } from './terminal-text.js'
 

@@ -1,6 +1,6 @@
 import { truncateToWidth, visibleWidth, wrapTextWithAnsi } from '@mariozechner/pi-tui'
 import { foldTranscript } from '../../detect/fold-transcript.js'
-import { type Need, titleOf } from '../../ui-bridge/client/needs.js'
+import { type Need, titleOf } from '../../ui-bridge/client/needs-of.js'
 import { standingOf } from '../../ui-bridge/client/standing.js'
 import { describeSession, standingLabel } from '../text/session-text.js'
 import { formatDuration, oneLine, type Paint } from '../text/terminal-text.js'

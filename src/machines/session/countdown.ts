@@ -1,7 +1,7 @@
 import { durationInWords } from '../../detect/duration-in-words.js'
 import { type Draft, present, scaled, writeNotice } from './draft.js'
 import type { Sent } from './events.js'
-import { raiseCard } from './inbox.js'
+import { raiseUpdate } from './inbox.js'
 import { openRequest, removeRequests } from './requests.js'
 
 /** The command runs outside the engine's sandbox, so it needs a permission that shows it. */
@@ -35,7 +35,7 @@ export function dropCountdown(session: Draft, why: string): void {
 export function missCountdown(session: Draft): void {
   const text = `The countdown for "${session.countdown?.reason}" ran out while Bide was down, so its command was not run.`
   session.countdown = null
-  raiseCard(session, { id: 'session_update', kind: 'session_update', text })
+  raiseUpdate(session, text)
 }
 
 export function runCountdown(session: Draft): void {

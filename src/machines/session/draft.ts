@@ -7,7 +7,7 @@ import type { ChartEvent, InnerEvent, Judged } from './events.js'
 import { MAX_TOOL_OUTPUT_CHARS } from './limits.js'
 import type { Hold, Notification } from './model.js'
 import type { Mode, Session } from './modes.js'
-import type { TaskEffect } from './task-events.js'
+import type { TaskEffect } from './task-model.js'
 
 export type EngineEffect =
   | { type: 'engine.start' }

@@ -3,9 +3,9 @@ import { readReply } from '../../detect/read-reply.js'
 import { finishOrCheck, saysDone } from './check.js'
 import type { EndedTurn, Probe, SessionContext, Turn } from './context.js'
 import { type Draft, present, writeRow } from './draft.js'
-import { isHidden, type Reported } from './engine-output.js'
-import type { Judged, TurnEndAdvice, Verdict } from './events.js'
-import { raiseCard } from './inbox.js'
+import { isHidden } from './engine-output.js'
+import type { Judged, Sent, TurnEndAdvice, Verdict } from './events.js'
+import { raiseUpdate } from './inbox.js'
 import { liveJobs } from './jobs.js'
 import { holdOfKind, judge, judgeReply } from './judge-reply.js'
 import { hasUnreadUserMessage, takeBackUnread } from './mailbox.js'
@@ -56,7 +56,7 @@ function judgeProbeAnswer(session: Draft, probe: Probe, answered: EndedTurn): Ve
   }
 }
 
-type TurnEnd = Omit<Reported<'turn.ended'>, 'type'> & { advice?: TurnEndAdvice }
+type TurnEnd = Omit<Sent<'turn.ended'>, 'type'>
 
 export function replyText(turn: Turn | null, text: string | undefined): string {
   const last = text?.trim() ? text : (turn?.said?.text ?? '')
@@ -127,7 +127,7 @@ export function endTurn(session: Draft, end: TurnEnd): void {
   const replySeq = writeReply(session, turn, text)
   session.failures = 0
   const gateFailure = end.advice?.gateFailure
-  if (gateFailure) raiseCard(session, { id: 'session_update', kind: 'session_update', text: gateFailure })
+  if (gateFailure) raiseUpdate(session, gateFailure)
   const { asked, awaits, ...rest } = turn
   const ended = {
     turn: { ...rest, said: null },

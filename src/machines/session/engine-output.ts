@@ -1,15 +1,14 @@
 import { cutEnd, cutMiddle } from '../../detect/cut-text.js'
 import { readProbeAnswer } from '../../detect/read-probe-answer.js'
 import { readReply } from '../../detect/read-reply.js'
-import type { EngineEvent } from '../engine-event.js'
 import type { SessionContext, Turn } from './context.js'
 import { type Draft, scaled, writeNotice, writeRow } from './draft.js'
-import { raiseCard } from './inbox.js'
+import type { Sent } from './events.js'
+import { raiseUpdate } from './inbox.js'
 import { MAX_LINE_CHARS, MAX_OPEN_TOOLS, MAX_TOOL_DIFF_CHARS, MAX_TOOL_OUTPUT_CHARS, MINUTE_MS } from './limits.js'
 import { keepReply } from './replies.js'
 import { noteWork } from './wait.js'
 
-export type Reported<Type extends EngineEvent['type']> = Extract<EngineEvent, { type: Type }>
 type OpenTool = SessionContext['openTools'][number]
 
 const AUTOMATIC = new Set<Turn['openedBy']>(['probe', 'card_request', 'auto_check_in'])
@@ -21,7 +20,7 @@ export function isHidden({ openedBy, byUser }: Turn, text: string): boolean {
   return openedBy === 'probe' && !['question', 'other'].includes(readProbeAnswer(text).kind)
 }
 
-export function noteText(session: Draft, { text, final, subAgent }: Reported<'text'>): void {
+export function noteText(session: Draft, { text, final, subAgent }: Sent<'text'>): void {
   const turn = subAgent ? null : session.turn
   if (text.trim() !== '') {
     const hidden = turn !== null && isHidden(turn, text)
@@ -44,7 +43,7 @@ function writeTool(
   session.out.rows.push({ seq, at, turn, kind: 'tool', id, name, summary, state, ...shown, ...edit })
 }
 
-export function noteToolStart(session: Draft, event: Reported<'tool.started'>): void {
+export function noteToolStart(session: Draft, event: Sent<'tool.started'>): void {
   const { id, subAgent } = event
   const { turn, now, turns } = session
   const told = { name: cutEnd(event.name, MAX_LINE_CHARS), summary: cutEnd(event.summary, MAX_LINE_CHARS) }
@@ -60,7 +59,7 @@ export function noteToolStart(session: Draft, event: Reported<'tool.started'>): 
   session.raise({ type: 'activity' })
 }
 
-export function noteToolEnd(session: Draft, { id, failed, ...result }: Reported<'tool.ended'>): void {
+export function noteToolEnd(session: Draft, { id, failed, ...result }: Sent<'tool.ended'>): void {
   const tool = session.openTools.find((open) => open.id === id)
   session.openTools = session.openTools.filter((open) => open !== tool)
   if (tool) writeTool(session, tool, failed ? 'failed' : 'done', result)
@@ -78,34 +77,34 @@ export function forgetProcess(session: Draft): void {
   session.late = null
 }
 
-export function noteProcess(session: Draft, { pid }: Reported<'process.started'>): void {
+export function noteProcess(session: Draft, { pid }: Sent<'process.started'>): void {
   session.enginePid = pid
 }
 
-export function noteReady(session: Draft, { conversationId, capabilities }: Reported<'ready'>): void {
+export function noteReady(session: Draft, { conversationId, capabilities }: Sent<'ready'>): void {
   session.conversationId = conversationId ?? session.conversationId
   Object.assign(session.capabilities, capabilities)
 }
 
-export function noteOwnWake(session: Draft, { at }: Reported<'wake.scheduled'>): void {
+export function noteOwnWake(session: Draft, { at }: Sent<'wake.scheduled'>): void {
   session.ownWakeAt = at
   setParkTimer(session)
   if (session.turn) session.turn.wakeAt = at
 }
 
-export function noteUsage({ usage, turn }: Draft, { costUsd = 0, tokens = 0 }: Reported<'usage'>): void {
+export function noteUsage({ usage, turn }: Draft, { costUsd = 0, tokens = 0 }: Sent<'usage'>): void {
   usage.costUsd += costUsd
   usage.unattendedUsd += costUsd
   usage.tokens += tokens
   if (turn && AUTOMATIC.has(turn.openedBy)) usage.automaticCostUsd += costUsd
 }
 
-export function noteNotice(session: Draft, { text, card }: Reported<'notice'>): void {
-  if (card) raiseCard(session, { id: 'session_update', kind: 'session_update', text: cutEnd(text, MAX_LINE_CHARS) })
+export function noteNotice(session: Draft, { text, card }: Sent<'notice'>): void {
+  if (card) raiseUpdate(session, cutEnd(text, MAX_LINE_CHARS))
   else writeNotice(session, 'engine', text)
 }
 
-export function noteUnknown(session: Draft, { raw }: Reported<'unknown'>): void {
+export function noteUnknown(session: Draft, { raw }: Sent<'unknown'>): void {
   writeRow(session, { kind: 'unknown', raw: cutEnd(raw, MAX_TOOL_OUTPUT_CHARS) })
 }
 

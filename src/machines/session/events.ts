@@ -5,7 +5,7 @@ import type { TurnKind, TurnReading } from '../../detect/turn-reading.js'
 import type { Answer, EngineCapabilities, EngineEvent, Failure, Picture } from '../engine-event.js'
 import type { EndedTurn, Probe, Identity } from './context.js'
 import type { Card, DeadlineKind, Hold, Origin, Permissions, Schedule, WaitCondition, Watch } from './model.js'
-import type { TaskEvent } from './task-events.js'
+import type { TaskEvent } from './task-model.js'
 
 type UserEvent =
   | { type: 'user.send'; id: string; text: string; origin: Origin; permissions?: Permissions; images?: Picture[] }

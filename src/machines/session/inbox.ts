@@ -119,6 +119,11 @@ export function raiseCard(session: Draft, card: Omit<Card, 'key' | 'raisedAt'>):
   notify(session, card.kind, card.text)
 }
 
+/** It replaces the last one. */
+export function raiseUpdate(session: Draft, text: string): void {
+  raiseCard(session, { id: 'session_update', kind: 'session_update', text })
+}
+
 export function endSnooze(session: Draft): void {
   const item = currentItem(session)
   const target = session.requests[0] ?? session.item

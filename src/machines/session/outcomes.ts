@@ -1,7 +1,7 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import { type Draft, nextId, present, recordDecision, writeNotice } from './draft.js'
 import type { Judged, Verdict } from './events.js'
-import { clearSetback, keepStandingQuestion, raiseCard, surface } from './inbox.js'
+import { clearSetback, keepStandingQuestion, raiseUpdate, surface } from './inbox.js'
 import { settleJobEnd } from './jobs.js'
 import { afterKeptBack, keepBack } from './kept-back.js'
 import { MAX_LINE_CHARS, MAX_MAILBOX_CHARS } from './limits.js'
@@ -119,16 +119,12 @@ export function archive(session: Draft, verdict: Verdict): void {
   if (!session.item) dropPendingWakes(session)
   record(session, verdict, 'archive', 'The agent said that the session has no further use.')
   const text = afterKeptBack(session, '')
-  if (text) raiseCard(session, { id: 'session_update', kind: 'session_update', text })
+  if (text) raiseUpdate(session, text)
 }
 
 export function restWithUpdate(session: Draft, verdict: On<'verdict.update'>): void {
   record(session, verdict, 'rest', 'The agent only has something for you to know.')
-  raiseCard(session, {
-    id: 'session_update',
-    kind: 'session_update',
-    text: afterKeptBack(session, cutEnd(verdict.line, MAX_LINE_CHARS)),
-  })
+  raiseUpdate(session, afterKeptBack(session, cutEnd(verdict.line, MAX_LINE_CHARS)))
 }
 
 export function rest(session: Draft, verdict: Verdict): void {

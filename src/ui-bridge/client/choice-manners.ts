@@ -1,5 +1,5 @@
 import type { Choice, SessionView } from '../../actors/contract/views.js'
-import { spellOut } from './spell-out.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 
 // The daemon says what the user may do. These are the ways in which the console and `bide top` both ask it of them.
 

@@ -12,7 +12,7 @@ export interface Client extends Bide {
 }
 
 /** The supervisor knows a repeat of these by its `clientId`. */
-const WITH_CLIENT_ID: string[] = ['create', 'batch', 'send'] satisfies Action[]
+const WITH_CLIENT_ID: string[] = ['create', 'batch', 'send', 'event'] satisfies Action[]
 
 /** These only read. Any other action is never sent twice: a second `approve` could approve the next request. */
 const READING: string[] = [
@@ -27,6 +27,8 @@ const READING: string[] = [
   'exportAudit',
   'replayAudit',
   'commands',
+  'rules',
+  'watches',
   'fullCheckCost',
   'phone',
   'status',

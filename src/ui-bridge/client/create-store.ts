@@ -3,9 +3,9 @@ import { messageOf } from '../../actors/contract/bide-error.js'
 import type { Row, SessionView } from '../../actors/contract/views.js'
 import type { ConnectionState } from './channel.js'
 import type { Client } from './client-of.js'
-import { LiveSessions } from './live-sessions.js'
+import { LiveSessionList } from './live-session-list.js'
 import { LiveTranscript } from './live-transcript.js'
-import { type Need, needsOf } from './needs.js'
+import { type Need, needsOf } from './needs-of.js'
 
 /** It is never changed, and each of its parts stays the same object until that part changes. */
 export interface StoreSnapshot {
@@ -42,7 +42,7 @@ export function createStore(
 ): UiStore {
   const listeners = new Set<() => void>()
   const open = new Map<string, { transcript: LiveTranscript; readers: Set<object> }>()
-  const sessions = new LiveSessions(bide, () => change({}))
+  const sessions = new LiveSessionList(bide, () => change({}))
   let snapshot: StoreSnapshot = {
     sessions: sessions.all,
     inbox: [],
@@ -71,8 +71,11 @@ export function createStore(
     change({ transcripts: Object.fromEntries(shown) })
   }
 
-  const parts = (): (LiveSessions | LiveTranscript)[] => [sessions, ...[...open.values()].map((one) => one.transcript)]
-  const load = (part: LiveSessions | LiveTranscript): void =>
+  const parts = (): (LiveSessionList | LiveTranscript)[] => [
+    sessions,
+    ...[...open.values()].map((one) => one.transcript),
+  ]
+  const load = (part: LiveSessionList | LiveTranscript): void =>
     void part.load().catch((error: unknown) => parts().includes(part) && change({ error: messageOf(error) }))
 
   const cancels = [

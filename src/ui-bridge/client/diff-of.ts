@@ -1,4 +1,4 @@
-import { spellOut } from './spell-out.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 
 export interface DiffLine {
   /** `words` are what a request says before its diff, and `place` names a file or a hunk. */

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
+import { tasks } from '../../../src/features/tasks/tasks.js'
 import type { SessionView } from '../../../src/index.js'
 import { ManualClock } from '../../../src/testing/index.js'
 import { checkQueue, checkTask } from '../../../src/testing/promises/check-task.js'
@@ -37,7 +38,7 @@ test.each([
   await one.agent.reply(reply)
   await rig.clock.advance(beforeMs)
   // With nobody to carry it out, the merge lasts.
-  await rig.restart(0, undefined, { extensions: () => [] })
+  await rig.restart(0, undefined, { extensions: (core) => [{ ...tasks(core), performTask: undefined }] })
   await rig.core.dispatch(one.id, { type: 'user.merge' })
   await rig.clock.advance(3 * HOUR)
   expect(await one.view()).toMatchObject({

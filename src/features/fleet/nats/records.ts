@@ -1,8 +1,7 @@
 import { z } from 'zod'
 import { choicesOfFirstRelease } from '../../../actors/contract/choices.js'
-import { STATUSES } from '../../../actors/contract/params.js'
 import type { Key } from '../../../actors/contract/ports.js'
-import type { SessionView, Status } from '../../../actors/contract/views.js'
+import { type SessionView, type Status, STATUSES } from '../../../actors/contract/views.js'
 
 /** The fleet's own records in a host's store. */
 export const fleetKeys = {

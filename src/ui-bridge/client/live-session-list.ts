@@ -4,7 +4,7 @@ import type { BideEvent, SessionView } from '../../actors/contract/views.js'
 const PAGE = 500
 
 /** Every session, from the newest that a subscription begins with, the pages of the rest, and each commit since. */
-export class LiveSessions {
+export class LiveSessionList {
   loaded: 'nothing' | 'newest' | 'inbox' | 'all' = 'nothing'
   readonly #bide: Pick<Bide, 'list'>
   readonly #onChange: () => void

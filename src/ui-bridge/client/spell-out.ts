@@ -1,1 +1,0 @@
-export { spellOut } from '../../detect/unseen-characters.js'
