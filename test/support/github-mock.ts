@@ -90,6 +90,8 @@ export async function githubMock({ root, home, cwd, env }: EngineSandbox) {
     requests: [] as string[],
     /** The answer to everything while it is set. */
     trouble: undefined as Answer | undefined,
+    /** The answer of the host that has the logs, while it is set. */
+    logTrouble: undefined as Answer | undefined,
     /** Makes a commit that GitHub has, with these checks. */
     push(checks: MockCheck[] = []): MockCommit & { sha: string } {
       git('commit', '-q', '--allow-empty', '-m', 'Change')
@@ -149,7 +151,7 @@ export async function githubMock({ root, home, cwd, env }: EngineSandbox) {
   function answer({ method, url: path = '', headers }: IncomingMessage): Answer {
     const url = new URL(path, `https://${headers.host}`)
     github.requests.push(path)
-    if (url.host === LOG_HOST) return { body: jobs[Number(path.slice(1)) - 1]?.log }
+    if (url.host === LOG_HOST) return github.logTrouble ?? { body: jobs[Number(path.slice(1)) - 1]?.log }
     expect([method, url.host]).toEqual(['GET', 'api.github.com'])
     if (github.trouble) return github.trouble
     if (!headers.authorization?.endsWith(` ${TOKEN}`)) return refusal(401, 'Bad credentials')

@@ -1,6 +1,7 @@
 import { BideError } from '../../actors/contract/bide-error.js'
 import { parseChange, settingsSchema } from '../../actors/contract/settings.js'
 import type { Core } from '../../actors/extension.js'
+import { spellOut } from '../../detect/unseen-characters.js'
 import { describeCondition } from '../../detect/wait-condition.js'
 import type { SessionContext, WaitEnding } from '../../machines/session/context.js'
 import type { SessionEvent } from '../../machines/session/events.js'
@@ -171,9 +172,6 @@ async function others(core: Core, senderId: string): Promise<string> {
   return `The ${next ? 'newest' : 'other'} sessions are ${names.join(', ')}.`
 }
 
-/** Characters that show as nothing, or that reorder their neighbours. */
-const HIDDEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu
-
 async function requestSettingChange(
   core: Core,
   { sessionId }: Caller,
@@ -187,8 +185,8 @@ async function requestSettingChange(
   if (core.settings(sessionId).mutedCards.includes('approval')) {
     throw new BideError('refused', 'The user has muted approval cards, so none was raised. Ask in your reply instead.')
   }
-  const change = `Set ${name} to ${spelledOut(JSON.stringify(value))} for all of Bide`
-  const text = `${change}? The agent's reason: ${spelledOut(reason)}`
+  const change = `Set ${name} to ${spellOut(JSON.stringify(value))} for all of Bide`
+  const text = `${change}? The agent's reason: ${spellOut(reason)}`
   const standing = core.context(sessionId)?.cards.find(({ id }) => id === 'approval')
   if (standing?.text !== text) {
     const card = { id: 'approval', kind: 'approval', text, change: { name, value } } as const
@@ -196,10 +194,6 @@ async function requestSettingChange(
   }
   const replaced = standing && standing.text !== text ? ' It replaces your earlier request.' : ''
   return `The user has been asked: "${change}?" Nothing changes unless they approve.${replaced}`
-}
-
-function spelledOut(text: string): string {
-  return text.replace(HIDDEN, (character) => `\\u{${character.codePointAt(0)?.toString(16)}}`)
 }
 
 /** The engine has given up a call, so nothing may go on blocking for it. The session knows whether anything does. */

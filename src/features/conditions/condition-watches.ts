@@ -34,7 +34,7 @@ function realLook(): Look {
     const limit = limits.get(login) ?? { resetAt: 0 }
     limits.set(login, limit)
     const github = new GitHub(from, limit)
-    if (subject.kind === 'checks') return lookAtChecks(github, subject, memory)
+    if (subject.kind === 'checks') return lookAtChecks(github, subject, memory, failures)
     return lookAtReview(github, subject.pull, memory, looks === failures)
   }
 }

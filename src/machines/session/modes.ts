@@ -102,7 +102,8 @@ export function shownState(session: Session): { mode: Mode; state: string; statu
   const shown = SHOWN.find(([mode]) => session.is(mode))
   if (!shown) throw new Error('Its chart is in no known state.')
   const [mode, state, status] = shown
-  return { mode, state, status }
+  const isWaiting = session.is('blocking') && (status === 'running' || status === 'nudged')
+  return { mode: isWaiting ? 'blocking' : mode, state, status }
 }
 
 /** How many nudges the wait has had since the agent last worked. */

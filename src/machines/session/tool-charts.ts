@@ -20,7 +20,7 @@ export const waitToolChart = sessionSetup.createStateConfig({
     },
     blocking: {
       id: 'blocking',
-      description: 'The turn is blocked on it.',
+      description: 'The agent waits in a call of the wait tool, and uses no tokens.',
       always: [
         { guard: 'turnIsCutOff', target: 'noCall', actions: 'answerStopped' },
         { guard: 'awaitedEventIsHere', target: 'noCall', actions: 'answerConditionMet' },

@@ -102,6 +102,17 @@ describe('wait', () => {
     expect(await agent.view()).toMatchObject({ status: 'running', waitCall: null })
   })
 
+  test('is not described as work', async () => {
+    const { rig, agent, block } = await setUp()
+    await block('wait', { minutes: 5 })
+    expect(await agent.view()).toMatchObject({
+      status: 'running',
+      description: expect.stringMatching(/^The agent waits/),
+    })
+    await rig.pass(5 * MINUTE)
+    expect((await agent.view()).description).toBe('The agent is at work.')
+  })
+
   test('is ended by a message, which even a slow engine has before the result', async () => {
     const { rig, agent, block } = await setUp({}, (text) => text !== 'Go.' && delay(500))
     const { result } = await block('wait', { minutes: 5 })
@@ -282,8 +293,8 @@ describe('request_setting_change', () => {
 
   test('spells out characters that would hide a part of the change', async () => {
     const { agent, call } = await setUp()
-    await call('request_setting_change', { name: 'fullCheckCommand', value: 'a\u202eb\nc', reason })
-    expect((await agent.view()).cards[0]?.text).toContain('"a\\u{202e}b\\nc"')
+    await call('request_setting_change', { name: 'fullCheckCommand', value: 'a\u202eb\nc\u3164\u00a0#', reason })
+    expect((await agent.view()).cards[0]?.text).toContain('"a\\u{202e}b\\nc\\u{3164}\\u{a0}#"')
   })
 
   test('refuses what the user could not approve', async () => {

@@ -72,6 +72,17 @@ describe('checks', () => {
     expect(call.result).toContain('passed')
   })
 
+  test('that have failed are told without their logs, if those stay out of reach', async () => {
+    const { github, start } = await onGitHub()
+    github.push([{ name: 'test', conclusion: 'failure', log: 'expected 2' }])
+    github.logTrouble = { status: 503, body: 'Blocked by the proxy' }
+    const agent = await start()
+    const call = await agent.wait(HEAD)
+    expect([await agent.look(), await agent.look()]).toEqual(['GitHub answered 503.', 'GitHub answered 503.'])
+    await agent.look()
+    expect(call.result).toMatch(/^Wait ended: condition[^]*"test": failure\.$/)
+  })
+
   test('are polled once for all who wait on one commit, which a restart and a new commit leave the same', async () => {
     const { github, start, rig } = await onGitHub()
     const commit = github.push([{ name: 'test' }])
