@@ -8,7 +8,19 @@ import { root } from '../steps.mjs'
 const UNNAMED = ['params', 'settingsSchema', 'scenario', 'Actions', 'Method', 'OtherResults']
 
 /** Parts of an exported type, which a user reaches by indexing it. Their names are not promised. */
-const PARTS = ['Asked', 'Changes', 'Check', 'CommandResult', 'Obstacle', 'ReportRow', 'Task', 'WayOut', 'Worktree']
+const PARTS = [
+  'Asked',
+  'Changes',
+  'Check',
+  'CommandResult',
+  'DeviceView',
+  'Obstacle',
+  'Refusal',
+  'ReportRow',
+  'Task',
+  'WayOut',
+  'Worktree',
+]
 
 /** The wording of a comment is free to change. */
 const COMMENT = /^ *(?:\/\/ .*|\/\*\*[^]*?\*\/)\n/gm

@@ -131,14 +131,14 @@ export const registry: Record<string, Entry> = {
     group: 'Look',
     summary: 'Sum up what needs you, failed, passed, was merged and is still going',
     examples: ['bide report --since 12h', 'bide report --markdown'],
-    json: '`{since, rows, totals}`, a `Report`.',
+    json: '`{since, rows, totals}`, a `TaskReport`.',
     load: async () => (await import('./tasks/report-command.js')).report,
   },
   diff: {
     group: 'Look',
     summary: "Show all that a session's worktree has and its base has not",
     examples: ['bide diff fix-login', 'bide diff fix-login --stat'],
-    json: '`{files, changes, patch, isCut, command}`, a `Diff`.',
+    json: '`{files, changes, patch, isCut, command}`, a `WorktreeDiff`.',
     load: async () => (await import('./tasks/worktree-commands.js')).diff,
   },
   send: {

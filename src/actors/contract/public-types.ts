@@ -4,7 +4,7 @@ export type { Bide, Results } from './api.js'
 export type { ErrorCode } from './bide-error.js'
 export type { EngineCapabilities, Json, Picture, Question, Request } from './engine.js'
 export type { Action, Params } from './params.js'
-export type { ChannelInvitation, ChannelView, DeviceView, PhoneView, Refusal } from './phone.js'
+export type { ChannelInvitation, ChannelView, PhoneView } from './phone.js'
 export type { Settings } from './settings.js'
 export type {
   ActorView,
