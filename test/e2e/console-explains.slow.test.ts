@@ -49,7 +49,7 @@ test('a session with an open request says so, and that an answer leads out', asy
   await explanation(page).getByText('The agent needs a permission.').waitFor()
   const text = await explanation(page).innerText()
   expect(text).toMatch(/^Why it is here\s+requestOpen: [^]*Ways out\s+[^\n]*(request|answer)/i)
-  expect(text.split('Ways out')[1], 'an event that leaves it where it is').not.toContain('heard from')
+  expect(text.split(/Ways out/i)[1], 'an event that leaves it where it is').not.toContain('heard from')
 })
 
 test('on a laptop every chart is whole at 11 px or more, and the main path runs from left to right', async () => {
