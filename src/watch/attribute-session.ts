@@ -9,7 +9,7 @@ import type { TableReading } from './table-reading.js'
 const MAX_TIES = 32
 const MAX_SHOWN_ARGUMENTS = 10_001
 
-export interface Attribution {
+interface Attribution {
   session: SessionProcesses
   reading: TableReading
   /** Orphans that are proven to be the session's, and are new. */

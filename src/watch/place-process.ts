@@ -10,7 +10,7 @@ export type Placement =
   | { role: 'command'; call: ToolCall | undefined; matched: boolean; mayBeServer: boolean }
 
 /** A process of the session that is below no command, with what is needed to say what it is. */
-export interface Newcomer {
+interface Newcomer {
   session: SessionProcesses
   entry: ProcessEntry
   details: ProcessDetails

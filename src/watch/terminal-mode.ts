@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers'
 const STTY_TIMEOUT_MS = 5000
 
 /** `keys` is as an editor, a pager or a REPL sets it, `secret` as a password prompt does, and `lines` as it starts out. */
-export type TerminalMode = 'keys' | 'secret' | 'lines'
+type TerminalMode = 'keys' | 'secret' | 'lines'
 
 /** Node can set a terminal's mode but not read it. Nothing is read from the terminal, or written to it. */
 export async function terminalMode(path: string): Promise<TerminalMode | undefined> {

@@ -3,7 +3,7 @@ import type { Core } from '../../actors/extension.js'
 import type { Notification } from '../../actors/contract/views.js'
 import type { Outlets } from './notifiers.js'
 
-export interface LocalSignal {
+interface LocalSignal {
   hasDesktop(sessionId: string): boolean
   /** `quietly` is for a demand that the desktop has shown before a restart. */
   raise(notification: Notification, quietly?: boolean): void

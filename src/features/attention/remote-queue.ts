@@ -21,7 +21,7 @@ const delivery = z.object({
 })
 type Delivery = z.infer<typeof delivery>
 
-export interface RemoteQueue {
+interface RemoteQueue {
   isSet(sessionId: string): boolean
   /** Resolves once it is stored, not once it is sent. */
   add(notification: Notification): Promise<unknown>
