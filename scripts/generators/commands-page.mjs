@@ -7,6 +7,7 @@ const INTRODUCTION = `# Commands
 
 <!-- Generated from src/cli and scripts/generators by \`npm run generate\`. -->
 
+\`bide --help\` lists the first commands to learn, and with \`--all\` every one.
 \`bide COMMAND --help\` shows the same flags and examples. A session is named by its name, or by any unique start of its
 id. A duration has a unit, as in \`90s\`, \`45m\` or \`1h30m\`. [Servers](servers.md#with-and-without-a-daemon) says which
 commands start a daemon, and [Settings](settings.md) lists the variables.`

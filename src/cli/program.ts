@@ -5,6 +5,9 @@ import { type Entry, registry } from './registry.js'
 
 const GROUPS: Entry['group'][] = ['Start', 'Look', 'Answer', 'Steer', 'Keep', 'Set up', 'Try the rules']
 
+/** What `bide --help` lists, in the order of a first day. With them it fits a screen of 24 lines. */
+const FIRST_COMMANDS = 'demo doctor run new ls inbox open top log why send approve deny stop merge'.split(' ')
+
 /** No flag has a space in its name, so "- first item" is a text although it starts with a dash. */
 const DASHED_TEXT = /^-[^=\s]*\s/
 
@@ -66,9 +69,9 @@ export async function buildProgram(args: string[], wanted: (name: string) => boo
     .helpOption('-h, --help', 'show this help')
     .helpCommand('help [command]', 'show the help of a command')
     .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
-    .addHelpText('after', examplesText([`bide run "build it and tell me when it's green"`, 'bide run --help']))
     // Commander has shown the help or the version. It exits with 1 where that stands for a usage error.
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
+  if (!args.includes('--all')) program.helpInformation = () => shortHelp(program)
   const cli = createCli(args, () => program.opts())
   const all = Object.entries(registry)
   const chosen = all.filter(([name]) => wanted(name))
@@ -80,6 +83,18 @@ export async function buildProgram(args: string[], wanted: (name: string) => boo
     }
   }
   return program
+}
+
+function shortHelp(program: Command): string {
+  return `Usage: bide [--json] [--data <dir>] <command>
+
+${program.description()}
+
+${FIRST_COMMANDS.map((name) => `  ${name.padEnd(9)}${registry[name]?.summary}`).join('\n')}
+
+Example: bide run "build it and tell me when it's green"
+\`bide COMMAND --help\` explains one command, and \`bide help --all\` lists all.
+`
 }
 
 function examplesText(examples: string[]): string {

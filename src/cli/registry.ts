@@ -23,7 +23,7 @@ const entryOf = (row: SessionCommand): Entry => ({
 })
 const onSessions = Object.fromEntries(Object.entries(sessionCommands).map(([name, row]) => [name, entryOf(row)]))
 
-/** Every command. `bide --help` lists each group in this order. */
+/** Every command. `bide help --all` lists each group in this order. */
 export const registry: Record<string, Entry> = {
   run: {
     group: 'Start',
@@ -261,7 +261,7 @@ export const registry: Record<string, Entry> = {
   },
   doctor: {
     group: 'Set up',
-    summary: 'Check which engines are installed and logged in, and the settings, the data folder and the channels',
+    summary: 'Check the engines, their logins, settings, data folder and channels',
     examples: ['bide doctor'],
     json: '`{name, ok, text}` for each check. That of an engine adds `installed`, and where known `version`, `loggedIn` and `problem`.',
     load: async () => (await import('./commands/doctor-command.js')).doctor,
