@@ -51,9 +51,15 @@ const CHECKS: Record<string, (example: Example) => unknown> = {
     writeFileSync(file, code)
     expect(loadSettings({ env: { BIDE_CONFIG: file } }).stored).toEqual(parseYaml(code))
   },
-  ini: ({ code }) => checkScript(/^ExecStart=(.*)/m.exec(code)?.[1] ?? ''),
-  xml: ({ code }) => checkScript(/<array>(.*)<\/array>/s.exec(code)?.[1]?.replace(/<.*?>|\n/g, ' ') ?? ''),
 }
+
+test.each([
+  ['bide.service', /^ExecStart=(.*)/m],
+  ['local.bide.plist', /<array>(.*)<\/array>/s],
+])('examples/%s starts a real command', async (file, command) => {
+  const [, line] = command.exec(readFileSync(join('examples', file), 'utf8'))
+  await checkScript(line.replace(/<.*?>|\n/g, ' '))
+})
 
 test.each(examples.filter(({ language }) => language !== 'js'))('$place fits the real definitions', async (example) => {
   const check = CHECKS[example.language]
