@@ -35,6 +35,15 @@ export async function treeOf(git: Git): Promise<string> {
   }
 }
 
+/** Whether a repository could be deleted: it has no change, and no branch or stash that its remotes lack. */
+async function isAllPushed(git: Git): Promise<boolean> {
+  const status = ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none']
+  if ((await git.ask('-c', 'core.fsmonitor=', ...status)) !== '') return false
+  // A clone's tags may be on no branch of its remote. With no remote, they are only here.
+  const fetched = (await git.ask('remote')) ? ['--remotes', '--tags'] : []
+  return (await git.ask('rev-list', '-1', '--all', '--not', ...fetched)) === ''
+}
+
 /** One session's worktree, and what can be read from it without changing it. */
 export class Workplace {
   /** In the user's checkout. */
@@ -134,9 +143,7 @@ export class Workplace {
     for (const entry of entries.filter((one) => one.startsWith('160000 '))) {
       const folder = join(this.worktree.folder, entry.slice(entry.indexOf('\t') + 1))
       if (!isFolder(folder) || readdirSync(folder).length === 0) continue
-      const inner = this.repository.with({ GIT_DIR: join(folder, '.git') }, folder)
-      const changed = await inner.ask('-c', 'core.fsmonitor=', 'status', '--porcelain')
-      if (changed === '' && (await inner.ask('rev-list', '-1', 'HEAD', '--not', '--remotes', '--tags')) === '') continue
+      if (await isAllPushed(this.repository.with({ GIT_DIR: join(folder, '.git') }, folder))) continue
       const cause = `${folder} is a submodule or a repository of its own, and holds work that Bide cannot keep`
       throw new BideError('refused', `${cause}; commit and push it there, or move it away.`)
     }
