@@ -6,7 +6,9 @@ import { type Entry, registry } from './registry.js'
 const GROUPS: Entry['group'][] = ['Start', 'Look', 'Answer', 'Steer', 'Keep', 'Set up', 'Try the rules']
 
 /** What `bide --help` lists, in the order of a first day. With them it fits a screen of 24 lines. */
-const FIRST_COMMANDS = 'demo doctor run new ls inbox open top log why send approve deny stop merge'.split(' ')
+const FIRST_COMMANDS = 'demo doctor run new ls inbox open top log why send approve deny stop batch report merge'.split(
+  ' ',
+)
 
 /** No flag has a space in its name, so "- first item" is a text although it starts with a dash. */
 const DASHED_TEXT = /^-[^=\s]*\s/

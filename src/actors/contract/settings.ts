@@ -146,3 +146,6 @@ export function parseChange(
   assertKnownEngine(set.defaultEngine, engines)
   return set
 }
+
+/** An address or a command line can hold a secret, so neither a phone nor a fleet is shown one. */
+export const mayHoldSecret = (setting: string): boolean => /(?:Url|Command)$/.test(setting)

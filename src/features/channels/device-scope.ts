@@ -2,6 +2,7 @@ import type { Actions, Bide, Results } from '../../actors/contract/api.js'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import { type Action, params } from '../../actors/contract/params.js'
 import type { Clock } from '../../actors/contract/ports.js'
+import { mayHoldSecret } from '../../actors/contract/settings.js'
 import type { BideEvent, Choice, Page, SessionView } from '../../actors/contract/views.js'
 
 /** An action that is in none of these lists is refused, so a new one is closed to a phone until it is added. */
@@ -41,9 +42,6 @@ const WORDS = ['text', 'images', 'answers', 'until', 'clientId', 'origin', 'keep
 const MAX_STOPS = 5
 const STOPS_WINDOW_MS = 60_000
 
-/** An address or a command line can hold a secret. */
-const PRIVATE_SETTING = /(?:Url|Command)$/
-
 const outside = (what: string): BideError =>
   new BideError('unauthorized', `A phone may not ${what}; do that at the computer.`)
 
@@ -58,7 +56,7 @@ export function choicesOnPhone(view: SessionView): Choice[] {
 }
 
 function withoutPrivate<Values extends object>(settings: Values): Values {
-  const hidden = Object.keys(settings).flatMap((name) => (PRIVATE_SETTING.test(name) ? [[name, null]] : []))
+  const hidden = Object.keys(settings).flatMap((name) => (mayHoldSecret(name) ? [[name, null]] : []))
   return { ...settings, ...Object.fromEntries(hidden) }
 }
 

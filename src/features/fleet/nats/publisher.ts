@@ -1,6 +1,7 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises'
 import { nanoid } from 'nanoid'
 import type { Write } from '../../../actors/contract/ports.js'
+import { mayHoldSecret } from '../../../actors/contract/settings.js'
 import type { SessionView } from '../../../actors/contract/views.js'
 import type { Core } from '../../../actors/extension.js'
 import { cutEnd } from '../../../detect/cut-text.js'
@@ -9,8 +10,6 @@ import type { Shared } from './link.js'
 import { Pulse } from './pulse.js'
 import { asReleased, fleetKeys, summary, type Summary } from './records.js'
 
-/** These can hold a secret, and only the owner acts on them. */
-const PRIVATE_SETTINGS = new Set(['notifyUrl', 'notifyCommand', 'transcribeCommand', 'secondOpinionUrl'])
 /** Left free for the rest of a summary. */
 const ENVELOPE_BYTES = 4096
 /** Ever shorter texts and lists, until the view fits. */
@@ -21,7 +20,7 @@ const CUTS = [
 ]
 
 export function withoutSecrets(view: SessionView): SessionView {
-  const settings = Object.entries(view.settings).filter(([name]) => !PRIVATE_SETTINGS.has(name))
+  const settings = Object.entries(view.settings).filter(([name]) => !mayHoldSecret(name))
   return { ...view, settings: Object.fromEntries(settings) }
 }
 
