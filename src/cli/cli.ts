@@ -44,6 +44,11 @@ export function usageError(message: string): BideError {
   return new BideError('invalid_argument', message)
 }
 
+/** Why a file could not be opened, without its path: a secret may have been given in place of that. */
+export function fileProblem(error: unknown): string {
+  return messageOf(error).replace(/,.*/s, '')
+}
+
 /** Whether a command line has `--json`, for what is printed before or without its being parsed. */
 export function asksForJson(args: string[]): boolean {
   return args.find((arg) => arg === '--json' || arg === '--') === '--json'

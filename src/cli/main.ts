@@ -32,7 +32,7 @@ async function runCommandLine(args: string[]): Promise<void> {
   await program.parseAsync(args.length > 0 ? args : ['--help'], { from: 'user' })
 }
 
-/** After a `--help` there is none, because that asks for the list of all. */
+/** After a `--help` there is none, because that asks for the list of commands. */
 function commandNameIn(args: string[]): string | undefined {
   return args.find(
     (arg, index) => !['--json', 'help'].includes(arg) && !arg.startsWith('--data') && args[index - 1] !== '--data',

@@ -8,6 +8,7 @@ import { oneLine } from './text/terminal-text.js'
 import { withDaemon } from './with-daemon.js'
 
 export const SESSION_ARGUMENT = ['<session>', 'its name, or any unique start of its id'] as const
+export const SESSIONS_ARGUMENT = ['<sessions...>', 'their names, or any unique start of their ids'] as const
 
 export function printSession(cli: Cli, view: SessionView): void {
   const about = describeSession(view, 100)
@@ -17,7 +18,7 @@ export function printSession(cli: Cli, view: SessionView): void {
 /** Makes a command of a row of the table. */
 export function defineSessionCommand({ takes = [], takesSeveral, wakes, act }: SessionCommand): Define {
   return (command, cli) => {
-    if (takesSeveral) command.argument('<sessions...>', 'their names, or any unique start of their ids')
+    if (takesSeveral) command.argument(...SESSIONS_ARGUMENT)
     else command.argument(...SESSION_ARGUMENT)
     for (const [term, meaning, byDefault] of takes) {
       if (term.startsWith('-')) command.option(term, meaning, byDefault)

@@ -3,10 +3,10 @@ import { createInterface } from 'node:readline/promises'
 import { Writable } from 'node:stream'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { Bide } from '../../actors/contract/api.js'
-import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import { BideError } from '../../actors/contract/bide-error.js'
 import type { ChannelView } from '../../actors/contract/phone.js'
 import { parseDuration, readWhole } from '../arguments.js'
-import { type Cli, usageError } from '../cli.js'
+import { type Cli, fileProblem, usageError } from '../cli.js'
 import type { Define } from '../registry.js'
 import { describeChannel, showQrCode } from '../text/phone-text.js'
 import { formatTable, oneLine } from '../text/terminal-text.js'
@@ -82,8 +82,7 @@ async function readToken(service: string, file: string | undefined): Promise<str
     what: "The token's file",
     cure: 'it should hold only the token',
   }).catch((error: unknown) => {
-    // The path is left out, in case the token itself was given in its place.
-    throw usageError(`--token-file cannot be read (${messageOf(error).split(',')[0]}); give the path of a file.`)
+    throw usageError(`--token-file cannot be read (${fileProblem(error)}); give the path of a file.`)
   })
   const lines = text.split('\n').map((line) => line.trim())
   return lines.find((line) => line !== '' && !line.startsWith('#'))

@@ -4,7 +4,7 @@ import { parseWholeNumber } from '../arguments.js'
 import { readSessions } from '../list-sessions.js'
 import type { Define } from '../registry.js'
 import { describeSession, folderOf, sessionRow, standingLabel } from '../text/session-text.js'
-import { formatDuration, formatTable, oneLine } from '../text/terminal-text.js'
+import { formatAge, formatTable, oneLine } from '../text/terminal-text.js'
 
 export const ls: Define = (command, cli) => {
   command
@@ -25,7 +25,7 @@ export const ls: Define = (command, cli) => {
           oneLine(session.host ? `${session.engine}@${session.host}` : session.engine),
           folderOf(session),
           standingLabel(session, cli.paint),
-          formatDuration(Date.now() - session.updatedAt).replace(/ .*/, ''),
+          formatAge(session.updatedAt),
           describeSession(session, 100),
         ])
       const heading = ['ID', 'NAME', 'ENGINE', 'FOLDER', 'STATUS', 'AGO', 'ABOUT'].map((cell) => cli.paint('dim', cell))

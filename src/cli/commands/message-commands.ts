@@ -3,10 +3,10 @@ import { createReadStream } from 'node:fs'
 import { buffer } from 'node:stream/consumers'
 import { Option } from 'commander'
 import type { Results } from '../../actors/contract/api.js'
-import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import { BideError } from '../../actors/contract/bide-error.js'
 import type { Origin, Schedule } from '../../actors/contract/views.js'
 import { parseDuration, readText } from '../arguments.js'
-import { usageError } from '../cli.js'
+import { fileProblem, usageError } from '../cli.js'
 import type { Define } from '../registry.js'
 import { SESSION_ARGUMENT } from '../session-action.js'
 import { SEEN } from '../session-commands.js'
@@ -28,9 +28,7 @@ async function readPictures(files: string[]): Promise<string[]> {
   const { MAX_PICTURE_BYTES } = await import('../../actors/contract/params.js')
   const read = (file: string): Promise<Buffer> =>
     buffer(createReadStream(file, { end: MAX_PICTURE_BYTES })).catch((error: unknown) => {
-      throw usageError(
-        `--image ${file} cannot be read (${messageOf(error).split(',')[0]}); give the path of a picture.`,
-      )
+      throw usageError(`--image ${file} cannot be read (${fileProblem(error)}); give the path of a picture.`)
     })
   const pictures = await Promise.all(files.map(read))
   if (Buffer.concat(pictures).length <= MAX_PICTURE_BYTES) return pictures.map((bytes) => bytes.toString('base64'))

@@ -4,7 +4,7 @@ import { parseWholeNumber } from '../arguments.js'
 import { type Cli, usageError } from '../cli.js'
 import type { Define } from '../registry.js'
 import { folderOf, sessionRow, standingLabel } from '../text/session-text.js'
-import { formatDuration, oneLine } from '../text/terminal-text.js'
+import { formatAge, oneLine } from '../text/terminal-text.js'
 import { withDaemon } from '../with-daemon.js'
 
 export const search: Define = (command, cli) => {
@@ -24,7 +24,7 @@ export const search: Define = (command, cli) => {
 
 function printHit(cli: Cli, { session, seq, excerpt }: SearchHit): void {
   const { paint } = cli
-  const age = `${formatDuration(Date.now() - session.updatedAt).replace(/ .*/, '')} ago`
+  const age = `${formatAge(session.updatedAt)} ago`
   const name = paint('bold', oneLine(session.name, 40))
   const title = [session.id, name, paint('dim', folderOf(session)), standingLabel(session, paint), paint('dim', age)]
   cli.print({ ...sessionRow(session), seq, excerpt }, `${title.join('  ')}\n  ${oneLine(excerpt)}`)

@@ -2,13 +2,13 @@ import { accessSync, constants } from 'node:fs'
 import { availableParallelism, hostname } from 'node:os'
 import { resolve } from 'node:path'
 import type { Command } from 'commander'
-import { BideError, messageOf } from '../../actors/contract/bide-error.js'
+import { BideError } from '../../actors/contract/bide-error.js'
 import { hostDaemon } from '../../daemon/daemon-host.js'
 import { handOver } from '../../daemon/hand-over.js'
 import { ANY_HOST, type FleetOptions, HOST_NAME, readNatsUrl } from '../../features/fleet/nats/fleet-options.js'
 import { loadSettings } from '../../io/settings/load-settings.js'
 import { parseWholeNumber } from '../arguments.js'
-import { usageError } from '../cli.js'
+import { fileProblem, usageError } from '../cli.js'
 import type { Define } from '../registry.js'
 import { oneLine } from '../text/terminal-text.js'
 import { showConsole } from './daemon-command.js'
@@ -108,13 +108,12 @@ function fleetOptions(flags: FleetFlags): FleetOptions | undefined {
   }
 }
 
-/** The error leaves the path out, in case the secret itself was given in its place. */
 function readable(flag: string, file: string | undefined): string | undefined {
   if (file === undefined) return undefined
   try {
     accessSync(file, constants.R_OK)
     return resolve(file)
   } catch (error) {
-    throw usageError(`The file of ${flag} cannot be read (${messageOf(error).split(',')[0]}); give the path of a file.`)
+    throw usageError(`The file of ${flag} cannot be read (${fileProblem(error)}); give the path of a file.`)
   }
 }

@@ -30,7 +30,7 @@ export const prune: Define = (command, cli) => {
 
 export const compact: Define = (command, cli) => {
   command.action(() =>
-    withDaemon(withStore(cli), 'read', async (bide) => {
+    withDaemon(requireStore(cli), 'read', async (bide) => {
       const sizes = await bide.compact()
       cli.print(sizes, `The store took ${formatBytes(sizes.bytesBefore)}, and now takes ${formatBytes(sizes.bytes)}.`)
     }),
@@ -39,7 +39,7 @@ export const compact: Define = (command, cli) => {
 
 export const backup: Define = (command, cli) => {
   command.argument('<file>', 'a new file').action((file: string) =>
-    withDaemon(withStore(cli), 'read', async (bide) => {
+    withDaemon(requireStore(cli), 'read', async (bide) => {
       const made = await bide.backup({ file: resolve(file) })
       cli.print(made, `Backed up to ${oneLine(made.file, 4096)}.`)
       cli.note("It holds the sessions' API keys. To restore it, copy it to store/data.mdb in an empty data folder.")
@@ -48,7 +48,7 @@ export const backup: Define = (command, cli) => {
 }
 
 /** A mistyped folder must not pass for a backup of the real one. */
-function withStore(cli: Cli): Cli {
+function requireStore(cli: Cli): Cli {
   if (existsSync(join(cli.dataDir, 'store'))) return cli
   throw new BideError('not_found', `${cli.dataDir} holds no store yet; name the data folder with --data.`)
 }

@@ -1,5 +1,6 @@
 import type { Piece } from '../../ui-bridge/client/build-markdown.js'
 import { htmlOf } from './to-html.js'
+import { markdownBlock } from '../text/markdown-text.js'
 
 type Element = Exclude<Piece, string>
 
@@ -10,11 +11,6 @@ const STARTS_A_BLOCK = /^(\d+(?=[.)](?:\s|$))|(?=[#=+:-]))/gm
 
 const textOf = (piece: Piece): string => (typeof piece === 'string' ? piece : piece.children.map(textOf).join(''))
 const elementsIn = ({ children }: Element): Element[] => children.filter((child) => typeof child !== 'string')
-
-/** More backticks than any run in the text, which therefore cannot close it. */
-function fenceFor(text: string, least: number): string {
-  return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least))
-}
 
 function inline(piece: Piece): string {
   if (typeof piece === 'string') return piece.replace(MARKUP, '\\$&')
@@ -66,11 +62,8 @@ function block(element: Element): string {
     case 'p':
       if (attributes['class'] === 'heading') return paragraph([{ tag: 'strong', children }])
       return paragraph(children)
-    case 'pre': {
-      const text = textOf(element)
-      const fence = fenceFor(text, 3)
-      return `${fence}${attributes['class'] ?? ''}\n${text.replace(/\n$/, '')}\n${fence}`
-    }
+    case 'pre':
+      return markdownBlock(textOf(element).replace(/\n$/, ''), `${attributes['class'] ?? ''}`)
     case 'hr':
       return '***'
     case 'blockquote':

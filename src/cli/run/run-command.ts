@@ -10,7 +10,7 @@ import {
   cutShort,
   describeOutcome,
   type Ending,
-  EXIT_CODES,
+  endsOnReply,
   exitCodeFor,
   EXITS,
   formatSummary,
@@ -66,7 +66,7 @@ export const run: Define = (command, cli) => {
 
       const { ending, session, text } = outcome
       summary?.(formatSummary(outcome, performance.now() - startedAt))
-      const isReply = EXIT_CODES[ending] === 0 || ending === 'question'
+      const isReply = endsOnReply(ending)
       cli.print({ type: 'result', id: session.id, reason: ending, text }, isReply ? plainText(text) : '')
       const earlier = outcome.session.inbox?.earlier
       if (earlier) cli.note(`Earlier, the agent said:\n${plainText(earlier)}`)

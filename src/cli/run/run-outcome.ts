@@ -1,15 +1,15 @@
 import { openSync, writeFileSync } from 'node:fs'
 import { Option } from 'commander'
 import type { Bide } from '../../actors/contract/api.js'
-import { messageOf } from '../../actors/contract/bide-error.js'
 import { checkOf, resultOf } from '../../actors/contract/task-views.js'
 import { waitsFor } from '../../detect/task-words.js'
 import type { InboxReason, SessionView } from '../../actors/contract/views.js'
 import { readReply } from '../../detect/read-reply.js'
-import { usageError } from '../cli.js'
+import { fileProblem, usageError } from '../cli.js'
 import { formatRequest, itemWords, nameInCommand } from '../text/session-text.js'
 import { formatDuration, oneLine, plainText } from '../text/terminal-text.js'
 import type { Outcome } from './run-session.js'
+import { markdownBlock, markdownLine } from '../text/markdown-text.js'
 
 /** Why a run ends. It is the `reason` of the last line of `run --json`. */
 export type Ending = InboxReason | 'resting' | 'archived' | 'stopped' | 'timeout' | 'interrupted' | 'terminated'
@@ -42,6 +42,9 @@ export function exitCodeFor(ending: Ending, session?: SessionView): number {
   const isCheck = session?.inbox ? session.inbox.detail === 'check_failed' : session && checkOf(session) === 'failed'
   return ending === 'error' && isCheck ? 6 : EXIT_CODES[ending]
 }
+
+/** Whether an outcome's text is the agent's own, and not a cause of failure. */
+export const endsOnReply = (ending: Ending): boolean => EXIT_CODES[ending] === 0 || ending === 'question'
 
 /** What a finished reply that offers more counts as. */
 export type Offers = 'ask' | 'finish'
@@ -125,28 +128,16 @@ export function formatSummary(outcome: Outcome, tookMs: number): string {
   const { ending, session, text } = outcome
   const facts = [
     `Exit code: ${exitCodeFor(ending, session)}`,
-    `Session: ${escaped(session.name)} (${session.id})`,
-    `Engine: ${escaped(session.engine)}`,
+    `Session: ${markdownLine(session.name)} (${session.id})`,
+    `Engine: ${markdownLine(session.engine)}`,
     `Took: ${formatDuration(tookMs)}`,
     ...(session.costUsd === null ? [] : [`Cost of the session: $${session.costUsd.toFixed(2)}`]),
   ]
   const advice = describeOutcome(outcome)
-  const isReply = EXIT_CODES[ending] === 0 || ending === 'question'
-  const blocks = [isReply ? text : '', advice].filter(Boolean).map(fenced)
+  const blocks = [endsOnReply(ending) ? text : '', advice]
+    .filter(Boolean)
+    .map((words) => markdownBlock(plainText(words), 'text'))
   return `${[`### Bide: ${ending.replace('_', ' ')}`, facts.map((fact) => `- ${fact}`).join('\n'), ...blocks].join('\n\n')}\n\n`
-}
-
-/** Text that stays text in one line of Markdown. */
-export function escaped(text: string): string {
-  return plainText(text)
-    .replace(/\s+/g, ' ')
-    .replace(/[!-,:-@[-`{-~]/g, '\\$&')
-}
-
-function fenced(raw: string): string {
-  const text = plainText(raw)
-  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1)
-  return `${fence}text\n${text}\n${fence}`
 }
 
 /** Opens a file that a flag names. Done before the work, a wrong path costs nothing, and no stale result stays. */
@@ -160,7 +151,7 @@ export function openOutput(
     const descriptor = openSync(file, mode)
     return (text) => writeFileSync(descriptor, text)
   } catch (error) {
-    throw usageError(`${file} cannot be written (${messageOf(error).split(',')[0]}); give ${flag} another file.`)
+    throw usageError(`${file} cannot be written (${fileProblem(error)}); give ${flag} another file.`)
   }
 }
 

@@ -8,7 +8,7 @@ import { describeMessage, describeToolCall } from '../text/transcript-text.js'
 import { endingOf } from './run-outcome.js'
 
 /** Well under the ten minutes of silence after which build servers kill a job. */
-const HEARTBEAT_MS = 60_000
+export const HEARTBEAT_MS = 60_000
 const LINE_CHARS = 160
 /** A notice ends on its cure. */
 const NOTICE_CHARS = 2000

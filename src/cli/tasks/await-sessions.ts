@@ -7,9 +7,7 @@ import { keepDaemon } from '../run/run-session.js'
 import { describeSession, statusLabel } from '../text/session-text.js'
 import { formatTime, oneLine } from '../text/terminal-text.js'
 import { makeLasting } from '../with-daemon.js'
-
-/** Well under the ten minutes of silence after which build servers kill a job. */
-const HEARTBEAT_MS = 60_000
+import { HEARTBEAT_MS } from '../run/run-progress.js'
 
 export interface Awaited {
   /** As last seen, also if it was deleted since. */

@@ -4,7 +4,7 @@ import { z } from 'zod'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
 import type { Params } from '../../actors/contract/params.js'
 import { readWhole } from '../arguments.js'
-import { type Cli, usageError } from '../cli.js'
+import { type Cli, fileProblem, usageError } from '../cli.js'
 import { sessionParams } from '../commands/new-command.js'
 
 const LIMIT = { maxMb: 3, what: 'The batch file', cure: 'split it, or put long prompts in files and name those' }
@@ -52,7 +52,7 @@ export async function readBatchFile(file: string, cli: Cli): Promise<BatchFile> 
   const source = await readWhole(file === '-' ? process.stdin : createReadStream(file), LIMIT).catch(
     (error: unknown) => {
       if (error instanceof BideError) throw error
-      throw usageError(`${file} cannot be read (${messageOf(error).split(',')[0]}); name a YAML list of tasks.`)
+      throw usageError(`${file} cannot be read (${fileProblem(error)}); name a YAML list of tasks.`)
     },
   )
   const lineCounter = new LineCounter()

@@ -13,6 +13,7 @@ import { describeSession, sessionRow, statusLabel } from '../text/session-text.j
 import { formatTable, oneLine } from '../text/terminal-text.js'
 import { callersEnvironment, makeLasting, withDaemon } from '../with-daemon.js'
 import { awaitSessions } from './await-sessions.js'
+import { SESSIONS_ARGUMENT } from '../session-action.js'
 
 interface WaitFlags {
   any?: boolean
@@ -78,9 +79,7 @@ function prepareWait(cli: Cli, flags: WaitFlags): (daemon: Daemon, sessions: Ses
 }
 
 export const wait: Define = (command, cli) => {
-  command
-    .argument('<sessions...>', 'their names, or any unique start of their ids')
-    .option('--any', 'end with the first of them')
+  command.argument(...SESSIONS_ARGUMENT).option('--any', 'end with the first of them')
   addWaitFlags(command).action((names: string[], flags: WaitFlags) =>
     withDaemon(cli, 'read', async (bide, daemon) => {
       const found = await Promise.all(names.map((session) => bide.get({ session })))

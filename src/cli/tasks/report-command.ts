@@ -3,9 +3,9 @@ import { formatChanges, formatCost, REPORT_GROUPS } from '../../detect/task-word
 import { parseDuration } from '../arguments.js'
 import { type Cli, usageError } from '../cli.js'
 import type { Define } from '../registry.js'
-import { escaped } from '../run/run-outcome.js'
 import { type Colour, formatDuration, formatTable, formatTime, oneLine } from '../text/terminal-text.js'
 import { noteIfUnwatched, withDaemon } from '../with-daemon.js'
+import { markdownLine } from '../text/markdown-text.js'
 
 /** Of a terminal that does not say. */
 const USUAL_SCREEN = { rows: 24, columns: 120 }
@@ -64,7 +64,7 @@ function formatMarkdown(report: TaskReport): string {
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`
   const heading = ['Session', 'Changes', 'Check', 'Time', 'Cost', 'About']
   const sections = groupsOf(report).map(([group, rows]) => {
-    const body = rows.map((row) => [escaped(row.name), ...factsOf(row), escaped(row.about)])
+    const body = rows.map((row) => [markdownLine(row.name), ...factsOf(row), markdownLine(row.about)])
     return `### ${REPORT_GROUPS[group]}\n\n${[heading, heading.map(() => '---'), ...body].map(line).join('\n')}`
   })
   return ['## Bide report', ...sections, formatTotals(report)].join('\n\n')

@@ -4,10 +4,11 @@ import { formatChanges } from '../../detect/task-words.js'
 import { spellOut } from '../../detect/unseen-characters.js'
 import type { Cli } from '../cli.js'
 import type { Define } from '../registry.js'
-import { SESSION_ARGUMENT } from '../session-action.js'
+import { SESSION_ARGUMENT, SESSIONS_ARGUMENT } from '../session-action.js'
 import { sessionRow } from '../text/session-text.js'
 import { type Colour, formatTable, oneLine, plainText } from '../text/terminal-text.js'
 import { makeLasting, withDaemon } from '../with-daemon.js'
+import { shellWord } from '../../detect/command/shell-word.js'
 
 const LINE_COLOURS: [RegExp, Colour][] = [
   [/^(diff |\+\+\+ |--- )/, 'bold'],
@@ -43,15 +44,15 @@ export const diff: Define = (command, cli) => {
       const isEmpty = found.changes.files === 0
       cli.print(found, isEmpty ? '' : (stat ? formatStat : formatPatch)(found, cli))
       if (isEmpty && !cli.json) cli.note('Nothing differs from its base.')
-      const whole = found.command.map((word) => (/^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`))
-      if (found.isCut) cli.note(`This is only the start; see it whole with: ${plainText(whole.join(' '))}`)
+      const whole = found.command.map(shellWord).join(' ')
+      if (found.isCut) cli.note(`This is only the start; see it whole with: ${plainText(whole)}`)
     })
 }
 
 /** One session that fails does not keep the next from its turn. */
 function oneAtATime(action: 'merge' | 'discard'): Define {
   return (command, cli) => {
-    command.argument('<sessions...>', 'their names, or any unique start of their ids').action((names: string[]) =>
+    command.argument(...SESSIONS_ARGUMENT).action((names: string[]) =>
       withDaemon(cli, 'read', async (bide, daemon) => {
         // A mistyped name changes nothing.
         for (const view of await Promise.all(names.map((session) => bide.get({ session })))) {

@@ -99,6 +99,9 @@ export function formatDuration(ms: number): string {
         .trim()
 }
 
+/** The time since then, in its largest unit. */
+export const formatAge = (since: number): string => formatDuration(Date.now() - since).replace(/ .*/, '')
+
 const two = (value: number): string => String(value).padStart(2, '0')
 
 /** Local time, with the date unless it is today's. `Intl` would take longer to load than `bide ls` takes to run. */

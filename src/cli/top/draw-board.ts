@@ -3,7 +3,7 @@ import { foldTranscript } from '../../detect/fold-transcript.js'
 import { type Need, titleOf } from '../../ui-bridge/client/needs-of.js'
 import { standingOf } from '../../ui-bridge/client/standing.js'
 import { describeSession, standingLabel } from '../text/session-text.js'
-import { formatDuration, oneLine, type Paint } from '../text/terminal-text.js'
+import { formatAge, oneLine, type Paint } from '../text/terminal-text.js'
 import { formatEntry } from '../text/transcript-text.js'
 import type { Board, Menu, Place } from './board.js'
 import type { Composer } from './composer.js'
@@ -207,12 +207,7 @@ function rowOf(
   const cells = [
     cell(isChosen ? paint('bold', oneLine(session.name)) : oneLine(session.name), nameWidth),
     cell(shown ? paint(colourOf(shown), oneLine(titleOf(shown))) : standingLabel(session, paint), width < 70 ? 10 : 21),
-    paint(
-      'dim',
-      formatDuration(Date.now() - since)
-        .replace(/ .*/, '')
-        .padStart(3),
-    ),
+    paint('dim', formatAge(since).padStart(3)),
     shown ? previewOf(shown, width) : describeSession(session, width),
   ]
   return marked(paint, isChosen, cells.join('  '))

@@ -2,13 +2,13 @@ import type { Argument } from './argument.js'
 import type { Invocation, ProgramVerdict, RunawayShape } from './invocation.js'
 import { type ParsedOptions, parseOptions, usesOption } from './parse-options.js'
 import { type Walker, walksWideRoot } from './walkers.js'
+import { FD_RUNS, FIND_RUNS } from './read-program.js'
 
 const LEADING_OPTION = /^-([HLPEXdsx]+|O\d|-)$/
 const STARTS_EXPRESSION = /^(-.+|[(!])$/
 const TAKES_VALUE =
   /^-(i?(name|path|wholename|lname|regex)|[acmB](time|min|newer)|newer\w*|x?type|(max|min)depth|size|perm|user|group|[ug]id|links|inum|samefile|used|fstype|context|regextype|printf|files0-from)$/
 const WRITES = /^-(delete|fprint.*|fls)$/
-const RUNS = /^-(exec|execdir|ok|okdir)$/
 /** Operators, global options, actions and `-type`: none of them narrows a walk to a few files. */
 const NARROWS_NOTHING =
   /^([(),!]|-(a|and|o|or|not|true|x?type|(max|min)depth|depth|xdev|mount|follow|noleaf|daystart|regextype|print[0f]?|ls))$/
@@ -30,9 +30,9 @@ export function judgeFind({ args, cwd }: Invocation): ProgramVerdict {
     if (word.value === '-maxdepth') depth = Number(value) || 0
   }
   const words = primaries.map(({ value }) => value)
-  const acts = words.some((word) => WRITES.test(word) || RUNS.test(word))
+  const acts = words.some((word) => WRITES.test(word) || FIND_RUNS.test(word))
   const listsAll = !words.some(
-    (word) => word.startsWith('-') && ![NARROWS_NOTHING, WRITES, RUNS].some((kind) => kind.test(word)),
+    (word) => word.startsWith('-') && ![NARROWS_NOTHING, WRITES, FIND_RUNS].some((kind) => kind.test(word)),
   )
   const shapes: RunawayShape[] = []
   if (walksWideRoot(roots, cwd, depth)) shapes.push('wide-root')
@@ -54,7 +54,7 @@ function writesByQuirk({ program, args }: Invocation, parsed: ParsedOptions): bo
   if (program !== 'fd') return false
   // A command that was split off and judged leaves its option last in its word.
   const hasAttachedCommand = args.some(({ value }) => /^(-[^-detESocjC]*[xX].|--exec(-batch)?=)/.test(value))
-  const isSplitOff = args.some(({ value }) => /^(-[HIusigFaLpl01q]*[xX]|--exec|--exec-batch)$/.test(value))
+  const isSplitOff = args.some(({ value }) => FD_RUNS.test(value))
   return hasAttachedCommand || (parsed.has('-x', '-X') && !isSplitOff)
 }
 

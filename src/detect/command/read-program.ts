@@ -1,4 +1,4 @@
-import { type Argument, resolvePath } from './argument.js'
+import { type Argument, HOME_FOLDER, resolvePath } from './argument.js'
 import type { CommandLine, Setting } from './invocation.js'
 import { parseOptions } from './parse-options.js'
 import { ADDED_NAMES, fillInNames, unwrap } from './unwrap.js'
@@ -9,8 +9,8 @@ interface Executed {
   readonly commands: Argument[][]
 }
 
-const FIND_RUNS = /^-(exec|execdir|ok|okdir)$/
-const FD_RUNS = /^(-[HIusigFaLpl01q]*[xX]|--exec|--exec-batch)$/
+export const FIND_RUNS = /^-(exec|execdir|ok|okdir)$/
+export const FD_RUNS = /^(-[HIusigFaLpl01q]*[xX]|--exec|--exec-batch)$/
 const FD_PLACEHOLDER = /\{(\/{0,2}|\/?\.)\}/
 
 /** Separates the commands that `find -exec` and `fd -x` run from the walker's own arguments. */
@@ -60,7 +60,7 @@ function nameOf(word: Argument): string {
 
 /** A file called `ls` outside a `bin` folder may be anything. */
 function isInstalledProgram(word: Argument): boolean {
-  const isKnown = (word.literal || word.knownStart.startsWith('/home/~')) && !word.manyNames
+  const isKnown = (word.literal || word.knownStart.startsWith(HOME_FOLDER)) && !word.manyNames
   return isKnown && /^([^/]*|\/([^$`]*\/)?s?bin\/[^/]+)$/.test(word.value)
 }
 

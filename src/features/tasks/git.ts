@@ -79,6 +79,10 @@ export class Git {
     return ok ? output.replace(/\n$/, '') : undefined
   }
 
+  conflicts(): Promise<string[]> {
+    return this.list(['diff', '--name-only', '-z', '--diff-filter=U'])
+  }
+
   commitOf(name: string): Promise<string | undefined> {
     return this.ask('rev-parse', '--quiet', '--verify', '--end-of-options', `${name}^{commit}`)
   }

@@ -64,7 +64,7 @@ async function takeInForerunners(core: Core, session: Session, place: Workplace,
     const argv = ['git', 'merge', '--quiet', '--ff', '--no-verify', '-m', `Start from the work of ${name}`, work]
     const merged = await run.step(`after-${work}`, { argv, cwd: git.cwd, env: git.env })
     if (merged.passed) continue
-    const conflicts = await git.list(['diff', '--name-only', '-z', '--diff-filter=U'])
+    const conflicts = await git.conflicts()
     await git.ask('merge', '--abort')
     if (conflicts.length === 0) assertPassed(`Merging the work of ${name}`, merged)
     const others = [...forerunners.flatMap((one) => (one.id === id ? [] : one.name)), place.worktree.base].join(' or ')

@@ -104,7 +104,7 @@ class Merge {
       if (!file || file.mtimeMs <= (begun?.mtimeMs ?? 0)) return file !== undefined
       return file.isFile() && /^(<{7}|>{7}) /m.test(readFileSync(join(git.cwd, path), 'latin1'))
     }
-    const unmerged = await git.list(['diff', '--name-only', '-z', '--diff-filter=U'])
+    const unmerged = await git.conflicts()
     // The markers of this merge that were staged or committed as they were.
     const marked = await git.ask('grep', '-lzI', '-E', '^>{7} refs/worktree/bide-base.?$')
     return [...new Set([...unmerged.filter(isOpen), ...(marked?.split('\0').filter(Boolean) ?? [])])]
@@ -125,18 +125,8 @@ class Merge {
     const lent = await git.commitOf(place.refs.lent)
     if (lent && !(await git.contains('HEAD', lent))) {
       const message = `Join the work that others took from ${place.name}`
-      const tied = await this.#step('tie', [
-        'git',
-        'merge',
-        '-q',
-        '--no-ff',
-        '--no-verify',
-        '-s',
-        'ours',
-        '-m',
-        message,
-        lent,
-      ])
+      const argv = ['git', 'merge', '-q', '--no-ff', '--no-verify', '-s', 'ours', '-m', message, lent]
+      const tied = await this.#step('tie', argv)
       if (!tied.passed) return this.#refusedByGit('git merge', tied)
     }
     await run.remember('committed', '')
@@ -150,7 +140,7 @@ class Merge {
     const argv = ['git', 'merge', '-q', '--ff', '--no-autostash', '-m', message, 'refs/worktree/bide-base']
     const merged = await this.#step(`merge-${from}`, argv)
     if (merged.passed) return undefined
-    const conflicts = await this.git.list(['diff', '--name-only', '-z', '--diff-filter=U'])
+    const conflicts = await this.git.conflicts()
     return conflicts.length > 0 ? this.#conflict(conflicts) : this.#refusedByGit('git merge', merged)
   }
 
@@ -200,18 +190,11 @@ class Merge {
       await repository.list(['diff', '--name-only', '-z', '--no-renames', from, range.to]),
     )
     const checkout = await this.#checkout()
+    const refspec = `${range.to}:refs/heads/${this.#base}`
     // A fetch moves a branch only forwards, and not while it is being rebased.
     const argv = checkout
       ? ['git', 'merge', '-q', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', range.to]
-      : [
-          'git',
-          'fetch',
-          '-q',
-          '--no-write-fetch-head',
-          '--no-recurse-submodules',
-          '.',
-          `${range.to}:refs/heads/${this.#base}`,
-        ]
+      : ['git', 'fetch', '-q', '--no-write-fetch-head', '--no-recurse-submodules', '.', refspec]
     const { cwd, env } = checkout ?? repository
     const { output } = await this.run.step(`land-${range.to}`, { argv, cwd, env, mustFinish: true })
     if (await repository.contains(await this.place.base(), range.to)) return range

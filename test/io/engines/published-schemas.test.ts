@@ -5,7 +5,7 @@ import { expect, test } from 'vitest'
 import { PASSED_OVER, READERS, SIGNS_OF_LIFE } from '../../../src/io/engines/codex/read-notification.js'
 import { serverRequests } from '../../../src/io/engines/codex/server-requests.js'
 import { GOAL_ENDINGS } from '../../../src/io/engines/goal.js'
-import { TESTED_VERSIONS } from '../../../src/io/engines/process/run-program.js'
+import { TESTED_VERSIONS } from '../../../src/io/engines/process/check-version.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
 
 // The compiler holds the ACP tables against that protocol's types. Claude Code's are in the slow tests.

@@ -5,7 +5,7 @@ import {
   NO_CAPABILITIES,
 } from '../../../actors/contract/engine.js'
 import { type Invocation, processEngine } from '../process/process-engine.js'
-import { checkVersion, type TESTED_VERSIONS } from '../process/run-program.js'
+import { checkVersion, type TESTED_VERSIONS } from '../process/check-version.js'
 import { acpTranslator } from './acp-translator.js'
 import type { Dialect } from './dialect.js'
 

@@ -87,7 +87,7 @@ export function flushText(link: Link): void {
 }
 
 /** Keeps the chunks, so that a message that goes on after a pause is still judged whole. */
-export function showText({ state, wire }: Link): void {
+function showText({ state, wire }: Link): void {
   if (state.showAt !== null && state.text.trim() !== '') wire.emit({ type: 'text', text: state.text })
   state.showAt = null
 }

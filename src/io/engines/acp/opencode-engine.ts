@@ -1,6 +1,6 @@
 import type { Engine, EngineLaunch } from '../../../actors/contract/engine.js'
 import { processEngine } from '../process/process-engine.js'
-import { checkVersion } from '../process/run-program.js'
+import { checkVersion } from '../process/check-version.js'
 import { acpTranslator } from './acp-translator.js'
 import type { Dialect } from './dialect.js'
 

@@ -5,7 +5,7 @@ import { otherFolder } from '../shown-command.js'
 import type { OpenTool } from './acp-state.js'
 import { describeTool, readToolCall, type ToolCall, toolCallSchema } from './acp-tool-calls.js'
 import { flushText, noteOutput } from './acp-turns.js'
-import { askOf } from './asks.js'
+import { askOf } from './acp-asks.js'
 import type { Link } from './dialect.js'
 import { lenient } from './rpc.js'
 import { isSubAgent, noteAsked } from './sub-agents.js'
@@ -82,7 +82,7 @@ function askedBy({ wire }: Link, { name, _meta }: ToolCall, { command, folder, k
   return tool && kind !== 'execute' ? { tool } : undefined
 }
 
-/** A request of `ASKS`. It throws if the request has another shape. */
+/** A request that `askOf` knows. It throws if the request has another shape. */
 export function readAsk(link: Link, rpcId: string | number, method: string, params: Json): boolean {
   const { state, wire } = link
   const ask = askOf(method)

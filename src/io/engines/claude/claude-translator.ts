@@ -45,8 +45,8 @@ function encodeAnswer(request: Request, answer: Answer): object {
     const form = formSchema.parse(request.input ?? {})
     return answer.allowed ? { action: 'accept', content: contentOfForm(form, answer) } : { action: 'decline' }
   }
-  const given = request.questions?.map(({ id }) => [id, answer.answers?.[id] ?? answer.text ?? ''] as const) ?? []
   if (!answer.allowed) return { behavior: 'deny', message: answer.text || 'The user did not allow this.' }
+  const given = request.questions?.map(({ id }) => [id, answer.answers?.[id] ?? answer.text ?? ''] as const) ?? []
   const input = typeof request.input === 'object' ? request.input : {}
   return {
     behavior: 'allow',

@@ -28,5 +28,5 @@ export const PROCESS_LIMITS: ProcessLimits = {
   stalledInputMs: 120_000,
   pollMs: 1000,
   maxLineBytes: Math.min(64, Math.floor(getHeapStatistics().heap_size_limit / HEAP_PER_LINE / MEGABYTE)) * MEGABYTE,
-  maxUnreadBytes: 64 * 1024 * 1024,
+  maxUnreadBytes: 64 * MEGABYTE,
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { copilotEngine, qwenEngine } from '../../../../src/index.js'
-import { TESTED_VERSIONS } from '../../../../src/io/engines/process/run-program.js'
+import { TESTED_VERSIONS } from '../../../../src/io/engines/process/check-version.js'
 import { copilotSandbox } from '../../../support/copilot-sandbox.js'
 import { driveEngine } from '../../../support/drive-engine.js'
 import { engineSandbox } from '../../../support/engine-sandbox.js'

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest'
 import { READERS } from '../../../../src/io/engines/claude/claude-translator.js'
 import { ENDINGS } from '../../../../src/io/engines/claude/read-result.js'
 import { SYSTEM_READERS } from '../../../../src/io/engines/claude/read-system.js'
-import { TESTED_VERSIONS } from '../../../../src/io/engines/process/run-program.js'
+import { TESTED_VERSIONS } from '../../../../src/io/engines/process/check-version.js'
 
 const sdk = (file: string): string =>
   readFileSync(

@@ -1,9 +1,9 @@
 import { writeFile } from 'node:fs/promises'
 import { join } from 'node:path'
 import type { Engine, EngineLaunch } from '../../../actors/contract/engine.js'
-import { acpCliEngine } from '../acp/acp-engine.js'
-import type { Dialect } from '../acp/dialect.js'
-import { markingServer } from '../acp/tool-mark.js'
+import { acpCliEngine } from './acp-engine.js'
+import type { Dialect } from './dialect.js'
+import { markingServer } from './tool-mark.js'
 import type { Invocation } from '../process/process-engine.js'
 
 /** The longest that one timer can run, which is 24.8 days. */

@@ -1,6 +1,6 @@
 import type { Engine } from '../../../actors/contract/engine.js'
-import { acpCliEngine } from '../acp/acp-engine.js'
-import type { Dialect } from '../acp/dialect.js'
+import { acpCliEngine } from './acp-engine.js'
+import type { Dialect } from './dialect.js'
 
 const dialect: Dialect = {
   title: 'Qwen Code',

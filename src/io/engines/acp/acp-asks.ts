@@ -33,7 +33,7 @@ const cursorPlan = z.object({
 
 const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join('\n\n')
 
-export const ASKS = {
+const ASKS = {
   'elicitation/create': {
     read(params) {
       const { message, url, requestedSchema } = elicitation.parse(params)
