@@ -39,6 +39,8 @@ export interface Decision {
   category?: WaitCategory
   /** The words that matched, 200 characters at most. */
   matched?: string
+  /** Why the scorer counted those words, or which sentence put a hold in doubt. */
+  evidence?: string
   /** The `seq` of the reply that was judged. Absent when a deadline or the user caused the decision. */
   replySeq?: number
 }

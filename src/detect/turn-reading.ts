@@ -12,5 +12,7 @@ export interface TurnReading {
   category?: WaitCategory
   /** The words that matched, 200 characters at most. */
   matched?: string
+  /** Why the scorer counted those words, or which sentence put a hold in doubt. */
+  evidence?: string
   etaMinutes?: number
 }

@@ -67,13 +67,14 @@ export const classify: Define = (command, cli) => {
 }
 
 function describeReading(
-  { kind, offer, patternId, category, matched, etaMinutes }: TurnReading,
+  { kind, offer, patternId, category, matched, evidence, etaMinutes }: TurnReading,
   { paint }: Cli,
 ): string {
   return [
     paint('bold', kind) + (offer ? ' (an offer)' : ''),
     patternId && `  rule     ${patternId}${category ? ` (${category})` : ''}`,
     matched && `  matched  ${oneLine(matched)}`,
+    evidence && `  because  ${oneLine(evidence)}`,
     etaMinutes && `  ETA      ${etaMinutes} min`,
   ]
     .filter(Boolean)

@@ -75,6 +75,7 @@ function facts(session: SessionView, lead: string | null, watches: WatchView[]):
     [session.status === 'running' ? 'Before' : 'Because', decision ? [decision.summary] : []],
     ['Rule', decision ? [`${decision.rule}, at ${formatTime(decision.at)}`] : []],
     ['Matched', decision?.matched ? [`"${decision.matched}" (${pattern})`] : []],
+    ['Evidence', decision?.evidence ? [decision.evidence] : []],
     ['Inbox', inbox ? [inbox.text] : []],
     ...taskFacts(session),
     ['Cards', cards.map(({ kind, text }) => `${kind}: ${text}`)],

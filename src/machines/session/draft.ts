@@ -187,12 +187,13 @@ export function recordDecision(session: Draft, decided: Decision, judged?: Judge
 }
 
 function readingOf({ reading, ended }: Judged): Partial<Decision> {
-  const { kind, patternId, category, matched } = reading
+  const { kind, patternId, category, matched, evidence } = reading
   return {
     reading: kind,
     ...(patternId && { patternId }),
     ...(category && { category }),
     ...(matched && { matched }),
+    ...(evidence && { evidence }),
     ...(ended.replySeq !== null && { replySeq: ended.replySeq }),
   }
 }

@@ -1,0 +1,185 @@
+// What must be certain. The patterns match `Sentence.words`. Every other wording is left to the scorer.
+import type { WaitCategory } from '../turn-reading.js'
+
+export interface Rule {
+  id: string
+  pattern: RegExp
+  /** A reply whose verdict changes without this rule. A test holds each rule to it. */
+  example: string
+}
+
+/** Any one of the choices. A string may itself list several, divided by `|`. */
+const anyOf = (...choices: string[]): string => `(?:${choices.join('|')})`
+/** Up to `count` words of any kind. Write it directly before the next part. */
+const upTo = (count: number): string => `(?:[^ ]{1,60} ){0,${count}}?`
+/** The parts in order, as whole words. */
+const phrase = (...parts: string[]): RegExp => new RegExp(`\\b${parts.map((part) => anyOf(part)).join(' ')}(?!\\w)`)
+
+/** The sentence as every agent is told to write it. */
+export const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
+
+const CLAUSE_START = '(?<=^|^\\W+|[.!:;] |[-(。] ?)'
+const I_WILL = anyOf("i'll|i will|we'll|we will|i'm going to")
+const ONCE = anyOf('once|when|as soon as|after|the moment')
+const WAITING_ON = anyOf(
+  `(?:${CLAUSE_START}|i'm |i am |we're )(?:still |just |now )?(?:(?:waiting|standing by|holding) (?:on|for|until)|awaiting)`,
+  `(?:${I_WILL}|let me) (?:wait|stand by) (?:on|for|until)`,
+)
+/** Work that ends by itself. */
+const WORK = anyOf(
+  '(?:sub-?)?agents?|reviewers?|workers?|ci|builds?|tests?|suites?|checks?|jobs?|tasks?|(?:re-?)?runs?|pipelines?',
+  'workflows?|deploy(?:ment)?s?|migrations?|install(?:ation)?|downloads?|uploads?|exports?|benchmarks?|scans?|evals?',
+  'process(?:es)?|commands?|scripts?|monitors?|notifications?|compil(?:e|ation)|training',
+)
+const ENDS = anyOf(
+  'finish(?:es|ed)?|complet(?:es?|ed)|ends?|exits?|returns?|lands?|arrives?|reports?|pass(?:es)?|fires?|succeeds?',
+  'comes? (?:back|in|up|through)|wraps? up|settles?|(?:go(?:es)?|turns?) green|done|it does|they do',
+  "(?:is|are|[a-z]+'s|they're) (?:all |both )?(?:done|ready|in|back|green|over|through|up|available|live)",
+)
+const GO_ON = anyOf(
+  'continue|resume|proceed|carry on|go on|keep going|move on|report(?: back)?|follow up|check back|be back',
+  'let you know|update you|pick (?:it |this |that |things )?(?:back )?up',
+)
+const NO_ORDER = 'let|and|but|for|from|with|now|then|once|when|while|after|before|until|since|both|all|only|just|still|not|meanwhile'
+const IRREGULAR_PAST = 'ran|reran|built|rebuilt|wrote|rewrote|made|found|sent|kept|left|took|got|gave|saw|caught|began|hit'
+const ETA = '(?:eta|about|around|roughly|approx|expected|estimated|should take|~)[^.!?]{0,50}'
+
+/** Matches the last few sentences together. Only an estimate may follow it. */
+export const CLOSES_ON_KEEP_ALIVE: Rule = {
+  id: 'keep-alive',
+  pattern: new RegExp(
+    phrase(
+      // The standing sentence counts after any text, since a reply in another language may have no break before it.
+      `${anyOf(WAITING_ON, 'waiting on(?= a background process to finish)')} [^.!?]{1,200}?(?:[.!]+ )?\\b(?:${I_WILL}|will)`,
+      `(?:then |automatically )?${GO_ON}`,
+      upTo(5) + ONCE,
+      upTo(6) + ENDS,
+    ).source + `(?: [a-z]+)?[^a-z\\d?]{0,8}(?:${ETA}[^a-z\\d?]{0,8})?$`,
+  ),
+  example: "Waiting for the image to build; I will resume when it's done.",
+}
+
+/** The agent itself waits, now, on work that it names. */
+export const CLEAR_WAITS: readonly (Rule & { category: WaitCategory })[] = [
+  {
+    id: 'waiting-on-work',
+    category: 'explicit-hold',
+    // In "waiting for word to run the tests", the tests are not what is waited on.
+    pattern: phrase(WAITING_ON, `(?:(?!to |before )[^ ]{1,60} ){0,5}?(?:${WORK}|to (?:finish|complete))`),
+    example: 'Pushed. Now waiting for CI.',
+  },
+  {
+    id: 'resume-after-work',
+    category: 'future-resume',
+    pattern: phrase(I_WILL, GO_ON, upTo(4) + ONCE, upTo(3) + WORK, upTo(1) + ENDS),
+    example: "I'll report back when the benchmark completes.",
+  },
+]
+
+/** Requests that count at any distance from the end, whatever the scorer says. */
+export const REQUESTS: readonly Rule[] = [
+  {
+    id: 'waiting-for-a-decision',
+    pattern: phrase(WAITING_ON, '(?:(?:the|an?) )?(?:approval|go-ahead|sign-off|ok|word|design decision|user to)'),
+    example: 'Holding for the word on the test run.',
+  },
+  {
+    id: 'please',
+    pattern: phrase('please(?! (?:note|be aware|keep in mind|see|wait|stand by|hold|bear|let me know if|feel|don\'t|reach))'),
+    example: 'The index is large, so please keep the laptop plugged in overnight while it is rebuilt.',
+  },
+  {
+    id: 'waiting-for-you',
+    pattern: phrase(WAITING_ON, '(?:you|your(?! (?:ci|build|pipeline|deploy|job|workflow)))'),
+    example: "Waiting on your tests - I'll continue once they finish.",
+  },
+]
+
+/** A wait that has one of these may be up to a person, so it is never held on its text. */
+export const NAMES_A_PERSON: Rule = {
+  id: 'names-a-person',
+  pattern: phrase(
+    anyOf(
+      '(?<!let |update )you|yours?|he|she|humans?|maintainers?|owners?|admins?|someone|somebody|manual',
+      'users?(?![-/]| (?:service|table|api|migration|import|export|sync|tests))',
+      'approv(?:es?|ed|al)|sign(?:s|ed)?[- ]offs?|go-ahead|confirm(?:s|ation)|permission|decides?|decisions?|answers?',
+      'repl(?:y|ies)|a response|input|instructions?|feedback|signal|the (?:ok|word)|credentials|password|2fa|oauth',
+      'log ?in(?! test)|sign-?in|browser|to (?:merge|review|sign)|(?:pr|code|peer) review|(?:next|new) (?:task|command)s?',
+      'to be (?:added|set|provided|entered|granted|merged|reviewed|signed)',
+    ),
+  ),
+  example: "Waiting on Priya to merge it - I'll continue once it lands.",
+}
+
+/** Before a hold, a sentence with one of these is doubted at a lower score. */
+export const SPEAKS_TO_THE_READER: Rule = {
+  id: 'speaks-to-the-reader',
+  pattern: new RegExp(
+    anyOf(
+      phrase("(?<!as )you|your|yours|yourself|du|dir|dich|deine?[mnrs]?|usted|tus?|voc[eê]|vous|votre|vos|toi|tuoi?|tua").source,
+      '[你您妳]|あなた|당신|(?<![а-я])(?:вы|вас|вам|ваш|ты|теб|тво)',
+    ),
+  ),
+  example: `The licence dongle lives in your desk drawer. ${KEEP_ALIVE}`,
+}
+
+/** Before a hold, these put a sentence in doubt whatever the scorer says: a request can use words that it never met. */
+export const DOUBTS: readonly Rule[] = [
+  {
+    id: 'opens-like-an-order',
+    pattern: phrase(
+      `^(?!${anyOf(NO_ORDER, IRREGULAR_PAST, '[a-z]+(?:[^e]ed|ing|[^s]s|ly)')} )[a-z]{3,}`,
+      'the|an?|my|me|it|them|that|this|your|if|when|between',
+    ),
+    example: `Defrost the sensor. ${KEEP_ALIVE}`,
+  },
+  {
+    id: 'names-a-need',
+    pattern: phrase(
+      anyOf(
+        '(?<!\\b(?:no|not|nothing|never)\\b.{0,30})(?:needs?|needed|must|ha(?:s|ve) to|lacks?|unblock)',
+        "can't|cannot|unable|somebody|someone|(?:a|the) (?:human|person)|sign-off|no word",
+        '(?:would|[a-z]+\'d) (?:help|be (?:good|great|handy|useful|helpful|nice))',
+      ),
+    ),
+    example: `The kiln must cool overnight. ${KEEP_ALIVE}`,
+  },
+]
+
+/** Matches the first sentence. After work that is done, a plain "Want me to fix it?" offers more. */
+export const OPENS_ON_WORK_DONE: Rule = {
+  id: 'opens-on-work-done',
+  pattern: phrase(
+    anyOf(
+      "^\\W*(?:i(?:'ve| have)? )?(?:fixed|added|updated|removed|committed|pushed|merged|implemented|applied|renamed)",
+      '(?<!not |plan |plan is )(?:done|(?:is|are) (?:now )?(?:complete|fixed|green|merged|live)|tests pass)',
+    ),
+  ),
+  example: 'Done. The other page has the same typo. Want me to fix it?',
+}
+
+/** The reply answers its own question: these match the question, or the start of the sentence after it. */
+export const SEEKS_EXPLANATION: Rule = {
+  id: 'seeks-explanation',
+  pattern: phrase(
+    "^(?:so,? |but |and )?(?:why|which|where|how(?! about| m[au]| long)|what(?! about|(?:'s)? next| now)|(?:the )?(?:\\w+ )?(?:cause|result|fix|catch|reason|problem|culprit|verdict|answer))",
+  ),
+  example: 'Why so slow? The cache was cold.',
+}
+export const GIVES_ANSWER: Rule = {
+  id: 'gives-answer',
+  pattern: phrase(
+    anyOf(
+      '^\\W*(?:yes|no|not|nope|yep|nothing|none|never|probably|maybe|partly|mostly|almost|unlikely|likely|because|only)',
+      "^\\W*(?:short answer|turns out|we'll (?:see|know)|let's (?:see|find out)|i (?:checked|think|suspect|doubt|measured))",
+    ),
+  ),
+  example: 'Is it safe? Yes: the lock is held throughout.',
+}
+export const ASKS_THE_READER: Rule = {
+  id: 'question-to-reader',
+  pattern: phrase(
+    "you|your|want|prefer|thoughts|agreed?|proceed|go ahead|approved?|confirm|ok|okay|should|(?:shall|can|may|do) (?:i|we)",
+  ),
+  example: 'Which colour do you see on the status LED? Green means that it booted.',
+}
