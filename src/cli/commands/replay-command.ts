@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs'
-import type { TurnKind } from '../../detect/turn-reading.js'
 import { type ReplayedTurn, type ReplayTotals, replayTranscripts } from '../../features/replay/replay-transcripts.js'
 import { type Cli, usageError } from '../cli.js'
 import type { Define } from '../registry.js'
@@ -8,7 +7,7 @@ import { withDaemon } from '../with-daemon.js'
 
 export const replay: Define = (command, cli) => {
   command
-    .argument('[path...]', "Claude Code or Codex transcripts, as files or folders; with none, Bide's own stored turns")
+    .argument('[path...]', "histories of Claude Code, Codex, Gemini CLI or OpenCode, as files or folders; with none, Bide's own stored turns")
     .option('--all', 'with paths, list every turn end before the report')
     .action(async (paths: string[], { all = false }: { all?: boolean }) => {
       if (paths.length === 0) return replayStored(cli)
@@ -40,73 +39,69 @@ async function replayStored(cli: Cli): Promise<void> {
 }
 
 const EXAMPLES_PER_GROUP = 3
-const MAX_EXAMPLE_CHARS = 100
+const MAX_EXAMPLE_CHARS = 200
+const WHERE_HISTORIES_ARE =
+  'Claude Code keeps its history in ~/.claude/projects, Codex in ~/.codex/sessions, Gemini CLI in ~/.gemini/tmp and OpenCode in ~/.local/share/opencode.'
 
-const GROUPS: { kinds: TurnKind[]; name: string; outcome: string }[] = [
-  { kinds: ['keep_alive', 'waiting'], name: 'waits', outcome: 'held, without calling you' },
-  { kinds: ['maybe_waiting'], name: 'possible waits', outcome: 'one hidden question to the agent first' },
-  { kinds: ['question'], name: 'questions', outcome: 'in your inbox until you act' },
-  { kinds: ['finished'], name: 'finished', outcome: 'reported as news' },
-]
+const GROUPS = {
+  waits: 'held, without calling you',
+  'possible waits': 'one hidden question to the agent first',
+  questions: 'in your inbox until you act',
+  offers: 'in your inbox, as news',
+  finished: 'reported as news',
+}
+type Group = keyof typeof GROUPS
+type Tally = Map<string, { count: number; examples: string[] }>
 
-type Examples = Map<(typeof GROUPS)[number], string[]>
+function groupOf({ kind, offer }: ReplayedTurn): Group {
+  if (kind === 'question') return offer ? 'offers' : 'questions'
+  return kind === 'finished' ? kind : kind === 'maybe_waiting' ? 'possible waits' : 'waits'
+}
 
-/** Prints what Bide would have held and surfaced in the user's own Claude Code and Codex transcripts. */
+/** Prints what Bide would have held and surfaced in the user's own history. */
 async function reportHistory(cli: Cli, paths: string[], listsEveryTurn: boolean): Promise<void> {
   const missing = paths.find((path) => !existsSync(path))
-  if (missing !== undefined) {
-    throw usageError(
-      `${missing} does not exist; Claude Code keeps transcripts in ~/.claude/projects, and Codex in ~/.codex/sessions.`,
-    )
-  }
+  if (missing !== undefined) throw usageError(`${missing} does not exist. ${WHERE_HISTORIES_ARE}`)
 
-  const examples: Examples = new Map(GROUPS.map((group) => [group, []]))
+  const tally: Tally = new Map(Object.keys(GROUPS).map((group) => [group, { count: 0, examples: [] }]))
   const totals = await replayTranscripts(paths, (turn) => {
     if (listsEveryTurn) cli.print({ type: 'turn', ...turn }, () => lineOf(turn))
-    for (const [{ kinds }, kept] of examples) {
-      const isWanted = kinds.includes(turn.kind) && kept.length < EXAMPLES_PER_GROUP
-      if (isWanted && turn.matched && !kept.includes(turn.matched)) kept.push(turn.matched)
-    }
+    const group = tally.get(groupOf(turn))!
+    group.count++
+    const { matched } = turn
+    const isWanted = matched && !matched.endsWith('…') && group.examples.length < EXAMPLES_PER_GROUP
+    if (isWanted && !group.examples.includes(matched)) group.examples.push(matched)
   })
 
-  cli.print({ type: 'totals', ...totals }, () => reportOf(totals, examples, cli))
+  cli.print({ type: 'totals', ...totals }, () => reportOf(totals, tally, cli))
   for (const { path, reason } of totals.unreadable) cli.note(oneLine(`bide: ${path} was not read: ${reason}`, 1000))
   if (totals.unreadable.length > 0) process.exitCode = 1
 }
 
-function lineOf({ file, line, kind, matched, text }: ReplayedTurn): string {
-  return `${oneLine(file, 1000)}:${line}  ${kind}  ${oneLine(matched ?? text, MAX_EXAMPLE_CHARS)}`
+function lineOf({ file, line, kind, offer, matched, text }: ReplayedTurn): string {
+  return `${oneLine(file, 1000)}:${line}  ${offer ? 'offer' : kind}  ${oneLine(matched ?? text, MAX_EXAMPLE_CHARS)}`
 }
 
-function reportOf(totals: ReplayTotals, examples: Examples, { paint }: Cli): string {
-  const { files, turns, kinds, wokeItself, skippedLines } = totals
+function reportOf(totals: ReplayTotals, tally: Tally, { paint }: Cli): string {
+  const { files, turns, wokeItself, skippedLines } = totals
   const skipped = skippedLines > 0 ? `, and skipped ${counted(skippedLines, 'cut or unknown line')}` : ''
   const read = `Found ${counted(turns, 'turn end')} in ${counted(files, 'file')}${skipped}.`
-  if (turns === 0) return `${read} Name the .jsonl files of Claude Code or Codex, or a folder of them.`
+  if (turns === 0) return `${read} ${WHERE_HISTORIES_ARE}`
 
-  const table = GROUPS.map((group) => {
-    const count = sum(kinds, group.kinds)
-    return [
-      group.name,
-      String(count).padStart(String(turns).length),
-      `${Math.round((100 * count) / turns)} %`.padStart(5),
-      group.outcome,
-    ]
+  const table = Object.entries(GROUPS).map(([name, outcome]) => {
+    const { count } = tally.get(name)!
+    const share = `${Math.round((100 * count) / turns)} %`
+    return [name, String(count).padStart(String(turns).length), share.padStart(5), outcome]
   })
-  const shown = [...examples].flatMap(([{ name }, kept]) =>
-    kept.length === 0
-      ? []
-      : [
-          paint('bold', `Some ${name}:`),
-          ...kept.map((text) => `  ${/^[a-z]/.test(text) ? '…' : ''}${oneLine(text, MAX_EXAMPLE_CHARS)}`),
-          '',
-        ],
-  )
-  const woke = sum(
-    wokeItself,
-    GROUPS.flatMap((group) => group.kinds),
-  )
-  const caught = sum(wokeItself, ['keep_alive', 'waiting', 'maybe_waiting'])
+  const shown = [...tally]
+    .filter(([, { examples }]) => examples.length > 0)
+    .flatMap(([name, { examples }]) => [
+      paint('bold', `Some ${name}:`),
+      ...examples.map((text) => `  ${oneLine(text, MAX_EXAMPLE_CHARS)}`),
+      '',
+    ])
+  const caught = wokeItself.keep_alive + wokeItself.waiting + wokeItself.maybe_waiting
+  const woke = caught + wokeItself.question + wokeItself.finished
   const evidence = `A notification, not you, opened the next turn ${counted(woke, 'time')}; ${caught} of those read as a wait or a possible one.`
   return [
     read,
@@ -134,10 +129,6 @@ function loopLines({ loops, filesWithCalls }: ReplayTotals): string[] {
           `  ${oneLine(file, 1000)}:${line}  ${oneLine(calls.map(({ input }) => input).join(', '), MAX_EXAMPLE_CHARS)}`,
       ),
   ]
-}
-
-function sum(counts: Record<TurnKind, number>, kinds: TurnKind[]): number {
-  return kinds.reduce((total, kind) => total + counts[kind], 0)
 }
 
 function counted(count: number, noun: string): string {

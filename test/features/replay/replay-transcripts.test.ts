@@ -8,7 +8,7 @@ import { splitLines } from '../../../src/features/replay/split-lines.js'
 import { claude, codex, jsonLines } from './transcript-lines.js'
 
 const SESSION = jsonLines([
-  { type: 'queue-operation' },
+  { type: 'file-history-delta' },
   claude.user('Fix the build.'),
   claude.says('Let me look.'),
   claude.calls,
@@ -143,4 +143,56 @@ test('five rounds of one call with one result are a loop, on either engine, unle
     filesWithCalls: 3,
     loops: ['claude', 'codex'].map((name) => ({ file: join(folder, `${name}.jsonl`), line: 10 })),
   })
+})
+
+test("Codex's notes on its agents are passed over, not skipped as damage", async () => {
+  const folder = folderOf({ 'a.jsonl': jsonLines([{ type: 'inter_agent_communication_metadata', payload: {} }]) })
+  expect(await replay(folder)).toMatchObject({ files: 1, skippedLines: 0 })
+})
+
+test('a Gemini CLI session reads the same as lines and as one document, and a sub-agent is left out', async () => {
+  const head = { sessionId: 's', projectHash: 'p' }
+  const messages = [
+    { id: '1', type: 'user', content: [{ text: 'Build it.' }] },
+    { id: '2', type: 'gemini', content: 'Let me look.', toolCalls: [{ name: 'ls' }] },
+    { id: '3', type: 'gemini', content: 'Built. Want me to add a test too?' },
+    { id: '4', type: 'user', content: 'Yes.' },
+    { id: '5', type: 'gemini', content: 'Adding the' },
+    { id: '6', type: 'info', content: 'Request cancelled.' },
+  ]
+  const folder = folderOf({
+    'session-1.json': JSON.stringify({ ...head, messages }, null, 2),
+    'session-2.jsonl': jsonLines([head, ...messages, { $set: { lastUpdated: 'now' } }]),
+    'sub/3.jsonl': jsonLines([{ ...head, kind: 'subagent' }, ...messages]),
+    'logs.json': '[]',
+  })
+  const text = 'Built. Want me to add a test too?'
+  expect(await replay(folder)).toMatchObject({
+    read: [
+      [text, 'question', false, 3],
+      [text, 'question', false, 4],
+    ],
+    offers: 2,
+    files: 3,
+    skippedLines: 0,
+  })
+})
+
+test("of OpenCode's export, only a message that ended its turn is judged", async () => {
+  const says = (text: string, info: object) => ({
+    info: { role: 'assistant', time: { created: 1 }, ...info },
+    parts: [
+      { type: 'reasoning', text: 'Hm?' },
+      { type: 'text', text },
+    ],
+  })
+  const messages = [
+    says('Build it.', { role: 'user' }),
+    says('Let me look.', { finish: 'tool-calls' }),
+    says('Waiting for the build.', { finish: 'stop' }),
+    says('It is', { error: { name: 'MessageAbortedError' } }),
+    says('So far: a build.', { finish: 'stop', summary: true }),
+  ]
+  const folder = folderOf({ 'out.json': JSON.stringify({ info: {}, messages }) })
+  expect((await replay(join(folder, 'out.json'))).read).toEqual([['Waiting for the build.', 'waiting', false, 3]])
 })
