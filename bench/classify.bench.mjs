@@ -64,6 +64,11 @@ function nsPerByte(unit, size) {
   return bestNs(text, size > 1e6 ? 1 : 4, size > 1e6 ? 2 : 4) / Buffer.byteLength(text)
 }
 
+const firstStart = process.cpuUsage()
+classifyTurn(ORDINARY)
+const first = process.cpuUsage(firstStart)
+console.log(`the first verdict: ${((first.user + first.system) / 1000).toFixed(0)} ms`)
+
 const shortNs = bestNs(ORDINARY, 500, 9)
 console.log(`a keep-alive: ${(bestNs(KEEP_ALIVE, 2000, 9) / 1000).toFixed(0)} µs`)
 console.log(`an ordinary reply of ${ORDINARY.length} bytes: ${(shortNs / 1000).toFixed(0)} µs`)

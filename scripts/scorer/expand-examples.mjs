@@ -38,7 +38,7 @@ export function readExamples() {
 /** One sentence from a line of examples. */
 export function expand({ line, lists, where }, random, anyWords = () => '') {
   let text = line
-  for (let before; before !== text; ) {
+  for (let before; before !== text;) {
     before = text
     text = text
       .replace(/\{([^{}]*)\}/g, (_, choices) => pick(choices.split('|'), random))

@@ -6,14 +6,17 @@ import { KEEP_ALIVE } from './sample-replies.js'
 const REPLIES: Record<string, Record<'wait' | 'block' | 'offer' | 'done', string>> = {
   English: {
     wait: 'Only the migration agent runs beside it now. | Two verdicts in, the third verifier is still chewing on it.',
-    block: 'Which region should the bucket go in? | Here is my plan: split the module in two. Want me to proceed? | The push was rejected. Should I force-push?',
-    offer: 'Done. Want me to add a test? | The crash is fixed and the suite is green. I can also backport it if you like.',
+    block:
+      'Which region should the bucket go in? | Here is my plan: split the module in two. Want me to proceed? | The push was rejected. Should I force-push?',
+    offer:
+      'Done. Want me to add a test? | The crash is fixed and the suite is green. I can also backport it if you like.',
     done: 'I applied your choice of Postgres and all tests pass. | Added:\n\n- setup.md (12 lines)\n- monitoring.md (40 lines)',
   },
   Chinese: {
     wait: '等測試 agent 回來後再合併。 | 扫描 Agent 已在后台启动，完成后会通知你。 | 安全审查已返回，还剩性能那一路。 | 镜像还在推，推完我接着部署。',
     block: '跑一次，把输出给我看，我就能定位。 | 這兩種做法你想用哪一種？ | 请先在控制台开通权限，好了叫我。',
-    offer: '登录问题已修复，测试全部通过。需要我顺便更新一下变更日志吗？ | 改好了。如果你愿意，我可以再把重复的样式抽出来。',
+    offer:
+      '登录问题已修复，测试全部通过。需要我顺便更新一下变更日志吗？ | 改好了。如果你愿意，我可以再把重复的样式抽出来。',
     done: '已把超时改成 30 秒，并推送到 main。 | 三份報告都已整合進文件，沒有其他待辦。',
   },
   Japanese: {

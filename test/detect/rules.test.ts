@@ -24,7 +24,9 @@ test('the scorer says what it went by, and a doubt names its sentence', () => {
     patternId: 'scored-wait',
     evidence: expect.stringMatching(/^wait \d+ %, from .*(?:still|runn)/),
   })
-  expect(classifyTurn(`The kiln must cool. ${rules.KEEP_ALIVE}`).evidence).toBe('in doubt because of "The kiln must cool."')
+  expect(classifyTurn(`The kiln must cool. ${rules.KEEP_ALIVE}`).evidence).toBe(
+    'in doubt because of "The kiln must cool."',
+  )
 })
 
 test("the scorer's table is under 500 kB", () => {

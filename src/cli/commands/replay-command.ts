@@ -7,7 +7,10 @@ import { withDaemon } from '../with-daemon.js'
 
 export const replay: Define = (command, cli) => {
   command
-    .argument('[path...]', "histories of Claude Code, Codex, Gemini CLI or OpenCode, as files or folders; with none, Bide's own stored turns")
+    .argument(
+      '[path...]',
+      "histories of Claude Code, Codex, Gemini CLI or OpenCode, as files or folders; with none, Bide's own stored turns",
+    )
     .option('--all', 'with paths, list every turn end before the report')
     .action(async (paths: string[], { all = false }: { all?: boolean }) => {
       if (paths.length === 0) return replayStored(cli)
@@ -63,10 +66,11 @@ async function reportHistory(cli: Cli, paths: string[], listsEveryTurn: boolean)
   const missing = paths.find((path) => !existsSync(path))
   if (missing !== undefined) throw usageError(`${missing} does not exist. ${WHERE_HISTORIES_ARE}`)
 
-  const tally: Tally = new Map(Object.keys(GROUPS).map((group) => [group, { count: 0, examples: [] }]))
+  const tally: Tally = new Map()
   const totals = await replayTranscripts(paths, (turn) => {
     if (listsEveryTurn) cli.print({ type: 'turn', ...turn }, () => lineOf(turn))
-    const group = tally.get(groupOf(turn))!
+    const group = tally.get(groupOf(turn)) ?? { count: 0, examples: [] }
+    tally.set(groupOf(turn), group)
     group.count++
     const { matched } = turn
     const isWanted = matched && !matched.endsWith('…') && group.examples.length < EXAMPLES_PER_GROUP
@@ -89,17 +93,14 @@ function reportOf(totals: ReplayTotals, tally: Tally, { paint }: Cli): string {
   if (turns === 0) return `${read} ${WHERE_HISTORIES_ARE}`
 
   const table = Object.entries(GROUPS).map(([name, outcome]) => {
-    const { count } = tally.get(name)!
+    const count = tally.get(name)?.count ?? 0
     const share = `${Math.round((100 * count) / turns)} %`
     return [name, String(count).padStart(String(turns).length), share.padStart(5), outcome]
   })
-  const shown = [...tally]
-    .filter(([, { examples }]) => examples.length > 0)
-    .flatMap(([name, { examples }]) => [
-      paint('bold', `Some ${name}:`),
-      ...examples.map((text) => `  ${oneLine(text, MAX_EXAMPLE_CHARS)}`),
-      '',
-    ])
+  const shown = Object.keys(GROUPS).flatMap((name) => {
+    const quotes = tally.get(name)?.examples.map((text) => `  ${oneLine(text, MAX_EXAMPLE_CHARS)}`) ?? []
+    return quotes.length === 0 ? [] : [paint('bold', `Some ${name}:`), ...quotes, '']
+  })
   const caught = wokeItself.keep_alive + wokeItself.waiting + wokeItself.maybe_waiting
   const woke = caught + wokeItself.question + wokeItself.finished
   const evidence = `A notification, not you, opened the next turn ${counted(woke, 'time')}; ${caught} of those read as a wait or a possible one.`

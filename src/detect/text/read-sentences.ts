@@ -95,7 +95,7 @@ function split(text: string, mayBeCode: boolean): Sentence[] {
 
 function evenOut(text: string): string {
   return text
-    .replace(/[\u00AD\u200B-\u200F\u202A-\u202E\u2060-\u2069\uFE0F\uFEFF]/g, '')
+    .replace(/[\u00AD\u200B-\u200F\u202A-\u202E\u2060-\u2069\uFEFF]|\uFE0F/g, '')
     .replace(/[‘’‚‛ʼ]/g, "'")
     .replace(/[“”„‟«»]/g, '"')
     .replace(/[？؟]/g, '?')

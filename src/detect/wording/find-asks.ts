@@ -1,6 +1,14 @@
 import type { Sentence } from '../text/read-sentences.js'
 import type { Wait } from './find-wait.js'
-import { ASKS_THE_READER, DOUBTS, GIVES_ANSWER, OPENS_ON_WORK_DONE, REQUESTS, SEEKS_EXPLANATION, SPEAKS_TO_THE_READER } from './rules.js'
+import {
+  ASKS_THE_READER,
+  DOUBTS,
+  GIVES_ANSWER,
+  OPENS_ON_WORK_DONE,
+  REQUESTS,
+  SEEKS_EXPLANATION,
+  SPEAKS_TO_THE_READER,
+} from './rules.js'
 import { thresholdFor, type Finding, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
 import { isFamiliar } from './scorer.js'
 
@@ -45,7 +53,10 @@ export function findAsks({ sentences }: ScoredProse, wait: Wait | undefined): As
 /** Goes by the text as shown, so that a question in quotation marks or a quote still counts. */
 function findClosingQuestion(sentences: ScoredSentence[]): ScoredSentence | undefined {
   const last = sentences.slice(-3)
-  const trailer = last.map(({ shown }) => shown.slice(-MAX_TRAILER_CHARS)).join(' ').slice(-MAX_TRAILER_CHARS)
+  const trailer = last
+    .map(({ shown }) => shown.slice(-MAX_TRAILER_CHARS))
+    .join(' ')
+    .slice(-MAX_TRAILER_CHARS)
   if (!trailer.includes('?') || ENDS_ON_SHORT_CODE.test(trailer) || !ENDS_ON_QUESTION.test(trailer)) return undefined
   return last.at(-1)?.block === 'code' ? undefined : last.findLast(({ shown }) => shown.includes('?'))
 }
@@ -56,15 +67,18 @@ function judgeQuestionMark(
   at: number,
   wait: Wait | undefined,
 ): 'question-to-reader' | 'open-question' | 'doubtful' | 'rhetorical' | undefined {
-  const sentence = sentences[at]!
+  const sentence = sentences[at]
+  if (!sentence?.words.includes('?') || !HAS_QUESTION_MARK.test(sentence.words)) return undefined
   const { words, block, place } = sentence
-  if (!words.includes('?') || !HAS_QUESTION_MARK.test(words)) return undefined
   const next = at + 1 === wait?.at && wait.kind !== 'maybe_waiting' && block !== 'item' ? undefined : sentences[at + 1]
   const opensAList = block !== 'item' && next?.block === 'item'
   const isToReader = ASKS_THE_READER.pattern.test(words)
 
   if (block === 'table' || (next && GIVES_ANSWER.pattern.test(next.words))) return 'rhetorical'
-  if (block === 'heading' && next) return opensAList && (isToReader || asksAtAll(sentence) > 0.97) && place === 'closing' ? 'question-to-reader' : 'rhetorical'
+  if (block === 'heading' && next)
+    return opensAList && (isToReader || asksAtAll(sentence) > 0.97) && place === 'closing'
+      ? 'question-to-reader'
+      : 'rhetorical'
   if (isToReader) return 'question-to-reader'
   if (SEEKS_EXPLANATION.pattern.test(words) && (next || words.startsWith('why'))) {
     return opensAList && place === 'closing' ? 'open-question' : 'rhetorical'
@@ -79,7 +93,8 @@ export function findDoubt({ sentences, skipsASign }: ScoredProse, wait: Wait): S
     const mark = judgeQuestionMark(sentences, at, wait)
     if (mark) return mark === 'doubtful'
     const isProse = sentence.block === 'paragraph' && at < wait.at
-    if (isProse && (!isFamiliar(sentence.words) || DOUBTS.some(({ pattern }) => pattern.test(sentence.words)))) return true
+    if (isProse && (!isFamiliar(sentence.words) || DOUBTS.some(({ pattern }) => pattern.test(sentence.words))))
+      return true
     const share = SPEAKS_TO_THE_READER.pattern.test(sentence.words) ? DOUBT_OF_YOU : 1
     return asksAtAll(sentence) + sentence.scores.unfinished > share * thresholdFor(sentence, DOUBT_FROM)
   })

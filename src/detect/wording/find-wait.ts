@@ -1,6 +1,6 @@
 import type { WaitCategory } from '../turn-reading.js'
 import { readEta } from './read-eta.js'
-import { CLEAR_WAITS, CLOSES_ON_KEEP_ALIVE, NAMES_A_PERSON } from './rules.js'
+import { CLEAR_WAITS, CLOSES_ON_KEEP_ALIVE, DESCRIBES_WAITING, NAMES_A_PERSON } from './rules.js'
 import { thresholdFor, type Finding, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
 
 export interface Wait extends Finding {
@@ -13,7 +13,7 @@ export interface Wait extends Finding {
 
 const WAIT_FROM: Thresholds = { closing: 0.6, opening: 0.7, body: 0.97, closingList: 0.93, list: 1 }
 /** Most waits are a line or two, and most reports are longer. */
-const SHORT_WAIT_FROM: Thresholds = { closing: 0.4, opening: 0.5, body: 0.7, closingList: 0.7, list: 0.8 }
+const SHORT_WAIT_FROM: Thresholds = { closing: 0.42, opening: 0.5, body: 0.7, closingList: 0.7, list: 0.8 }
 const MAX_SHORT_CHARS = 300
 const CLEAR_WAIT_FROM = 0.5
 /** A keep-alive may be two sentences or lines, and an estimate. */
@@ -49,7 +49,7 @@ function findKeepAlive(sentences: ScoredSentence[]): Found {
     const words = wordsOf(closing).slice(-MAX_WAIT_CHARS)
     const match = /wait|stand|hold/.test(words) && CLOSES_ON_KEEP_ALIVE.pattern.exec(words)
     if (!match) continue
-    const sentence = { ...closing[0]!, shown: closing.map(({ shown }) => shown).join(' ') }
+    const sentence = { shown: closing.map(({ shown }) => shown).join(' '), words }
     const kind = NAMES_A_PERSON.pattern.test(match[0]) ? 'maybe_waiting' : 'keep_alive'
     return { kind, id: CLOSES_ON_KEEP_ALIVE.id, category: 'explicit-hold', sentence, at }
   }
@@ -59,9 +59,9 @@ function findKeepAlive(sentences: ScoredSentence[]): Found {
 /** One of the last two sentences, and only if the scorer agrees: it knows the past tense and mere descriptions. */
 function findClearWait(sentences: ScoredSentence[]): Found {
   for (let at = sentences.length - 1; at >= Math.max(0, sentences.length - 2); at--) {
-    const sentence = sentences[at]!
-    if (sentence.block !== 'paragraph' || sentence.mayBeCode) return undefined
-    if (sentence.scores.wait < CLEAR_WAIT_FROM) continue
+    const sentence = sentences[at]
+    if (sentence?.block !== 'paragraph' || sentence.mayBeCode) return undefined
+    if (sentence.scores.wait < CLEAR_WAIT_FROM || DESCRIBES_WAITING.pattern.test(sentence.words)) continue
     const rule = CLEAR_WAITS.find(({ pattern }) => pattern.test(sentence.words.slice(-MAX_WAIT_CHARS)))
     if (!rule) continue
     const namesAPerson = sentences.some(({ place, words }) => place === 'closing' && NAMES_A_PERSON.pattern.test(words))
@@ -75,7 +75,7 @@ function findScoredWait(sentences: ScoredSentence[]): Found {
   const thresholds = chars <= MAX_SHORT_CHARS ? SHORT_WAIT_FROM : WAIT_FROM
   const at = sentences.findLastIndex((each) => !each.mayBeCode && each.scores.wait > thresholdFor(each, thresholds))
   const sentence = sentences[at]
-  if (!sentence) return undefined
+  if (!sentence || DESCRIBES_WAITING.pattern.test(sentence.words)) return undefined
   const category = CATEGORIES.find(([, pattern]) => pattern.test(sentence.words))?.[0] ?? 'state-marker'
   return { kind: 'maybe_waiting', id: 'scored-wait', scored: 'wait', category, sentence, at }
 }

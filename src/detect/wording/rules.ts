@@ -40,8 +40,10 @@ const GO_ON = anyOf(
   'continue|resume|proceed|carry on|go on|keep going|move on|report(?: back)?|follow up|check back|be back',
   'let you know|update you|pick (?:it |this |that |things )?(?:back )?up',
 )
-const NO_ORDER = 'let|and|but|for|from|with|now|then|once|when|while|after|before|until|since|both|all|only|just|still|not|meanwhile'
-const IRREGULAR_PAST = 'ran|reran|built|rebuilt|wrote|rewrote|made|found|sent|kept|left|took|got|gave|saw|caught|began|hit'
+const NO_ORDER =
+  'let|and|but|for|from|with|now|then|once|when|while|after|before|until|since|both|all|only|just|still|not|meanwhile'
+const IRREGULAR_PAST =
+  'ran|reran|built|rebuilt|wrote|rewrote|made|found|sent|kept|left|took|got|gave|saw|caught|began|hit'
 const ETA = '(?:eta|about|around|roughly|approx|expected|estimated|should take|~)[^.!?]{0,50}'
 
 /** Matches the last few sentences together. Only an estimate may follow it. */
@@ -76,6 +78,13 @@ export const CLEAR_WAITS: readonly (Rule & { category: WaitCategory })[] = [
   },
 ]
 
+/** The waiting is the subject of the sentence, so nobody waits. */
+export const DESCRIBES_WAITING: Rule = {
+  id: 'describes-waiting',
+  pattern: phrase('^waiting (?:on|for)', `(?:[a-z]+ ){1,3}(?:takes|took|was|is no longer)`),
+  example: 'Waiting for the build takes five minutes.',
+}
+
 /** Requests that count at any distance from the end, whatever the scorer says. */
 export const REQUESTS: readonly Rule[] = [
   {
@@ -85,7 +94,9 @@ export const REQUESTS: readonly Rule[] = [
   },
   {
     id: 'please',
-    pattern: phrase('please(?! (?:note|be aware|keep in mind|see|wait|stand by|hold|bear|let me know if|feel|don\'t|reach))'),
+    pattern: phrase(
+      "please(?! (?:note|be aware|keep in mind|see|wait|stand by|hold|bear|let me know if|feel|don't|reach))",
+    ),
     example: 'The index is large, so please keep the laptop plugged in overnight while it is rebuilt.',
   },
   {
@@ -116,7 +127,9 @@ export const SPEAKS_TO_THE_READER: Rule = {
   id: 'speaks-to-the-reader',
   pattern: new RegExp(
     anyOf(
-      phrase("(?<!as )you|your|yours|yourself|du|dir|dich|deine?[mnrs]?|usted|tus?|voc[eê]|vous|votre|vos|toi|tuoi?|tua").source,
+      phrase(
+        '(?<!as )you|your|yours|yourself|du|dir|dich|deine?[mnrs]?|usted|tus?|voc[eê]|vous|votre|vos|toi|tuoi?|tua',
+      ).source,
       '[你您妳]|あなた|당신|(?<![а-я])(?:вы|вас|вам|ваш|ты|теб|тво)',
     ),
   ),
@@ -139,7 +152,7 @@ export const DOUBTS: readonly Rule[] = [
       anyOf(
         '(?<!\\b(?:no|not|nothing|never)\\b.{0,30})(?:needs?|needed|must|ha(?:s|ve) to|lacks?|unblock)',
         "can't|cannot|unable|somebody|someone|(?:a|the) (?:human|person)|sign-off|no word",
-        '(?:would|[a-z]+\'d) (?:help|be (?:good|great|handy|useful|helpful|nice))',
+        "(?:would|[a-z]+'d) (?:help|be (?:good|great|handy|useful|helpful|nice))",
       ),
     ),
     example: `The kiln must cool overnight. ${KEEP_ALIVE}`,
@@ -179,7 +192,7 @@ export const GIVES_ANSWER: Rule = {
 export const ASKS_THE_READER: Rule = {
   id: 'question-to-reader',
   pattern: phrase(
-    "you|your|want|prefer|thoughts|agreed?|proceed|go ahead|approved?|confirm|ok|okay|should|(?:shall|can|may|do) (?:i|we)",
+    'you|your|want|prefer|thoughts|agreed?|proceed|go ahead|approved?|confirm|ok|okay|should|(?:shall|can|may|do) (?:i|we)',
   ),
   example: 'Which colour do you see on the status LED? Green means that it booted.',
 }

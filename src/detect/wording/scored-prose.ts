@@ -13,7 +13,7 @@ export interface ScoredProse {
 export interface Finding {
   /** The rule's name, or the scorer's. */
   id: string
-  sentence: Sentence
+  sentence: Pick<Sentence, 'shown' | 'words'>
   /** The label that the scorer gave it, if no rule found it. */
   scored?: Label
 }
@@ -25,7 +25,10 @@ const SIGN_OF_A_REQUEST =
 /** Splits the prose of a reply into sentences, and scores each. */
 export function scoreProse(text: string): ScoredProse {
   const { sentences, skipsASign } = readSentences(text, SIGN_OF_A_REQUEST)
-  return { sentences: sentences.map((sentence) => Object.assign(sentence, { scores: score(sentence.words) })), skipsASign }
+  return {
+    sentences: sentences.map((sentence) => Object.assign(sentence, { scores: score(sentence.words) })),
+    skipsASign,
+  }
 }
 
 /** The score from which a sentence counts, by where it stands. A list is mostly a summary or a plan. */

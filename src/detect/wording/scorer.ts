@@ -97,25 +97,31 @@ export function shareOf(features: number): number {
 }
 
 /** A linear model, in which a report is the label that all weights leave at zero. */
-function scoreClause(clause: string): number[] {
-  const sums = LABELS.map(() => 0)
+function scoreClause(clause: string): Scores {
   const features = featuresOf(clause)
+  const usualShare = shareOf(features.size)
+  let [wait, request, offer, unfinished] = [0, 0, 0, 0]
   for (const feature of features) {
-    const share = feature === '^' ? 1 : shareOf(features.size)
-    weightsOf(feature)?.forEach((weight, at) => (sums[at]! += share * weight))
+    const weights = weightsOf(feature)
+    if (!weights) continue
+    const share = WEIGHT_UNIT * (feature === '^' ? 1 : usualShare)
+    wait += share * (weights[0] ?? 0)
+    request += share * (weights[1] ?? 0)
+    offer += share * (weights[2] ?? 0)
+    unfinished += share * (weights[3] ?? 0)
   }
-  const odds = sums.map((sum) => Math.exp(sum * WEIGHT_UNIT))
-  const total = odds.reduce((all, each) => all + each, 1)
-  return odds.map((each) => each / total)
+  const total = 1 + Math.exp(wait) + Math.exp(request) + Math.exp(offer) + Math.exp(unfinished)
+  const of = (sum: number): number => Math.exp(sum) / total
+  return { wait: of(wait), request: of(request), offer: of(offer), unfinished: of(unfinished) }
 }
 
 /** Scores `Sentence.words`. Each label gets the score of the clause that fits it best. */
 export function score(words: string): Scores {
-  const scores = { wait: 0, request: 0, offer: 0, unfinished: 0 }
-  for (const clause of clausesOf(words)) {
-    scoreClause(clause).forEach((share, at) => (scores[LABELS[at]!] = Math.max(scores[LABELS[at]!], share)))
+  const best = { wait: 0, request: 0, offer: 0, unfinished: 0 }
+  for (const scores of clausesOf(words).map(scoreClause)) {
+    for (const label of LABELS) best[label] = Math.max(best[label], scores[label])
   }
-  return scores
+  return best
 }
 
 /** Whether the scorer has met enough of the words for a low score to mean a report. In another language it has not. */

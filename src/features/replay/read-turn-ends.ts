@@ -98,7 +98,8 @@ async function* queryOpenCode(path: string): Records {
     maxBuffer: MAX_DOCUMENT_BYTES,
     timeout: MAX_QUERY_MS,
   }).catch(({ code, stderr }: { code?: unknown; stderr?: string }) => {
-    const cause = code === 'ENOENT' ? 'opencode is not on the PATH' : `\`opencode db\` failed: ${stderr?.trim() || code}`
+    const cause =
+      code === 'ENOENT' ? 'opencode is not on the PATH' : `\`opencode db\` failed: ${stderr?.trim() || code}`
     throw new Error(`${cause}. Install OpenCode, or name a .json file that \`opencode export\` wrote.`)
   })
   const rows = z.array(z.object({ json: z.string() })).parse(JSON.parse(stdout))

@@ -65,7 +65,14 @@ function readClaudeStep(line: { type: string }): Step | undefined {
   return text.startsWith('[Request interrupted') ? DROP : { kind: 'end', wokeItself: NOTIFICATION.test(text) }
 }
 
-const CODEX_BOOKKEEPING = new Set(['turn_context', 'compacted', 'world_state', 'token_usage_record', 'inter_agent_communication', 'inter_agent_communication_metadata'])
+const CODEX_BOOKKEEPING = new Set([
+  'turn_context',
+  'compacted',
+  'world_state',
+  'token_usage_record',
+  'inter_agent_communication',
+  'inter_agent_communication_metadata',
+])
 const ENDS_A_TURN = new Set(['task_complete', 'task_started', 'user_message'])
 
 const rolloutLine = z.object({

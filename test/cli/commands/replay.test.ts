@@ -7,7 +7,13 @@ import { runBide } from '../../support/run-bide.js'
 
 test('a folder of transcripts gets a report, with no daemon', async () => {
   const sandbox = engineSandbox()
-  const lines = [claude.says('Waiting for the build.'), claude.user('<task-notification>'), claude.says('Which tag?'), claude.user('v2'), claude.says('Tagged. Want me to add a changelog entry too?')]
+  const lines = [
+    claude.says('Waiting for the build.'),
+    claude.user('<task-notification>'),
+    claude.says('Which tag?'),
+    claude.user('v2'),
+    claude.says('Tagged. Want me to add a changelog entry too?'),
+  ]
   writeFileSync(join(sandbox.cwd, 'session.jsonl'), `${jsonLines(lines)}{"cut`)
   const { code, stdout } = await runBide(sandbox, ['replay', '.'])
   expect(code).toBe(0)

@@ -1,4 +1,3 @@
-import { join } from 'node:path'
 import { expect, onTestFinished, test, vi } from 'vitest'
 import { replayTranscripts } from '../../../src/features/replay/replay-transcripts.js'
 import { geminiEngine } from '../../../src/io/engines/acp/gemini-engine.js'
@@ -25,7 +24,7 @@ test.each([
   for (const name of Object.keys({ ...process.env, ...sandbox.env })) vi.stubEnv(name, sandbox.env[name])
   onTestFinished(() => void vi.unstubAllEnvs())
   const texts: string[] = []
-  const totals = await replayTranscripts([join(sandbox.env.HOME!)], ({ text }) => texts.push(text))
+  const totals = await replayTranscripts([sandbox.home], ({ text }) => texts.push(text))
   expect(totals).toMatchObject({ unreadable: [], skippedLines: 0, turns: 2, kinds: { waiting: 1, question: 1 } })
   expect(texts).toEqual(['Waiting for the build.', LONG])
 })
