@@ -4,6 +4,7 @@ import {
   ASKS_THE_READER,
   DOUBTS,
   GIVES_ANSWER,
+  NAMES_A_PERSON,
   OPENS_ON_WORK_DONE,
   REQUESTS,
   SEEKS_EXPLANATION,
@@ -12,7 +13,7 @@ import {
 import { thresholdFor, type Finding, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
 import { isFamiliar } from './scorer.js'
 
-const ASK_FROM: Thresholds = { closing: 0.6, opening: 0.95, body: 0.97, closingList: 0.97, list: 1 }
+const ASK_FROM: Thresholds = { closing: 0.55, opening: 0.95, body: 0.97, closingList: 0.97, list: 1 }
 /** A hold hides the whole reply, so before one every paragraph counts almost as the closing does. */
 const ASK_BEFORE_A_HOLD_FROM: Thresholds = { closing: 0.65, opening: 0.75, body: 0.8, closingList: 0.97, list: 0.97 }
 const DOUBT_FROM: Thresholds = { closing: 0.25, opening: 0.4, body: 0.4, closingList: 0.4, list: 0.7 }
@@ -45,9 +46,15 @@ export function findAsks({ sentences }: ScoredProse, wait: Wait | undefined): As
     const rule = REQUESTS.find(({ pattern }) => pattern.test(sentence.words))
     if (rule) return { id: rule.id, sentence }
     if (sentence.block === 'table' || asksAtAll(sentence) <= thresholdFor(sentence, thresholds)) return []
+    if (waitsOnNobody(sentence)) return []
     const scored = sentence.scores.offer > sentence.scores.request ? 'offer' : 'request'
     return { id: `scored-${scored}`, scored, sentence }
   })
+}
+
+/** The scorer takes "Waiting for" before a name that it does not know for a request. Such a sentence still forbids a hold. */
+function waitsOnNobody({ words }: ScoredSentence): boolean {
+  return words.startsWith('waiting ') && !NAMES_A_PERSON.pattern.test(words)
 }
 
 /** Goes by the text as shown, so that a question in quotation marks or a quote still counts. */

@@ -1,6 +1,6 @@
 import type { WaitCategory } from '../turn-reading.js'
 import { readEta } from './read-eta.js'
-import { CLEAR_WAITS, CLOSES_ON_KEEP_ALIVE, DESCRIBES_WAITING, NAMES_A_PERSON } from './rules.js'
+import { CLEAR_WAITS, CLOSES_ON_KEEP_ALIVE, DESCRIBES_WAITING, NAMES_A_PERSON, POSSIBLE_WAITS } from './rules.js'
 import { thresholdFor, type Finding, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
 
 export interface Wait extends Finding {
@@ -30,7 +30,8 @@ const CATEGORIES: [WaitCategory, RegExp][] = [
 
 /** Finds the strongest sign that the agent waits. Only a rule gives more than `maybe_waiting`. */
 export function findWait({ sentences }: ScoredProse): Wait | undefined {
-  const wait = findKeepAlive(sentences) ?? findClearWait(sentences) ?? findScoredWait(sentences)
+  const wait =
+    findKeepAlive(sentences) ?? findClearWait(sentences) ?? findScoredWait(sentences) ?? findPossibleWait(sentences)
   if (!wait) return undefined
   const words = wordsOf(sentences.slice(wait.at, wait.at + MAX_KEEP_ALIVE_SENTENCES))
   return { ...wait, etaMinutes: readEta(words.slice(0, MAX_WAIT_CHARS)) }
@@ -76,6 +77,19 @@ function findScoredWait(sentences: ScoredSentence[]): Found {
   const at = sentences.findLastIndex((each) => !each.mayBeCode && each.scores.wait > thresholdFor(each, thresholds))
   const sentence = sentences[at]
   if (!sentence || DESCRIBES_WAITING.pattern.test(sentence.words)) return undefined
-  const category = CATEGORIES.find(([, pattern]) => pattern.test(sentence.words))?.[0] ?? 'state-marker'
-  return { kind: 'maybe_waiting', id: 'scored-wait', scored: 'wait', category, sentence, at }
+  return { kind: 'maybe_waiting', id: 'scored-wait', scored: 'wait', category: categoryOf(sentence), sentence, at }
+}
+
+function findPossibleWait(sentences: ScoredSentence[]): Found {
+  for (const [at, sentence] of [...sentences.entries()].toReversed()) {
+    const { block, place, mayBeCode, words } = sentence
+    if (block !== 'paragraph' || place === 'body' || mayBeCode || DESCRIBES_WAITING.pattern.test(words)) continue
+    const rule = POSSIBLE_WAITS.find(({ pattern }) => pattern.test(words))
+    if (rule) return { kind: 'maybe_waiting', id: rule.id, category: categoryOf(sentence), sentence, at }
+  }
+  return undefined
+}
+
+function categoryOf({ words }: ScoredSentence): WaitCategory {
+  return CATEGORIES.find(([, pattern]) => pattern.test(words))?.[0] ?? 'state-marker'
 }

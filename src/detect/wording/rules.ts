@@ -22,7 +22,8 @@ const CLAUSE_START = '(?<=^|^\\W+|[.!:;] |[-(。] ?)'
 const I_WILL = anyOf("i'll|i will|we'll|we will|i'm going to")
 const ONCE = anyOf('once|when|as soon as|after|the moment')
 const WAITING_ON = anyOf(
-  `(?:${CLAUSE_START}|i'm |i am |we're )(?:still |just |now )?(?:(?:waiting|standing by|holding) (?:on|for|until)|awaiting)`,
+  // The look-ahead spares most words the costly look-behind.
+  `(?=[ijnw]|st|ho|aw)(?:${CLAUSE_START}|i'm |i am |we're )(?:still |just |now )?(?:(?:waiting|standing by|holding) (?:on|for|until)|awaiting)`,
   `(?:${I_WILL}|let me) (?:wait|stand by) (?:on|for|until)`,
 )
 /** Work that ends by itself. */
@@ -78,6 +79,19 @@ export const CLEAR_WAITS: readonly (Rule & { category: WaitCategory })[] = [
   },
 ]
 
+/** In the opening or the closing, these may be a wait whatever they name, though the scorer never met the name. */
+export const POSSIBLE_WAITS: readonly Rule[] = [
+  { id: 'waiting-on-anything', pattern: phrase(WAITING_ON), example: 'Waiting on the copy editor and the legal desk.' },
+  {
+    id: 'work-is-running',
+    pattern: phrase(
+      `(?<!\\b(?:no|while|when|if) (?:\\w+ )?)(?:${WORK}|reviews?|synthesis)`,
+      '(?:(?:is|are) )?(?:still )?running',
+    ),
+    example: 'Migration running against the old billing schema.',
+  },
+]
+
 /** The waiting is the subject of the sentence, so nobody waits. */
 export const DESCRIBES_WAITING: Rule = {
   id: 'describes-waiting',
@@ -90,7 +104,7 @@ export const REQUESTS: readonly Rule[] = [
   {
     id: 'waiting-for-a-decision',
     pattern: phrase(WAITING_ON, '(?:(?:the|an?) )?(?:approval|go-ahead|sign-off|ok|word|design decision|user to)'),
-    example: 'Holding for the word on the test run.',
+    example: 'Waiting on the user to finish the tests.',
   },
   {
     id: 'please',
@@ -102,7 +116,7 @@ export const REQUESTS: readonly Rule[] = [
   {
     id: 'waiting-for-you',
     pattern: phrase(WAITING_ON, '(?:you|your(?! (?:ci|build|pipeline|deploy|job|workflow)))'),
-    example: "Waiting on your tests - I'll continue once they finish.",
+    example: 'Waiting for your scan to finish.',
   },
 ]
 
@@ -133,7 +147,7 @@ export const SPEAKS_TO_THE_READER: Rule = {
       '[你您妳]|あなた|당신|(?<![а-я])(?:вы|вас|вам|ваш|ты|теб|тво)',
     ),
   ),
-  example: `The licence dongle lives in your desk drawer. ${KEEP_ALIVE}`,
+  example: `Your kiln is cold. ${KEEP_ALIVE}`,
 }
 
 /** Before a hold, these put a sentence in doubt whatever the scorer says: a request can use words that it never met. */
@@ -168,7 +182,7 @@ export const OPENS_ON_WORK_DONE: Rule = {
       '(?<!not |plan |plan is )(?:done|(?:is|are) (?:now )?(?:complete|fixed|green|merged|live)|tests pass)',
     ),
   ),
-  example: 'Done. The other page has the same typo. Want me to fix it?',
+  example: 'Done. The other page has the same typo. Want me to go ahead and fix it?',
 }
 
 /** The reply answers its own question: these match the question, or the start of the sentence after it. */
@@ -183,8 +197,8 @@ export const GIVES_ANSWER: Rule = {
   id: 'gives-answer',
   pattern: phrase(
     anyOf(
-      '^\\W*(?:yes|no|not|nope|yep|nothing|none|never|probably|maybe|partly|mostly|almost|unlikely|likely|because|only)',
-      "^\\W*(?:short answer|turns out|we'll (?:see|know)|let's (?:see|find out)|i (?:checked|think|suspect|doubt|measured))",
+      '^\\W*(?:yes|no|nope|yep|not \\w+|nothing|none|never|probably|maybe|partly|mostly|almost|(?:un)?likely)(?= ?[-,.:;!]|$)',
+      "^\\W*(?:because|short answer|turns out|we'll (?:see|know)|let's (?:see|find out)|i (?:checked|think|suspect|doubt|measured))",
     ),
   ),
   example: 'Is it safe? Yes: the lock is held throughout.',
