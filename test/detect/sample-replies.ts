@@ -127,6 +127,8 @@ export const SAMPLES: Record<TurnKind, string[]> = {
   ],
   maybe_waiting: [
     'Tagged. No need to poll.',
+    "Published. I won't poll further.",
+    'The job is still going.',
     'The export is still running.',
     'Three agents launched.',
     'Lint is back. 2 remaining.',

@@ -14,7 +14,8 @@ export function findFences(text: string): Fence[] {
   const fences: Fence[] = []
   if (!text.includes('```') && !text.includes('~~~')) return fences
   let open: { start: number; run: string } | undefined
-  for (const { 0: line, 1: run = '', 2: rest = '', index } of text.matchAll(FENCE_LINE)) {
+  for (let match; (match = FENCE_LINE.exec(text));) {
+    const { 0: line, 1: run = '', 2: rest = '', index } = match
     if (!open) {
       const isInlineCode = run.startsWith('`') && rest.includes('`')
       if (!isInlineCode) open = { start: index, run }

@@ -83,6 +83,11 @@ export const CLEAR_WAITS: readonly (Rule & { category: WaitCategory })[] = [
 export const POSSIBLE_WAITS: readonly Rule[] = [
   { id: 'waiting-on-anything', pattern: phrase(WAITING_ON), example: 'Waiting on the copy editor and the legal desk.' },
   {
+    id: 'stops-polling',
+    pattern: phrase("won't|will not|no need to|i'll stop", '(?:keep )?poll(?:ing)?'),
+    example: "Released. I won't poll further.",
+  },
+  {
     id: 'work-is-running',
     pattern: phrase(
       `(?<!\\b(?:no|while|when|if) (?:\\w+ )?)(?:${WORK}|reviews?|synthesis)`,
