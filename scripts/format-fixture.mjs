@@ -1,6 +1,6 @@
 // Writes test/fixtures/format-N.mdb.gz: a store with a session in each state. Once a format is released, its
 // fixture is never written again; this is run for a new format only.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { gzipSync } from 'node:zlib'
@@ -45,6 +45,16 @@ await start('running', (_, session) => bide.send({ session, text: 'A pending mes
 await start('permission', (agent) =>
   agent.emit({ type: 'request.opened', request: { id: 'r', kind: 'permission', text: 'rm -r build' } }),
 )
+await start('ruled', async (agent, session) => {
+  const asksFor = { command: 'sh test.sh' }
+  await agent.emit({ type: 'request.opened', request: { id: 'r', kind: 'permission', text: 'sh test.sh', asksFor } })
+  await bide.alwaysAllow({ session })
+})
+await start('offer', (agent) => agent.reply('It is done, and the tests pass. Want me to add a changelog entry?'))
+await bide.create({ name: 'queued', prompt: 'Then this.', cwd: '/', env: {}, after: ['question'], check: 'true' })
+await start('wait-event', (_, id) =>
+  core.dispatch(id, { type: 'wait.called', callId: 'e', reason: 'CI', durationMs: 7_200_000, until: { event: 'ci' } }),
+)
 await start('wait-tool', (_, id) =>
   core.dispatch(id, { type: 'wait.called', callId: 'w', reason: 'lunch', durationMs: 600_000, until: null }),
 )
@@ -54,6 +64,11 @@ await bide.markAudit({ id: 1, verdict: 'good', reason: 'It was a wait.' })
 const format = core.store.get(['meta', 'format'])
 const expected = { now: clock.now(), sessions: (await bide.list()).items, transcripts: {} }
 for (const { name } of expected.sessions) expected.transcripts[name] = (await bide.transcript({ session: name })).rows
+expected.rules = await bide.rules()
+const secrets = join(dataDir, 'secrets')
+expected.secrets = Object.fromEntries(
+  readdirSync(secrets).map((name) => [name, readFileSync(join(secrets, name), 'utf8')]),
+)
 await bide.close()
 const file = join(root, `test/fixtures/format-${format}`)
 writeFileSync(`${file}.mdb.gz`, gzipSync(readFileSync(join(dataDir, 'store/data.mdb'))))

@@ -13,6 +13,10 @@ async function openFixture(format) {
   const dataDir = tempFolder()
   mkdirSync(join(dataDir, 'store'))
   writeFileSync(join(dataDir, 'store/data.mdb'), gunzipSync(readFileSync(new URL(`format-${format}.mdb.gz`, fixtures))))
+  for (const [name, text] of Object.entries(stored.secrets ?? {})) {
+    mkdirSync(join(dataDir, 'secrets'), { recursive: true })
+    writeFileSync(join(dataDir, 'secrets', name), text)
+  }
   return { stored, rig: await scriptedRig({ dataDir, clock: new ManualClock(stored.now), dormant: true }) }
 }
 
@@ -31,6 +35,7 @@ describe.each(formats)('a store of format %s', (format) => {
     expect((await rig.bide.list()).items).toMatchObject(sessions)
     for (const [session, rows] of Object.entries(stored.transcripts))
       expect((await rig.bide.transcript({ session })).rows).toMatchObject(rows)
+    expect(await rig.bide.rules()).toMatchObject(stored.rules ?? [])
     expect((await rig.bide.exportAudit()).good).toBe(1)
     expect(rig.core.launch(stored.sessions[0].id).env.GREETING).toBe('hello')
     expect((await rig.bide.send({ session: 'running', text: 'Again.', clientId: 'pending' })).delivery).toBe('repeat')

@@ -4,7 +4,7 @@ import type { Daemon } from '../../daemon/find-daemon.js'
 import type { Cli } from '../cli.js'
 import { type Cut, type Ending, endingOf, exitCodeFor, type Offers } from '../run/run-outcome.js'
 import { keepDaemon } from '../run/run-session.js'
-import { describeSession, statusLabel } from '../text/session-text.js'
+import { describeSession, standingLabel } from '../text/session-text.js'
 import { formatTime, oneLine } from '../text/terminal-text.js'
 import { makeLasting } from '../with-daemon.js'
 import { HEARTBEAT_MS } from '../run/run-progress.js'
@@ -77,9 +77,9 @@ export async function awaitSessions(
   let failure: Error | undefined
   let isStale = true
   const take = (session: SessionView): void => {
-    const [was, now] = [views.get(session.id), session].map((view) => view && statusLabel(view, cli.paintNote))
+    const [was, now] = [views.get(session.id), session].map((view) => view && standingLabel(view, cli.paintNote))
     const about = describeSession(session, 100)
-    if (was && was !== now) tell(`${oneLine(session.name)} is ${now}${about && ` (${about})`}`)
+    if (was && was !== now) tell(`${oneLine(session.name)}  ${now}${about && ` (${about})`}`)
     views.set(session.id, session)
   }
   const load = (session: string): Promise<void> =>

@@ -9,7 +9,7 @@ import { tellStartNotes } from '../commands/new-command.js'
 import type { Define } from '../registry.js'
 import { formatJunit, JUNIT_OPTION } from '../run/junit.js'
 import { cutShort, EXIT_CODES, EXITS, finalText, type Offers, offersOption, openOutput } from '../run/run-outcome.js'
-import { describeSession, sessionRow, statusLabel } from '../text/session-text.js'
+import { describeSession, sessionRow, standingLabel } from '../text/session-text.js'
 import { formatTable, oneLine } from '../text/terminal-text.js'
 import { callersEnvironment, makeLasting, withDaemon } from '../with-daemon.js'
 import { awaitSessions } from './await-sessions.js'
@@ -39,7 +39,7 @@ function printSessions(cli: Cli, sessions: SessionView[]): void {
   const rows = sessions.map((session) => [
     session.id,
     oneLine(session.name, 40),
-    statusLabel(session, cli.paint),
+    standingLabel(session, cli.paint),
     describeSession(session, 160),
   ])
   cli.print(null, formatTable(rows, process.stdout.columns))
