@@ -1,9 +1,9 @@
-import type { Params, SessionView } from 'bide/client'
+import type { SessionView } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { bide } from '../state/daemon-link.js'
-import { messageOf } from '../state/toast.js'
-import { Dialog, WithCode } from '../widgets/elements.js'
+import { Dialog } from '../widgets/elements.js'
+import { type FieldReader, Form } from '../widgets/form.js'
 
 const MINUTE_MS = 60_000
 const USUAL_MINUTES = 30
@@ -12,20 +12,25 @@ const USUAL_MINUTES = 30
 export function ScheduleDialog({ session, onClose }: { session: SessionView; onClose: () => void }): VNode {
   const { schedule } = session
   const [isCron, setCron] = useState(!!schedule?.cron)
-  const [error, setError] = useState('')
   const timeZone = schedule?.timeZone ?? Intl.DateTimeFormat().resolvedOptions().timeZone
-  const save = (plan: Omit<Params<'schedule'>, 'session'>): void =>
-    void bide()
-      .schedule({ session: session.id, ...plan })
-      .then(onClose, (failure: unknown) => setError(messageOf(failure)))
-  const submit = (form: HTMLFormElement): void => {
-    const field = (name: string): string => String(new FormData(form).get(name)).trim()
-    const when = isCron ? { cron: field('cron'), timeZone } : { everyMs: Number(field('minutes')) * MINUTE_MS }
-    save({ ...when, prompt: field('prompt') || undefined })
+  const save = async (field: FieldReader): Promise<void> => {
+    const when = isCron ? { cron: field('cron') ?? '', timeZone } : { everyMs: Number(field('minutes')) * MINUTE_MS }
+    await bide().schedule({ session: session.id, ...(!field('remove') && { ...when, prompt: field('prompt') }) })
+    onClose()
   }
+  const buttons = (
+    <>
+      <button class="primary">Save</button>
+      {schedule && (
+        <button class="danger" name="remove" value="yes" formnovalidate>
+          Remove the schedule
+        </button>
+      )}
+    </>
+  )
   return (
     <Dialog title={`Wake ${session.name} on a schedule`} onClose={onClose}>
-      <form class="form" onSubmit={(event) => (event.preventDefault(), submit(event.currentTarget))}>
+      <Form submit={save} buttons={buttons}>
         <label>
           Repeat
           <select autofocus value={isCron ? 'cron' : 'every'} onChange={() => setCron(!isCron)}>
@@ -55,18 +60,7 @@ export function ScheduleDialog({ session, onClose }: { session: SessionView; onC
           What it is told at each wake
           <textarea name="prompt" rows={3} placeholder="Optional" defaultValue={schedule?.prompt} />
         </label>
-        <p class="problem wide" role="alert">
-          <WithCode text={error} />
-        </p>
-        <div class="actions wide">
-          <button class="primary">Save</button>
-          {schedule && (
-            <button type="button" class="danger" onClick={() => save({})}>
-              Remove the schedule
-            </button>
-          )}
-        </div>
-      </form>
+      </Form>
     </Dialog>
   )
 }

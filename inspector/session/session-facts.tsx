@@ -1,5 +1,6 @@
 import type { CommandView, SessionView } from 'bide/client'
 import type { VNode } from 'preact'
+import { useState } from 'preact/hooks'
 import { bide, isDevice } from '../state/daemon-link.js'
 import { tick } from '../state/daemon-status.js'
 import { sessions } from '../state/live-sessions.js'
@@ -11,6 +12,8 @@ import { choiceOf } from '../widgets/choice-buttons.js'
 import { Fact, Verbatim } from '../widgets/elements.js'
 import { dollars, exactSpan, firstWords } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
+import { ScheduleDialog } from './schedule-dialog.js'
+import { SteeringDialog } from './steering.js'
 
 /** Each look reads the machine's process table, so it is rare, and never made from a hidden tab. */
 const EVERY_TICKS = 5
@@ -47,102 +50,115 @@ function Commands({ session }: { session: SessionView }): VNode {
 }
 
 /** Why the session is where it is, what comes next, and what it runs. */
-export function SessionFacts({ session, onSchedule }: { session: SessionView; onSchedule: () => void }): VNode {
+export function SessionFacts({ session }: { session: SessionView }): VNode {
   const { decision, waiting, next, jobs, schedule, reportsTo, costUsd, automaticCostUsd } = session
   const maySchedule = choiceOf(session, 'schedule') !== undefined
   const limits = limitsOf(session)
+  const [dialog, setDialog] = useState<'schedule' | 'steering' | null>(null)
+  const close = (): void => setDialog(null)
   return (
-    <aside class="session-facts" aria-label="Details" tabIndex={0}>
-      <section>
-        <h2>Now</h2>
-        <p>{session.description}</p>
-      </section>
-      {decision && (
+    <>
+      <aside class="session-facts" aria-label="Details" tabIndex={0}>
         <section>
-          <h2>Last decision</h2>
-          <p>{decision.summary}</p>
-          <p class="faint">
-            <code class="rule">{decision.rule}</code> <Time at={decision.at} as="ago" />
-          </p>
-          {waiting && (
+          <h2>Now</h2>
+          <p>{session.description}</p>
+        </section>
+        {decision && (
+          <section>
+            <h2>Last decision</h2>
+            <p>{decision.summary}</p>
             <p class="faint">
-              This wait began <Time at={waiting.since} as="ago" />.
-              {waiting.nudges > 0 && ` Check-ins: ${waiting.nudges} of 3.`}
-              {waiting.inboxCheckIns > 0 && ` From the inbox: ${waiting.inboxCheckIns} of 3.`}
+              <code class="rule">{decision.rule}</code> <Time at={decision.at} as="ago" />
             </p>
-          )}
-        </section>
-      )}
-      {next.length > 0 && (
+            {waiting && (
+              <p class="faint">
+                This wait began <Time at={waiting.since} as="ago" />.
+                {waiting.nudges > 0 && ` Check-ins: ${waiting.nudges} of 3.`}
+                {waiting.inboxCheckIns > 0 && ` From the inbox: ${waiting.inboxCheckIns} of 3.`}
+              </p>
+            )}
+          </section>
+        )}
+        {next.length > 0 && (
+          <section>
+            <h2>Next</h2>
+            {next.map(({ kind, dueAt, text }) => (
+              <p key={kind} class="upcoming">
+                <Time at={dueAt} as="left" /> <span>{text}</span>
+              </p>
+            ))}
+          </section>
+        )}
+        {jobs.length > 0 && (
+          <section>
+            <h2>Background jobs</h2>
+            {jobs.map(({ id, description, service, startedAt }) => (
+              <p key={id}>
+                {description}{' '}
+                <span class="faint">
+                  {service && 'a service, '}started <Time at={startedAt} as="ago" />
+                </span>
+              </p>
+            ))}
+          </section>
+        )}
+        <Commands session={session} />
+        {(schedule || maySchedule) && (
+          <section>
+            <h2>Schedule</h2>
+            {schedule && (
+              <dl class="facts">
+                <Fact name="Every" value={schedule.everyMs !== null && exactSpan(schedule.everyMs)} />
+                <Fact name="Cron" value={schedule.cron && `${schedule.cron} (${schedule.timeZone})`} />
+                <Fact name="Prompt" value={firstWords(schedule.prompt)} />
+              </dl>
+            )}
+            {maySchedule && (
+              <p>
+                <button onClick={() => setDialog('schedule')}>
+                  {schedule ? 'Change the schedule…' : 'Wake on a schedule…'}
+                </button>
+              </p>
+            )}
+          </section>
+        )}
         <section>
-          <h2>Next</h2>
-          {next.map(({ kind, dueAt, text }) => (
-            <p key={kind} class="upcoming">
-              <Time at={dueAt} as="left" /> <span>{text}</span>
-            </p>
-          ))}
-        </section>
-      )}
-      {jobs.length > 0 && (
-        <section>
-          <h2>Background jobs</h2>
-          {jobs.map(({ id, description, service, startedAt }) => (
-            <p key={id}>
-              {description}{' '}
-              <span class="faint">
-                {service && 'a service, '}started <Time at={startedAt} as="ago" />
-              </span>
-            </p>
-          ))}
-        </section>
-      )}
-      <Commands session={session} />
-      {(schedule || maySchedule) && (
-        <section>
-          <h2>Schedule</h2>
-          {schedule && (
-            <dl class="facts">
-              <Fact name="Every" value={schedule.everyMs !== null && exactSpan(schedule.everyMs)} />
-              <Fact name="Cron" value={schedule.cron && `${schedule.cron} (${schedule.timeZone})`} />
-              <Fact name="Prompt" value={firstWords(schedule.prompt)} />
-            </dl>
-          )}
-          {maySchedule && (
+          <h2>Session</h2>
+          <dl class="facts">
+            <Fact name="Folder" value={session.cwd} />
+            <Fact name="Engine" value={session.engine} />
+            <Fact name="Host" value={session.host} />
+            <Fact name="Permissions" value={session.permissions} />
+            <Fact name="Cost" value={costUsd !== null && dollars(costUsd)} />
+            <Fact name="Automatic" value={!!automaticCostUsd && dollars(automaticCostUsd)} />
+            <Fact name="Tokens" value={session.tokens > 0 && session.tokens.toLocaleString('en')} />
+            <Fact name="Reports to" value={reportsTo && (sessions.value.get(reportsTo)?.name ?? reportsTo)} />
+            <Fact name="Id" value={session.id} />
+          </dl>
+          {!isDevice.value && session.control !== 'attached' && (
             <p>
-              <button onClick={onSchedule}>{schedule ? 'Change the schedule…' : 'Wake on a schedule…'}</button>
+              <button onClick={() => setDialog('steering')}>Change model or permissions…</button>
             </p>
           )}
+          <p class="links">
+            {!isDevice.value && <a href={hrefOf('settings', session.id)}>Its settings</a>}
+            <a href={hrefOf('audit', session.id)}>Its audit</a>
+          </p>
         </section>
-      )}
-      <section>
-        <h2>Session</h2>
-        <dl class="facts">
-          <Fact name="Folder" value={session.cwd} />
-          <Fact name="Engine" value={session.engine} />
-          <Fact name="Host" value={session.host} />
-          <Fact name="Permissions" value={session.permissions} />
-          <Fact name="Cost" value={costUsd !== null && dollars(costUsd)} />
-          <Fact name="Automatic" value={!!automaticCostUsd && dollars(automaticCostUsd)} />
-          <Fact name="Tokens" value={session.tokens > 0 && session.tokens.toLocaleString('en')} />
-          <Fact name="Reports to" value={reportsTo && (sessions.value.get(reportsTo)?.name ?? reportsTo)} />
-          <Fact name="Id" value={session.id} />
-        </dl>
-        <p class="links">
-          {!isDevice.value && <a href={hrefOf('settings', session.id)}>Its settings</a>}
-          <a href={hrefOf('audit', session.id)}>Its audit</a>
-        </p>
-      </section>
-      {limits.length > 0 && (
-        <section>
-          <h2>Limits</h2>
-          {limits.map((limit) => (
-            <p key={limit} class="faint">
-              {limit}
-            </p>
-          ))}
-        </section>
-      )}
-    </aside>
+        {limits.length > 0 && (
+          <section>
+            <h2>Limits</h2>
+            {limits.map((limit) => (
+              <p key={limit} class="faint">
+                {limit}
+              </p>
+            ))}
+          </section>
+        )}
+      </aside>
+      {dialog === 'schedule' && <ScheduleDialog session={session} onClose={close} />}
+      {dialog === 'steering' && <SteeringDialog session={session} onClose={close} />}
+    </>
   )
 }
 

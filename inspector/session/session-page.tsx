@@ -10,7 +10,6 @@ import { ChangesView } from '../tasks/changes-view.js'
 import { ChoiceButtons } from '../widgets/choice-buttons.js'
 import { Empty, StatusBadge } from '../widgets/elements.js'
 import { Dock } from './dock.js'
-import { ScheduleDialog } from './schedule-dialog.js'
 import { SessionFacts } from './session-facts.js'
 import { Transcript } from './transcript.js'
 
@@ -46,7 +45,6 @@ function OneSession({ session }: { session: SessionView }): VNode {
     setShowsFacts(false)
     location.hash = hrefOf('session', session.id, new URLSearchParams(showsChanges ? {} : { view: 'changes' }))
   }
-  const [isScheduling, setScheduling] = useState(false)
   return (
     <div class={showsFacts ? 'session shows-facts' : 'session'}>
       <header class="pane-head">
@@ -78,8 +76,7 @@ function OneSession({ session }: { session: SessionView }): VNode {
           <Dock session={session} />
         </div>
       )}
-      <SessionFacts session={session} onSchedule={() => setScheduling(true)} />
-      {isScheduling && <ScheduleDialog session={session} onClose={() => setScheduling(false)} />}
+      <SessionFacts session={session} />
     </div>
   )
 }

@@ -2,16 +2,17 @@ import type { Results } from 'bide/client'
 import { nanoid } from 'nanoid'
 import type { VNode } from 'preact'
 import { useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { SteeringFields, steeringParams } from '../session/steering.js'
 import { bide } from '../state/daemon-link.js'
 import { health, settings } from '../state/daemon-status.js'
 import { draftOf, kept } from '../state/drafts.js'
 import { sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
-import { messageOf } from '../state/toast.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { TaskFields, taskParams } from '../tasks/task-fields.js'
 import { Action } from '../widgets/action-button.js'
-import { Dialog, WithCode } from '../widgets/elements.js'
+import { Dialog } from '../widgets/elements.js'
+import { type FieldReader, Form } from '../widgets/form.js'
 import { startTour } from './tour.js'
 
 /** The engines that a prompt alone can start. Asked each time, as one may have been installed since the page opened. */
@@ -19,18 +20,13 @@ export function useEngines(): Results['engines'] | undefined {
   return useLoaded(() => bide().engines(), []).value?.filter(({ name }) => name !== 'demo' && name !== 'acp')
 }
 
-const PERMISSIONS = [
-  ['ask', 'Ask me'],
-  ['deny', 'Deny'],
-  ['allow', 'Allow'],
-] as const
 const SUGGESTED_FOLDERS = 20
 
 function valueIn(field: HTMLInputElement | HTMLSelectElement): string {
   return field instanceof HTMLInputElement && field.type === 'checkbox' ? String(field.checked) : field.value
 }
 
-function restore(form: HTMLFormElement | null, entered: Record<string, string>): void {
+function restore(form: HTMLFormElement | null | undefined, entered: Record<string, string>): void {
   for (const [name, value] of Object.entries(entered)) {
     const field = form?.elements.namedItem(name)
     if (field instanceof HTMLSelectElement && [...field.options].some((it) => it.value === value && !it.disabled))
@@ -43,7 +39,6 @@ function restore(form: HTMLFormElement | null, entered: Record<string, string>):
 export function NewSession({ onClose }: { onClose: () => void }): VNode {
   const prompt = draftOf('')
   const [clientId] = useState(nanoid)
-  const [error, setError] = useState('')
   const offered = useEngines()
   const usual = settings.value?.defaultEngine ?? offered?.find(({ installed }) => installed)?.name
   const hosts = health.value?.hosts?.filter(({ lost }) => !lost) ?? []
@@ -51,53 +46,53 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
     ...new Set([...sessions.peek().values()].map(({ cwd, task }) => task?.worktree?.repository ?? cwd)),
   ].slice(0, SUGGESTED_FOLDERS)
   const entered = kept<Record<string, string>>('', 'fields', {})
-  const fieldsForm = useRef<HTMLFormElement>(null)
+  const promptField = useRef<HTMLTextAreaElement>(null)
   // Again when the engines and hosts have come, since a list takes only a value that it offers.
-  useLayoutEffect(() => restore(fieldsForm.current, entered.peek()), [offered?.length, hosts.length])
+  useLayoutEffect(() => restore(promptField.current?.form, entered.peek()), [offered?.length, hosts.length])
   const keep = ({ target }: Event): void => {
     const isField = target instanceof HTMLInputElement || target instanceof HTMLSelectElement
     if (isField && target.name) entered.value = { ...entered.peek(), [target.name]: valueIn(target) }
   }
 
-  const start = async (form: HTMLFormElement): Promise<void> => {
-    const fields = new FormData(form)
-    const field = (name: string): string | undefined => String(fields.get(name) ?? '').trim() || undefined
-    try {
-      const { id } = await bide().create({
-        clientId,
-        prompt: prompt.value,
-        cwd: field('cwd'),
-        name: field('name'),
-        engine: field('engine'),
-        model: field('model'),
-        on: field('on'),
-        ...taskParams(field),
-        permissions: PERMISSIONS.find(([value]) => value === field('permissions'))?.[0],
-      })
-      prompt.value = ''
-      entered.value = { ...entered.peek(), name: '', after: '' }
-      location.hash = hrefOf('session', id)
-      onClose()
-    } catch (failure) {
-      setError(messageOf(failure))
-    }
+  const start = async (field: FieldReader): Promise<void> => {
+    const { id } = await bide().create({
+      clientId,
+      prompt: prompt.value,
+      cwd: field('cwd'),
+      name: field('name'),
+      engine: field('engine'),
+      on: field('on'),
+      ...taskParams(field),
+      ...steeringParams(field),
+    })
+    prompt.value = ''
+    entered.value = { ...entered.peek(), name: '', after: '' }
+    location.hash = hrefOf('session', id)
+    onClose()
   }
   const tour = (): Promise<void> => {
     location.hash = hrefOf('inbox')
     onClose()
     return startTour()
   }
+  const buttons = (
+    <>
+      <button class="primary">
+        Start <kbd aria-hidden="true">Ctrl+Enter</kbd>
+      </button>
+      <span class="grow" />
+      <Action tone="quiet" run={tour}>
+        Start the tour instead
+      </Action>
+    </>
+  )
   return (
     <Dialog title="New session" onClose={onClose}>
-      <form
-        class="form"
-        ref={fieldsForm}
-        onInput={keep}
-        onSubmit={(event) => (event.preventDefault(), void start(event.currentTarget))}
-      >
+      <Form submit={start} buttons={buttons} onInput={keep}>
         <label class="wide">
           Prompt
           <textarea
+            ref={promptField}
             required
             autofocus
             rows={4}
@@ -132,20 +127,7 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
             ))}
           </select>
         </label>
-        <label>
-          Model
-          <input type="text" name="model" maxLength={200} placeholder="Its default" />
-        </label>
-        <label>
-          When it needs a permission
-          <select name="permissions">
-            {PERMISSIONS.map(([value, label]) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
-          </select>
-        </label>
+        <SteeringFields />
         <TaskFields />
         {hosts.length > 0 && (
           <label>
@@ -157,19 +139,7 @@ export function NewSession({ onClose }: { onClose: () => void }): VNode {
             </select>
           </label>
         )}
-        <p class="problem wide" role="alert">
-          <WithCode text={error} />
-        </p>
-        <div class="actions wide">
-          <button class="primary">
-            Start <kbd aria-hidden="true">Ctrl+Enter</kbd>
-          </button>
-          <span class="grow" />
-          <Action tone="quiet" run={tour}>
-            Start the tour instead
-          </Action>
-        </div>
-      </form>
+      </Form>
     </Dialog>
   )
 }

@@ -9,7 +9,7 @@ import { health } from '../state/daemon-status.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
 import { Empty, StatusBadge } from '../widgets/elements.js'
-import { counted, dollars, firstWords, folderName, previewOf, spaced } from '../widgets/phrases.js'
+import { capitalised, counted, dollars, firstWords, folderName, previewOf, spaced } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import { VirtualList } from '../widgets/virtual-list.js'
 
@@ -20,7 +20,7 @@ function doingOf(session: SessionView): { text: string; dueAt: number | null } {
   if (status === 'queued') return { text: `Queued: waits for ${waitsFor(session)}`, dueAt: null }
   if (status === 'checking') return { text: `Checking: ${session.task?.check?.command}`, dueAt: null }
   if (session.state === 'preparing') return { text: 'Setting up its worktree', dueAt: null }
-  if (phase !== 'unmerged') return { text: phase.replace(/^./, (letter) => letter.toUpperCase()), dueAt: null }
+  if (phase !== 'unmerged') return { text: capitalised(phase), dueAt: null }
   if (session.state === 'queued') return { text: 'Queued until a host has room', dueAt: null }
   if (countdown?.phase === 'counting') return { text: `Countdown: ${countdown.reason}`, dueAt: countdown.dueAt }
   if (inbox?.detail === 'plan' && status === 'surfaced') return { text: `Plan: ${firstWords(inbox.text)}`, dueAt: null }

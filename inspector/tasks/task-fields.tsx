@@ -1,8 +1,9 @@
 import type { Params } from 'bide/client'
 import type { VNode } from 'preact'
+import type { FieldReader } from '../widgets/form.js'
 
-/** What the fields ask of `create`. `field` gives one's text, or nothing if it is empty. */
-export function taskParams(field: (name: string) => string | undefined): Params<'create'> {
+/** What the fields ask of `create`. */
+export function taskParams(field: FieldReader): Params<'create'> {
   const [worktree, check, attempts] = [field('worktree') !== undefined, field('check'), field('attempts')]
   return {
     ...(worktree && { worktree, base: field('base') }),

@@ -10,7 +10,8 @@ import { hrefOf } from '../state/route.js'
 import { attempt, note } from '../state/toast.js'
 import { Action } from './action-button.js'
 import { Dialog } from './elements.js'
-import { spaced } from './phrases.js'
+import { type FieldReader, Form } from './form.js'
+import { capitalised, spaced } from './phrases.js'
 
 // The daemon says what the user may do, in `SessionView.choices`. This file says only where each stands and how it looks.
 
@@ -123,8 +124,9 @@ function ChoiceButton({
   const { label = choice.label, tone } = LOOKS[choice.action] ?? {}
   const warning = warningOf(choice, session)
   const [isAsking, setAsking] = useState(false)
-  const submit = async (form: HTMLFormElement): Promise<void> => {
-    if (await attempt(() => take(choice, Object.fromEntries(new FormData(form))))) setAsking(false)
+  const submit = async (field: FieldReader): Promise<void> => {
+    await take(choice, needs && { [needs]: field(needs) ?? '' })
+    setAsking(false)
   }
   const asks = Boolean(needs || warning)
   return (
@@ -142,18 +144,15 @@ function ChoiceButton({
           title={`${label}${'engine' in choice.params ? ':' : ''} ${session.name}${needs ? '' : '?'}`}
           onClose={() => setAsking(false)}
         >
-          <form class="form" onSubmit={(event) => (event.preventDefault(), void submit(event.currentTarget))}>
+          <Form submit={submit} buttons={<button class={tone ?? 'primary'}>{label}</button>}>
             {warning && <p class="wide">{warning}</p>}
             {needs && (
               <label class="wide">
-                {spaced(needs).replace(/^./, (letter) => letter.toUpperCase())}
+                {capitalised(spaced(needs))}
                 <input type="text" name={needs} required autofocus />
               </label>
             )}
-            <div class="actions wide">
-              <button class={tone ?? 'primary'}>{label}</button>
-            </div>
-          </form>
+          </Form>
         </Dialog>
       )}
     </>

@@ -17,6 +17,8 @@ export function spaced(name: string): string {
   return name.replace(/_/g, ' ').replace(/(?<=[a-z])[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`)
 }
 
+export const capitalised = (text: string): string => text.replace(/^./, (letter) => letter.toUpperCase())
+
 export function counted(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`
 }
