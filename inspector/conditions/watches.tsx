@@ -1,9 +1,8 @@
 import type { SessionView, WatchView } from 'bide/client'
 import type { VNode } from 'preact'
-import { useEffect } from 'preact/hooks'
 import { bide } from '../state/daemon-link.js'
 import { useLoaded } from '../state/use-loaded.js'
-import { Verbatim } from '../widgets/elements.js'
+import { Verbatim, WithCode } from '../widgets/elements.js'
 import { Time } from '../widgets/time.js'
 
 /** A look that finds nothing new is no commit of the session, so the page has to ask. */
@@ -15,11 +14,7 @@ export function Watches({ session }: { session: SessionView }): VNode | null {
 }
 
 function WatchList({ session }: { session: SessionView }): VNode {
-  const { value = [], reload } = useLoaded(() => bide().watches({ session: session.id }), [session.rowCount])
-  useEffect(() => {
-    const timer = setTimeout(reload, REFRESH_MS)
-    return () => clearTimeout(timer)
-  }, [value])
+  const { value = [] } = useLoaded(() => bide().watches({ session: session.id }), [session.rowCount], REFRESH_MS)
   return (
     <>
       {value.map((watch) => (
@@ -33,7 +28,9 @@ function WatchCard({ watch: { by, what, seen, lookedAt, nextLookAt } }: { watch:
   return (
     <section class="card is-held" aria-label="Watching">
       <span class="chip is-held">{by === 'user' ? 'Your watch' : 'Watching'}</span>
-      <span class="grow">Until {what}</span>
+      <span class="grow">
+        Until <WithCode text={what} />
+      </span>
       {lookedAt !== null && (
         <span class="faint">
           Looked <Time at={lookedAt} as="ago" />

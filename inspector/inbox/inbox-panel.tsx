@@ -6,7 +6,7 @@ import { hrefOf } from '../state/route.js'
 import { choiceOf } from '../widgets/choice-buttons.js'
 import { Empty } from '../widgets/elements.js'
 import { MessageBox } from '../widgets/message-box.js'
-import { counted, folderName, previewOf } from '../widgets/phrases.js'
+import { counted, previewOf, workplaceOf } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import { VirtualList } from '../widgets/virtual-list.js'
 import { NeedBody, NeedLabel } from './need-text.js'
@@ -75,7 +75,7 @@ function Entry({ need, isOpen, onOpen }: { need: Need; isOpen: boolean; onOpen: 
         <NeedLabel need={need} />
         <strong class="clip">{session.name}</strong>
         <span class="faint clip grow" title={session.cwd}>
-          {folderName(session.cwd)}
+          {workplaceOf(session)}
         </span>
         <span class="faint">
           {need.kind === 'countdown' ? (

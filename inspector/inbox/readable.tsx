@@ -89,13 +89,7 @@ export function Readable({ name, text, fromEnd, stands, children }: Props): VNod
   }
   return (
     <>
-      <div
-        class={hasMore ? 'need-text has-more' : 'need-text'}
-        ref={box}
-        role="group"
-        aria-label="Its text"
-        tabIndex={0}
-      >
+      <div class="need-text" ref={box} role="group" aria-label="Its text" tabIndex={0}>
         {text}
         <p class="more" hidden={!hasMore}>
           <span>↓ There is more below</span>

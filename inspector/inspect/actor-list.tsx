@@ -1,12 +1,13 @@
 import type { ActorView, Json } from 'bide/client'
 import type { VNode } from 'preact'
 import { useEffect, useMemo, useRef } from 'preact/hooks'
+import { statePath } from '../chart/state-value.js'
 import { bide, connection } from '../state/daemon-link.js'
 import { tick } from '../state/daemon-status.js'
 import { sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
 import { useLoaded } from '../state/use-loaded.js'
-import { asObject, asText, statePath } from '../widgets/json-values.js'
+import { asObject, asText } from '../widgets/json-values.js'
 import { VirtualList } from '../widgets/virtual-list.js'
 
 /** A command watch that leaves takes no step, so the tree is also read now and then. */

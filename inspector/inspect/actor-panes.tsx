@@ -4,10 +4,11 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useMemo, useState } from 'preact/hooks'
 import { ChartView } from '../chart/chart-view.js'
 import { activeStates, type Chart, readCharts, takenIn, type Transition } from '../chart/read-chart.js'
+import { innermost } from '../chart/state-value.js'
 import { bide } from '../state/daemon-link.js'
 import { daemonTime, settings } from '../state/daemon-status.js'
 import { useLoaded } from '../state/use-loaded.js'
-import { asObject, innermost } from '../widgets/json-values.js'
+import { asObject } from '../widgets/json-values.js'
 import { Explanation, waysOutOf } from './explanation.js'
 
 const TABS = ['Explanation', 'Events and context'] as const

@@ -3,6 +3,7 @@ import type { VNode } from 'preact'
 import type { Marks } from '../chart/drawing.js'
 import { type Chart, type ChartState, descendants, labelOf, type Transition } from '../chart/read-chart.js'
 import { asObject } from '../widgets/json-values.js'
+import { capitalised } from '../widgets/phrases.js'
 import { Time, timeOfDay } from '../widgets/time.js'
 import { eventInWords } from './event-words.js'
 
@@ -41,8 +42,6 @@ export function waysOutOf(
   const rank = ({ now }: Way): number => (now?.dueAt ? 0 : now?.open ? 1 : now?.open === null ? 2 : 3)
   return ways.sort((a, b) => rank(a) - rank(b))
 }
-
-const capital = (text: string): string => text.replace(/^./, (letter) => letter.toUpperCase())
 
 /** A command's watch is moved by sweeps and has no deadline, but its context says from when a sweep acts. */
 function sweepsAhead({ machine, context }: ActorView, now: number): Explained['next'] {
@@ -192,7 +191,7 @@ function WayOut({ way: { transition, to, now }, onPoint }: Pick<Props, 'onPoint'
       onPointerEnter={() => onPoint(transition)}
     >
       <span>
-        {capital(cause)}
+        {capitalised(cause)}
         {description && `, and ${description}`}{' '}
         <span class="to" title={to[0]?.description}>
           → {to.map(({ key }) => key).join(', ')}

@@ -2,8 +2,8 @@ import { signal } from '@preact/signals'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { bide } from '../state/daemon-link.js'
-import { Action } from '../widgets/action-button.js'
 import { Dialog } from '../widgets/elements.js'
+import { type FieldReader, Form } from '../widgets/form.js'
 
 /** Set while steps are being sent. It outlives the page, so the stream goes on beside the console. */
 const stopSending = signal<(() => void) | null>(null)
@@ -11,10 +11,9 @@ const stopSending = signal<(() => void) | null>(null)
 /** Nothing of Stately's is loaded, and nothing is sent, before the user has agreed in the dialog. */
 export function StatelyButton(): VNode {
   const [isAsking, setAsking] = useState(false)
-  const [withData, setWithData] = useState(false)
-  const start = async (): Promise<void> => {
+  const start = async (field: FieldReader): Promise<void> => {
     const { streamToStately } = await import('./stream-to-stately.js')
-    stopSending.value = await streamToStately(bide(), withData)
+    stopSending.value = await streamToStately(bide(), field('withData') !== undefined)
     setAsking(false)
   }
   const stop = (): void => {
@@ -29,19 +28,16 @@ export function StatelyButton(): VNode {
       </button>
       {isAsking && (
         <Dialog title="Open Stately's inspector?" onClose={() => setAsking(false)}>
-          <p>
-            It is a page hosted at stately.ai. Until you stop, this tab hands it Bide's charts, and each actor's id,
-            states and event names.
-          </p>
-          <p>
-            <label>
-              <input type="checkbox" checked={withData} onChange={() => setWithData(!withData)} /> Also send contexts
-              and whole events, which hold your prompts, the agents' words and folder names
+          <Form submit={start} buttons={<button class="primary">Open stately.ai</button>}>
+            <p class="wide">
+              It is a page hosted at stately.ai. Until you stop, this tab hands it Bide's charts, and each actor's id,
+              states and event names.
+            </p>
+            <label class="tick wide">
+              <input type="checkbox" name="withData" />
+              Also send contexts and whole events, which hold your prompts, the agents' words and folder names
             </label>
-          </p>
-          <Action tone="primary" run={start}>
-            Open stately.ai
-          </Action>
+          </Form>
         </Dialog>
       )}
     </>

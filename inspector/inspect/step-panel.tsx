@@ -1,7 +1,8 @@
 import type { ActorView, Json, Step } from 'bide/client'
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
-import { asObject, asText, statePath } from '../widgets/json-values.js'
+import { statePath } from '../chart/state-value.js'
+import { asObject, asText } from '../widgets/json-values.js'
 import { Time } from '../widgets/time.js'
 import { VirtualList } from '../widgets/virtual-list.js'
 

@@ -1,12 +1,13 @@
 import type { ChannelInvitation, ChannelView, PhoneView } from 'bide/client'
 import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
+import { useState } from 'preact/hooks'
 import { encode } from 'uqr'
 import { bide } from '../state/daemon-link.js'
 import { attempt, note } from '../state/toast.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { Action } from '../widgets/action-button.js'
 import { Dialog, WithCode } from '../widgets/elements.js'
+import { Form } from '../widgets/form.js'
 import { Time } from '../widgets/time.js'
 
 /** The page waits for something that is done on another device. */
@@ -29,12 +30,8 @@ type Service = keyof typeof SERVICES
 const STATES: Record<ChannelView['state'], string> = { unpaired: 'not paired', untested: 'not tested', ready: 'ready' }
 
 export function PhonePage(): VNode {
-  const { value: phone, error, reload } = useLoaded(() => bide().phone(), [])
+  const { value: phone, error, reload } = useLoaded(() => bide().phone(), [], LOOK_EVERY_MS)
   const [dialog, setDialog] = useState<Service | 'pair' | null>(null)
-  useEffect(() => {
-    const timer = setTimeout(reload, LOOK_EVERY_MS)
-    return () => clearTimeout(timer)
-  })
   const channelOf = (name: string): ChannelView | undefined => phone?.channels.find(({ service }) => service === name)
   const close = (): void => setDialog(null)
   return (
@@ -173,37 +170,6 @@ function Refused({ refused }: Pick<PhoneView, 'refused'>): VNode {
   )
 }
 
-/** Calls `submit` with the fields that were filled in, and shows its failure in the dialog, which covers the toast. */
-function Form(props: {
-  label: string
-  submit(fields: Record<string, string>): Promise<void>
-  children: ComponentChildren
-}): VNode {
-  const [state, setState] = useState<{ isBusy?: boolean; error?: string }>({})
-  const submit = (form: HTMLFormElement): void => {
-    const fields = [...new FormData(form)].map(([name, value]) => [name, String(value).trim()])
-    setState({ isBusy: true })
-    props
-      .submit(Object.fromEntries(fields.filter(([, value]) => value)))
-      .catch((error: Error) => setState({ error: error.message }))
-  }
-  return (
-    <form class="form" onSubmit={(event) => (event.preventDefault(), state.isBusy || submit(event.currentTarget))}>
-      {props.children}
-      {state.error && (
-        <p class="problem wide" role="alert">
-          <WithCode text={state.error} />
-        </p>
-      )}
-      <div class="actions wide">
-        <button class="primary" aria-busy={state.isBusy}>
-          {props.label}
-        </button>
-      </div>
-    </form>
-  )
-}
-
 function ChannelSetUp(props: { service: Service; channel?: ChannelView; onClose(): void }): VNode {
   const { service, channel, onClose } = props
   const [invitation, setInvitation] = useState<ChannelInvitation>()
@@ -211,10 +177,10 @@ function ChannelSetUp(props: { service: Service; channel?: ChannelView; onClose(
     <Dialog title={`Set up ${SERVICES[service].title}`} onClose={onClose}>
       {!invitation ? (
         <Form
-          label="Continue"
-          submit={(fields) =>
+          buttons={<button class="primary">Continue</button>}
+          submit={(field) =>
             bide()
-              .addChannel({ ...fields, service })
+              .addChannel({ service, token: field('token'), server: field('server') })
               .then(setInvitation)
           }
         >
@@ -250,7 +216,14 @@ function Pairing({ devices, onClose }: Pick<PhoneView, 'devices'> & { onClose():
   return (
     <Dialog title="Pair a browser" onClose={onClose}>
       {!link ? (
-        <Form label="Show the code" submit={(fields) => bide().pair(fields).then(setLink)}>
+        <Form
+          buttons={<button class="primary">Show the code</button>}
+          submit={(field) =>
+            bide()
+              .pair({ url: field('url'), name: field('name') })
+              .then(setLink)
+          }
+        >
           <label class="wide">
             Where the phone reaches this console, such as your proxy or tunnel
             <input type="url" name="url" defaultValue={location.origin + location.pathname} required />

@@ -1,6 +1,7 @@
 import type { Bide, Json, Step } from 'bide/client'
+import { statePath } from '../chart/state-value.js'
 import { fieldsOf } from '../settings/fields-of.js'
-import { asObject, statePath } from '../widgets/json-values.js'
+import { asObject } from '../widgets/json-values.js'
 import { contextOf, type Move, moveOf, secondsOf } from './move-of.js'
 
 type Settings = Record<string, Json>

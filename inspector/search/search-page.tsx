@@ -7,7 +7,7 @@ import { sessions } from '../state/live-sessions.js'
 import { hrefOf, route } from '../state/route.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { Empty, StatusBadge } from '../widgets/elements.js'
-import { folderName } from '../widgets/phrases.js'
+import { workplaceOf } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 
 const HITS = 50
@@ -71,7 +71,7 @@ function Hit({ hit, words }: { hit: SearchHit; words: string }): VNode {
         <span class="row-title">
           <strong class="clip">{session.name}</strong>
           <span class="row-place faint clip" title={session.cwd}>
-            {folderName(session.cwd)} · <Time at={session.updatedAt} as="ago" />
+            {workplaceOf(session)} · <Time at={session.updatedAt} as="ago" />
           </span>
           <StatusBadge session={session} />
         </span>

@@ -2,9 +2,9 @@ import type { Row } from 'bide/client'
 import type { AutoWaitedTag, ReplyEntry, RowEntry } from 'bide/detect'
 import type { ComponentChildren, VNode } from 'preact'
 import { diffOf } from '../../src/ui-bridge/client/diff-of.js'
-import { Fact, Literal, Verbatim } from '../widgets/elements.js'
+import { Fact, Literal, Verbatim, WithCode } from '../widgets/elements.js'
 import { Markdown } from '../widgets/markdown.js'
-import { firstWords, HOLDS } from '../widgets/phrases.js'
+import { firstWords, HOLDS, sizeOfEdit } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 
 type Message = Extract<Row, { kind: 'message' }>
@@ -56,7 +56,13 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
         <Aside
           who=""
           at={row.at}
-          line={row.state === 'done' ? row.name + sizeOfEdit(row) : `${row.name} (${row.state})`}
+          line={
+            row.state === 'done'
+              ? row.diff
+                ? `${row.name} ${sizeOfEdit(diffOf(row))}`
+                : row.name
+              : `${row.name} (${row.state})`
+          }
           rest={row.summary === row.name ? '' : row.summary}
           isCode
         >
@@ -86,7 +92,7 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
     case 'notice':
       return (
         <Speech who="Bide" at={row.at} tone="remark plain">
-          {row.text}
+          <WithCode text={row.text} />
         </Speech>
       )
     case 'unknown':
@@ -96,12 +102,6 @@ export function EntryView({ entry }: { entry: ReplyEntry | RowEntry }): VNode {
         </Aside>
       )
   }
-}
-
-function sizeOfEdit(row: { diff?: string }): string {
-  const lines = diffOf(row)
-  const [added, removed] = ['added', 'removed'].map((sort) => lines.filter(({ kind }) => kind === sort).length)
-  return lines.length > 0 ? ` +${added} −${removed}` : ''
 }
 
 function Reply({ entry: { row, prose, card, tag } }: { entry: ReplyEntry }): VNode {

@@ -8,7 +8,7 @@ import { hrefOf } from '../state/route.js'
 import { note } from '../state/toast.js'
 import { useLoaded } from '../state/use-loaded.js'
 import { Action } from '../widgets/action-button.js'
-import { choiceOf } from '../widgets/choice-buttons.js'
+import { ChoiceButtons, choiceOf } from '../widgets/choice-buttons.js'
 import { Fact, Verbatim } from '../widgets/elements.js'
 import { dollars, exactSpan, firstWords } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
@@ -135,11 +135,12 @@ export function SessionFacts({ session }: { session: SessionView }): VNode {
             <Fact name="Reports to" value={reportsTo && (sessions.value.get(reportsTo)?.name ?? reportsTo)} />
             <Fact name="Id" value={session.id} />
           </dl>
-          {!isDevice.value && session.control !== 'attached' && (
-            <p>
+          <div class="actions">
+            <ChoiceButtons session={session} place="details" />
+            {!isDevice.value && session.control !== 'attached' && (
               <button onClick={() => setDialog('steering')}>Change model or permissions…</button>
-            </p>
-          )}
+            )}
+          </div>
           <p class="links">
             {!isDevice.value && <a href={hrefOf('settings', session.id)}>Its settings</a>}
             <a href={hrefOf('audit', session.id)}>Its audit</a>

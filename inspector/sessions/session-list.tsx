@@ -9,7 +9,7 @@ import { health } from '../state/daemon-status.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { hrefOf } from '../state/route.js'
 import { Empty, StatusBadge } from '../widgets/elements.js'
-import { capitalised, counted, dollars, firstWords, folderName, previewOf, spaced } from '../widgets/phrases.js'
+import { capitalised, counted, dollars, firstWords, previewOf, spaced, workplaceOf } from '../widgets/phrases.js'
 import { Time } from '../widgets/time.js'
 import { VirtualList } from '../widgets/virtual-list.js'
 
@@ -121,7 +121,7 @@ function SessionRow({ session, isCurrent }: { session: SessionView; isCurrent: b
       <span class="row-title">
         <strong class="clip">{session.name}</strong>
         <span class="row-place faint clip" title={session.cwd}>
-          {worktree?.branch ?? folderName(session.cwd)} · {session.engine}
+          {workplaceOf(session)} · {session.engine}
           {session.host && ` · ${session.host}`}
           {session.control !== 'bide' && ` · ${session.control}`}
         </span>

@@ -29,8 +29,8 @@ export function Welcome(): VNode {
         </button>
       </div>
       <p class="faint">
-        The tour plays six scripted demo sessions, with time running {TOUR_SPEED} times as fast: a wait, a probe,
-        check-ins, a question, a permission and a runaway command. It calls no model and costs nothing.
+        The tour plays scripted demo sessions, with time running {TOUR_SPEED} times as fast: a wait, a probe, check-ins,
+        a question, a permission, a failed check and a runaway command. It calls no model and costs nothing.
       </p>
     </div>
   )

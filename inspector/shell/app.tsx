@@ -3,7 +3,6 @@ import { useErrorBoundary } from 'preact/hooks'
 import { AuditPage } from '../audit/audit-page.js'
 import { Inbox } from '../inbox/inbox-panel.js'
 import { InspectorPage } from '../inspect/inspector-page.js'
-import { PairingField } from '../phone/pairing-field.js'
 import { PhonePage } from '../phone/phone-page.js'
 import { SearchPage } from '../search/search-page.js'
 import { SessionPage } from '../session/session-page.js'
@@ -11,7 +10,7 @@ import { NewSession } from '../sessions/new-session-dialog.js'
 import { SessionList } from '../sessions/session-list.js'
 import { Welcome } from '../sessions/welcome.js'
 import { SettingsPage } from '../settings/settings-page.js'
-import { connection, isDevice, refusal } from '../state/daemon-link.js'
+import { connection, isDevice } from '../state/daemon-link.js'
 import { loaded, sessions } from '../state/live-sessions.js'
 import { dialog, route } from '../state/route.js'
 import { messageOf, toast } from '../state/toast.js'
@@ -19,34 +18,8 @@ import { ReportPage } from '../tasks/report-page.js'
 import { Empty, WithCode } from '../widgets/elements.js'
 import { Banners } from './banners.js'
 import { KeyHelp } from './key-help.js'
+import { SignedOut } from './signed-out.js'
 import { TopBar } from './top-bar.js'
-
-/** The whole page once the daemon has turned this tab away, or if it never had a token. */
-function SignedOut(): VNode {
-  if (refusal.value?.code === 'version_mismatch') {
-    return (
-      <main class="welcome">
-        <h1>This page is from another version of Bide</h1>
-        <p class="actions">
-          <button class="primary" onClick={() => location.reload()}>
-            Reload
-          </button>
-        </p>
-      </main>
-    )
-  }
-  return (
-    <main class="welcome">
-      <h1>This tab is not signed in</h1>
-      <p>
-        {refusal.value && isDevice.value && <WithCode text={`${refusal.value.message} `} />}
-        {refusal.value && !isDevice.value && 'Its token is not the one that Bide has now. '}
-        Run <code>bide open</code>, or open the whole address that <code>bide serve</code> printed.
-      </p>
-      <PairingField />
-    </main>
-  )
-}
 
 export function App(): VNode {
   const close = (): void => void (dialog.value = null)

@@ -2,7 +2,8 @@ import { effect, signal } from '@preact/signals'
 import type { VNode } from 'preact'
 import iconUrl from '../icon.svg'
 import { needs } from '../state/live-sessions.js'
-import { isDevice, remembered } from '../state/daemon-link.js'
+import { isDevice } from '../state/daemon-link.js'
+import { remembered } from '../state/remembered.js'
 import { dialog, hrefOf, route, type Route } from '../state/route.js'
 
 const NEXT_THEME: Record<string, string> = { auto: 'dark', dark: 'light', light: 'auto' }
@@ -37,12 +38,7 @@ export function TopBar(): VNode {
         {!isDevice.value && link('phone', 'Phone', 'P')}
         {!isDevice.value && link('settings', 'Settings', ',')}
       </nav>
-      <button
-        class="quiet wide-only"
-
-        aria-keyshortcuts="?"
-        onClick={() => (dialog.value = 'keys')}
-      >
+      <button class="quiet wide-only" aria-keyshortcuts="?" onClick={() => (dialog.value = 'keys')}>
         Keys <kbd aria-hidden="true">?</kbd>
       </button>
       <button

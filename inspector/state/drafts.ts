@@ -1,6 +1,6 @@
 import { effect, signal, type Signal } from '@preact/signals'
-import { remembered } from './daemon-link.js'
 import { loaded, sessions } from './live-sessions.js'
+import { remembered } from './remembered.js'
 
 const PREFIX = 'draft.'
 const drafts = new Map<string, Signal<unknown>>()

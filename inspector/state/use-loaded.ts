@@ -8,8 +8,11 @@ export interface Loaded<Value> {
   reload(): void
 }
 
-/** Asks the daemon whenever `inputs` change or the connection returns. The last value stays meanwhile. */
-export function useLoaded<Value>(load: () => Promise<Value>, inputs: unknown[]): Loaded<Value> {
+/**
+ * Asks the daemon whenever `inputs` change or the connection returns, and `againMs` after each answer or failure.
+ * The last value stays meanwhile.
+ */
+export function useLoaded<Value>(load: () => Promise<Value>, inputs: unknown[], againMs?: number): Loaded<Value> {
   const [state, setState] = useState<{ value?: Value; error?: string }>({})
   const [round, setRound] = useState(0)
   const isOpen = connection.value === 'open'
@@ -22,5 +25,11 @@ export function useLoaded<Value>(load: () => Promise<Value>, inputs: unknown[]):
     )
     return () => void (isCurrent = false)
   }, [...inputs, isOpen, round])
-  return { value: state.value, error: state.error ?? null, reload: () => setRound((count) => count + 1) }
+  const reload = (): void => setRound((count) => count + 1)
+  useEffect(() => {
+    if (againMs === undefined || !('value' in state)) return undefined
+    const timer = setTimeout(reload, againMs)
+    return () => clearTimeout(timer)
+  }, [state])
+  return { value: state.value, error: state.error ?? null, reload }
 }

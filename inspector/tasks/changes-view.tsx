@@ -11,7 +11,7 @@ import { Verbatim, WithCode } from '../widgets/elements.js'
 /** A longer file is drawn only when it is opened. */
 const OPEN_LINES = 400
 const OPEN_FILES = 30
-const LINE_TONES: Record<string, string> = { '+': 'is-running', '-': 'is-alarm', '@': 'is-held' }
+const LINE_TONES: Record<string, string> = { '+': 'diff-added', '-': 'diff-removed', '@': 'diff-place' }
 
 type Worktree = NonNullable<TaskView['worktree']>
 

@@ -1,6 +1,5 @@
 import type { TaskReport } from 'bide/client'
 import type { VNode } from 'preact'
-import { useEffect } from 'preact/hooks'
 import { formatChanges, formatCost, REPORT_GROUPS } from '../../src/detect/task-words.js'
 import { bide } from '../state/daemon-link.js'
 import { daemonTime } from '../state/daemon-status.js'
@@ -17,11 +16,7 @@ export function ReportPage(): VNode {
   const hours = Number(route.value.query.get('hours')) || 12
   const load = (): Promise<TaskReport> =>
     bide().report({ since: Math.max(0, Math.round(daemonTime() - hours * 3_600_000)) })
-  const { value, error, reload } = useLoaded(load, [hours])
-  useEffect(() => {
-    const timer = setTimeout(reload, REFRESH_MS)
-    return () => clearTimeout(timer)
-  }, [value, error])
+  const { value, error } = useLoaded(load, [hours], REFRESH_MS)
   const choose = (chosen: string): void =>
     void (location.hash = hrefOf('report', null, new URLSearchParams({ hours: chosen })))
   return (

@@ -18,14 +18,6 @@ export function taskParams(field: FieldReader): Params<'create'> {
 export function TaskFields(): VNode {
   return (
     <>
-      <label class="tick">
-        <input type="checkbox" name="worktree" />
-        In a git worktree of its own
-      </label>
-      <label>
-        Base
-        <input type="text" name="base" maxLength={400} placeholder="The folder's branch" />
-      </label>
       <label>
         Check, run outside any sandbox
         <input type="text" name="check" placeholder="Optional, such as npm test" />
@@ -35,8 +27,16 @@ export function TaskFields(): VNode {
         <input type="number" name="attempts" min={1} max={100} placeholder="3" />
       </label>
       <label>
-        After
-        <input type="text" name="after" placeholder="Sessions, as in A, B" />
+        After these sessions
+        <input type="text" name="after" placeholder="Optional, such as A, B" />
+      </label>
+      <label class="tick">
+        <input type="checkbox" name="worktree" />
+        In a git worktree of its own
+      </label>
+      <label>
+        Base
+        <input type="text" name="base" maxLength={400} placeholder="The folder's branch" />
       </label>
     </>
   )

@@ -17,7 +17,16 @@ import { capitalised, spaced } from './phrases.js'
 
 /** What a choice stands beside. A `form` has a control of its own, and the page has no `terminal` to give. */
 export type Place =
-  'session' | 'changes' | 'item' | 'hold' | 'countdown' | 'form' | 'terminal' | `card ${string}` | `message ${string}`
+  | 'session'
+  | 'details'
+  | 'changes'
+  | 'item'
+  | 'hold'
+  | 'countdown'
+  | 'form'
+  | 'terminal'
+  | `card ${string}`
+  | `message ${string}`
 
 interface Look {
   place?: Place
@@ -38,6 +47,7 @@ const LOOKS: Partial<Record<Choice['action'], Look>> = {
   unsnooze: { place: 'item' },
   handoff: { place: 'item' },
   abort: { place: 'countdown', tone: 'danger' },
+  rename: { place: 'details' },
   send: { place: 'form' },
   answer: { place: 'form' },
   schedule: { place: 'form' },
@@ -125,7 +135,7 @@ function ChoiceButton({
   const warning = warningOf(choice, session)
   const [isAsking, setAsking] = useState(false)
   const submit = async (field: FieldReader): Promise<void> => {
-    await take(choice, needs && { [needs]: field(needs) ?? '' })
+    await take(choice, needs ? { [needs]: field(needs) ?? '' } : {})
     setAsking(false)
   }
   const asks = Boolean(needs || warning)

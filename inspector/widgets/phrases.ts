@@ -1,5 +1,6 @@
 import type { Card, InboxItem, SessionView } from 'bide/client'
 import { spellOut } from '../../src/detect/unseen-characters.js'
+import { type DiffLine, diffOf } from '../../src/ui-bridge/client/diff-of.js'
 
 export const HOLDS: Record<NonNullable<SessionView['hold']>['kind'], string> = {
   keep_alive: 'keep-alive',
@@ -27,8 +28,15 @@ export function dollars(usd: number): string {
   return usd > 0 && usd < 0.005 ? '<$0.01' : `$${usd.toFixed(2)}`
 }
 
-export function folderName(path: string): string {
-  return path.split(/[\\/]/).findLast(Boolean) ?? path
+/** Where a session works: its folder, or its branch, since a worktree's folder is named by an id. */
+export function workplaceOf({ cwd, task }: SessionView): string {
+  return task?.worktree?.branch ?? cwd.split(/[\\/]/).findLast(Boolean) ?? cwd
+}
+
+/** As in "+3 −1". */
+export function sizeOfEdit(lines: DiffLine[]): string {
+  const [added, removed] = ['added', 'removed'].map((sort) => lines.filter(({ kind }) => kind === sort).length)
+  return `+${added} −${removed}`
 }
 
 /** "40s", "4m 05s", "1h 04m" or "2d 3h". As "17:41" it would be taken for a time of day. */
@@ -63,9 +71,18 @@ export function firstWords(text: string): string {
 const LINE_CHARS = 100
 const SEARCHED_CHARS = 2000
 
-/** One line for an item or a card: of a long question the question itself, and of a permission the command as it is. */
+function editInBrief(lines: DiffLine[]): string | undefined {
+  if (lines.length === 0) return undefined
+  const words = lines.filter(({ kind }) => kind === 'words').map(({ text }) => text)
+  const files = lines
+    .filter(({ kind, text }) => kind === 'place' && text.startsWith('+++ '))
+    .map(({ text }) => text.slice(4))
+  return `${(words.join(' ').trim() || files.join(', ')).slice(0, 3 * LINE_CHARS)} ${sizeOfEdit(lines)}`
+}
+
+/** One line for an item or a card: of a long question the question itself, of an edit its files, of a command its start. */
 export function previewOf(about: InboxItem['reason'] | Card['kind'], text: string): string {
-  if (about === 'permission') return spellOut(text.slice(0, 3 * LINE_CHARS))
+  if (about === 'permission') return editInBrief(diffOf({ text })) ?? spellOut(text.slice(0, 3 * LINE_CHARS))
   if (about !== 'question' || text.length <= LINE_CHARS) return firstWords(text)
   const sentences = text.slice(-SEARCHED_CHARS).split(/(?<=[.!?])\s+|\n+/)
   return firstWords(sentences.findLast((sentence) => /\?\W*$/.test(sentence)) ?? text)

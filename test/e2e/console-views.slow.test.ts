@@ -49,6 +49,8 @@ test.each(SCREENS)(
     const page = await openConsole(site.url, options)
     const check = viewChecker(page, screen, site.dataDir)
     await check('edit', '.diff-added')
+    expect(await page.locator('.row-doing').allInnerTexts()).toContain('Permission: src/login.js +2 −2')
+    expect(await page.getByRole('article', { name: 'login-fix' }).innerText()).toContain('bide/login-fix')
     await button(page, 'Always allow…').click()
     await check('always', 'dialog[open]')
     await visit(page, `session/${task.sessionId}?view=changes`)

@@ -1,6 +1,6 @@
 import { beforeEach, expect, test } from 'vitest'
 import { activeStates, type Chart, readCharts, takenIn } from '../../inspector/chart/read-chart.js'
-import { statePath } from '../../inspector/widgets/json-values.js'
+import { statePath } from '../../inspector/chart/state-value.js'
 import { scriptedRig } from '../support/scripted-rig.js'
 
 let charts: Chart[]

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { parse } from 'yaml'
 import { scenarioFile } from '../../inspector/scenario/scenario-file.js'
-import { statePath } from '../../inspector/widgets/json-values.js'
+import { statePath } from '../../inspector/chart/state-value.js'
 import type { Params } from '../../src/actors/contract/params.js'
 import { simulate, type ScriptedAgent } from '../../src/testing/index.js'
 import { KEEP_ALIVE } from '../support/cheap-bide.js'
