@@ -40,11 +40,15 @@ test("a refusal is shown in its dialog, and the dialog's field can be corrected"
   expect(await get()).toMatchObject({ name: 'release' })
 })
 
-test('the dialog for a new session fits a laptop with all its fields open', async () => {
+test('the dialog for a new session fits a laptop with all its fields open, and keeps Start in sight on a phone', async () => {
   const { page, dialog } = await openSession()
   await button(page, 'New session').click()
   await dialog.getByLabel('In a git worktree').check()
   await dialog.getByLabel('Check, run outside').fill('npm test')
   await dialog.getByLabel('Attempts').waitFor()
   expect(await dialog.evaluate((it) => it.scrollHeight - it.clientHeight)).toBe(0)
+  await page.setViewportSize({ width: 390, height: 664 })
+  await dialog.getByLabel('Prompt').scrollIntoViewIfNeeded()
+  const start = (await button(page, 'Start').boundingBox())!
+  expect(start.y + start.height).toBeLessThan(664)
 })
