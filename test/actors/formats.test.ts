@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
+import { rules } from '../../src/features/rules/rules.js'
 import { ManualClock } from '../../src/testing/index.js'
 import { MINUTE, scriptedRig, tempFolder } from '../support/scripted-rig.js'
 
@@ -17,7 +18,15 @@ async function openFixture(format) {
     mkdirSync(join(dataDir, 'secrets'), { recursive: true })
     writeFileSync(join(dataDir, 'secrets', name), text)
   }
-  return { stored, rig: await scriptedRig({ dataDir, clock: new ManualClock(stored.now), dormant: true }) }
+  return {
+    stored,
+    rig: await scriptedRig({
+      dataDir,
+      clock: new ManualClock(stored.now),
+      dormant: true,
+      extensions: (core) => [rules(core)],
+    }),
+  }
 }
 
 test("today's format has a fixture", async () => {
