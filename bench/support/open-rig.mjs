@@ -47,6 +47,7 @@ export async function openRig({ dataDir = scratchFolder(), durable = true, clock
   return {
     supervisor,
     dataDir,
+    agent: (id) => engine.agent(id),
     /** Makes sessions that have had one turn and are held, and gives their agents. */
     async hold(count) {
       const agents = []
