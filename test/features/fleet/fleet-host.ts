@@ -1,6 +1,7 @@
 import { expect, onTestFinished } from 'vitest'
 import type { EngineLaunch } from '../../../src/actors/contract/engine.js'
 import type { BideEvent, Notification } from '../../../src/actors/contract/views.js'
+import type { Core, Extension } from '../../../src/actors/extension.js'
 import { openFleetHost } from '../../../src/features/fleet/fleet.js'
 import { openerWith } from '../../../src/supervisor.js'
 import type { FleetOptions } from '../../../src/features/fleet/nats/fleet-options.js'
@@ -22,8 +23,9 @@ export async function fleetHost(
   {
     engineName = 'scripted',
     timeScale = 1,
+    feature = () => ({}),
     ...more
-  }: Partial<FleetOptions> & { engineName?: string; timeScale?: number } = {},
+  }: Partial<FleetOptions> & { engineName?: string; timeScale?: number; feature?(core: Core): Extension } = {},
 ) {
   const { data: dataDir, cwd } = engineSandbox()
   const cable = await nats.cable()
@@ -35,7 +37,7 @@ export async function fleetHost(
   const options = {
     dataDir,
     engines: [{ ...scripted, start }],
-    extensions: () => [{ notify }],
+    extensions: (core: Core) => [{ notify }, feature(core)],
     settings: { timeScale },
   }
   const told: string[] = []
