@@ -38,6 +38,11 @@ function WorktreeHead({ session, worktree }: { session: SessionView; worktree: W
         {phase !== 'unmerged' && <span class={`chip ${phase === 'discarded' ? '' : 'is-news'}`}>{phase}</span>}
         <ChoiceButtons session={session} place="changes" />
       </p>
+      {phase === 'discarded' && Boolean(worktree.changes?.files) && (
+        <p class="callout plain">
+          For 30 days, <code>{`git branch ${branch} refs/bide/kept/${session.id}`}</code> gets the work back.
+        </p>
+      )}
       {note && (
         <p class={`callout plain ${phase === 'merged' ? 'is-news' : 'is-demand'}`}>
           <WithCode text={note} />

@@ -34,7 +34,8 @@ export async function playTasks(bide: Supervisor, cli: Cli, folder: string, sign
       const progress =
         shown.get(id) ?? new Progress(cli, { ...session, cwd: `${session.task?.worktree?.branch}` }, 0, 1)
       shown.set(id, progress)
-      progress.show(event)
+      // For a moment a queued session knows only the id of the one before it.
+      if (!session.task?.obstacles.some((first) => first.name === first.id)) progress.show(event)
       if (!inbox || !event.rows.some(({ kind }) => kind === 'decision')) return
       const { reason, text } = inbox
       cli.print({ type: 'result', id, reason, text }, `${cli.paint('green', `→ your inbox (${reason}):`)} ${text}`)
