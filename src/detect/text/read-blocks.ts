@@ -81,7 +81,12 @@ export function withoutCode(text: string): { prose: string; unclosedAt?: number 
 
 /** Agents put a whole proposal in a plain fence, down to its "Proceed?". Code, and output that is announced, ask nothing. */
 function closingQuestion(text: string, fenceStart: number): string {
-  const leadIn = text.slice(Math.max(0, fenceStart - 100), fenceStart)
-  if (!PLAIN_FENCE.test(text.slice(fenceStart, fenceStart + 20)) || ANNOUNCES_OUTPUT.test(leadIn)) return ''
-  return QUESTION_IN_WORDS.exec(text.slice(-200))?.[1] ?? ''
+  const part = (from: number, to?: number): string =>
+    text
+      .slice(from, to)
+      .replace(/[^\S\n]+/g, ' ')
+      .replace(/ ?\n ?/g, '\n')
+  const leadIn = part(Math.max(0, fenceStart - 100), fenceStart)
+  if (!PLAIN_FENCE.test(part(fenceStart, fenceStart + 20)) || ANNOUNCES_OUTPUT.test(leadIn)) return ''
+  return QUESTION_IN_WORDS.exec(part(-200))?.[1] ?? ''
 }
