@@ -83,12 +83,19 @@ export function VirtualList<Item>(props: Props<Item>): VNode {
 
 /** The library follows new rows, but not a list that shrinks, as when a card opens below it. Returns its cancel. */
 function keepEndInView(element: HTMLElement): () => void {
-  let heightPx = element.clientHeight
+  let [heightPx, topPx, isFollowing] = [element.clientHeight, element.scrollTop, true]
+  // Only a scroll upwards leaves the end. A reply and its card come in one frame, and together hide that it was there.
+  const track = (): void => {
+    if (element.scrollHeight - element.scrollTop - heightPx < NEAR_END_PX) isFollowing = true
+    else if (element.scrollTop < topPx) isFollowing = false
+    topPx = element.scrollTop
+  }
   const observer = new ResizeObserver(() => {
-    const wasAtEnd = element.scrollHeight - element.scrollTop - heightPx < NEAR_END_PX
-    if (wasAtEnd && element.clientHeight < heightPx) element.scrollTop = element.scrollHeight
+    track()
+    if (isFollowing && element.clientHeight < heightPx) element.scrollTop = element.scrollHeight
     heightPx = element.clientHeight
   })
+  element.addEventListener('scroll', track)
   observer.observe(element)
   return () => observer.disconnect()
 }

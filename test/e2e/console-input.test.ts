@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
 import { scriptedSite } from '../support/scripted-site.js'
-import { PATIENCE, useConsole } from '../support/use-console.js'
+import { button, PATIENCE, useConsole } from '../support/use-console.js'
 import { webhookServer } from '../support/webhook-server.js'
 
 const openConsole = useConsole()
@@ -31,6 +31,7 @@ test("HTML, script links and images in an agent's text stay text, in every view"
   }
   for (const [path, selector] of Object.entries(views)) {
     await page.goto(new URL(`#/${path}`, site.url).href)
+    if (path === 'inspect') await button(page, 'Events and context').click()
     await page.locator(selector).getByText('<script>window.ran = true</script>').first().waitFor()
     expect(await page.locator('main :is(script, img, i, b[style])').count()).toBe(0)
     const links = await page.locator('.markdown a').evaluateAll((all) => all.map((link) => link.getAttribute('href')))
@@ -44,7 +45,7 @@ test("HTML, script links and images in an agent's text stay text, in every view"
     { type: 'request.opened', request: { id: 'r', kind: 'permission', text: 'echo \u202Eab' } },
   )
   await page.getByRole('link', { name: /^Inbox/ }).click()
-  await page.getByText('echo \\u{202e}ab').waitFor()
+  await page.locator('.verbatim').getByText('echo \\u{202e}ab').waitFor()
 })
 
 test('the token leaves the address bar, a reload stays signed in, and a wrong one says what to do and is not kept', async () => {
