@@ -5,7 +5,7 @@ const source = (path) => fileURLToPath(new URL(`../src/${path}`, import.meta.url
 
 export default defineConfig({
   base: './',
-  resolve: { alias: { 'bide/client': source('ui-bridge/client/index.ts'), 'bide/detect': source('detect/index.ts') } },
+  resolve: { alias: { 'bide/client': source('ui-bridge/client/index.ts') } },
   build: {
     outDir: '../dist/console',
     emptyOutDir: true,
