@@ -79,6 +79,21 @@ test('history is bounded, and all that is kept can be read', async () => {
   expect(steps.at(-2).actors[0].context).toMatchObject({ usage: { tokens: 749 } })
 })
 
+test('archiving packs the steps, which read as before and still make way for new ones', async () => {
+  const rig = await scriptedRig()
+  const shown = []
+  rig.bide.watchSteps((step) => shown.push(step))
+  const session = await rig.start()
+  for (const count of [230, 30, 400]) {
+    await session.emit(...times(count, { type: 'usage', tokens: 1 }))
+    await rig.bide.archive({ session: session.id })
+    const steps = await allSteps(rig.bide, session.id)
+    expect(steps).toEqual(shown.slice(shown.length > KEPT_STEPS + CHECKPOINT_EVERY ? CHECKPOINT_EVERY : 0))
+    expect(rig.core.store.count(['step', session.id])).toBeLessThan(10)
+    await session.send('Again.')
+  }
+})
+
 test('a week after it was archived, a session keeps its transcript and only the steps that decided', async () => {
   const rig = await scriptedRig()
   const session = await rig.start()

@@ -30,6 +30,11 @@ export type Checkpoint = Told & { owner?: string; machine: string; snapshot: Per
  */
 type StoredStep = Checkpoint | (Told & { patch: Patch })
 
+/** The steps from one checkpoint up to the next, by slot. They lie under the key of the last. */
+interface Pack {
+  steps: Record<number, StoredStep>
+}
+
 /** Where an actor's history stands. */
 export interface HistoryMark {
   /** The key of the last step. A run of `activity` has one. */
@@ -129,6 +134,25 @@ export class History {
     return [...this.#replay(owner, limit, before).values()].slice(-limit).map((step) => stepOf(owner, step))
   }
 
+  /**
+   * The writes that put the stored steps into packs. Steps repeat each other, so together they compress to far less, and
+   * they leave no page half empty. The last stays by itself, since an `activity` may yet join it.
+   */
+  pack(owner: string): Write[] {
+    const newest = this.#ledger.lastNumber(['step', owner])
+    const packs = new Map<number, Pack & { last: number }>()
+    for (const [slot, step] of this.#stored(owner, newest)) {
+      const number = Math.ceil(slot / CHECKPOINT_EVERY)
+      const pack = packs.get(number) ?? { last: slot, steps: {} }
+      pack.steps[slot] = step
+      packs.set(number, pack)
+    }
+    return [
+      ...this.#ledger.erasing(['step', owner]).slice(0, -1),
+      ...Array.from(packs.values(), ({ last, steps }) => put(keys.step(owner, last), { steps } satisfies Pack)),
+    ]
+  }
+
   /** The writes that leave only the steps in which something was decided. */
   thin(owner: string, record: ActorRecord): Write[] {
     record.history = { slot: record.history?.slot ?? record.steps, isThin: true }
@@ -151,13 +175,23 @@ export class History {
     this.inspectors.emit({ ...seen, rootId: ROOT_ID })
   }
 
+  /** The steps with their slots, newest first. `below` is a slot whose key, and all later ones, are left out. */
+  *#stored(owner: string, below?: number): Generator<[slot: number, step: StoredStep]> {
+    const range = { prefix: ['step', owner], reverse: true, ...(below && { after: keys.step(owner, below) }) }
+    for (const { key, value } of this.#ledger.store.scan(range)) {
+      const stored = this.#ledger.parse<StoredStep | Pack>(key, value)
+      if (!stored) continue
+      const steps = 'steps' in stored ? stored.steps : { [Number(key[2])]: stored }
+      for (const [slot, step] of Object.entries(steps).reverse()) yield [Number(slot), step]
+    }
+  }
+
   /** The last steps before a `seq`, back to a checkpoint, each made whole. They are by slot, oldest first. */
   #replay(owner: string, atLeast: number, before: number): Map<number, Checkpoint> {
     const stored: [slot: number, step: StoredStep][] = []
-    for (const { key, value } of this.#ledger.store.scan({ prefix: ['step', owner], reverse: true })) {
-      const step = this.#ledger.parse<StoredStep>(key, value)
-      if (!step || step.seq >= before) continue
-      if (stored.push([Number(key[2]), step]) >= atLeast && 'snapshot' in step) break
+    for (const [slot, step] of this.#stored(owner)) {
+      if (step.seq >= before) continue
+      if (stored.push([slot, step]) >= atLeast && 'snapshot' in step) break
     }
     const whole = new Map<number, Checkpoint>()
     for (const [slot, step] of stored.reverse()) {

@@ -102,9 +102,11 @@ export class SessionChange extends Change<SessionRecord> {
 
   async commit(): Promise<Committed> {
     const { id, record, writes, context } = this
-    const { feed, extensions, commits } = this.host
+    const { feed, extensions, commits, history } = this.host
     const view = viewOf(record.snapshot, this.host.settings)
     const rows = [...this.#rows.values()].sort((first, second) => first.seq - second.seq)
+    // These come first, so that a pack brings back no step that this commit drops for its age.
+    if (view.status === 'archived' && !record.tags.includes('status:archived')) writes.unshift(...history.pack(id))
     writes.push(...retag(id, record), ...rows.map((row) => put(keys.row(id, row.seq), row)))
     const change = this.hasSteps ? feed.next(id, [...this.#rows.keys()]) : undefined
     if (change)
