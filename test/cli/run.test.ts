@@ -50,6 +50,10 @@ test('a question exits 3, stays in the inbox with nothing left running, and --re
     dueAt: null,
     cards: [],
     enginePid: null,
+    branch: null,
+    check: null,
+    after: [],
+    costUsd: null,
   })
 
   const answered = await runBide(bide, ['run', '--json', '--resume', 'q', '-'], '\ufeffsay Done.\r\n')

@@ -65,7 +65,7 @@ test('every action outside its scope is refused and recorded', async () => {
     const error = await device[name]({ session: 'nobody' }).catch((thrown) => thrown)
     if (error?.code !== 'unauthorized') served.push(name)
   }
-  const reads = 'audit commands diff get list report settings status transcript watches'
+  const reads = 'audit commands diff get list report search settings status transcript watches'
   const acts =
     'abort answer approve checkIn deny dismiss interrupt keepWaiting send snooze stop stopCommand unsend unsnooze'
   expect(served.sort()).toEqual(`${reads} ${acts}`.split(' ').sort())
