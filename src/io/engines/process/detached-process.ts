@@ -64,7 +64,8 @@ export class DetachedProcess<State> implements EngineProcess {
   readonly #errors: GrowingFile
   readonly #lines = new LineSplitter()
   readonly #handshakeDueAt: number
-  readonly #ready: Promise<void>
+  /** Settles once the engine is ready and no message waits for its commands. Calls that await it keep their order. */
+  #ready: Promise<void>
   #settleReady = (): void => {}
   #steps: Promise<unknown> = Promise.resolve()
   #lookQueued = false
@@ -116,8 +117,8 @@ export class DetachedProcess<State> implements EngineProcess {
   }
 
   async send(message: { id: string; text: string }): Promise<void> {
+    this.#ready = this.#ready.then(() => this.#readWhile(() => this.#talk.awaitsCommands(message.text)))
     await this.#ready
-    await this.#readWhile(() => this.#talk.awaitsCommands(message.text))
     await this.#act((wire) => this.#talk.send(message, wire, this.#host.title))
   }
 
