@@ -31,7 +31,7 @@ test('OpenCode keeps its config, and each of its habits is translated', async ()
   // Only Bide's own tool runs unasked, and a failing command is not `completed`.
   await agent.process.send({ id: 'm1', text: 'Begin.' })
   expect(await allowNext()).toBe('echo no; exit 3')
-  expect(await allowNext()).toMatch(/note\.txt\nwritten/)
+  expect(await allowNext()).toMatch(/note\.txt\n@@ -0,0 \+1,1 @@\n\+written\n/)
   await agent.next('turn.ended')
   expect(agent.all('tool.ended')).toMatchObject([{ output: 'wait was called' }, { failed: true }, { failed: false }])
   expect(agent.all('tool.started').flatMap(({ command }) => command ?? [])).toEqual(['echo no; exit 3'])

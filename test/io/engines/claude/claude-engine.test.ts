@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest'
 import type { EngineLaunch } from '../../../../src/actors/contract/engine.js'
 import { claudeEngine } from '../../../../src/io/engines/claude/claude-engine.js'
 import { claudeSandbox } from '../../../support/claude-sandbox.js'
-import { driveEngine } from '../../../support/drive-engine.js'
+import { driveEngine, type DrivenEngine } from '../../../support/drive-engine.js'
 import { gate, inOrder, type Script } from '../../../support/model-mock.js'
 
 const SERVER = { command: 'node', args: [fileURLToPath(new URL('fixtures/mcp-server.mjs', import.meta.url))] }
@@ -42,7 +42,8 @@ test("Bide's instructions and tools add to the user's own, and its credential st
 test("a question from one of the user's MCP servers is asked, and its answer typed", async () => {
   const { claude } = await start(inOrder({ mcp: 'ask' }, { say: 'Scaled.' }), { toolServer })
   const { request } = await claude.next('request.opened')
-  expect(request).toMatchObject({ kind: 'question', questions: [{ id: 'replicas', text: 'How many replicas?' }] })
+  const text = 'bide: Scale up\n\nHow many replicas? (optional)'
+  expect(request).toMatchObject({ kind: 'question', questions: [{ id: 'replicas', text }] })
   await claude.process.answer(request, { allowed: true, answers: { replicas: '3' } })
   expect((await claude.next('tool.ended')).output).toContain('"content":{"replicas":3}')
 })
@@ -81,9 +82,11 @@ test('a resume counts only new cost, and the jobs that the last process left sta
   await resumed.process.send({ id: 'm2', text: 'Well?' })
   expect((await resumed.next('turn.ended')).text).toBe('On it.')
   expect(resumed.all('turn.started')).toHaveLength(1)
-  expect(claude.all('usage').map(({ tokens }) => tokens)).toEqual([2200])
-  expect(resumed.all('usage').map(({ tokens }) => tokens)).toEqual([1100])
-  expect(resumed.all('usage')[0]?.costUsd).toBeCloseTo(claude.all('usage')[0]!.costUsd! / 2, 6)
+  // Part of the cost is told during a turn, and the tokens only at its end.
+  const spent = (agent: DrivenEngine) => agent.all('usage').reduce((sum, { costUsd = 0 }) => sum + costUsd, 0)
+  expect(claude.all('usage').flatMap(({ tokens }) => tokens ?? [])).toEqual([2200])
+  expect(resumed.all('usage').flatMap(({ tokens }) => tokens ?? [])).toEqual([1100])
+  expect(spent(resumed)).toBeCloseTo(spent(claude) / 2, 6)
 })
 
 test('a conversation that is gone is reported once, and the next message begins a new one', async () => {
@@ -103,7 +106,8 @@ test('a large message that a restart cuts in two is finished, and the process li
   const text = 'word '.repeat(60_000)
   process.kill(pid, 'SIGSTOP')
   const sending = claude.process.send({ id: 'm2', text })
-  await vi.waitFor(() => expect(claude.checkpoint).toMatchObject({ queued: 3 }), { timeout: 60_000 })
+  const outbox = expect.arrayContaining([expect.stringContaining(text)])
+  await vi.waitFor(() => expect(claude.checkpoint).toMatchObject({ outbox }), { timeout: 60_000 })
   claude.process.detach()
   await sending
   process.kill(pid, 'SIGCONT')

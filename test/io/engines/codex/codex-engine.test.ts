@@ -273,7 +273,8 @@ test("Codex's blocking question and an MCP server's form are questions, and get 
   expect(request).toMatchObject({ kind: 'question', text: 'Which colour?' })
   await codex.process.answer(request, { allowed: true, answers: { colour: 'Blue' } })
   const { request: form } = await codex.next('request.opened')
-  expect(form).toMatchObject({ kind: 'question', questions: [{ text: 'How many?' }, { id: 'sure' }] })
+  const text = 'bide: Fill this in.\n\nHow many? (optional)'
+  expect(form).toMatchObject({ kind: 'question', questions: [{ text }, { id: 'sure' }] })
   await codex.process.answer(form, { allowed: true, answers: { count: '2', sure: 'Yes' } })
   await codex.next('turn.ended')
   expect(sandbox.model.calls[1]?.news).toContain('"answers":["Blue"]')
