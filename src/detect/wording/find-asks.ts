@@ -5,6 +5,7 @@ import {
   DOUBTS,
   GIVES_ANSWER,
   NAMES_A_PERSON,
+  ONLY_PAUSES,
   OPENS_ON_WORK_DONE,
   REQUESTS,
   SEEKS_EXPLANATION,
@@ -46,7 +47,7 @@ export function findAsks({ sentences }: ScoredProse, wait: Wait | undefined): As
     const rule = REQUESTS.find(({ pattern }) => pattern.test(sentence.words))
     if (rule) return { id: rule.id, sentence }
     if (sentence.block === 'table' || asksAtAll(sentence) <= thresholdFor(sentence, thresholds)) return []
-    if (waitsOnNobody(sentence)) return []
+    if (waitsOnNobody(sentence) || ONLY_PAUSES.pattern.test(sentence.words)) return []
     const scored = sentence.scores.offer > sentence.scores.request ? 'offer' : 'request'
     return { id: `scored-${scored}`, scored, sentence }
   })

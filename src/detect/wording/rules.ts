@@ -104,6 +104,13 @@ export const DESCRIBES_WAITING: Rule = {
   example: 'Waiting for the build takes five minutes.',
 }
 
+/** What an agent says when it is told to end its turn. A pause that gives its reason is left to the scorer. */
+export const ONLY_PAUSES: Rule = {
+  id: 'only-pauses',
+  pattern: /^(?:i'm )?pausing here(?: for now)?\W*$/,
+  example: 'Pausing here.',
+}
+
 /** Requests that count at any distance from the end, whatever the scorer says. */
 export const REQUESTS: readonly Rule[] = [
   {
