@@ -20,13 +20,14 @@ async function begin(engine: 'claude' | 'acp') {
   const sandbox = await claudeSandbox(({ news, afterTool }): Action => {
     const command = /^run (.*)$/m.exec(news)?.[1]
     if (command && !afterTool) return { shell: command }
-    return { say: news.includes('Bide stopped') ? `Heard: ${news} ${GOES_ON}` : 'It failed.' }
+    // Outside a fence, Bide's orders to the agent would read as the agent's requests to the user.
+    return { say: news.includes('Bide stopped') ? `Heard:\n~~~\n${news}\n~~~\n${GOES_ON}` : 'It failed.' }
   })
   const env = { ...sandbox.env, ...FAST, PATH: `${sandbox.env.PATH}:${sandbox.root}/more` }
   execFileSync('sh', ['-c', 'mkdir more && ln -s "$(command -v timeout)" more'], { cwd: sandbox.root })
   const bide = await (await startDaemon({ ...sandbox, env }, ['--port', '0'])).connect()
   const start = async (name: string, typed: string, on = engine): Promise<CommandView> => {
-    const agent = on === 'acp' ? { command: baselineAcpCommand() } : {}
+    const agent = on === 'acp' ? { command: baselineAcpCommand('--fence') } : {}
     await bide.create({
       name,
       engine: on,

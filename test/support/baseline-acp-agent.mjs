@@ -21,7 +21,8 @@
 //
 // A prompt with no step, and nothing kept, is answered with "Heard: " and its text.
 // It is strict: whatever breaks the protocol ends it, with the cause on its standard error.
-// Flags: --load offers session/load, --locked wants a login, --mute never answers the handshake.
+// Flags: --load offers session/load, --locked wants a login, --mute never answers the handshake,
+// --fence puts what it heard in a code fence.
 import { spawn } from 'node:child_process'
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
@@ -165,7 +166,7 @@ async function play(blocks) {
   const [{ text }] = blocks
   const script = text.split('\n').filter((line) => Object.hasOwn(steps, split(line)[0]))
   const lines = script.length > 0 ? script : session.kept.splice(0)
-  if (lines.length === 0) say(`Heard: ${text}`)
+  if (lines.length === 0) say(process.argv.includes('--fence') ? `Heard:\n~~~\n${text}\n~~~` : `Heard: ${text}`)
   for (const [index, line] of lines.entries()) {
     const [name, rest] = split(line)
     if (name === 'later') session.kept = lines.slice(index + 1)
