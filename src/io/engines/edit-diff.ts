@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs'
+import { createRequire } from 'node:module'
 import { isAbsolute } from 'node:path'
-import { structuredPatch } from 'diff'
+import type * as Diff from 'diff'
 import { z } from 'zod'
 
 // Every agent's edits become one kind of unified diff. No line that will be written is ever left out.
@@ -13,6 +14,8 @@ const MAX_FILE_BYTES = 2 ** 20
 
 /** `before` is null for a new file, and `after` for one that is deleted. */
 export function fileDiff(path: string, before: string | null, after: string | null): string {
+  // Loaded at the first edit, not at every start, and the translators that call this cannot await.
+  const { structuredPatch }: typeof Diff = createRequire(import.meta.url)('diff')
   const options = { context: 3, maxEditLength: MAX_COMPARED_LINES }
   const hunks = structuredPatch('', '', before ?? '', after ?? '', '', '', options)?.hunks
   const range = (start: number, count: number): string => `${count === 0 ? start - 1 : start},${count}`
