@@ -113,10 +113,11 @@ export async function openSupervisor(options: InternalOptions): Promise<Supervis
   const env = Object.fromEntries(
     Object.entries(process.env).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]])),
   )
+  const closed = new AbortController()
   const ports: Ports = {
     dataDir,
     settings,
-    clock: options.clock ?? systemClock(),
+    clock: options.clock ?? systemClock(closed.signal),
     engines: options.engines ?? defaultEngines(),
     notifier: options.notifier,
     gate: options.gate,
@@ -133,7 +134,8 @@ export async function openSupervisor(options: InternalOptions): Promise<Supervis
     store: options.store ?? openDataFolder(dataDir),
   }
   const observe = typeof inspect === 'object' ? inspect.next?.bind(inspect) : inspect
-  return supervise(ports, { extensions, dormant, onProblem, inspect: observe })
+  const andClock = (core: Core): Extension[] => [...extensions(core), { close: () => closed.abort() }]
+  return supervise(ports, { extensions: andClock, dormant, onProblem, inspect: observe })
 }
 
 /** For a feature that is loaded only on demand, as the fleet is. It is made after the others, and may use them. */

@@ -41,10 +41,9 @@ class Heart {
   #beatAt = Date.now()
   #sleptMs = 0
 
-  constructor() {
-    // Held weakly, so that the heart of a closed supervisor stops.
-    const heart = new WeakRef(this)
-    const timer = setInterval(() => heart.deref()?.beat() ?? clearInterval(timer), HEARTBEAT_MS).unref()
+  constructor(closed?: AbortSignal) {
+    const timer = setInterval(() => this.beat(), HEARTBEAT_MS).unref()
+    closed?.addEventListener('abort', () => clearInterval(timer))
   }
 
   /** The time slept so far. */
@@ -56,9 +55,10 @@ class Heart {
   }
 }
 
-export function systemClock(): Clock {
+/** Asking for `sleptMs` starts a heartbeat, which goes on until `closed` aborts. */
+export function systemClock(closed?: AbortSignal): Clock {
   let heart: Heart | undefined
-  return { now: () => Date.now(), at, sleptMs: () => (heart ??= new Heart()).beat() }
+  return { now: () => Date.now(), at, sleptMs: () => (heart ??= new Heart(closed)).beat() }
 }
 
 /** The wall clock, but it runs on evenly when that is set back. The order of processes' starts must survive that. */
