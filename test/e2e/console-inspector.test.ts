@@ -78,7 +78,7 @@ test("Stately's inspector gets charts and states only after a yes, and no words 
     page.getByRole('button', { name: 'Open stately.ai' }).click(),
   ])
   await page.getByRole('button', { name: 'Stop sending to Stately' }).waitFor()
-  await agent.reply(`A secret reply. ${KEEP_ALIVE}`)
+  await agent.reply(`The secret build is running. ${KEEP_ALIVE}`)
 
   const received = () =>
     stately.evaluate<{ type: string; sessionId: string; definition?: string }[]>('window.got ?? []')
