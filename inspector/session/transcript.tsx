@@ -1,8 +1,8 @@
+import { signal } from '@preact/signals'
 import type { SessionView } from 'bide/client'
-import type { TranscriptEntry } from 'bide/detect'
+import type { foldTranscript, TranscriptEntry } from 'bide/detect'
 import type { VNode } from 'preact'
 import { useEffect, useMemo, useState } from 'preact/hooks'
-import { foldTranscript } from '../../src/detect/fold-transcript.js'
 import { settings } from '../state/daemon-status.js'
 import { loadEarlier, store, transcripts } from '../state/live-sessions.js'
 import { route } from '../state/route.js'
@@ -18,11 +18,15 @@ interface Line {
   isInFold: boolean
 }
 
+/** Folding reads replies with the scorer, whose weights outweigh the console, so the first screen does not wait for it. */
+const fold = signal<typeof foldTranscript | undefined>(undefined)
+void import('../../src/detect/fold-transcript.js').then((loaded) => (fold.value = loaded.foldTranscript))
+
 const keyOf = ({ entry }: Line): number => (entry.kind === 'fold' ? -entry.seq : entry.row.seq)
 
 export function Transcript({ session }: { session: SessionView }): VNode {
   useEffect(() => store.openTranscript(session.id), [session.id])
-  const rows = transcripts.value[session.id]
+  const rows = fold.value && transcripts.value[session.id]
   const [opened, setOpened] = useState<ReadonlySet<number>>(new Set())
   const [reveal, setReveal] = useState<{ key: number } | null>(null)
   const [isAtEnd, setAtEnd] = useState(true)
@@ -32,7 +36,7 @@ export function Transcript({ session }: { session: SessionView }): VNode {
     hideAutoWaitedUnlessFinal: flag('hideAutoWaitedUnlessFinal'),
     foldAutoWaitNoticesEnabled: flag('foldAutoWaitNoticesEnabled'),
   }
-  const entries = useMemo(() => foldTranscript(rows ?? [], options), [rows, ...Object.values(options)])
+  const entries = useMemo(() => fold.value?.(rows ?? [], options) ?? [], [rows, ...Object.values(options)])
   const lines = useMemo(() => linesOf(entries, opened), [entries, opened])
   const toggle = (seq: number): void => {
     const next = new Set(opened)
