@@ -54,13 +54,19 @@ export function readReply(raw: string): Reply {
 }
 
 function findMarkers(text: string): Marker[] {
-  const fences = findFences(text)
+  let fences: ReturnType<typeof findFences> | undefined
   const markers: Marker[] = []
   let next = 0
-  for (const { 0: line, 1: slash = '', 2: name = '', index } of text.matchAll(MARKER_LINE)) {
+  for (let match; (match = MARKER_LINE.exec(text));) {
+    const { 0: line, 1: slash = '', 2: name = '', index } = match
+    fences ??= findFences(text)
     while ((fences[next]?.end ?? Infinity) <= index) next++
-    const isFenced = (fences[next]?.start ?? Infinity) <= index
-    if (!isFenced) markers.push({ name: `${slash}${name.toLowerCase()}`, start: index, end: index + line.length })
+    if ((fences[next]?.start ?? Infinity) <= index) continue
+    const marker = { name: `${slash}${name.toLowerCase()}`, start: index, end: index + line.length }
+    const last = markers.at(-1)
+    // A marker that is said twice in a row is one.
+    if (last?.end === index && last.name === marker.name) last.end = marker.end
+    else markers.push(marker)
   }
   return markers
 }

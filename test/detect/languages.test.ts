@@ -99,6 +99,9 @@ test.each([
   'I lack the passphrase for the signing key.',
   'Sign-off from legal is outstanding.',
   'Yell when the tunnel is up.',
+  "Confirm once the key is saved and I'll rerun it.",
+  'Dafür brauche ich noch die Kundennummer.',
+  'Merci de valider le plan avant que je touche à la base.',
   "Can't go further without the licence file.",
   'TODO for the human: top up the credits.',
   'Unplug it and plug it back in.',
@@ -115,6 +118,11 @@ test.each([
   'The fix is pushed and CI is running.',
   'Tests are running in the background.',
   'Deploy started.',
+  'Tests are running.',
+  "You don't need to do anything.",
+  'The fix needs no migration.',
+  "I can't merge until CI is green.",
+  "I'll let you know as soon as it completes.",
   'Still going.',
   'No change since the last check.',
   'Refactored the parser and added three tests. The suite takes about ten minutes.',
@@ -127,4 +135,16 @@ test.each([
   'He lanzado la compilación.',
 ])('the keep-alive after "%s" holds', (text) => {
   expect(classifyTurn(`${text} ${KEEP_ALIVE}`).kind).toBe('keep_alive')
+})
+
+test.each([
+  'The leak is in the pool. Want me to rewrite it?',
+  'The design is done. Want me to start on the code?',
+  'Die Ursache ist ein fehlender Index. Soll ich ihn anlegen?',
+  'Propongo separar el módulo en dos. ¿Quieres que lo implemente?',
+  'Je propose de réécrire le parseur. Veux-tu que je commence ?',
+  'La causa è un indice mancante. Vuoi che proceda?',
+])('"%s" is no offer, since the work is still to be done', (text) => {
+  expect(classifyTurn(text).kind).toBe('question')
+  expect(classifyTurn(text).offer).toBeUndefined()
 })

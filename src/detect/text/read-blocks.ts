@@ -7,24 +7,25 @@ interface Fence {
 }
 
 // Any indent is allowed, because agents indent fences under list items as they please.
-const FENCE_LINE = /^[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?(`{3,}|~{3,})([^\n]*)/gm
+const INDENT = String.raw`[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?`
+/** A second run of backticks on the line makes inline code. */
+const OPENING_RUN = '(`{3,}(?!`)(?![^\\n]*`)|~{3,}(?!~))'
+/** At least as long a run, and nothing else. */
+const CLOSING_LINE = '\\1(?:(?<=~)~*|(?<!~)`*)[^\\S\\n]*(?![^\\n])'
+/** The second group is the end of a fence that is closed. */
+const FENCE = new RegExp(`^${INDENT}${OPENING_RUN}[^]*?(?:\\n${INDENT}${CLOSING_LINE}()|(?![^]))`, 'gm')
 
-/** Finds the code fences of a text with `\n` line ends in one pass, however long it is. */
+/** Finds the code fences of a text with `\n` line ends in one pass, however long it is. Fences that touch are one. */
 export function findFences(text: string): Fence[] {
   const fences: Fence[] = []
   if (!text.includes('```') && !text.includes('~~~')) return fences
-  let open: { start: number; run: string } | undefined
-  for (let match; (match = FENCE_LINE.exec(text));) {
-    const { 0: line, 1: run = '', 2: rest = '', index } = match
-    if (!open) {
-      const isInlineCode = run.startsWith('`') && rest.includes('`')
-      if (!isInlineCode) open = { start: index, run }
-    } else if (run.startsWith(open.run) && rest.trim() === '') {
-      fences.push({ start: open.start, end: index + line.length, closed: true })
-      open = undefined
-    }
+  for (let match; (match = FENCE.exec(text));) {
+    const last = fences.at(-1)
+    const end = FENCE.lastIndex
+    // One that ends the text stays apart, since it may hold the question.
+    if (end < text.length && last?.end === match.index - 1) last.end = end
+    else fences.push({ start: match.index, end, closed: match[2] !== undefined })
   }
-  if (open) fences.push({ start: open.start, end: text.length, closed: false })
   return fences
 }
 

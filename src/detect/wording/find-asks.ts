@@ -2,12 +2,15 @@ import type { Sentence } from '../text/read-sentences.js'
 import type { Wait } from './find-wait.js'
 import {
   ASKS_THE_READER,
+  ASKS_TO_BEGIN,
   DOUBTS,
   GIVES_ANSWER,
+  IS_ENGLISH,
   NAMES_A_PERSON,
+  OFFERS_AN_EXTRA,
   ONLY_PAUSES,
-  OPENS_ON_WORK_DONE,
   REQUESTS,
+  SAYS_WORK_IS_DONE,
   SEEKS_EXPLANATION,
   SPEAKS_TO_THE_READER,
 } from './rules.js'
@@ -20,8 +23,10 @@ const ASK_BEFORE_A_HOLD_FROM: Thresholds = { closing: 0.65, opening: 0.75, body:
 const DOUBT_FROM: Thresholds = { closing: 0.25, opening: 0.4, body: 0.4, closingList: 0.4, list: 0.7 }
 /** A sentence that says "you" is doubted at this share of the usual score. */
 const DOUBT_OF_YOU = 0.15
-const MAX_REQUEST_IN_AN_OFFER = 0.3
-const MAX_REQUEST_AFTER_WORK_DONE = 0.9
+/** How much a question must score as an offer, and how little as a request. */
+const OFFER_FROM = { afterWorkDone: 0.25, otherwise: 0.5 }
+/** Above this score a sentence tells of the agent's own wait, and "once it lands" in it is no condition on the reader. */
+const OWN_WAIT_FROM = 0.7
 const UNFINISHED_FROM: Thresholds = { closing: 0.75, opening: 0.75, body: 0.9, closingList: 0.9, list: 0.97 }
 
 /** How far from the end a closing question mark can stand, before brackets, emoji or a hint such as "(y/n)". */
@@ -100,20 +105,37 @@ export function findDoubt({ sentences, skipsASign }: ScoredProse, wait: Wait): S
   return sentences.findLast((sentence, at) => {
     const mark = judgeQuestionMark(sentences, at, wait)
     if (mark) return mark === 'doubtful'
-    const isProse = sentence.block === 'paragraph' && at < wait.at
-    if (isProse && (!isFamiliar(sentence.words) || DOUBTS.some(({ pattern }) => pattern.test(sentence.words))))
+    const { block, words, scores } = sentence
+    if (
+      block === 'paragraph' &&
+      at < wait.at &&
+      (isForeign(words) || DOUBTS.some(({ pattern }) => pattern.test(words)))
+    )
       return true
-    const share = SPEAKS_TO_THE_READER.pattern.test(sentence.words) ? DOUBT_OF_YOU : 1
-    return asksAtAll(sentence) + sentence.scores.unfinished > share * thresholdFor(sentence, DOUBT_FROM)
+    const isToReader = SPEAKS_TO_THE_READER.pattern.test(words)
+    if (!isToReader && scores.wait > OWN_WAIT_FROM && scores.request < 0.5 && !NAMES_A_PERSON.pattern.test(words))
+      return false
+    const doubt = asksAtAll(sentence) + (scores.unfinished > 0.5 ? scores.unfinished : 0)
+    return doubt > (isToReader ? DOUBT_OF_YOU : 1) * thresholdFor(sentence, DOUBT_FROM)
   })
 }
 
-/** Whether all that is asked is an offer, and nothing says that the work is still to be done. */
+function isForeign(words: string): boolean {
+  return !IS_ENGLISH.pattern.test(words) && !isFamiliar(words)
+}
+
+/** Whether all that is asked is an offer: something says that the work is done or the rest optional, and nothing denies it. */
 export function isMereOffer({ sentences, skipsASign }: ScoredProse, asks: Ask[]): boolean {
-  const isDone = OPENS_ON_WORK_DONE.pattern.test(sentences[0]?.words ?? '')
-  const most = isDone ? MAX_REQUEST_AFTER_WORK_DONE : MAX_REQUEST_IN_AN_OFFER
-  const isOffer = ({ sentence: { scores, block } }: Ask): boolean =>
-    block === 'paragraph' && scores.offer > 1 - most && scores.request < most
+  const isDone = sentences.some(({ place, block, words }, at) => {
+    const isProminent = at === 0 || (place !== 'body' && block === 'paragraph')
+    return isProminent && !words.endsWith('?') && SAYS_WORK_IS_DONE.pattern.test(words)
+  })
+  const isOffer = ({ sentence: { scores, block, words } }: Ask): boolean => {
+    const isExtra = OFFERS_AN_EXTRA.pattern.test(words)
+    if (block !== 'paragraph' || !(isDone || isExtra) || ASKS_TO_BEGIN.pattern.test(words)) return false
+    const least = isDone ? OFFER_FROM.afterWorkDone : OFFER_FROM.otherwise
+    return scores.offer > least && scores.request < 1 - least
+  }
   const isUnfinished = (each: ScoredSentence): boolean => each.scores.unfinished > thresholdFor(each, UNFINISHED_FROM)
   return !skipsASign && asks.every(isOffer) && !sentences.some(isUnfinished)
 }

@@ -15,6 +15,9 @@ const upTo = (count: number): string => `(?:[^ ]{1,60} ){0,${count}}?`
 /** The parts in order, as whole words. */
 const phrase = (...parts: string[]): RegExp => new RegExp(`\\b${parts.map((part) => anyOf(part)).join(' ')}(?!\\w)`)
 
+/** Any one of the stems, at the start of a word in any script. Chinese, Japanese and Korean ones count anywhere. */
+const stems = (...choices: string[]): RegExp => new RegExp(`(?<![a-zà-ÿа-я](?=[a-zà-ÿа-я]))${anyOf(...choices)}`)
+
 /** The sentence as every agent is told to write it. */
 export const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
 
@@ -29,7 +32,7 @@ const WAITING_ON = anyOf(
 /** Work that ends by itself. */
 const WORK = anyOf(
   '(?:sub-?)?agents?|reviewers?|workers?|ci|builds?|tests?|suites?|checks?|jobs?|tasks?|(?:re-?)?runs?|pipelines?',
-  'workflows?|deploy(?:ment)?s?|migrations?|install(?:ation)?|downloads?|uploads?|exports?|benchmarks?|scans?|evals?',
+  'workflows?|deploy(?:ment)?s?|migrations?|install(?:ation)?|downloads?|uploads?|exports?|bench(?:marks?)?|scans?|evals?',
   'process(?:es)?|commands?|scripts?|monitors?|notifications?|compil(?:e|ation)|training',
 )
 const ENDS = anyOf(
@@ -42,9 +45,15 @@ const GO_ON = anyOf(
   'let you know|update you|pick (?:it |this |that |things )?(?:back )?up',
 )
 const NO_ORDER =
-  'let|and|but|for|from|with|now|then|once|when|while|after|before|until|since|both|all|only|just|still|not|meanwhile'
+  'let|and|but|for|from|with|now|then|once|when|while|after|before|until|since|both|all|only|just|still|not|meanwhile|why|how|what'
 const IRREGULAR_PAST =
   'ran|reran|built|rebuilt|wrote|rewrote|made|found|sent|kept|left|took|got|gave|saw|caught|began|hit'
+const NEED = anyOf(
+  "(?:needs?|needed|must|ha(?:s|ve) to|lacks?|unblock)(?<!(?:\\b(?:no|not|nothing|never)|n't)\\b.{0,40})(?! no\\b)",
+  "can't|cannot|unable",
+)
+/** After a need: it is met once some work ends. */
+const ONLY_OF_WORK = ` (?:(?:to )?finish before|${upTo(3)}until ${upTo(2)}${WORK} ${ENDS})`
 const ETA = '(?:eta|about|around|roughly|approx|expected|estimated|should take|~)[^.!?]{0,50}'
 
 /** Matches the last few sentences together. Only an estimate may follow it. */
@@ -81,16 +90,32 @@ export const CLEAR_WAITS: readonly (Rule & { category: WaitCategory })[] = [
 
 /** In the opening or the closing, these may be a wait whatever they name, though the scorer never met the name. */
 export const POSSIBLE_WAITS: readonly Rule[] = [
-  { id: 'waiting-on-anything', pattern: phrase(WAITING_ON), example: 'Waiting on the copy editor and the legal desk.' },
+  {
+    id: 'waiting-on-anything',
+    pattern: phrase(WAITING_ON),
+    example: 'Awaiting tiles that were renamed in the last commit, as the old ones were removed.',
+  },
+  {
+    id: 'acts-once-it-ends',
+    pattern: new RegExp(
+      anyOf(phrase(I_WILL, upTo(12) + ONCE, upTo(5) + ENDS).source, phrase('^once', upTo(12) + I_WILL).source),
+    ),
+    example: 'Once Bramble prunes hedges, ivy and ferns, we will mulch borders.',
+  },
+  {
+    id: 'keeps-watch',
+    pattern: phrase('^(?:monitoring|watching|polling)(?= the | for | x| \\(|\\.)|idle until'),
+    example: 'Polling `kiln` with the new flag, which fixed the crash.',
+  },
   {
     id: 'stops-polling',
     pattern: phrase("won't|will not|no need to|i'll stop", '(?:keep )?poll(?:ing)?'),
-    example: "Released. I won't poll further.",
+    example: "The hook was added and the flag was fixed, so I won't poll.",
   },
   {
     id: 'work-is-running',
     pattern: phrase(
-      `(?<!\\b(?:no|while|when|if) (?:\\w+ )?)(?:${WORK}|reviews?|synthesis)`,
+      `(?<!\\b(?:no|while|when|if) (?:\\w+ )?)(?:${WORK}|reviews?|synthesis|(?!no)\\w+(?= is still))`,
       '(?:(?:is|are) )?(?:still )?running',
     ),
     example: 'Migration running against the old billing schema.',
@@ -126,8 +151,15 @@ export const REQUESTS: readonly Rule[] = [
     example: 'The index is large, so please keep the laptop plugged in overnight while it is rebuilt.',
   },
   {
+    id: 'asks-for-word-back',
+    pattern: phrase(
+      anyOf('^(?:then |just )?(?:tell me|ping me|confirm) (?:when|once)', '^action required', 'when you say go'),
+    ),
+    example: 'Action required on the kiln.',
+  },
+  {
     id: 'waiting-for-you',
-    pattern: phrase(WAITING_ON, '(?:you|your(?! (?:ci|build|pipeline|deploy|job|workflow)))'),
+    pattern: phrase(WAITING_ON, '(?:(?:wh[a-z]+ )?you|your(?! (?:ci|build|pipeline|deploy|job|workflow)))'),
     example: 'Waiting for your scan to finish.',
   },
 ]
@@ -154,12 +186,19 @@ export const SPEAKS_TO_THE_READER: Rule = {
   pattern: new RegExp(
     anyOf(
       phrase(
-        '(?<!as )you|your|yours|yourself|du|dir|dich|deine?[mnrs]?|usted|tus?|voc[eê]|vous|votre|vos|toi|tuoi?|tua',
+        "(?<!\\b(?:as|let|show|bring|tell|give|update|ping|notify|no action needed from) )you(?! asked| don't need)|your|yours|yourself|du|dir|dich|deine?[mnrs]?|usted|tus?|voc[eê]|vous|votre|vos|toi|tuoi?|tua",
       ).source,
       '[你您妳]|あなた|당신|(?<![а-я])(?:вы|вас|вам|ваш|ты|теб|тво)',
     ),
   ),
   example: `Your kiln is cold. ${KEEP_ALIVE}`,
+}
+
+/** An English sentence may be full of names that the scorer never met. Only another language is in doubt for that. */
+export const IS_ENGLISH: Rule = {
+  id: 'is-english',
+  pattern: phrase('the|and|with|both|this|that|are|from|next|[a-z]{3,}ing (?:on|for)'),
+  example: `Reindexing Elasticsearch and rewarming Varnish. ${KEEP_ALIVE}`,
 }
 
 /** Before a hold, these put a sentence in doubt whatever the scorer says: a request can use words that it never met. */
@@ -168,7 +207,7 @@ export const DOUBTS: readonly Rule[] = [
     id: 'opens-like-an-order',
     pattern: phrase(
       `^(?!${anyOf(NO_ORDER, IRREGULAR_PAST, '[a-z]+(?:[^e]ed|ing|[^s]s|ly)')} )[a-z]{3,}`,
-      'the|an?|my|me|it|them|that|this|your|if|when|between',
+      'the|an?|my|me|it|them|that|this|your|if|when|once|between',
     ),
     example: `Defrost the sensor. ${KEEP_ALIVE}`,
   },
@@ -176,8 +215,9 @@ export const DOUBTS: readonly Rule[] = [
     id: 'names-a-need',
     pattern: phrase(
       anyOf(
-        '(?<!\\b(?:no|not|nothing|never)\\b.{0,30})(?:needs?|needed|must|ha(?:s|ve) to|lacks?|unblock)',
-        "can't|cannot|unable|somebody|someone|(?:a|the) (?:human|person)|sign-off|no word",
+        // In a long sentence with no person in it, a need is part of an explanation.
+        `(?:^(?!.{130}).*?\\b|(?:i|we|you)(?:'ll|'d)? (?:\\w+ )?)${NEED}(?!${ONLY_OF_WORK})`,
+        'somebody|someone|(?:a|the) (?:human|person)|sign-off|no word',
         "(?:would|[a-z]+'d) (?:help|be (?:good|great|handy|useful|helpful|nice))",
       ),
     ),
@@ -185,16 +225,41 @@ export const DOUBTS: readonly Rule[] = [
   },
 ]
 
-/** Matches the first sentence. After work that is done, a plain "Want me to fix it?" offers more. */
-export const OPENS_ON_WORK_DONE: Rule = {
-  id: 'opens-on-work-done',
-  pattern: phrase(
-    anyOf(
-      "^\\W*(?:i(?:'ve| have)? )?(?:fixed|added|updated|removed|committed|pushed|merged|implemented|applied|renamed)",
-      '(?<!not |plan |plan is )(?:done|(?:is|are) (?:now )?(?:complete|fixed|green|merged|live)|tests pass)',
-    ),
+/** An offer needs one of these two signs. Without either, "Want me to fix it?" asks for leave to do the work itself. */
+export const SAYS_WORK_IS_DONE: Rule = {
+  id: 'says-work-is-done',
+  pattern: stems(
+    "(?:^\\W*|i(?:'ve| have)? )(?:fixed|added|updated|removed|committed|pushed|merged|implemented|applied|renamed|created|wrote|moved|replaced|refactored)",
+    "(?<!not |n't |plan |plan is |be |when |once )(?:done|complete|finished|fixed|resolved|green|merged|pushed|in place|all set|pass(?:es|ed|ing)?|now works?|works now)\\b",
+    // A question that is answered is work done, too.
+    "^(?:yes|no)\\b|here(?:'s| is) (?:the|my|what i) (?:review|analysis|summary|found)|bottom line",
+    '完成|跑通|搞定|[改修做]好|通[过過]|已(?:经|經)?(?:修|[创創]建|添加|更新|提交|实现|推送)|完了|しました|通りました|완료|했습니다|했어요|통과',
+    'list[oa]\\b|hecho|corregid|arreglad|resuelt|pasan|pronto|tudo|feito|corrigid|conclu[ií]d|passa(?:m|ndo|ram)|complet[ao]',
+    "fertig|erledigt|behoben|repariert|umgesetzt|grün|c'est fait|corrigé|terminé|passent|en place",
+    'fatto|aggiornato|risolt|sistemat|corrett[oa]|passano|готово|исправ(?:ил|лен)|сделано|добав(?:ил|лен)|проходят|заверш[её]н',
   ),
-  example: 'Done. The other page has the same typo. Want me to go ahead and fix it?',
+  example: 'Fixed the crash. Want me to remove the old flag?',
+}
+/** Matches the question: it says that it is optional, or names what only follows finished work. */
+export const OFFERS_AN_EXTRA: Rule = {
+  id: 'offers-an-extra',
+  pattern: stems(
+    "(?:also|too|as well|else|further|more|any of|if (?:you(?:'d)? (?:want|like|prefer)|useful|helpful|it helps)|say the word|happy to)\\b",
+    'commit|push|pr\\b|changelog|readme|help|explain|clarify|walk|draft|write up|an? (?:\\w+ )?(?:test|issue|ticket|note|summary)',
+    '顺[便手]|順[便手]|还|還|也|如果你|如需|需要我|提交|も|他に|必要であれば|コミット|도 |추가로|원하시|필요하시|커밋',
+    'también|además|algo más|si quieres|também|mais alg|ajuda|se quiser|auch|noch|wenn du|aussi|autre chose|si (?:tu|vous)',
+    'anche|altro|se vuoi|также|тоже|ещ[её]|если (?:хо|нужно)|(?:за)?коммит',
+  ),
+  example: 'The cache is per connection. Want me to also note that in the guide?',
+}
+/** Matches the question: the work itself is still to come, whatever was done before. */
+export const ASKS_TO_BEGIN: Rule = {
+  id: 'asks-to-begin',
+  pattern: stems(
+    '(?:start|begin|proceed|(?:push|go|carry) on|before i)\\b',
+    'empiece|comience|proced|comece|prossiga|anfangen|loslegen|commence|inizi\\b|приступ|начать|продолжить|시작할|진행할|始め|進め',
+  ),
+  example: 'The spec is done. Want me to also start the server?',
 }
 
 /** The reply answers its own question: these match the question, or the start of the sentence after it. */
