@@ -2,12 +2,14 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs'
 import { dirname, join, resolve } from 'node:path'
 import { expect } from 'vitest'
 import type { Params, SessionView } from '../../../src/index.js'
+import { connect } from '../../../src/ui-bridge/client/index.js'
 import { claude, codex, jsonLines } from '../../features/replay/transcript-lines.js'
 import { baselineAcpCommand } from '../../support/baseline-acp-command.js'
 import { KEEP_ALIVE } from '../../support/cheap-bide.js'
 import { engineSandbox } from '../../support/engine-sandbox.js'
 import { gitProject } from '../../support/git-project.js'
 import { startDaemon } from '../../support/start-daemon.js'
+import { webhookServer } from '../../support/webhook-server.js'
 import { exampleShell, type ExampleShell } from './example-shell.js'
 
 const PATIENCE = { timeout: 60_000, interval: 20 }
@@ -40,7 +42,7 @@ const STATES = {
     script: 'say Which database should I use?',
     isThere: ({ inbox }) => inbox?.reason === 'question',
   },
-  blocked: { script: 'ask true', isThere: ({ requests }) => requests.length > 0 },
+  blocked: { script: 'ask npm test', isThere: ({ requests }) => requests.length > 0 },
   busy: {
     script: 'run tail -f /dev/null',
     isThere: ({ status, rowCount }) => status === 'running' && rowCount > 1,
@@ -55,7 +57,8 @@ const STATES = {
   waitingLong: {
     script: `say ${KEEP_ALIVE}\nlater\nsilent`,
     isThere: ({ cards }) => cards.length > 0,
-    with: { settings: FAST },
+    // Parked, the agent would forget the rest of its script.
+    with: { settings: { ...FAST, parkIdleEngineMinutes: 1440 } },
   },
   counting: {
     script: `call countdown_start ${JSON.stringify(COUNTDOWN)}`,
@@ -68,6 +71,7 @@ const STATES = {
 const NEEDS: Record<string, keyof typeof STATES> = {
   approve: 'blocked',
   deny: 'blocked',
+  revoke: 'blocked',
   unsend: 'busy',
   interrupt: 'busy',
   ps: 'busy',
@@ -80,7 +84,7 @@ const NEEDS: Record<string, keyof typeof STATES> = {
 
 export interface ExampleStage {
   url: string
-  /** Gives the session `fix-login` what this command line needs, and returns the line with any made-up id made real. */
+  /** Gives the session `fix-login` what this command line needs, and returns the line with any made-up id or address made real. */
   prepare(text: string, args: string[]): Promise<string>
   shell: ExampleShell
   write(name: string, text: string): void
@@ -105,6 +109,7 @@ export async function exampleStage(): Promise<ExampleStage> {
   const bide = await daemon.connect()
   await bide.create({ name: 'triage', cwd: home, env })
   const session = 'fix-login'
+  const health = await webhookServer()
 
   /** Each session that the line names has finished some work in a worktree. */
   async function prepareTasks(args: string[]): Promise<void> {
@@ -131,21 +136,28 @@ export async function exampleStage(): Promise<ExampleStage> {
       await bide.create({ name: 'search', cwd: home, env })
       await bide.stop({ session: 'search' })
     }
-    if (!args.includes(session) && !['inbox', 'ls', 'ps', 'kill', 'audit'].includes(command)) return text
+    if (command === 'devices' && first === 'revoke') (await connect(await bide.pair({ name: args[2] }))).close()
+    if (!args.includes(session) && !['inbox', 'ls', 'ps', 'kill', 'audit', 'rules'].includes(command)) return text
     const need = NEEDS[args.find((word) => word in NEEDS) ?? '']
     const state: State = STATES[need ?? 'asking']
     const old = await bide.get({ session }).catch(() => undefined)
     if (!old || !STATES.asking.isThere(old) || need || command === 'new') {
       await clear(session)
+      for (const { id } of await bide.rules({})) await bide.revokeRule({ rule: id })
       if (command === 'new') return text
       const agent = { engine: 'acp', command: baselineAcpCommand('--load'), cwd: home, env }
       await bide.create({ ...agent, name: session, prompt: state.script, ...state.with })
-      await expect.poll(async () => state.isThere(await bide.get({ session })), PATIENCE).toBe(true)
+      await expect.poll(() => bide.get({ session }), { ...PATIENCE, message: text }).toSatisfy(state.isThere)
     }
     if (command === 'unsend') await bide.send({ session, text: 'One more thing.' })
     if (command === 'delete') await bide.stop({ session })
     if (command === 'ps' || command === 'kill')
       await expect.poll(() => bide.commands({ session }), PATIENCE).not.toEqual([])
+    if (command === 'wake') return text.replace(/http:\S+/, health.url)
+    if (command === 'rules' && first === 'revoke') {
+      await bide.alwaysAllow({ session })
+      return text.replace(args[2], (await bide.rules({ session }))[0].id)
+    }
     return command === 'kill' ? text.replace(first, (await bide.commands({ session }))[0].id) : text
   }
 

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { expect, test } from 'vitest'
 import { JSON_SHAPES, SESSION_ROW } from '../../../scripts/generators/json-shapes.mjs'
+import { baselineAcpCommand } from '../../support/baseline-acp-command.js'
 import { codexSandbox } from '../../support/codex-sandbox.js'
 import { geminiSandbox } from '../../support/gemini-sandbox.js'
 import { jsonLines } from '../../support/run-bide.js'
@@ -16,9 +17,10 @@ const ONLY_PARSED = {
   'is run by the installs’ test': /bide demo|^npm (?:start|install|pack)/,
   'is a test or a benchmark': /^(?:\w+=\S+ )*np[mx] /,
   'needs a fleet': /^nats-server|bide new --on/,
-  'does not end by itself, or needs a terminal': /bide (?:serve|log -f|takeover)/,
+  'does not end by itself, or needs a terminal': /bide (?:serve|log -f|takeover|top)/,
+  'waits for a button to be pressed on a phone': /bide channel add/,
 }
-const NEEDS_AN_AGENT = /bide (?:doctor|(?:run|new) --engine (?!acp))/
+const NEEDS_AN_AGENT = /bide (?:doctor|handoff|(?:run|new) --engine (?!acp))/
 const ENDS_THE_DAEMON = /bide daemon (?:stop|restart)/
 
 /** Each line that can be run, once. */
@@ -52,15 +54,19 @@ test.each([
   const forAgents = lines.filter(({ text }) => NEEDS_AN_AGENT.test(text))
   expect(new Set(forAgents.map(({ text }) => engineOf(text)))).toEqual(new Set(['codex', 'gemini']))
   const own = forAgents.filter(({ text }) => engineOf(text) === engine)
+  if (own.some(({ text }) => text.includes('handoff')))
+    await shell(
+      `bide new --name fix-login --engine acp --command '${baselineAcpCommand().join(' ')}' 'say It is begun.'`,
+    )
   for (const { text } of own) expect(await shell(text), text).toMatchObject({ code: 0 })
-  const finished = own.filter(({ text }) => text.includes('--engine')).map(() => 'It is fixed.')
+  const finished = own.filter(({ text }) => /--engine|handoff/.test(text)).map(() => 'It is fixed.')
   const inbox = async () => jsonLines((await shell('bide inbox --json')).stdout).map(({ text }) => text)
   await expect.poll(inbox, { timeout: 60_000, interval: 250 }).toEqual(finished)
 })
 
 async function runLine(stage: ExampleStage, { page, place }: Example, text: string, args: string[]): Promise<void> {
   const line = await stage.prepare(text, args)
-  const asJson = page === 'docs/commands.md' && !args.includes('--help')
+  const asJson = page === 'docs/commands.md' && !args.includes('--help') && !args.includes('--markdown')
   const { code, stdout, stderr } = await stage.shell(line, asJson ? '--json' : '')
   expect.soft(code, `${place}: ${text}\n${stderr}`).toBe(0)
   if (!asJson) return
