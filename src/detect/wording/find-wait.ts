@@ -1,6 +1,13 @@
 import type { WaitCategory } from '../turn-reading.js'
 import { readEta } from './read-eta.js'
-import { CLEAR_WAITS, CLOSES_ON_KEEP_ALIVE, DESCRIBES_WAITING, NAMES_A_PERSON, POSSIBLE_WAITS } from './rules.js'
+import {
+  CLEAR_WAITS,
+  CLOSES_ON_KEEP_ALIVE,
+  DESCRIBES_WAITING,
+  NAMES_A_PERSON,
+  POSSIBLE_WAITS,
+  STATES_A_RESULT,
+} from './rules.js'
 import { thresholdFor, type Finding, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
 
 export interface Wait extends Finding {
@@ -74,7 +81,10 @@ function findClearWait(sentences: ScoredSentence[]): Found {
 function findScoredWait(sentences: ScoredSentence[]): Found {
   const chars = sentences.reduce((sum, { words }) => sum + words.length, 0)
   const thresholds = chars <= MAX_SHORT_CHARS ? SHORT_WAIT_FROM : WAIT_FROM
-  const at = sentences.findLastIndex((each) => !each.mayBeCode && each.scores.wait > thresholdFor(each, thresholds))
+  const at = sentences.findLastIndex(
+    (each) =>
+      !each.mayBeCode && each.scores.wait > thresholdFor(each, thresholds) && !STATES_A_RESULT.pattern.test(each.words),
+  )
   const sentence = sentences[at]
   if (!sentence || DESCRIBES_WAITING.pattern.test(sentence.words)) return undefined
   return { kind: 'maybe_waiting', id: 'scored-wait', scored: 'wait', category: categoryOf(sentence), sentence, at }

@@ -129,6 +129,15 @@ export const DESCRIBES_WAITING: Rule = {
   example: 'Waiting for the build takes five minutes.',
 }
 
+/** A few words give the scorer little to go on, and it has met these more often in "once it is done". */
+export const STATES_A_RESULT: Rule = {
+  id: 'states-a-result',
+  pattern: new RegExp(
+    `^(?!.*\\b(?:${ONCE}|until|if|not|wait\\w*|others?|\\d+ ?(?:/|of) ?\\d+)\\b)${upTo(4)}(?:is|are|both|all) (?:still |now )?(?:done|finished|complete|green|passing|fixed|merged|ready)\\W*$`,
+  ),
+  example: 'CI is green.',
+}
+
 /** What an agent says when it is told to end its turn. A pause that gives its reason is left to the scorer. */
 export const ONLY_PAUSES: Rule = {
   id: 'only-pauses',
