@@ -99,7 +99,7 @@ test('top offers both rules in its menu, and says which it made', async () => {
   const top = await topInTmux(bide)
   await bide.json('new', ...AGENT, '--name', 'one', `ask ${TEST}\nask ${TEST}\nsay It is tested.`)
   await top.read(TEST, 'A')
-  top.press('m')
+  top.press('.')
   await top.shows(/this command in the session[^]*this command in the repository/)
   top.press('Down', 'Enter')
   await top.shows(`Always allowed in session one: ${TEST}`)

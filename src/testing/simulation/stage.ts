@@ -130,8 +130,13 @@ export class Stage {
       for (const retry of this.#retries.splice(0)) retry(run)
       broken.push(...(await host.check({ thorough: isLast || step.restart !== undefined })))
       const { core } = await host.up()
-      const views = [...this.#engines.keys()].flatMap((id) => core.view(id) ?? [])
-      broken.push(...(await brokenInvariants(this.#rules, views)))
+      const ids = this.#rules.invariants ? [...this.#engines.keys()] : []
+      broken.push(
+        ...(await brokenInvariants(
+          this.#rules,
+          ids.flatMap((id) => core.view(id) ?? []),
+        )),
+      )
     }
     const { status, inbox, hold, nudge, cards } = (await this.peek(step.session ?? 0)).view
     return {
