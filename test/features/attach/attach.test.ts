@@ -201,7 +201,7 @@ describe('with hooks sent by hand', () => {
     await shows({ hold: { kind: 'background' }, cards: [] })
     agent.stdin.write('\n')
     await shows({ jobs: [], cards: [{ text: expect.stringContaining('Tell it to go on') }] })
-    expect(notified).toMatchObject([{ about: 'session_update' }])
+    await expect.poll(() => notified, PATIENCE).toMatchObject([{ about: 'session_update' }])
     await tell({ hook_event_name: 'UserPromptSubmit', prompt: 'Go on.' })
     await shows({ cards: [] })
   })
