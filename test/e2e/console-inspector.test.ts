@@ -78,7 +78,7 @@ test("Stately's inspector gets charts and states only after a yes, and no words 
     page.getByRole('button', { name: 'Open stately.ai' }).click(),
   ])
   await page.getByRole('button', { name: 'Stop sending to Stately' }).waitFor()
-  await agent.reply(`The secret build is running. ${KEEP_ALIVE}`)
+  await agent.reply(`The walrus build is running. ${KEEP_ALIVE}`)
 
   const received = () =>
     stately.evaluate<{ type: string; sessionId: string; definition?: string }[]>('window.got ?? []')
@@ -89,5 +89,5 @@ test("Stately's inspector gets charts and states only after a yes, and no words 
   const events = await received()
   const { definition = '' } = events.find(({ type, sessionId }) => type === '@xstate.actor' && sessionId === id) ?? {}
   expect(createMachine(JSON.parse(definition)).getStateNodeById('held').invoke).toMatchObject([{ src: 'hold' }])
-  expect(JSON.stringify(events)).not.toContain('secret')
+  expect(JSON.stringify(events)).not.toMatch(/secret|walrus/)
 })

@@ -89,14 +89,16 @@ async function sessionFor(
 const WAKE_IT = 'Its background job has ended, and it does not wake itself. Tell it to go on in its terminal.'
 
 /** Bide cannot wake an attached agent, so the user hears when one that cannot wake itself has nothing left to wait for. */
-function callForWake(core: Core, { events, context }: Committed): void {
+function callForWake(core: Core, { events, context }: Committed, toldOf: Map<string, string>): void {
   const { id, capabilities, hold, jobs, cards } = context
   if (!context.is('attached') || capabilities.wakesItself) return
-  const saw = (type: string): boolean => events.some((event) => event.type === type)
+  const ended = events.findLast((event) => event.type === 'job.ended')
   const stands = cards.find(({ text }) => text === WAKE_IT)
-  if (stands && saw('user.typed')) {
+  if (stands && events.some(({ type }) => type === 'user.typed')) {
     core.dispatch(id, { type: 'card.cleared', id: stands.id }).catch((error) => core.problem(messageOf(error)))
-  } else if (hold && saw('job.ended') && jobs.every(({ service }) => service)) {
+  } else if (hold && ended && toldOf.get(id) !== ended.id && jobs.every(({ service }) => service)) {
+    // Two readings of the process table can report one end.
+    toldOf.set(id, ended.id)
     void core.report(id, [{ type: 'notice', text: WAKE_IT, card: true }])
   }
 }
@@ -106,6 +108,8 @@ const MAX_QUEUED_HOOKS = 1000
 
 /** Watches the sessions that people run in their own terminals, through the hooks of `bide hooks install`. */
 export function attachMode(core: Core, ownership: Ownership): Extension {
+  /** By session, the last job whose end called the user. */
+  const toldOf = new Map<string, string>()
   const queues = new Map<string, Promise<unknown>>()
   const looks = new Map<string, { dueAt: number; cancel(): void }>()
   let queued = 0
@@ -164,7 +168,7 @@ export function attachMode(core: Core, ownership: Ownership): Extension {
 
   return {
     async start() {
-      stopListening = core.onCommit((committed) => callForWake(core, committed))
+      stopListening = core.onCommit((committed) => callForWake(core, committed, toldOf))
       try {
         server = await serveLocalSocket({ dataDir: core.dataDir, name: HOOK_SOCKET }, handle)
         for (const id of core.tagged('live')) void look(id)
