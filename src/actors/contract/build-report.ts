@@ -8,6 +8,8 @@ const USUAL_SPAN_MS = 12 * 3_600_000
 const ABOUT_CHARS = 200
 /** A report must fit one message. The totals count every session. */
 const MAX_ROWS = 2000
+/** On one line a diff cannot be read. */
+const DIFF = /^--- .*\n\+\+\+ (.*)\n@@ [^]*/m
 
 function groupOf(session: SessionView): ReportRow['group'] {
   const item = session.inbox ?? session.snoozed
@@ -23,9 +25,11 @@ function aboutOf(session: SessionView): string {
   const { inbox, snoozed, status, hold, waitCall, task } = session
   const item = inbox ?? snoozed
   const cut = item?.reason === 'question' ? cutStart : cutEnd
-  const doing = status === 'queued' ? `waits for ${waitsFor(session)}` : (hold?.on ?? waitCall?.reason ?? status)
+  const awaited = status === 'queued' ? waitsFor(session) : (hold?.on ?? waitCall?.reason)
+  const doing = awaited === undefined ? status : `waits for ${awaited}`
+  const said = item?.reason === 'permission' ? item.text.replace(DIFF, 'an edit of $1') : item?.text
   const phase = task?.worktree?.phase ?? 'unmerged'
-  return cut((item?.text ?? (phase === 'unmerged' ? doing : phase)).replace(/\s+/g, ' '), ABOUT_CHARS)
+  return cut((said ?? (phase === 'unmerged' ? doing : phase)).replace(/\s+/g, ' '), ABOUT_CHARS)
 }
 
 function rowOf(session: SessionView, now: number): ReportRow {
