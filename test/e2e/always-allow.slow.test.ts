@@ -103,7 +103,7 @@ test('top offers both rules in its menu, and says which it made', async () => {
   await top.shows(/this command in the session[^]*this command in the repository/)
   top.press('Down', 'Enter')
   await top.shows(`From now on this allows ${TEST}`)
-  top.press('Enter')
+  top.press('1', 'Enter')
   await top.shows(`Always allowed in session one: ${TEST}`)
   await top.shows(/one +finished/)
   expect(runsIn(bide.cwd)).toBe(2)
