@@ -66,7 +66,7 @@ describe.each([
     const { code, stdout, stderr } = await runBide(place(), ['demo', '--json'])
     expect(code, stderr).toBe(0)
     const reasons = jsonLines(stdout).flatMap(({ type, reason }) => (type === 'result' ? [reason] : []))
-    expect(reasons).toEqual(['finished', 'finished', 'question', 'wait_timeout'])
+    expect(reasons).toEqual(['finished', 'finished', 'question', 'wait_timeout', 'finished', 'finished'])
   })
 
   test("a run reaches its end, and its agent reaches Bide's tools", async () => {
