@@ -5,7 +5,7 @@ import type { TurnReading } from './turn-reading.js'
 import { findAsks, findDoubt, isMereOffer } from './wording/find-asks.js'
 import { findWait } from './wording/find-wait.js'
 import { KEEP_ALIVE } from './wording/rules.js'
-import { type Finding, scoreProse } from './wording/scored-prose.js'
+import { type Finding, readProse } from './wording/scored-prose.js'
 import { explain } from './wording/scorer.js'
 
 const MAX_MATCHED_CHARS = 200
@@ -46,7 +46,7 @@ function questionOnCard(reply: Reply): TurnReading | undefined {
 }
 
 function classifyProse(text: string): TurnReading {
-  const prose = scoreProse(text)
+  const prose = readProse(text)
   const wait = findWait(prose)
   const asks = findAsks(prose, wait)
   const ask = asks.at(-1)

@@ -5,7 +5,7 @@ import { WEIGHTS } from '../../src/detect/wording/weights.js'
 
 const RULES = Object.values(rules)
   .flat()
-  .filter((rule) => typeof rule !== 'string')
+  .filter((rule) => typeof rule === 'object')
 
 test.each(RULES)('the example of $id reads differently without it', (rule) => {
   const verdict = () => {

@@ -4,6 +4,7 @@ import {
   ASKS_THE_READER,
   ASKS_TO_BEGIN,
   DOUBTS,
+  fits,
   GIVES_ANSWER,
   IS_ENGLISH,
   NAMES_A_PERSON,
@@ -14,8 +15,16 @@ import {
   SEEKS_EXPLANATION,
   SPEAKS_TO_THE_READER,
 } from './rules.js'
-import { thresholdFor, type Finding, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
-import { isFamiliar } from './scorer.js'
+import {
+  exceeds,
+  scoresOf,
+  thresholdFor,
+  type Finding,
+  type ScoredProse,
+  type ScoredSentence,
+  type Thresholds,
+} from './scored-prose.js'
+import { isFamiliar, type Scores } from './scorer.js'
 
 const ASK_FROM: Thresholds = { closing: 0.55, opening: 0.95, body: 0.97, closingList: 0.97, list: 1 }
 /** A hold hides the whole reply, so before one every paragraph counts almost as the closing does. */
@@ -39,7 +48,7 @@ interface Ask extends Finding {
   sentence: ScoredSentence
 }
 
-const asksAtAll = ({ scores }: ScoredSentence): number => Math.min(1, scores.request + scores.offer)
+const asksAtAll = ({ request, offer }: Scores): number => request + offer
 
 /** Every sentence that asks the reader for something, in order. */
 export function findAsks({ sentences }: ScoredProse, wait: Wait | undefined): Ask[] {
@@ -49,18 +58,18 @@ export function findAsks({ sentences }: ScoredProse, wait: Wait | undefined): As
     if (sentence === closing) return { id: 'closing-question', sentence }
     const mark = judgeQuestionMark(sentences, at, wait)
     if (mark) return mark === 'rhetorical' || mark === 'doubtful' ? [] : { id: mark, sentence }
-    const rule = REQUESTS.find(({ pattern }) => pattern.test(sentence.words))
+    const rule = REQUESTS.find((each) => fits(each, sentence.words))
     if (rule) return { id: rule.id, sentence }
-    if (sentence.block === 'table' || asksAtAll(sentence) <= thresholdFor(sentence, thresholds)) return []
-    if (waitsOnNobody(sentence) || ONLY_PAUSES.pattern.test(sentence.words)) return []
-    const scored = sentence.scores.offer > sentence.scores.request ? 'offer' : 'request'
+    if (sentence.block === 'table' || !exceeds(sentence, thresholds, asksAtAll)) return []
+    if (waitsOnNobody(sentence) || fits(ONLY_PAUSES, sentence.words)) return []
+    const scored = scoresOf(sentence).offer > scoresOf(sentence).request ? 'offer' : 'request'
     return { id: `scored-${scored}`, scored, sentence }
   })
 }
 
 /** The scorer takes "Waiting for" before a name that it does not know for a request. Such a sentence still forbids a hold. */
 function waitsOnNobody({ words }: ScoredSentence): boolean {
-  return words.startsWith('waiting ') && !NAMES_A_PERSON.pattern.test(words)
+  return words.startsWith('waiting ') && !fits(NAMES_A_PERSON, words)
 }
 
 /** Goes by the text as shown, so that a question in quotation marks or a quote still counts. */
@@ -85,15 +94,15 @@ function judgeQuestionMark(
   const { words, block, place } = sentence
   const next = at + 1 === wait?.at && wait.kind !== 'maybe_waiting' && block !== 'item' ? undefined : sentences[at + 1]
   const opensAList = block !== 'item' && next?.block === 'item'
-  const isToReader = ASKS_THE_READER.pattern.test(words)
+  const isToReader = fits(ASKS_THE_READER, words)
 
-  if (block === 'table' || (next && GIVES_ANSWER.pattern.test(next.words))) return 'rhetorical'
+  if (block === 'table' || (next && fits(GIVES_ANSWER, next.words))) return 'rhetorical'
   if (block === 'heading' && next)
-    return opensAList && (isToReader || asksAtAll(sentence) > 0.97) && place === 'closing'
+    return opensAList && (isToReader || asksAtAll(scoresOf(sentence)) > 0.97) && place === 'closing'
       ? 'question-to-reader'
       : 'rhetorical'
   if (isToReader) return 'question-to-reader'
-  if (SEEKS_EXPLANATION.pattern.test(words) && (next || words.startsWith('why'))) {
+  if (fits(SEEKS_EXPLANATION, words) && (next || words.startsWith('why'))) {
     return opensAList && place === 'closing' ? 'open-question' : 'rhetorical'
   }
   return !next || (place === 'closing' && !wait) ? 'open-question' : 'doubtful'
@@ -105,37 +114,35 @@ export function findDoubt({ sentences, skipsASign }: ScoredProse, wait: Wait): S
   return sentences.findLast((sentence, at) => {
     const mark = judgeQuestionMark(sentences, at, wait)
     if (mark) return mark === 'doubtful'
-    const { block, words, scores } = sentence
-    if (
-      block === 'paragraph' &&
-      at < wait.at &&
-      (isForeign(words) || DOUBTS.some(({ pattern }) => pattern.test(words)))
-    )
+    const { block, words } = sentence
+    const scores = scoresOf(sentence)
+    if (block === 'paragraph' && at < wait.at && (isForeign(words) || DOUBTS.some((rule) => fits(rule, words))))
       return true
-    const isToReader = SPEAKS_TO_THE_READER.pattern.test(words)
-    if (!isToReader && scores.wait > OWN_WAIT_FROM && scores.request < 0.5 && !NAMES_A_PERSON.pattern.test(words))
-      return false
-    const doubt = asksAtAll(sentence) + (scores.unfinished > 0.5 ? scores.unfinished : 0)
+    const isToReader = fits(SPEAKS_TO_THE_READER, words)
+    if (!isToReader && scores.wait > OWN_WAIT_FROM && scores.request < 0.5 && !fits(NAMES_A_PERSON, words)) return false
+    const doubt = asksAtAll(scores) + (scores.unfinished > 0.5 ? scores.unfinished : 0)
     return doubt > (isToReader ? DOUBT_OF_YOU : 1) * thresholdFor(sentence, DOUBT_FROM)
   })
 }
 
 function isForeign(words: string): boolean {
-  return !IS_ENGLISH.pattern.test(words) && !isFamiliar(words)
+  return !fits(IS_ENGLISH, words) && !isFamiliar(words)
 }
 
 /** Whether all that is asked is an offer: something says that the work is done or the rest optional, and nothing denies it. */
 export function isMereOffer({ sentences, skipsASign }: ScoredProse, asks: Ask[]): boolean {
   const isDone = sentences.some(({ place, block, words }, at) => {
     const isProminent = at === 0 || (place !== 'body' && block === 'paragraph')
-    return isProminent && !words.endsWith('?') && SAYS_WORK_IS_DONE.pattern.test(words)
+    return isProminent && !words.endsWith('?') && fits(SAYS_WORK_IS_DONE, words)
   })
-  const isOffer = ({ sentence: { scores, block, words } }: Ask): boolean => {
-    const isExtra = OFFERS_AN_EXTRA.pattern.test(words)
-    if (block !== 'paragraph' || !(isDone || isExtra) || ASKS_TO_BEGIN.pattern.test(words)) return false
+  const isOffer = ({ sentence }: Ask): boolean => {
+    const { block, words } = sentence
+    const scores = scoresOf(sentence)
+    const isExtra = fits(OFFERS_AN_EXTRA, words)
+    if (block !== 'paragraph' || !(isDone || isExtra) || fits(ASKS_TO_BEGIN, words)) return false
     const least = isDone ? OFFER_FROM.afterWorkDone : OFFER_FROM.otherwise
     return scores.offer > least && scores.request < 1 - least
   }
-  const isUnfinished = (each: ScoredSentence): boolean => each.scores.unfinished > thresholdFor(each, UNFINISHED_FROM)
+  const isUnfinished = (each: ScoredSentence): boolean => exceeds(each, UNFINISHED_FROM, ({ unfinished }) => unfinished)
   return !skipsASign && asks.every(isOffer) && !sentences.some(isUnfinished)
 }

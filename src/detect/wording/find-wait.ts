@@ -4,11 +4,19 @@ import {
   CLEAR_WAITS,
   CLOSES_ON_KEEP_ALIVE,
   DESCRIBES_WAITING,
+  fits,
   NAMES_A_PERSON,
   POSSIBLE_WAITS,
   STATES_A_RESULT,
 } from './rules.js'
-import { thresholdFor, type Finding, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
+import {
+  exceeds,
+  scoresOf,
+  type Finding,
+  type ScoredProse,
+  type ScoredSentence,
+  type Thresholds,
+} from './scored-prose.js'
 
 export interface Wait extends Finding {
   kind: 'keep_alive' | 'waiting' | 'maybe_waiting'
@@ -55,10 +63,10 @@ function findKeepAlive(sentences: ScoredSentence[]): Found {
   for (let at = sentences.length - 1; at >= Math.max(0, sentences.length - MAX_KEEP_ALIVE_SENTENCES); at--) {
     const closing = sentences.slice(at)
     const words = wordsOf(closing).slice(-MAX_WAIT_CHARS)
-    const match = /wait|stand|hold/.test(words) && CLOSES_ON_KEEP_ALIVE.pattern.exec(words)
+    const match = CLOSES_ON_KEEP_ALIVE.cue?.test(words) && CLOSES_ON_KEEP_ALIVE.pattern.exec(words)
     if (!match) continue
     const sentence = { shown: closing.map(({ shown }) => shown).join(' '), words }
-    const kind = NAMES_A_PERSON.pattern.test(match[0]) ? 'maybe_waiting' : 'keep_alive'
+    const kind = fits(NAMES_A_PERSON, match[0]) ? 'maybe_waiting' : 'keep_alive'
     return { kind, id: CLOSES_ON_KEEP_ALIVE.id, category: 'explicit-hold', sentence, at }
   }
   return undefined
@@ -69,10 +77,10 @@ function findClearWait(sentences: ScoredSentence[]): Found {
   for (let at = sentences.length - 1; at >= Math.max(0, sentences.length - 2); at--) {
     const sentence = sentences[at]
     if (sentence?.block !== 'paragraph' || sentence.mayBeCode) return undefined
-    if (sentence.scores.wait < CLEAR_WAIT_FROM || DESCRIBES_WAITING.pattern.test(sentence.words)) continue
-    const rule = CLEAR_WAITS.find(({ pattern }) => pattern.test(sentence.words.slice(-MAX_WAIT_CHARS)))
+    if (scoresOf(sentence).wait < CLEAR_WAIT_FROM || fits(DESCRIBES_WAITING, sentence.words)) continue
+    const rule = CLEAR_WAITS.find((each) => fits(each, sentence.words.slice(-MAX_WAIT_CHARS)))
     if (!rule) continue
-    const namesAPerson = sentences.some(({ place, words }) => place === 'closing' && NAMES_A_PERSON.pattern.test(words))
+    const namesAPerson = sentences.some(({ place, words }) => place === 'closing' && fits(NAMES_A_PERSON, words))
     return { kind: namesAPerson ? 'maybe_waiting' : 'waiting', id: rule.id, category: rule.category, sentence, at }
   }
   return undefined
@@ -82,19 +90,18 @@ function findScoredWait(sentences: ScoredSentence[]): Found {
   const chars = sentences.reduce((sum, { words }) => sum + words.length, 0)
   const thresholds = chars <= MAX_SHORT_CHARS ? SHORT_WAIT_FROM : WAIT_FROM
   const at = sentences.findLastIndex(
-    (each) =>
-      !each.mayBeCode && each.scores.wait > thresholdFor(each, thresholds) && !STATES_A_RESULT.pattern.test(each.words),
+    (each) => !each.mayBeCode && exceeds(each, thresholds, ({ wait }) => wait) && !fits(STATES_A_RESULT, each.words),
   )
   const sentence = sentences[at]
-  if (!sentence || DESCRIBES_WAITING.pattern.test(sentence.words)) return undefined
+  if (!sentence || fits(DESCRIBES_WAITING, sentence.words)) return undefined
   return { kind: 'maybe_waiting', id: 'scored-wait', scored: 'wait', category: categoryOf(sentence), sentence, at }
 }
 
 function findPossibleWait(sentences: ScoredSentence[]): Found {
   for (const [at, sentence] of [...sentences.entries()].toReversed()) {
     const { block, place, mayBeCode, words } = sentence
-    if (block !== 'paragraph' || place === 'body' || mayBeCode || DESCRIBES_WAITING.pattern.test(words)) continue
-    const rule = POSSIBLE_WAITS.find(({ pattern }) => pattern.test(words))
+    if (block !== 'paragraph' || place === 'body' || mayBeCode || fits(DESCRIBES_WAITING, words)) continue
+    const rule = POSSIBLE_WAITS.find((each) => fits(each, words))
     if (rule) return { kind: 'maybe_waiting', id: rule.id, category: categoryOf(sentence), sentence, at }
   }
   return undefined

@@ -3,9 +3,15 @@ import type { WaitCategory } from '../turn-reading.js'
 
 export interface Rule {
   id: string
+  /** Words of which every match has one. They spare most sentences a long pattern, and most processes its compiling. */
+  cue?: RegExp
   pattern: RegExp
   /** A reply whose verdict changes without this rule. A test holds each rule to it. */
   example: string
+}
+
+export function fits({ cue, pattern }: Rule, words: string): boolean {
+  return cue?.test(words) !== false && pattern.test(words)
 }
 
 /** Any one of the choices. A string may itself list several, divided by `|`. */
@@ -22,11 +28,12 @@ const stems = (...choices: string[]): RegExp => new RegExp(`(?<![a-zà-ÿа-я](
 export const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
 
 const CLAUSE_START = '(?<=^|^\\W+|[.!:;] |[-(。] ?)'
+const WILL_CUE = /'ll |will |going to /
 const I_WILL = anyOf("i'll|i will|we'll|we will|i'm going to")
 const ONCE = anyOf('once|when|as soon as|after|the moment')
+const WAIT_CUE = /wait|stand|holding/
 const WAITING_ON = anyOf(
-  // The look-ahead spares most words the costly look-behind.
-  `(?=[ijnw]|st|ho|aw)(?:${CLAUSE_START}|i'm |i am |we're )(?:still |just |now )?(?:(?:waiting|standing by|holding) (?:on|for|until)|awaiting)`,
+  `(?:${CLAUSE_START}|i'm |i am |we're )(?:still |just |now )?(?:(?:waiting|standing by|holding) (?:on|for|until)|awaiting)`,
   `(?:${I_WILL}|let me) (?:wait|stand by) (?:on|for|until)`,
 )
 /** Work that ends by itself. */
@@ -59,6 +66,7 @@ const ETA = '(?:eta|about|around|roughly|approx|expected|estimated|should take|~
 /** Matches the last few sentences together. Only an estimate may follow it. */
 export const CLOSES_ON_KEEP_ALIVE: Rule = {
   id: 'keep-alive',
+  cue: WAIT_CUE,
   pattern: new RegExp(
     phrase(
       // The standing sentence counts after any text, since a reply in another language may have no break before it.
@@ -75,6 +83,7 @@ export const CLOSES_ON_KEEP_ALIVE: Rule = {
 export const CLEAR_WAITS: readonly (Rule & { category: WaitCategory })[] = [
   {
     id: 'waiting-on-work',
+    cue: WAIT_CUE,
     category: 'explicit-hold',
     // In "waiting for word to run the tests", the tests are not what is waited on.
     pattern: phrase(WAITING_ON, `(?:(?!to |before )[^ ]{1,60} ){0,5}?(?:${WORK}|to (?:finish|complete))`),
@@ -82,6 +91,7 @@ export const CLEAR_WAITS: readonly (Rule & { category: WaitCategory })[] = [
   },
   {
     id: 'resume-after-work',
+    cue: WILL_CUE,
     category: 'future-resume',
     pattern: phrase(I_WILL, GO_ON, upTo(4) + ONCE, upTo(3) + WORK, upTo(1) + ENDS),
     example: "I'll report back when the benchmark completes.",
@@ -92,11 +102,13 @@ export const CLEAR_WAITS: readonly (Rule & { category: WaitCategory })[] = [
 export const POSSIBLE_WAITS: readonly Rule[] = [
   {
     id: 'waiting-on-anything',
+    cue: WAIT_CUE,
     pattern: phrase(WAITING_ON),
     example: 'Awaiting tiles that were renamed in the last commit, as the old ones were removed.',
   },
   {
     id: 'acts-once-it-ends',
+    cue: WILL_CUE,
     pattern: new RegExp(
       anyOf(phrase(I_WILL, upTo(12) + ONCE, upTo(5) + ENDS).source, phrase('^once', upTo(12) + I_WILL).source),
     ),
@@ -109,11 +121,13 @@ export const POSSIBLE_WAITS: readonly Rule[] = [
   },
   {
     id: 'stops-polling',
+    cue: /poll/,
     pattern: phrase("won't|will not|no need to|i'll stop", '(?:keep )?poll(?:ing)?'),
     example: "The hook was added and the flag was fixed, so I won't poll.",
   },
   {
     id: 'work-is-running',
+    cue: /running/,
     pattern: phrase(
       `(?<!\\b(?:no|while|when|if) (?:\\w+ )?)(?:${WORK}|reviews?|synthesis|(?!no)\\w+(?= is still))`,
       '(?:(?:is|are) )?(?:still )?running',
@@ -149,6 +163,7 @@ export const ONLY_PAUSES: Rule = {
 export const REQUESTS: readonly Rule[] = [
   {
     id: 'waiting-for-a-decision',
+    cue: WAIT_CUE,
     pattern: phrase(WAITING_ON, '(?:(?:the|an?) )?(?:approval|go-ahead|sign-off|ok|word|design decision|user to)'),
     example: 'Waiting on the user to finish the tests.',
   },
@@ -161,6 +176,7 @@ export const REQUESTS: readonly Rule[] = [
   },
   {
     id: 'asks-for-word-back',
+    cue: / me |confirm|action|say go/,
     pattern: phrase(
       anyOf('^(?:then |just )?(?:tell me|ping me|confirm) (?:when|once)', '^action required', 'when you say go'),
     ),
@@ -168,6 +184,7 @@ export const REQUESTS: readonly Rule[] = [
   },
   {
     id: 'waiting-for-you',
+    cue: WAIT_CUE,
     pattern: phrase(WAITING_ON, '(?:(?:wh[a-z]+ )?you|your(?! (?:ci|build|pipeline|deploy|job|workflow)))'),
     example: 'Waiting for your scan to finish.',
   },

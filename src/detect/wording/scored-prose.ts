@@ -1,7 +1,8 @@
 import { readSentences, type Sentence } from '../text/read-sentences.js'
 import { score, type Label, type Scores } from './scorer.js'
 
-export type ScoredSentence = Sentence & { scores: Scores }
+/** Most lines of a report are items that no score could make count, so each is scored when `scoresOf` first asks. */
+export type ScoredSentence = Sentence & { scores?: Scores }
 
 export interface ScoredProse {
   sentences: ScoredSentence[]
@@ -22,17 +23,26 @@ export interface Finding {
 const SIGN_OF_A_REQUEST =
   /[?？؟](?!\w)|\b(?:please|let me know|tell me|want me|you|your|i need|bitte|por favor|veuillez)\b|[请請你您]|ください|주세요|пожалуйста/gi
 
-/** Splits the prose of a reply into sentences, and scores each. */
-export function scoreProse(text: string): ScoredProse {
-  const { sentences, skipsASign } = readSentences(text, SIGN_OF_A_REQUEST)
-  return {
-    sentences: sentences.map((sentence) => Object.assign(sentence, { scores: score(sentence.words) })),
-    skipsASign,
-  }
+export function readProse(text: string): ScoredProse {
+  return readSentences(text, SIGN_OF_A_REQUEST)
+}
+
+export function scoresOf(sentence: ScoredSentence): Scores {
+  return (sentence.scores ??= score(sentence.words))
 }
 
 /** The score from which a sentence counts, by where it stands. A list is mostly a summary or a plan. */
 export type Thresholds = Record<Sentence['place'] | 'closingList' | 'list', number>
+
+/** Whether `measure` of the sentence's scores is above the threshold for its place. Nothing is above 1. */
+export function exceeds(
+  sentence: ScoredSentence,
+  thresholds: Thresholds,
+  measure: (scores: Scores) => number,
+): boolean {
+  const threshold = thresholdFor(sentence, thresholds)
+  return threshold < 1 && measure(scoresOf(sentence)) > threshold
+}
 
 export function thresholdFor({ place, block }: Sentence, thresholds: Thresholds): number {
   if (block === 'paragraph') return thresholds[place]
