@@ -1,6 +1,15 @@
-import { expect, test } from 'vitest'
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs'
+import { join } from 'node:path'
+import { gunzipSync } from 'node:zlib'
+import fc from 'fast-check'
+import { expect, test, vi } from 'vitest'
+import { filterOf, filterTest } from '../../src/actors/store/gram-filter.js'
+import { put } from '../../src/actors/store/ledger.js'
+import { filteredSpans, searchedText } from '../../src/actors/store/search-index.js'
+import { openDataFolder } from '../../src/io/store/open-data-folder.js'
+import { ManualClock } from '../../src/testing/index.js'
 import { searchAll } from '../../src/ui-bridge/client/search-all.js'
-import { KEEP_ALIVE, scriptedRig } from '../support/scripted-rig.js'
+import { HOUR, KEEP_ALIVE, scriptedRig, tempFolder } from '../support/scripted-rig.js'
 
 async function withSessions() {
   const rig = await scriptedRig()
@@ -46,4 +55,190 @@ test('an archived session is found, a deleted one is not, and pages miss none', 
   await rig.bide.remove({ session: 'login' })
   expect(await names('timeout')).toEqual(['cache'])
   await expect(rig.bide.search({ words: ' ' })).rejects.toMatchObject({ code: 'invalid_argument' })
+})
+
+type Rig = Awaited<ReturnType<typeof scriptedRig>>
+
+const SEED = 7
+const said = (count: number, text = 'Step') =>
+  Array.from({ length: count }, (_, n) => ({ type: 'text', text: `${text} ${n}.` }) as const)
+const indexKeys = ({ core }: Rig) =>
+  ['filter', 'unindexed'].flatMap((table) => Array.from(core.store.scan({ prefix: [table] }), ({ key }) => key))
+const found = async ({ bide }: Rig, words: string) =>
+  (await searchAll(bide, { words, limit: 100 })).items.map(({ session, seq }) => [session.id, seq])
+
+/** Reads every row of every session. */
+async function scanned({ bide }: Rig, words: string) {
+  const patterns = words.split(' ').map((word) => new RegExp(word.replace(/[.\\]/g, '\\$&'), 'i'))
+  const hits: unknown[] = []
+  for (const { id, name, cwd, mailbox } of (await bide.list()).items) {
+    const { rows } = await bide.transcript({ session: id, after: 0, limit: 500 })
+    const all = [name, cwd, ...mailbox.map(({ text }) => text), ...rows.map(searchedText)].join(' ')
+    const scores = rows.map(
+      (row) => patterns.filter((word) => word.test(searchedText(row))).length - (row.kind === 'tool' ? 0.5 : 0),
+    )
+    const best = Math.max(0, ...scores)
+    if (patterns.every((word) => word.test(all))) hits.push([id, best > 0 ? scores.indexOf(best) + 1 : null])
+  }
+  return hits
+}
+
+test('whatever sessions have done, a search finds what a plain scan does', async () => {
+  const letter = fc.constantFrom(...'abcsSKkıİißẞσςΣéÉжЖǅǆſµ数据😀𐐀𐐨."\\/-7')
+  const word = fc.string({ unit: letter, minLength: 1, maxLength: 9 })
+  const kinds = ['say', 'start', 'end', 'reply', 'send', 'long', 'park', 'stop', 'archive', 'crash', 'restart'] as const
+  const step = fc.record({ kind: fc.constantFrom(...kinds), who: fc.nat(1), call: fc.nat(1), text: word })
+  const cut = fc.record({ step: fc.nat(), from: fc.nat(4), length: fc.integer({ min: 1, max: 7 }), casing: fc.nat(2) })
+  const searches = fc.array(fc.array(cut, { minLength: 1, maxLength: 2 }), { minLength: 15, maxLength: 15 })
+  const seen = { filters: 0, hits: 0, misses: 0 }
+  const steps = fc.array(step, { minLength: 30, maxLength: 50 })
+  const property = fc.asyncProperty(steps, searches, async (played, asked) => {
+    const rig = await scriptedRig()
+    const ids = [(await rig.start()).id, (await rig.start()).id]
+    for (const { kind, who, call, text } of played) {
+      const [session, id] = [ids[who]!, `call-${call}`]
+      const report = (...events) => rig.core.report(session, events)
+      const acts = {
+        say: () => report(...said(3), { type: 'text', text }),
+        start: () => report({ type: 'tool.started', id, name: 'Bash', summary: text }),
+        end: () => report({ type: 'tool.ended', id, output: text }),
+        reply: () => report({ type: 'turn.ended' }),
+        send: () => rig.bide.send({ session, text }),
+        long: () => report({ type: 'text', text: `${'padding '.repeat(17_000)}${text}` }),
+        park: () => rig.clock.advance(HOUR),
+        stop: () => rig.bide.stop({ session }),
+        archive: () => rig.bide.archive({ session }),
+        crash: () => report({ type: 'process.exited', message: 'It crashed.' }),
+        restart: () => rig.restart(),
+      }
+      await acts[kind]().catch((error) => expect(error).toMatchObject({ code: 'refused' }))
+      await rig.bide.settled()
+      // A filter must hold also if it is made while rows are still open, as after a migration.
+      if (kind === 'start') await indexNow(rig, session)
+      if (kind === 'end') expect(await found(rig, text), text).toEqual(await scanned(rig, text))
+    }
+    seen.filters += indexKeys(rig).length
+    for (const cuts of asked) {
+      const typed = cuts.map(({ step, from, length, casing }) => {
+        const chars = [...played[step % played.length]!.text]
+        const part = chars
+          .slice(from % chars.length)
+          .slice(0, length)
+          .join('')
+        return [part, part.toUpperCase(), part.toLowerCase()][casing]
+      })
+      const hits = await found(rig, typed.join(' '))
+      expect(hits, typed.join(' ')).toEqual(await scanned(rig, typed.join(' ')))
+      seen[hits.length > 0 ? 'hits' : 'misses'] += 1
+    }
+    await rig.bide.close()
+  })
+  await fc.assert(property, { seed: SEED, numRuns: 15, endOnFailure: true })
+  expect(Math.min(...Object.values(seen))).toBeGreaterThan(30)
+})
+
+async function indexNow(rig: Rig, id: string) {
+  await rig.restart(0, async () => {
+    const store = openDataFolder(rig.dataDir, { durable: false })
+    await store.commit([{ key: ['unindexed', id], value: '' }])
+    await store.close()
+  })
+}
+
+test('a filter passes each character that a pattern takes for the same in another case', () => {
+  const missed: string[] = []
+  for (let code = 33; code <= 0xffff; code++) {
+    const char = String.fromCharCode(code)
+    for (const other of [char.toLowerCase(), char.toUpperCase()]) {
+      const isSame = other !== char && new RegExp(`^${other}$`, 'i').test(char)
+      if (isSame && !filterTest(`a${other}`)(filterOf([`a${char}b`]))) missed.push(char)
+    }
+  }
+  expect(missed).toEqual([])
+})
+
+test('a session is indexed when its engine is parked, not as it works, and a search then reads few of its rows', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  await session.emit(...said(300, 'Padding '.repeat(250)))
+  const { rowCount } = await session.reply('Which quokka?')
+  expect(indexKeys(rig)).toEqual([])
+  await rig.clock.advance(HOUR)
+  expect(indexKeys(rig).map(([table]) => table)).toEqual(['filter', 'filter', 'filter'])
+
+  const { store } = rig.core
+  const { scan } = store
+  let rowsRead = 0
+  store.scan = function* (range) {
+    for (const entry of scan(range)) yield (entry.key[0] === 'row' && rowsRead++, entry)
+  }
+  expect([await found(rig, 'padding wombat'), rowsRead]).toEqual([[], 0])
+  expect(await found(rig, 'QUOKKA')).toEqual([[session.id, rowCount - 1]])
+  expect(rowsRead).toBeLessThan(rowCount / 2)
+
+  const commit = vi.spyOn(store, 'commit')
+  await rig.clock.advance(24 * HOUR)
+  expect(commit).not.toHaveBeenCalled()
+})
+
+test('a row that was open when its session was indexed is found by what it says later', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  await session.emit(...said(10), { type: 'tool.started', id: 't', name: 'Bash', summary: 'make' }, ...said(10))
+  await indexNow(rig, session.id)
+  expect(filteredSpans(rig.core.store, session.id)).toMatchObject([{ after: 0, last: 11 }])
+  await session.emit({ type: 'tool.ended', id: 't', output: 'a wombat' })
+  expect(await found(rig, 'wombat')).toEqual([[session.id, 12]])
+})
+
+test('indexing that a full disk stopped is done at the next start, and a damaged filter hides nothing', async () => {
+  const rig = await scriptedRig()
+  const session = await rig.start()
+  await session.emit(...said(10, 'Quokka'))
+  const { store } = rig.core
+  const { commit } = store
+  store.commit = (writes) => (writes[0]?.key[0] === 'filter' ? Promise.reject(new Error('No space')) : commit(writes))
+  await rig.bide.stop({ session: session.id })
+  await rig.bide.settled()
+  expect(indexKeys(rig)).toEqual([['unindexed', session.id]])
+  await rig.restart()
+  expect(indexKeys(rig)).toEqual([['filter', session.id, 0]])
+  for (const value of ['', '{', '0 x', '11 ']) {
+    await rig.core.store.commit([{ key: ['filter', session.id, 0], value }])
+    expect(await found(rig, 'quokka')).toEqual([[session.id, 2]])
+  }
+})
+
+test('a deletion leaves no filter, also while they are being made', async () => {
+  const rig = await scriptedRig()
+  for (const waits of [true, false]) {
+    const session = await rig.start()
+    await session.emit(...said(1000, 'Padding '.repeat(250)))
+    await rig.bide.stop({ session: session.id })
+    if (waits) await rig.bide.settled()
+    expect(indexKeys(rig).some(([table]) => table === 'unindexed')).toBe(!waits)
+    await rig.bide.remove({ session: session.id })
+    await rig.bide.settled()
+    expect(indexKeys(rig)).toEqual([])
+  }
+})
+
+test('the sessions of a format 1 store are indexed once it is awake', async () => {
+  const fixture = (ending: string) => readFileSync(new URL(`../fixtures/format-1.${ending}`, import.meta.url))
+  const { sessions, now } = JSON.parse(fixture('json').toString())
+  const { id } = sessions.find(({ name }) => name === 'archived')
+  const dataDir = tempFolder()
+  mkdirSync(join(dataDir, 'store'))
+  writeFileSync(join(dataDir, 'store/data.mdb'), gunzipSync(fixture('mdb.gz')))
+  const old = openDataFolder(dataDir, { durable: false })
+  const record = JSON.parse(old.get(['session', id])!)
+  const rows = said(10, 'Quokka').map(({ text }) => ({ seq: ++record.snapshot.context.rows, kind: 'text', text }))
+  await old.commit([put(['session', id], record), ...rows.map((row) => put(['row', id, row.seq], row))])
+  await old.close()
+  const rig = await scriptedRig({ dataDir, clock: new ManualClock(now), dormant: true })
+  expect(await found(rig, 'quokka')).toEqual([[id, rows[0]!.seq]])
+  await rig.wakeAll()
+  await rig.bide.settled()
+  expect(filteredSpans(rig.core.store, id)).toMatchObject([{ after: 0, last: rows.at(-1)!.seq }])
+  for (const words of ['quokka', 'build', 'branch']) expect(await found(rig, words)).toEqual(await scanned(rig, words))
 })

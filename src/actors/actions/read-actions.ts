@@ -57,7 +57,7 @@ export function readActions(host: Host): Partial<Handlers> {
       const page = directory.page(inbox ? 'inbox' : status ? `status:${status}` : 'all', limit, cursor)
       return status ? { ...page, items: page.items.filter((view) => view.status === status) } : page
     },
-    search: (given) => search(ledger.store, directory, given),
+    search: (given) => search(ledger, directory, given),
     transcript({ session, limit = USUAL_PAGE, ...range }) {
       const id = directory.resolve(session)
       return {

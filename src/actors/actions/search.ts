@@ -1,73 +1,94 @@
 import { cutEnd, cutStart } from '../../detect/cut-text.js'
 import type { Results } from '../contract/api.js'
 import type { Params } from '../contract/params.js'
-import type { Store } from '../contract/ports.js'
-import type { Row, SearchHit } from '../contract/views.js'
+import type { Row, SearchHit, SessionView } from '../contract/views.js'
 import { cursorNumber, type Directory } from '../store/directory.js'
+import { filterTest } from '../store/gram-filter.js'
 import { keys } from '../store/keys.js'
-
-// There is no index: it would cost each commit time and the store room, and keep words that were deleted.
+import type { Ledger } from '../store/ledger.js'
+import { filteredSpans, searchedText, type Span } from '../store/search-index.js'
 
 const USUAL_HITS = 20
 /** A page ends with the session that takes it past this many records, so that the agents are not kept waiting. */
-const RECORDS_A_PAGE = 20_000
+const RECORDS_A_PAGE = 5000
 const [CHARS_BEFORE, CHARS_FROM] = [40, 160]
+
+interface Word {
+  inText: RegExp
+  /** Rules a record out without parsing it. */
+  inJson: RegExp
+  mayBeIn(span: Span): boolean
+}
 
 const patternOf = (text: string): RegExp => new RegExp(text.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&'), 'i')
 
-/** Bide's own messages and decisions are left out, as the same words stand in every session. */
-function textOf(row: Row): string {
-  if (row.kind === 'decision' || row.kind === 'unknown' || ('hidden' in row && row.hidden)) return ''
-  if (row.kind === 'tool') return `${row.name} ${row.summary}\n${row.diff ?? ''}\n${row.output ?? ''}`
-  return row.kind !== 'message' || ['user', 'agent', 'event'].includes(row.from) ? row.text : ''
+function wordOf(typed: string): Word {
+  const passes = filterTest(typed)
+  return {
+    inText: patternOf(typed),
+    inJson: patternOf(JSON.stringify(typed).slice(1, -1)),
+    mayBeIn: ({ filter }) => filter === undefined || passes(filter),
+  }
 }
 
-function excerptOf(text: string, words: RegExp[]): string {
-  const at = Math.min(...words.map((word) => text.search(word)).filter((index) => index >= 0))
+/** What is searched of a session besides its rows. */
+function aboutOf({ name, cwd, task, mailbox }: SessionView): string {
+  return [name, cwd, task?.worktree?.branch ?? '', ...mailbox.map(({ text }) => text)].join(' ').trim()
+}
+
+function excerptOf(text: string, words: Word[]): string {
+  const at = Math.min(...words.map(({ inText }) => text.search(inText)).filter((index) => index >= 0))
   return (cutStart(text.slice(0, at), CHARS_BEFORE) + cutEnd(text.slice(at), CHARS_FROM)).replace(/\s+/g, ' ').trim()
 }
 
 /** The sessions, newest first, that have every word somewhere. */
-export function search(store: Store, directory: Directory, given: Params<'search'>): Results['search'] {
+export function search(ledger: Ledger, directory: Directory, given: Params<'search'>): Results['search'] {
+  const { store } = ledger
   const { cursor, limit = USUAL_HITS } = given
-  const typed = given.words.trim().split(/\s+/)
-  const words = typed.map(patternOf)
-  const wordsInJson = typed.map((word) => patternOf(JSON.stringify(word).slice(1, -1)))
+  const words = given.words.trim().split(/\s+/).map(wordOf)
   let records = 0
 
-  /** Rules out most sessions without parsing anything. */
-  function mayFit(id: string): boolean {
-    let missing = wordsInJson
-    for (const { value } of store.scan({ prefix: ['row', id] })) {
-      records++
-      missing = missing.filter((word) => !word.test(value))
-      if (missing.length === 0) return true
+  /** The rows that have any of the words, oldest first. */
+  function* rowsWith(id: string, spans: Span[], wanted: Word[]): Generator<{ row: Row; text: string; count: number }> {
+    for (const span of spans) {
+      const likely = wanted.filter((word) => word.mayBeIn(span))
+      if (likely.length === 0) continue
+      for (const { key, value } of store.scan({ prefix: ['row', id], after: keys.row(id, span.after) })) {
+        if (Number(key[2]) > span.last) break
+        records++
+        const row = likely.some(({ inJson }) => inJson.test(value)) && ledger.parse<Row>(key, value)
+        if (!row) continue
+        const text = searchedText(row)
+        const count = likely.filter(({ inText }) => inText.test(text)).length
+        if (count > 0) yield { row, text, count }
+      }
     }
+  }
+
+  function has(id: string, spans: Span[], word: Word): boolean {
+    const [found] = rowsWith(id, spans, [word])
+    if (found) return true
     records++
-    const record = store.get(keys.session(id)) ?? ''
-    return missing.every((word) => word.test(record))
+    const session = word.inJson.test(store.get(keys.session(id)) ?? '') && directory.view(id)
+    return !!session && word.inText.test(aboutOf(session))
   }
 
   /** Shows the first row with the most words, and one that was said before a tool call. */
   function hitIn(id: string): SearchHit | undefined {
-    const session = directory.view(id)
+    const filtered = filteredSpans(store, id)
+    const spans = [...filtered, { after: filtered.at(-1)?.last ?? 0, last: Infinity }]
+    records += spans.length
+    // A word that no filter passes costs the least to look for, and most likely rules the session out.
+    const unlikely = words.filter((word) => !filtered.some(word.mayBeIn))
+    const session = [...new Set([...unlikely, ...words])].every((word) => has(id, spans, word)) && directory.view(id)
     if (!session) return undefined
-    const unread = session.mailbox.map(({ text }) => text)
-    const about = [session.name, session.cwd, session.task?.worktree?.branch ?? '', ...unread].join(' ').trim()
-    const found = new Set(words.filter((word) => word.test(about)))
-    let best = { score: 0, seq: null as number | null, text: about }
-    for (const { key, value } of store.scan({ prefix: ['row', id] })) {
-      records++
-      const row = wordsInJson.some((word) => word.test(value)) && directory.row(id, Number(key[2]))
-      if (!row) continue
-      const text = textOf(row)
-      const here = words.filter((word) => word.test(text))
-      for (const word of here) found.add(word)
-      const score = here.length - (row.kind === 'tool' ? 0.5 : 0)
+    let best = { score: 0, seq: null as number | null, text: aboutOf(session) }
+    for (const { row, text, count } of rowsWith(id, spans, words)) {
+      const score = count - (row.kind === 'tool' ? 0.5 : 0)
       if (score > best.score) best = { score, seq: row.seq, text }
       if (score === words.length) break
     }
-    return found.size === words.length ? { session, seq: best.seq, excerpt: excerptOf(best.text, words) } : undefined
+    return { session, seq: best.seq, excerpt: excerptOf(best.text, words) }
   }
 
   const after = cursor === undefined ? {} : { after: keys.tag('all', cursorNumber(cursor)) }
@@ -75,7 +96,7 @@ export function search(store: Store, directory: Directory, given: Params<'search
   let last = ''
   for (const { key, value: id } of store.scan({ prefix: ['tag', 'all'], reverse: true, ...after })) {
     if (items.length === limit || records >= RECORDS_A_PAGE) return { items, next: last }
-    const hit = mayFit(id) && hitIn(id)
+    const hit = hitIn(id)
     if (hit) items.push(hit)
     last = String(key[2])
   }

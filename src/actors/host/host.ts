@@ -11,6 +11,7 @@ import { Directory } from '../store/directory.js'
 import { keys } from '../store/keys.js'
 import { Launches } from '../store/launches.js'
 import { erase, Ledger } from '../store/ledger.js'
+import { SearchIndex } from '../store/search-index.js'
 import { ActorTree } from './actor-tree.js'
 import { ChangeFeed } from './change-feed.js'
 import type { Change } from './change.js'
@@ -86,6 +87,7 @@ export class Host {
   readonly outbox = new Outbox(this)
   readonly timer = new DeadlineTimer(this, (due) => this.#fire(due))
   readonly sessions = new Sessions(this)
+  readonly searchIndex = new SearchIndex(this)
   readonly kinds: Kind[] = [this.sessions]
   readonly clock: Clock
   readonly startedAt: number

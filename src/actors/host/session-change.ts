@@ -9,6 +9,7 @@ import type { Committed } from '../extension.js'
 import { unknownSession } from '../store/directory.js'
 import { keys } from '../store/keys.js'
 import { put } from '../store/ledger.js'
+import { markUnindexed } from '../store/search-index.js'
 import { nextDueAt, retag, type SessionRecord } from '../store/session-record.js'
 import { Change } from './change.js'
 import type { Host } from './host.js'
@@ -107,7 +108,10 @@ export class SessionChange extends Change<SessionRecord> {
     const rows = [...this.#rows.values()].sort((first, second) => first.seq - second.seq)
     // These come first, so that a pack brings back no step that this commit drops for its age.
     if (view.status === 'archived' && !record.tags.includes('status:archived')) writes.unshift(...history.pack(id))
+    const wasLive = record.tags.includes('live')
     writes.push(...retag(id, record), ...rows.map((row) => put(keys.row(id, row.seq), row)))
+    const isToIndex = wasLive && !record.tags.includes('live')
+    if (isToIndex) writes.push(...markUnindexed(context))
     const change = this.hasSteps ? feed.next(id, [...this.#rows.keys()]) : undefined
     if (change)
       writes.push(
@@ -120,6 +124,7 @@ export class SessionChange extends Change<SessionRecord> {
       act()
       if (change) commits.emit(committed)
     })
+    if (isToIndex) this.host.searchIndex.add(id)
     return committed
   }
 

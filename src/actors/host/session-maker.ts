@@ -110,7 +110,7 @@ export class SessionMaker {
       if (launch) own.push(keys.credential(launch.credential))
       if (launch?.clientId) own.push(keys.created(launch.clientId))
       if (ledger.store.get(keys.name(context.name)) === id) own.push(keys.name(context.name))
-      const tables = ['row', 'receipt', 'step', 'outbox', 'setAside'].flatMap((table) => [
+      const tables = ['row', 'filter', 'unindexed', 'receipt', 'step', 'outbox', 'setAside'].flatMap((table) => [
         ...ledger.erasing([table, id]),
         ...ledger.erasing(keys.damaged([table, id])),
       ])

@@ -62,6 +62,7 @@ export class Waker {
     if (this.#isStopped) return
     this.host.timer.start()
     tree.tell('recovered')
+    this.host.searchIndex.resume()
     for (const extension of this.host.extensions) extension.awake?.()
   }
 

@@ -22,6 +22,10 @@ export const keys = {
   tag: (tag: string, order: number): Key => ['tag', tag, order],
   due: (dueAt: number, id: string): Key => ['due', dueAt, id],
   row: (id: string, seq: number): Key => ['row', id, seq],
+  /** The search's filter of the rows above `after`: the number of the last that it covers, a space, and its bits. */
+  filter: (id: string, after: number): Key => ['filter', id, after],
+  /** Present while a session waits for its filters. */
+  unindexed: (id: string): Key => ['unindexed', id],
   receipt: (id: string, messageId: string): Key => ['receipt', id, messageId],
   outbox: (id: string, number: number): Key => ['outbox', id, number],
   change: (seq: number): Key => ['change', seq],

@@ -6,6 +6,7 @@ import { type ActorRecord, FORGET, moveDeadline } from './actor-record.js'
 import { keys } from './keys.js'
 import { type Launch, Launches } from './launches.js'
 import { type Ledger, put } from './ledger.js'
+import { markUnindexed } from './search-index.js'
 import { nextDueAt, retag, type SessionRecord } from './session-record.js'
 import { upgradeSession } from './upgrade-session.js'
 
@@ -46,7 +47,7 @@ function moveSecretsOut(id: string, launch: Launch, ledger: Ledger): Write[] {
 function upgradeSessionRecord(id: string, old: SessionRecord): Write[] {
   const record = { ...old, snapshot: upgradeSession(old.snapshot) }
   const indexes = [...retag(id, record), ...moveDeadline(id, record, nextDueAt(record))]
-  return [put(keys.session(id), record), ...indexes]
+  return [put(keys.session(id), record), ...indexes, ...markUnindexed(record.snapshot.context)]
 }
 
 /** Format 1 kept a watch's effects in its record, and counted its steps nowhere. */
