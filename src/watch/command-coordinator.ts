@@ -1,6 +1,7 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises'
 import { messageOf } from '../actors/contract/bide-error.js'
 import type { EngineLaunch } from '../actors/contract/engine.js'
+import type { EndOwn } from '../actors/contract/ports.js'
 import type { CommandView } from '../actors/contract/views.js'
 import type { Committed, Core } from '../actors/extension.js'
 import type { SessionEvent } from '../machines/session/events.js'
@@ -173,9 +174,9 @@ export class CommandCoordinator {
     }
   }
 
-  async endEngine(sessionId: string, pids: readonly number[], endOwn: () => Promise<void>): Promise<void> {
+  async endEngine(sessionId: string, pids: readonly number[], endOwn: EndOwn): Promise<void> {
     let ending: Promise<void> | undefined
-    const endOnce = (): Promise<void> => (ending ??= endOwn())
+    const endOnce: EndOwn = (endToolServer) => (ending ??= endOwn(endToolServer))
     await this.#attemptEnd(sessionId, (surroundings) => this.tracker.endEngine(sessionId, pids, endOnce, surroundings))
     await endOnce()
   }

@@ -1,3 +1,4 @@
+import type { EndOwn } from '../actors/contract/ports.js'
 import { MAX_COMMAND_CHARACTERS } from '../detect/command/read-command-line.js'
 import { contentionMeter } from './contention-meter.js'
 import { endProcesses, keyOf, type Targets } from './end-processes.js'
@@ -38,6 +39,8 @@ export interface StopResult {
 }
 
 const DOUBT_LOOKS = 5
+/** A millisecond apart. A tool server that takes longer is ended with the rest. */
+const TOOL_SERVER_LOOKS = 20
 /** The ended calls that wait for the next reading. Past this, the oldest loses its text. */
 const MAX_CALLS = 128
 const MAX_TITLE_CHARACTERS = 1000
@@ -262,7 +265,7 @@ export class ProcessTracker {
   endEngine(
     sessionId: string,
     pids: readonly number[],
-    endOwn: () => Promise<void>,
+    endOwn: EndOwn,
     surroundings: string[] = [],
   ): Promise<number[]> {
     return this.#whileEnding(sessionId, surroundings, async (session) => {
@@ -286,16 +289,21 @@ export class ProcessTracker {
         })
         // Once the engine is gone, its children can no longer be told by their parent.
         await this.refreshAndStore()
-        // Codex waits two seconds for an MCP server that it has to end itself.
-        const isToolServer = ({ pid }: OwnedProcess): boolean =>
-          isToolServerOf(session, this.#reading?.details(pid)?.argv ?? [])
-        await this.table.signal(members().filter(isToolServer), 'SIGTERM')
       } finally {
-        await endOwn()
+        await endOwn(() => this.#endToolServer(session, members()))
       }
       await this.refresh()
       return this.#end(sessionId, members)
     })
+  }
+
+  async #endToolServer(session: SessionProcesses, members: OwnedProcess[]): Promise<void> {
+    const servers = members.filter(({ pid }) => isToolServerOf(session, this.#reading?.details(pid)?.argv ?? []))
+    await this.table.signal(servers, 'SIGTERM')
+    for (let look = 0; look < TOOL_SERVER_LOOKS && servers.length > 0; look++) {
+      await this.table.pause(1)
+      if ((await this.table.list(pidsOf(servers))).processes.length === 0) return
+    }
   }
 
   async #whileEnding(

@@ -229,6 +229,21 @@ onLinux('what only /proc can tell', () => {
     expect(world.tracker.runsOnlyTyped(await session.commandWith('bash', 'sleep'))).toBe(false)
   })
 
+  test("the end of an engine can begin with Bide's own tool server, and no other", async () => {
+    const world = begin()
+    const toolServer = [process.execPath, '-e', READS_INPUT, 'of-bide']
+    const session = await world.open({ toolServer })
+    const [ours, usersOwn] = [await session.start(toolServer), await session.start(toolServer.slice(0, -1))]
+    let alive: boolean[] = []
+    await world.tracker.endEngine(session.id, [session.enginePid], async (endToolServer) => {
+      await endToolServer?.()
+      await vi.waitFor(() => expect(isAlive(ours)).toBe(false), PATIENTLY)
+      alive = [usersOwn, session.enginePid].map(isAlive)
+    })
+    expect(alive).toEqual([true, true])
+    expect([usersOwn, session.enginePid].some(isAlive)).toBe(false)
+  })
+
   test('an attached session owns only what carries its conversation, and is never ended as a whole', async () => {
     const world = begin()
     const session = await world.open({ attachedTo: 'mine', namesCommands: true })

@@ -72,13 +72,16 @@ export type SecondOpinion = (
 /** Runs the command of a countdown, and resolves with its result in words. It never rejects. */
 export type RunCommand = (run: { command: string; cwd: string; env: Record<string, string> }) => Promise<string>
 
+/** Ends an engine's own process. It may first call `endToolServer`, which ends the server of Bide's tools. */
+export type EndOwn = (endToolServer?: () => Promise<void>) => Promise<void>
+
 /** The one proof of whose a process is. It spares applications and shared servers, with all that runs behind them. */
 export interface Ownership {
   /**
    * Ends what goes with a session's engine: its tool servers, also if it has died, and what still runs below `pids`,
    * which are the engine's own. `endOwn` ends the engine itself; it is called once, when the rest is on record.
    */
-  endEngine(sessionId: string, pids: readonly number[], endOwn: () => Promise<void>): Promise<void>
+  endEngine(sessionId: string, pids: readonly number[], endOwn: EndOwn): Promise<void>
   /** Whether a process has this `BIDE_SESSION` only because it runs in a terminal or server that an agent started. */
   onlyInherits(pid: number, marker: string): Promise<boolean>
 }

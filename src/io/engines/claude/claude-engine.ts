@@ -95,6 +95,8 @@ export function claudeEngine(): Engine {
       installHint: INSTALL_HINT,
       invocation: claudeInvocation,
       translator: claudeTranslator,
+      // It looks for the end of an MCP server only every 50 ms.
+      outwaitsToolServer: true,
     }),
     check: checkClaude,
     terminalCommand: (launch) => [...(launch.command ?? ['claude']), ...conversationArgs(launch)],

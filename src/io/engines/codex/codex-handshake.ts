@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto'
 import { z } from 'zod'
 import type { ToolServer } from '../../../actors/contract/engine.js'
+import { findProgram } from '../../files.js'
 import type { Wire } from '../process/translator.js'
 import { callCodex, type CodexState } from './codex-state.js'
 
@@ -84,10 +85,19 @@ function threadConfig(env: Record<string, string>, toolServer: ToolServer | unde
   }
 }
 
+/**
+ * Codex gives an MCP server a process group of its own. At its exit it waits two seconds for that group to empty, which
+ * never happens, as it reaps the server only afterwards. So the server joins Codex's group, a call that Node lacks.
+ */
+function inCodexGroup(command: string, args: string[]): Pick<ToolServer, 'command' | 'args'> {
+  const perl = findProgram('perl', { PATH: '/usr/bin' })
+  const script = 'setpgrp 0, getpgrp getppid; exec { $ARGV[0] } @ARGV or die "$ARGV[0]: $!"'
+  return perl ? { command: perl, args: ['-e', script, '--', command, ...args] } : { command, args }
+}
+
 function serverConfig({ command, args, env, tools }: ToolServer): object {
   return {
-    command,
-    args,
+    ...inCodexGroup(command, args),
     env,
     // Otherwise the first step goes ahead without a server that is slow to start.
     required: true,

@@ -51,6 +51,7 @@ interface ProcessHost {
   title: string
   clock: Clock
   limits: ProcessLimits
+  outwaitsToolServer?: boolean
   report: Report
 }
 
@@ -149,7 +150,9 @@ export class DetachedProcess<State> implements EngineProcess {
   async close(): Promise<void> {
     this.#limit?.cancel()
     this.detach()
-    await endRun(this.#talk.launch, this.#talk.record.identity, this.#files, this.#host.limits.graceMs)
+    const { launch, record } = this.#talk
+    const toolServerFirst = this.#host.outwaitsToolServer && !record.inTurn
+    await endRun(launch, record.identity, this.#files, this.#host.limits.graceMs, { toolServerFirst })
     await rm(this.#files.folder, { recursive: true, force: true })
   }
 

@@ -1,12 +1,14 @@
 import { readdir, readFile, readlink, realpath, rm } from 'node:fs/promises'
 import type { EngineLaunch } from '../../../actors/contract/engine.js'
+import type { EndOwn } from '../../../actors/contract/ports.js'
 import { platform } from '../../platform.js'
 import { pause, steadyClock } from '../../system-clock.js'
 import { identify, identitySchema, isRunning, type ProcessIdentity, seemsRunning } from './process-identity.js'
 import { RUN_PREFIX, runFiles, type RunFiles } from './run-files.js'
 import { runProgram } from './run-program.js'
 
-const LOOK_EVERY_MS = 15
+/** An idle engine exits in a few dozen milliseconds, and the end of a run waits for that. */
+const LOOK_EVERY_MS = 3
 
 type Launch = Pick<EngineLaunch, 'sessionId' | 'folder' | 'ownership'>
 
@@ -49,8 +51,13 @@ export async function endRun(
   root: ProcessIdentity | undefined,
   files: RunFiles,
   graceMs: number,
+  { toolServerFirst = false } = {},
 ): Promise<void> {
-  const endRoot = async (): Promise<void> => root && endProcess(root, graceMs)
+  const endRoot: EndOwn = async (endToolServer) => {
+    // It only saves time, so its failure must not spare the engine.
+    if (toolServerFirst) await endToolServer?.().catch(() => {})
+    if (root) await endProcess(root, graceMs)
+  }
   const readers = async (): Promise<number[]> => {
     const fifo = await realpath(files.input).catch(() => undefined)
     // Whatever has the root's id now is not the root.

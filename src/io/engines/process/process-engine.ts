@@ -40,14 +40,16 @@ export interface ProcessEngineOptions<State> {
   invocation(launch: EngineLaunch, folder: string, state: State): Invocation | Promise<Invocation>
   translator: Translator<State>
   limits?: Partial<ProcessLimits>
+  /** It exits sooner if the server of Bide's tools has gone already, so between turns that is ended first. */
+  outwaitsToolServer?: boolean
 }
 
 /** Makes an engine of a program that speaks JSON lines. Its processes outlive Bide, and a later Bide picks them up. */
 export function processEngine<State>(
   options: ProcessEngineOptions<State>,
 ): Engine & Required<Pick<Engine, 'attach' | 'isInstalled'>> {
-  const { name, title, capabilities, translator } = options
-  const host = { title, clock: systemClock(), limits: { ...PROCESS_LIMITS, ...options.limits } }
+  const { name, title, capabilities, translator, outwaitsToolServer } = options
+  const host = { title, outwaitsToolServer, clock: systemClock(), limits: { ...PROCESS_LIMITS, ...options.limits } }
   const endStrays = (launch: EngineLaunch): Promise<void> => endLeftovers(launch, host.limits.graceMs)
   return {
     name,

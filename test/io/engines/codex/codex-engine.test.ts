@@ -120,6 +120,17 @@ test('a tool server that starts slowly is there for the first step, and one that
   expect(without.all('notice').find(({ card }) => card)?.text).toContain("without Bide's tools")
 })
 
+test.runIf(existsSync('/usr/bin/perl'))("the tool server is in Codex's process group, and ends with it", async () => {
+  const codex = await driveEngine(engine, await codexSandbox(() => ({ say: 'Hello.' })), { toolServer })
+  await turn(codex, 'Hi.')
+  const { pid: group } = await codex.next('process.started')
+  const rows = execFileSync('ps', ['-Aww', '-o', 'pgid=,pid=,args='], { encoding: 'utf8' }).split('\n')
+  const servers = rows.map((row) => row.trim().split(/\s+/)).filter((row) => row[0] === `${group}` && row[3] === SERVER)
+  expect(servers).toHaveLength(1)
+  await codex.process.close()
+  expect(identify(Number(servers[0]?.[1]))).toBeUndefined()
+})
+
 test("a kill of Codex's launcher leaves no Codex that holds the conversation", async () => {
   const sandbox = await codexSandbox(() => ({ say: 'Hello.' }))
   const first = await driveEngine(engine, sandbox)
