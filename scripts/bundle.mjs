@@ -16,7 +16,7 @@ const PROGRAMS = {
 }
 
 /** Native, optional or seldom loaded, so they stay where npm put them. */
-const EXTERNAL = /^(lmdb|fs-native-extensions|koffi|bufferutil|utf-8-validate|@nats-io|grammy|chrono-node)(\/|$)/
+const EXTERNAL = /^(fs-native-extensions|koffi|bufferutil|utf-8-validate|@nats-io|grammy|chrono-node)(\/|$)/
 
 /** A module finds the files beside it as it would unbundled. */
 const keepPlaces = {
@@ -28,16 +28,19 @@ const keepPlaces = {
   },
 }
 
-/** These two load parts of Node that a command on loopback never calls, which takes a tenth of `bide ls`. */
-const loadLate = {
-  name: 'load-late',
-  transform: (code, id) =>
-    /node_modules\/(ws|commander)\//.test(id)
-      ? code.replace(
-          /require\('(https|tls|zlib|node:child_process)'\)/g,
-          'new Proxy({}, { get: (_, name) => $&[name] })',
-        )
-      : null,
+/**
+ * lmdb's JavaScript is bundled, and finds its addon as it would unbundled. The store keeps strings and has no cache, so
+ * two of its libraries are left out.
+ */
+const bundleLmdb = {
+  name: 'bundle-lmdb',
+  transform(code, id) {
+    if (id.endsWith('/lmdb-file.js')) return code.replaceAll("loadAsLmdb('", "require('")
+    if (!id.endsWith('/lmdb/dist/index.cjs')) return null
+    return code
+      .replaceAll('__filename', "require('node:module').createRequire(__filename).resolve('lmdb')")
+      .replace(/require\('(msgpackr|weak-lru-cache)'\)/g, '{}')
+  },
 }
 
 /** Code that is loaded with its bytecode cannot `import()`, so the loader imports a user's module for it. */
@@ -56,7 +59,7 @@ export async function bundlePrograms() {
     platform: 'node',
     external: EXTERNAL,
     resolve: { mainFields: ['module', 'main'] },
-    plugins: [keepPlaces, importByLoader, loadLate],
+    plugins: [keepPlaces, bundleLmdb, importByLoader],
     logLevel: 'silent',
   })
   const { output } = await bundle.write({

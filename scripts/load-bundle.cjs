@@ -3,6 +3,9 @@
 const { readFileSync } = require('node:fs')
 const { Script } = require('node:vm')
 
+// zod compiles a parser for each object at its first use, which costs a start more than it ever saves.
+globalThis.__zod_globalConfig ??= { jitless: true }
+
 const loaded = new Map()
 
 function compile(name, cachedData) {
@@ -11,8 +14,18 @@ function compile(name, cachedData) {
   return new Script(source, { filename, cachedData })
 }
 
+/** Parts of Node that take long to load, and that most starts never call. */
+const LATE = /^(node:)?(child_process|crypto|https|module|readline(\/promises)?|tls|zlib)$/
+
+/** Stands for a module, which it loads at the first use. */
+function late(id) {
+  let real
+  const loadReal = () => (real ??= require(id))
+  return new Proxy({}, { get: (_, name) => loadReal()[name], ownKeys: () => Reflect.ownKeys(loadReal()) })
+}
+
 function load(id) {
-  if (!id.startsWith('./')) return require(id)
+  if (!id.startsWith('./')) return LATE.test(id) ? late(id) : require(id)
   const name = id.slice(2)
   if (!loaded.has(name)) {
     const part = { exports: {} }

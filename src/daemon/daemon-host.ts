@@ -176,7 +176,8 @@ class DaemonHost {
         const { session = '', pid } = argument.parse(params)
         const { id } = await this.#tenancy.lease(peer, bide.get({ session }), pid)
         // A dormant supervisor takes a session up at its first event, and this one changes nothing.
-        await this.#opened.core.dispatch(id, { type: 'user.configure' })
+        const { core } = this.#opened
+        if (!core.isAwake(id)) await core.dispatch(id, { type: 'user.configure' })
         return null
       },
       // `create` checks its own argument.

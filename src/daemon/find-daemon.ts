@@ -7,8 +7,9 @@ import type { Settings } from '../actors/contract/settings.js'
 import { platform } from '../io/platform.js'
 import { Channel } from '../ui-bridge/client/channel.js'
 import { type Client, clientOf } from '../ui-bridge/client/client-of.js'
-import { NO_ANSWER, type SocketClass } from '../ui-bridge/client/open-link.js'
+import { NO_ANSWER } from '../ui-bridge/client/open-link.js'
 import { PROTOCOL_VERSION } from '../ui-bridge/protocol.js'
+import { CommandSocket } from './command-socket.js'
 import { type Address, readAddress, readToken } from './daemon-files.js'
 import { readVersion } from './version.js'
 
@@ -66,13 +67,12 @@ export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): 
   const first = readAddress(dataDir)
   if (!first || !isAlive(first.pid)) return undefined
   const address = (): Address => readAddress(dataDir) ?? first
-  const Socket = (await import('ws')).WebSocket as SocketClass
   const locate = (): { url: string; token: string } => ({ url: address().url, token: readToken(dataDir) })
   let patience: AbortSignal | undefined
   const channel = new Channel({
     locate,
     waitsOn: (error) => isStall(error) && patience?.aborted === false,
-    Socket,
+    Socket: CommandSocket,
     client: COMMAND_CLIENT,
     protocol: anyVersion ? undefined : PROTOCOL_VERSION,
   })
@@ -134,6 +134,7 @@ export async function stopDaemon(daemon: Daemon, all = false): Promise<Stopped> 
 }
 
 const EXIT_WITHIN_MS = 30_000
+const EXIT_LOOK_MS = 2
 
 /** Waits for a daemon that has agreed to exit. */
 async function waitForExit(pid: number): Promise<void> {
@@ -142,7 +143,7 @@ async function waitForExit(pid: number): Promise<void> {
     if (performance.now() > giveUpAt) {
       throw new BideError('unreachable', `The daemon (pid ${pid}) has not exited; see \`bide daemon logs\`.`)
     }
-    await new Promise((resolve) => setTimeout(resolve, 10))
+    await new Promise((resolve) => setTimeout(resolve, EXIT_LOOK_MS))
   }
 }
 

@@ -4,10 +4,17 @@ import { expect, test } from 'vitest'
 import { AGENT, cheapBide } from '../support/cheap-bide.js'
 import { runBide } from '../support/run-bide.js'
 
-const COMMAND = ['commander', 'env-paths', 'is-safe-filename', 'ws']
+const COMMAND = ['commander', 'env-paths', 'is-safe-filename']
 const MARKDOWN = ['markdown-it', 'entities', 'linkify-it', 'mdurl', 'punycode.js', 'uc.micro']
-const NATIVE = ['lmdb', 'fs-native-extensions']
-const CORE = ['xstate', 'zod', 'yaml', 'croner', 'unbash', 'nanoid', 'pidtree', 'pidusage', 'tree-kill']
+const LMDB = [
+  'lmdb',
+  'ordered-binary',
+  '@harperfast/extended-iterable',
+  'node-gyp-build-optional-packages',
+  'detect-libc',
+]
+const NATIVE = [...LMDB, 'fs-native-extensions']
+const CORE = ['ws', 'xstate', 'zod', 'yaml', 'croner', 'unbash', 'nanoid', 'pidtree', 'pidusage', 'tree-kill']
 
 /** Each library here is paid for at every start. Import any other where it is used, with `await import(…)`. */
 const ALLOWED = {
@@ -41,7 +48,7 @@ test('a run, a list and the daemon load only the libraries that they need', asyn
       files.some((file) => file.includes(`/node_modules/${name}/`)),
     )
     const loaded = [...parts.flatMap((part) => bundled[part]), ...installed]
-    expect(loaded).toContain('ws')
+    expect(loaded).toContain('env-paths')
     expect({ program, extra: loaded.filter((name) => !allowed.includes(name)) }).toEqual({ program, extra: [] })
   }
 })

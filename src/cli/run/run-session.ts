@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import { BideError, messageOf } from '../../actors/contract/bide-error.js'
@@ -34,7 +33,8 @@ const VERDICTS = { ...VERDICT_MESSAGES, ask: undefined }
 /** Creates or resumes a run's session. A `leased` one has its processes ended when this command has gone. */
 async function beginRun(daemon: Daemon, start: Start, leased: boolean): Promise<Begun> {
   if ('resume' in start) return resumeRun(daemon, start, leased)
-  const params = { ...start.create, clientId: randomUUID() }
+  // It need only differ from that of any other run, which is not worth loading Node's crypto for.
+  const params = { ...start.create, clientId: `run ${process.pid} ${Date.now()} ${Math.random()}` }
   const first = await (leased ? daemon.ask('daemon.createLeased', params) : daemon.bide.create(params))
   return { first, rowsBefore: 0 }
 }

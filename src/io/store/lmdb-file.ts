@@ -28,9 +28,9 @@ export function makeReaderTable(file: string): void {
  */
 function loadLmdb(): typeof import('lmdb') {
   const main = createRequire(import.meta.url).resolve('lmdb')
-  const load = createRequire(main)
-  load('node-gyp-build-optional-packages')(dirname(dirname(main))).compress = (): void => {}
-  return load(main)
+  const loadAsLmdb = createRequire(main)
+  loadAsLmdb('node-gyp-build-optional-packages')(dirname(dirname(main))).compress = (): void => {}
+  return loadAsLmdb('lmdb')
 }
 
 /** `path` is a folder that holds `data.mdb`, or with `isFile` the file itself. */
