@@ -2,15 +2,20 @@ import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { setTimeout as delay } from 'node:timers/promises'
+import { fileURLToPath } from 'node:url'
 import pidtree from 'pidtree'
 import { expect, onTestFinished, test } from 'vitest'
+import { claudeEngine } from '../../dist/io/engines/claude/claude-engine.js'
+import { codexEngine } from '../../dist/io/engines/codex/codex-engine.js'
 import { claudeSandbox } from '../../test/support/claude-sandbox.js'
 import { codexSandbox } from '../../test/support/codex-sandbox.js'
+import { driveEngine } from '../../test/support/drive-engine.js'
 import { jsonLines, runBide } from '../../test/support/run-bide.js'
 import { interleave, printRatio } from './figures.mjs'
 import { anonymousMb } from './read-process.mjs'
 
 const ROUNDS = 7
+const SHIM = fileURLToPath(new URL('../../dist/bundle/start-shim.cjs', import.meta.url))
 const SLOW = { timeout: 300_000 }
 const [PROMPT, ANSWER] = ['What is six times seven?', 'Six times seven is 42.']
 
@@ -21,21 +26,37 @@ async function timeMs(place, args) {
   return performance.now() - start
 }
 
-async function compare(work, place, [engine, ...args], atMost) {
+/** From its start to its answer, as Bide drives it and with Bide's tools, but with no command, daemon or store. */
+async function timeAgentMs(place, engine) {
+  const env = { BIDE_MCP_DATA: place.data, BIDE_MCP_CALLER: 'nobody' }
+  const toolServer = { name: 'bide', command: process.execPath, args: [SHIM], env, tools: [] }
+  const start = performance.now()
+  const agent = await driveEngine(engine, place, { toolServer })
+  await agent.process.send({ id: 'prompt', text: PROMPT })
+  expect(await agent.next('turn.ended')).toMatchObject({ text: ANSWER })
+  const tookMs = performance.now() - start
+  await agent.process.close()
+  return tookMs
+}
+
+async function compare(work, place, engine, args, atMost) {
   const sides = {
-    ours: () => timeMs(place, ['run', '--engine', engine, PROMPT]),
-    beside: () => timeMs({ ...place, program: [engine] }, [...args, PROMPT]),
+    ours: () => timeMs(place, ['run', '--engine', engine.name, PROMPT]),
+    agent: () => timeAgentMs(place, engine),
+    beside: () => timeMs({ ...place, program: [engine.name] }, [...args, PROMPT]),
   }
   await interleave(1, sides)
-  printRatio(work, { ...(await interleave(ROUNDS, sides)), unit: 'ms', atMost })
+  const { ours, agent, beside } = await interleave(ROUNDS, sides)
+  printRatio(work, { ours, beside, unit: 'ms', atMost })
+  printRatio('  of which the agent until it answers, driven with no supervisor', { ours: agent, beside, unit: 'ms' })
 }
 
 test('Claude Code', SLOW, async () => {
   const place = await claudeSandbox(() => ({ say: ANSWER }))
-  await compare('bide run with no daemon, beside claude -p', place, ['claude', '-p'], 2)
+  await compare('bide run with no daemon, beside claude -p', place, claudeEngine(), ['-p'], 2)
   await runBide(place, ['daemon', 'start'])
   try {
-    await compare('bide run with a daemon, beside claude -p', place, ['claude', '-p'], 1.6)
+    await compare('bide run with a daemon, beside claude -p', place, claudeEngine(), ['-p'], 1.6)
   } finally {
     await runBide(place, ['daemon', 'stop', '--all'])
   }
@@ -43,7 +64,13 @@ test('Claude Code', SLOW, async () => {
 
 test('Codex', SLOW, async () => {
   const place = await codexSandbox(() => ({ say: ANSWER }))
-  await compare('bide run with no daemon, beside codex exec', place, ['codex', 'exec', '--skip-git-repo-check'], 2.5)
+  await compare(
+    'bide run with no daemon, beside codex exec',
+    place,
+    codexEngine(),
+    ['exec', '--skip-git-repo-check'],
+    2.5,
+  )
 })
 
 test('the MCP helper, after a call', SLOW, async () => {
