@@ -102,8 +102,9 @@ export class ActorTree {
   }
 
   tell(type: 'recovered' | 'store.failed' | 'store.recovered' | 'close'): void {
+    // XState would stop them too, but copy the table of children for each.
+    if (type === 'close') for (const id of this.#loaded.keys()) this.drop(id)
     if (this.#isOpen) this.root.send({ type })
-    if (type === 'close') this.#loaded.clear()
   }
 
   get #isOpen(): boolean {
