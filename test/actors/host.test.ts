@@ -1,6 +1,9 @@
 import { expect, test } from 'vitest'
 import { assign, emit, setup } from 'xstate'
 import { MAX_LOADED } from '../../src/actors/host/actor-tree.js'
+import { Queue } from '../../src/actors/host/queue.js'
+import { Work } from '../../src/actors/host/work.js'
+import { ManualClock } from '../../src/testing/index.js'
 import { HOUR, KEEP_ALIVE, MINUTE, scriptedRig } from '../support/scripted-rig.js'
 
 /** A supervisor with one more kind of actor, as a feature would declare it. */
@@ -172,4 +175,16 @@ test("a feature's record that its chart cannot take is set aside at the start", 
   await rig.restart()
   expect((await rig.bide.status()).problems).toEqual([expect.stringContaining('counter/damaged is damaged')])
   expect((await rig.bide.actors()).map(({ id }) => id)).toEqual(['root', 'root/healthy'])
+})
+
+test('a burst lets the event loop turn, and keeps the order of each actor', async () => {
+  const queue = new Queue(new ManualClock(), new Work())
+  const done = []
+  const ids = Array.from({ length: 1000 }, (_, number) => String(number))
+  const jobs = [1, 2].flatMap((nth) => ids.map((id) => queue.enqueue(id, async () => done.push(`${id}:${nth}`))))
+  const doneAtFirstTurn = await new Promise((resolve) => setImmediate(() => resolve(done.length)))
+  await Promise.all(jobs)
+  expect(doneAtFirstTurn).toBeLessThan(done.length / 2)
+  expect(done).toHaveLength(2000)
+  expect(ids.every((id) => done.indexOf(`${id}:1`) < done.indexOf(`${id}:2`))).toBe(true)
 })

@@ -6,6 +6,9 @@ const RETRY_MS = 1000
 /** Requests that wait for one actor. An engine awaits each of its reports, so only clients can pile them up. */
 const MAX_QUEUED_JOBS = 1000
 
+/** Of a burst, this many actors start in one turn of the event loop. In between, sockets are read and commits end. */
+const WAVE = 128
+
 /** Reads an actor, steps it and commits. It can be run again, since nothing of it acts before its commit. */
 interface Job {
   run(): Promise<void>
@@ -24,6 +27,7 @@ interface Line {
 export class Queue {
   readonly #lines = new Map<string, Line>()
   readonly #retries = new Set<() => void>()
+  #wave = { size: WAVE, start: Promise.resolve() }
   #isClosed = false
 
   constructor(
@@ -57,7 +61,7 @@ export class Queue {
 
   async #drain(id: string, line: Line): Promise<void> {
     // A job never runs inside the call that queued it.
-    await this.work.track(Promise.resolve())
+    await this.work.track(this.#lines.size > WAVE ? this.#joinWave() : Promise.resolve())
     for (let job = line.jobs[0]; job; job = line.jobs[0]) {
       try {
         if (this.#isClosed) throw closedError()
@@ -72,6 +76,13 @@ export class Queue {
       line.jobs.shift()
     }
     this.#lines.delete(id)
+  }
+
+  #joinWave(): Promise<void> {
+    if (this.#wave.size === WAVE)
+      this.#wave = { size: 0, start: this.#wave.start.then(() => new Promise(setImmediate)) }
+    this.#wave.size += 1
+    return this.#wave.start
   }
 
   async #backOff(line: Line, failure: BideError): Promise<void> {
