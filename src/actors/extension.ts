@@ -28,7 +28,8 @@ export type Tag = 'all' | 'live' | 'inbox' | 'slot' | 'ready' | `status:${string
 export interface Committed {
   events: SessionEvent[]
   context: Session
-  view: SessionView
+  /** It is made when it is first read, so look at `context` first where that can tell. */
+  readonly view: SessionView
 }
 
 /** A feature's own kind of durable actor. One that reaches a final state is erased once its effects are done. */
@@ -161,8 +162,10 @@ export interface Extension {
   ownership?: Ownership
   /** Called on Stop with a function that closes the engine. It calls that, and ends all else that the session started. */
   endProcesses?(sessionId: string, closeEngine: () => Promise<void>): Promise<void>
-  /** More writes for the transaction of a session's commit. `view` is null when the session is deleted. */
-  writesFor?(id: string, view: SessionView | null, events?: SessionEvent[]): Write[]
+  /** More writes for the transaction of a session's commit. */
+  writesFor?(commit: Committed): Write[]
+  /** More writes for the transaction that deletes a session. */
+  erasing?(id: string): Write[]
   /** Erases what it keeps of a deleted session that was to leave nothing. */
   forget?(sessionId: string): Promise<void>
   /** A session that is not on this machine, by its name or the start of its id. */

@@ -45,7 +45,7 @@ export function commandWatch(core: Core, processTable: ProcessTable = systemTabl
     },
     close: () => coordinator.close(),
     beforeTurnEnd: (sessionId) => coordinator.beforeTurnEnd(sessionId),
-    writesFor: (id, view) => (view ? [] : [{ key: shelfKey(id), value: null }]),
+    erasing: (id) => [{ key: shelfKey(id), value: null }],
     ownership: {
       endEngine: (sessionId, pids, endOwn) => coordinator.endEngine(sessionId, pids, endOwn),
       onlyInherits: (pid, marker) => onlyInherits(processTable, pid, marker),

@@ -1,5 +1,6 @@
 import type { Write } from '../contract/ports.js'
-import type { BideEvent, SessionView } from '../contract/views.js'
+import type { BideEvent, Row, SessionView } from '../contract/views.js'
+import type { Committed } from '../extension.js'
 import type { Directory } from '../store/directory.js'
 import { keys } from '../store/keys.js'
 import { erase, type Ledger, put } from '../store/ledger.js'
@@ -32,6 +33,12 @@ export class ChangeFeed {
     const seq = (this.#given += 1)
     const expired = seq > KEPT_CHANGES ? [erase(keys.change(seq - KEPT_CHANGES))] : []
     return { seq, writes: [put(keys.change(seq), [id, rowSeqs] satisfies Change), ...expired] }
+  }
+
+  /** With no subscriber, nobody needs the session's view. */
+  publishCommit(seq: number, commit: Pick<Committed, 'view'>, rows: Row[]): void {
+    this.#published = seq
+    if (this.#listeners.any) this.#listeners.emit({ type: 'session', seq, session: commit.view, rows })
   }
 
   publish(event: BideEvent): void {

@@ -5,12 +5,13 @@ import type { SessionEvent } from '../../machines/session/events.js'
 import { type Session, sessionOf } from '../../machines/session/modes.js'
 import { BideError, messageOf } from '../contract/bide-error.js'
 import { type Settings, settingsSchema } from '../contract/settings.js'
+import type { SessionView } from '../contract/views.js'
 import type { Committed } from '../extension.js'
 import { unknownSession } from '../store/directory.js'
 import { keys } from '../store/keys.js'
 import { put } from '../store/ledger.js'
 import { markUnindexed } from '../store/search-index.js'
-import { nextDueAt, retag, type SessionRecord } from '../store/session-record.js'
+import { nextDueAt, retag, type SessionRecord, type SessionSnapshot } from '../store/session-record.js'
 import { Change } from './change.js'
 import type { Host } from './host.js'
 import { viewOf } from './session-view.js'
@@ -29,6 +30,23 @@ function settingsJson(settings: Settings): string {
   const json = told.get(settings) ?? JSON.stringify(Object.fromEntries(Object.entries(settings).filter(isTold)))
   told.set(settings, json)
   return json
+}
+
+class Commit implements Committed {
+  readonly context: Session
+  #view: SessionView | undefined
+
+  constructor(
+    readonly events: SessionEvent[],
+    private readonly snapshot: SessionSnapshot,
+    private readonly settings: Settings,
+  ) {
+    this.context = sessionOf(snapshot)
+  }
+
+  get view(): SessionView {
+    return (this.#view ??= viewOf(this.snapshot, this.settings))
+  }
 }
 
 /** The steps of a session also write its transcript, its audit and its place in the lists, and clients hear of them. */
@@ -98,29 +116,26 @@ export class SessionChange extends Change<SessionRecord> {
 
   /** The session as it stands, for a change that has nothing to commit. */
   unchanged(): Committed {
-    return { events: [], context: this.context, view: viewOf(this.record.snapshot, this.host.settings) }
+    return new Commit([], this.record.snapshot, this.host.settings)
   }
 
   async commit(): Promise<Committed> {
-    const { id, record, writes, context } = this
+    const { id, record, writes } = this
     const { feed, extensions, commits, history } = this.host
-    const view = viewOf(record.snapshot, this.host.settings)
+    const committed = new Commit(this.#events, record.snapshot, this.host.settings)
     const rows = [...this.#rows.values()].sort((first, second) => first.seq - second.seq)
     // These come first, so that a pack brings back no step that this commit drops for its age.
-    if (view.status === 'archived' && !record.tags.includes('status:archived')) writes.unshift(...history.pack(id))
+    if (committed.context.is('archived') && !record.tags.includes('status:archived'))
+      writes.unshift(...history.pack(id))
     const wasLive = record.tags.includes('live')
     writes.push(...retag(id, record), ...rows.map((row) => put(keys.row(id, row.seq), row)))
     const isToIndex = wasLive && !record.tags.includes('live')
-    if (isToIndex) writes.push(...markUnindexed(context))
+    if (isToIndex) writes.push(...markUnindexed(committed.context))
     const change = this.hasSteps ? feed.next(id, [...this.#rows.keys()]) : undefined
     if (change)
-      writes.push(
-        ...change.writes,
-        ...extensions.flatMap((extension) => extension.writesFor?.(id, view, this.#events) ?? []),
-      )
-    const committed = { events: this.#events, context, view }
+      writes.push(...change.writes, ...extensions.flatMap((extension) => extension.writesFor?.(committed) ?? []))
     await this.store(nextDueAt(record), (act) => {
-      if (change) feed.publish({ type: 'session', seq: change.seq, session: view, rows })
+      if (change) feed.publishCommit(change.seq, committed, rows)
       act()
       if (change) commits.emit(committed)
     })

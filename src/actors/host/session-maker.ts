@@ -114,7 +114,7 @@ export class SessionMaker {
         ...ledger.erasing([table, id]),
         ...ledger.erasing(keys.damaged([table, id])),
       ])
-      const others = extensions.flatMap((extension) => extension.writesFor?.(id, null) ?? [])
+      const others = extensions.flatMap((extension) => extension.erasing?.(id) ?? [])
       const { seq, writes } = feed.next(id, [])
       const all = [
         ...retag(id, record, []),

@@ -43,7 +43,7 @@ export function agentTools(core: Core): Extension {
       const { how, output } = await runShell({ ...run, ...limits })
       return `The command ${how}.${output && `\n${output}`}`
     },
-    writesFor: (id, view) => (view === null ? [waits.forget(id)] : []),
+    erasing: (id) => [waits.forget(id)],
     async start() {
       waits.start()
       try {

@@ -182,6 +182,6 @@ export function attachMode(core: Core, ownership: Ownership): Extension {
       for (const { cancel } of looks.values()) cancel()
       stopListening?.()
     },
-    writesFor: (id, view) => (view ? [] : forgetAttachment(core, id)),
+    erasing: (id) => forgetAttachment(core, id),
   }
 }

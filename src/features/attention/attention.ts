@@ -152,8 +152,7 @@ function createAttention(core: Core, outlets: Outlets, phone: Phone | undefined)
       stopListening = core.onCommit(({ context }) => withdrawAnswered(context.id, context))
       actOnDue()
     },
-    writesFor(id, view) {
-      if (view !== null) return []
+    erasing(id) {
       // No commit is heard of a deleted session.
       withdrawAnswered(id, undefined)
       remote.forget(id)

@@ -89,14 +89,14 @@ class Channels implements Phone {
         this.#file.load()
         this.#refusals.load()
         for (const name of Object.keys(this.#file.now.channels)) this.#open(name)
-        stopListening = core.onCommit(({ view }) => this.#follow(view))
+        stopListening = core.onCommit((committed) => this.#lines.size > 0 && this.#follow(committed.view))
       },
       serve: (front) => {
         this.#front = front
         for (const line of this.#lines.values()) this.#hear(line)
       },
-      writesFor: (id, view) => {
-        if (view === null) for (const { posts } of this.#lines.values()) posts.blank(id)
+      erasing: (id) => {
+        for (const { posts } of this.#lines.values()) posts.blank(id)
         return []
       },
       admit: (credential) => this.#devices.admit(credential, this.#front),

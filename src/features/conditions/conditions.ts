@@ -31,7 +31,7 @@ export function conditions(core: Core, look?: Look): Extension {
         return context ? watches.view(context) : []
       },
     },
-    writesFor: (id, view) => (view === null ? watches.waiters.forget(id) : []),
+    erasing: (id) => watches.waiters.forget(id),
     start() {
       stopListening = core.onCommit((committed) => {
         watches.follow(committed.context)

@@ -86,7 +86,8 @@ function fleetExtension(member: Member): Extension {
   const { core, host, link, publisher, roster, mirror, feed } = member
   return {
     start: () => roster.start(),
-    writesFor: (id) => publisher.writesFor(id),
+    writesFor: ({ context }) => publisher.writesFor(context.id),
+    erasing: (id) => publisher.writesFor(id),
     findElsewhere: (session) => findSession(member, session),
     deliverElsewhere: (session, message) => deliverElsewhere(member, session, message),
     async close() {

@@ -141,8 +141,8 @@ export function rules(core: Core): Extension {
         return named(rule)
       },
     },
-    writesFor(id, view, events = []): Write[] {
-      if (!view) return [...store.scan({ prefix: shelfOf(id) })].map(({ key }) => ({ key, value: null }))
+    erasing: (id) => [...store.scan({ prefix: shelfOf(id) })].map(({ key }) => ({ key, value: null })),
+    writesFor({ events }): Write[] {
       const made = events.flatMap((event) => (event.type === 'user.answer' && event.made) || [])
       return made.map((rule) => ({ key: keyOf(rule), value: JSON.stringify(rule) }))
     },

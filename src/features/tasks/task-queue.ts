@@ -42,11 +42,10 @@ export class TaskQueue {
     private readonly spending: Spending,
   ) {}
 
-  writesFor(id: string, view: SessionView | null): Write[] {
-    const task = view?.task
-    if (task && view.status !== 'queued' && task.startedAt === null) this.#handOnAlarm(id)
+  writesFor({ id, status, task }: SessionView): Write[] {
     if (!task) return []
-    const isQueued = view.status === 'queued'
+    const isQueued = status === 'queued'
+    if (!isQueued && task.startedAt === null) this.#handOnAlarm(id)
     const isSpent = task.obstacles.some((obstacle) => obstacle.id === BUDGET)
     const entry = (first: string, isThere: boolean): Write[] => {
       const key = [BEHIND, first, id]
@@ -55,7 +54,9 @@ export class TaskQueue {
     return [...task.after.flatMap((first) => entry(first, isQueued)), ...entry(BUDGET, isSpent)]
   }
 
-  committed({ view, events }: Committed): void {
+  committed(commit: Committed): void {
+    if (!this.#mayHaveQueued && !commit.context.is('queued')) return
+    const { view, events } = commit
     if (view.status === 'queued') {
       this.#mayHaveQueued = true
       if (!events.some(({ type }) => type === 'queue.told')) this.#toReview.add(view.id)

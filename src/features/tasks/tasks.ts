@@ -83,12 +83,12 @@ export function tasks(core: Core): Extension {
       if (!dryRun) await remover.remove(place)
     },
     removed: (id) => queue.changed(id),
-    writesFor: (id, view, events = []) => [
-      ...reserveBranch(core, id, view),
-      ...queue.writesFor(id, view),
-      ...spending.writesFor(id, events),
-      ...(view ? [] : runs.erasing(id)),
-    ],
+    writesFor(commit) {
+      const { id, task } = commit.context
+      const ofTask = task ? [...reserveBranch(core, id, commit.view), ...queue.writesFor(commit.view)] : []
+      return [...ofTask, ...spending.writesFor(id, commit.events)]
+    },
+    erasing: (id) => [...reserveBranch(core, id, null), ...runs.erasing(id)],
     start() {
       const stopListening = core.onCommit((committed) => {
         spending.committed(committed.events)

@@ -25,7 +25,7 @@ export function worktreeActions(
     over.signal.addEventListener('abort', () => awaited.delete(id))
     const end = new Promise<Committed>((resolve, reject) => {
       const stopListening = core.onCommit((committed) => {
-        if (committed.view.id === id && committed.events.some(({ type }) => type.startsWith('merge.')))
+        if (committed.context.id === id && committed.events.some(({ type }) => type.startsWith('merge.')))
           resolve(committed)
       })
       over.signal.addEventListener('abort', stopListening)
