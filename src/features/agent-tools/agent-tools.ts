@@ -33,8 +33,14 @@ export function agentTools(core: Core): Extension {
       name: 'bide',
       command: process.execPath,
       args: [SHIM],
-      // In an Electron host, execPath acts as Node only when it is told to.
-      env: { BIDE_MCP_DATA: dataDir, BIDE_MCP_CALLER: credential, ELECTRON_RUN_AS_NODE: '1' },
+      env: {
+        BIDE_MCP_DATA: dataDir,
+        BIDE_MCP_CALLER: credential,
+        // In an Electron host, execPath acts as Node only when it is told to.
+        ELECTRON_RUN_AS_NODE: '1',
+        // The agent waits for it to start, and reading the user's certificates can triple that. It opens no TLS.
+        NODE_EXTRA_CA_CERTS: '',
+      },
       // Bide asks about a countdown itself, so the engine need not ask as well.
       tools: toolDefinitions.map(({ name }) => name),
     }),

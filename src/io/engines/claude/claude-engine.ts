@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises'
+import { writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { z } from 'zod'
 import type { Engine, EngineCheck, EngineLaunch } from '../../../actors/contract/engine.js'
@@ -48,14 +48,14 @@ const PICKS_CONVERSATION = new Map([
   ['--from-pr', true],
 ])
 
-export async function claudeInvocation(launch: EngineLaunch, folder: string, state: ClaudeState): Promise<Invocation> {
+export function claudeInvocation(launch: EngineLaunch, folder: string, state: ClaudeState): Invocation {
   const lost = launch.conversationId === state.lostConversationId
   const args = [...conversationArgs(lost ? { ...launch, conversationId: undefined } : launch), ...PROTOCOL]
   if (launch.toolServer) {
     const { name, tools, ...server } = launch.toolServer
     // A file, because the server's environment holds the session's credential. `alwaysLoad` spares a tool search.
     const config = { mcpServers: { [name]: { ...server, timeout: TOOL_TIMEOUT_MS, alwaysLoad: true } } }
-    await writeFile(join(folder, 'mcp.json'), JSON.stringify(config), { mode: 0o600 })
+    writeFileSync(join(folder, 'mcp.json'), JSON.stringify(config), { mode: 0o600 })
     args.push('--mcp-config', join(folder, 'mcp.json'))
     if (tools.length > 0) args.push('--allowedTools', tools.map((tool) => `mcp__${name}__${tool}`).join(','))
   }

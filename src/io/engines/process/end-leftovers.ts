@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs'
 import { readdir, readFile, readlink, realpath, rm } from 'node:fs/promises'
 import type { EngineLaunch } from '../../../actors/contract/engine.js'
 import type { EndOwn } from '../../../actors/contract/ports.js'
@@ -33,7 +34,7 @@ function signal(identity: ProcessIdentity, name: NodeJS.Signals): boolean {
 
 /** Ends every earlier process of a session, whether or not it reached a checkpoint, and deletes its files. */
 export async function endLeftovers(launch: Launch, graceMs: number): Promise<void> {
-  const names = await readdir(launch.folder).catch(() => [])
+  const names = existsSync(launch.folder) ? await readdir(launch.folder).catch(() => []) : []
   for (const name of names.filter((entry) => entry.startsWith(RUN_PREFIX))) {
     const files = runFiles(launch.folder, name.slice(RUN_PREFIX.length))
     await endRun(launch, await recorded(files), files, graceMs)

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs'
-import { mkdir, rm } from 'node:fs/promises'
+import { rm } from 'node:fs/promises'
 import { nanoid } from 'nanoid'
 import { messageOf } from '../../../actors/contract/bide-error.js'
 import type {
@@ -10,7 +10,7 @@ import type {
   Failure,
   Report,
 } from '../../../actors/contract/engine.js'
-import { findProgram } from '../../files.js'
+import { findProgram, makeFolder } from '../../files.js'
 import { systemClock } from '../../system-clock.js'
 import { type Checkpoint, checkpointSchema, Conversation } from './conversation.js'
 import { DetachedProcess } from './detached-process.js'
@@ -109,7 +109,7 @@ async function spawnFor<State>(
   }
   const files = runFiles(launch.folder, runId)
   try {
-    await mkdir(files.folder, { recursive: true, mode: 0o700 })
+    makeFolder(files.folder)
     const { args, env = launch.env } = await options.invocation(launch, files.folder, state)
     return await spawnDetached(program, [...first, ...args], { cwd: launch.cwd, env }, files)
   } catch (error) {
