@@ -4,6 +4,7 @@ import { classifyTurn } from '../dist/detect/index.js'
 const MAX_RATIO = 3
 const SIZES = { '100 kB': 100_000, '10 MB': 10_000_000 }
 const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
+const QUESTION = 'The lock is in, and all tests pass. Want me to add a note to the changelog?'
 
 const ORDINARY = `The flaky test came from a shared temp folder. Two workers wrote \`state.json\` at once, and the second won.
 
@@ -45,6 +46,8 @@ const SHAPES = {
   'once you': 'once you ',
   'if you want': 'if you want ',
   'from you': 'from you ',
+  offers: 'If you want, I can add a test. ',
+  'another script': '设置已更新',
 }
 
 /** The least processor time of several runs, since a busy machine only ever adds to it. */
@@ -71,6 +74,7 @@ console.log(`the first verdict: ${((first.user + first.system) / 1000).toFixed(0
 
 const shortNs = bestNs(ORDINARY, 500, 9)
 console.log(`a keep-alive: ${(bestNs(KEEP_ALIVE, 2000, 9) / 1000).toFixed(0)} µs`)
+console.log(`a question: ${(bestNs(QUESTION, 2000, 9) / 1000).toFixed(0)} µs`)
 console.log(`an ordinary reply of ${ORDINARY.length} bytes: ${(shortNs / 1000).toFixed(0)} µs`)
 
 const ratios = { 'ordinary, against the short one': {} }

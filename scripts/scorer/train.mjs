@@ -6,11 +6,15 @@ import { root } from '../steps.mjs'
 import { expand, pick, randomFrom, readExamples } from './expand-examples.mjs'
 
 const SEED = 20
-const MAX_DRAWS_PER_LINE = 40
-const MIN_DRAWS_PER_LINE = 20
+/** A line is drawn a least number of times, and more for each different sentence that a trial of draws gives. */
+const MIN_DRAWS_PER_LINE = 40
+const TRIAL_DRAWS = 40
+const DRAWS_PER_VARIANT = 2
+/** For each example, how many reports have one word swapped for any other. */
+const SWAPS = 0.35
 /** For each example, how many reports are made up of stray words. */
 const JUMBLES = 0.5
-const EPOCHS = 8
+const EPOCHS = 5
 const RATE = 0.2
 /** Hiding some features at each step spreads the weight over all the cues of a sentence, since a real one has only some. */
 const DROPOUT = 0.15
@@ -19,19 +23,21 @@ const SHRINK = 0.008
 /** The share of the examples that are joined to a piece of a report, which must not change their label. */
 const PADDED = 0.5
 /** A rarer feature is an accident of the padding. */
-const MIN_USES = 8
-const MIN_STORED_WEIGHT = 4
+const MIN_USES = 17
+const MIN_STORED_WEIGHT = 5
 
 /** Stands first in every example, so its weights are the bias. */
-const ALWAYS = '^'
+const ALWAYS = 0
 const NOUN_LISTS = ['work', 'helper', 'helpers', 'thing', 'fact', 'name', 'time']
 
 const load = async (file) => (await runnerImport(join(root, 'src/detect', file))).module
-const { clausesOf, featuresOf, keyOf, NAMES } = await load('wording/features.ts')
+const { clausesOf, featuresOf, KEYS, tokensOf } = await load('wording/features.ts')
 const { LABELS, shareOf, WEIGHT_UNIT } = await load('wording/scorer.ts')
 const { packTable } = await load('wording/weight-table.ts')
 const { readSentences } = await load('text/read-sentences.ts')
-const random = randomFrom(SEED)
+let random
+/** The keys of single words. One that decides nothing keeps its row, since the scorer must know which it has met. */
+const metWords = new Set()
 
 function wordsOf(text) {
   return readSentences(text, /$^/g)
@@ -54,6 +60,8 @@ function runOf(pieces, length) {
 
 /** Draws sentences from the lines of one language, and surrounds them with words that must not change their label. */
 function drawExamples(lines) {
+  // Each language starts the stream anew, so that a change to one leaves the others' examples as they were.
+  random = randomFrom(SEED)
   const reports = lines.filter(({ label }) => label === 'report')
   const prose = reports.flatMap((line) => Array.from({ length: 5 }, () => `${withoutMark(expand(line, random))} `))
   const long = prose.filter((text) => piecesOf(text).length > 8)
@@ -63,8 +71,11 @@ function drawExamples(lines) {
     if (line.label !== 'report' && !LABELS.includes(line.label))
       throw new Error(`${line.where} is under [${line.label}]; the sections are report, ${LABELS.join(', ')}.`)
     const draw = () => expand(line, random, anyWords)
-    const variants = new Set(Array.from({ length: MAX_DRAWS_PER_LINE }, draw)).size
-    return Array.from({ length: MIN_DRAWS_PER_LINE + variants }, () => ({ label: line.label, text: draw() }))
+    const variants = new Set(Array.from({ length: TRIAL_DRAWS }, draw)).size
+    return Array.from({ length: MIN_DRAWS_PER_LINE + DRAWS_PER_VARIANT * variants }, () => ({
+      label: line.label,
+      text: draw(),
+    }))
   })
 
   // A word or two of a wait or a request, out of their place, make neither. Nor does the name of a job.
@@ -80,6 +91,17 @@ function drawExamples(lines) {
     return { label: 'report', text: `${parts.join(' ')} ${anyWords(4)}.` }
   })
 
+  // Nor does a word that only requests happen to use, such as "secret", make one of a short report.
+  const frames = drawn.filter(({ label, text }) => label === 'report' && piecesOf(text).length > 1)
+  const vocabulary = stray.filter((words) => !words.includes(' '))
+  const swaps = Array.from({ length: SWAPS * drawn.length }, () => {
+    const pieces = piecesOf(pick(frames, random).text)
+    return {
+      label: 'report',
+      text: pieces.with(between(1, pieces.length - 1), `${pick(vocabulary, random)} `).join(''),
+    }
+  })
+
   const padded = drawn.map(({ label, text }) => {
     const chance = random()
     if (chance < PADDED / 2) return { label, text: `${anyWords(16)}${pick([',', ',', ':'], random)} ${text}` }
@@ -87,32 +109,34 @@ function drawExamples(lines) {
     const start = withoutMark(text)
     return { label, text: `${start}${pick([',', ''], random)} ${anyWords(16)}${text.slice(start.length)}` }
   })
-  return [...padded, ...jumbles].map(({ label, text }) => ({
-    label: LABELS.indexOf(label),
-    features: [ALWAYS, ...featuresOf(clausesOf(wordsOf(text)).join(', '), NAMES)],
-  }))
+  return [...padded, ...jumbles, ...swaps].map(({ label, text }) => {
+    const clause = clausesOf(wordsOf(text)).join(', ')
+    for (const token of tokensOf(clause)) metWords.add(KEYS.part(token))
+    return { label: LABELS.indexOf(label), keys: Int32Array.of(ALWAYS, ...featuresOf(clause, KEYS)) }
+  })
 }
 
 /** Logistic regression by AdaGrad, with an L1 penalty. A report has the label -1, and no weights. */
 function train(examples) {
   const uses = new Map()
-  for (const { features } of examples) for (const feature of features) uses.set(feature, (uses.get(feature) ?? 0) + 1)
-  const names = [...uses.keys()].filter((feature) => uses.get(feature) >= MIN_USES)
-  const rowOf = new Map(names.map((feature, at) => [feature, at * LABELS.length]))
-  const weights = new Float64Array(names.length * LABELS.length)
+  for (const { keys } of examples) for (const key of keys) uses.set(key, (uses.get(key) ?? 0) + 1)
+  const common = [...uses.keys()].filter((key) => uses.get(key) >= MIN_USES)
+  const rowOf = new Map(common.map((key, at) => [key, at * LABELS.length]))
+  const weights = new Float64Array(common.length * LABELS.length)
   const seen = new Float64Array(weights.length).fill(0.3)
-  const steps = examples.map(({ label, features }) => ({
+  const steps = examples.map(({ label, keys }) => ({
     label,
-    share: shareOf(features.length - 1),
-    rows: features.flatMap((each) => rowOf.get(each) ?? []),
+    share: shareOf(keys.length - 1),
+    rows: Array.from(keys, (key) => rowOf.get(key)).filter((row) => row !== undefined),
   }))
 
-  for (let step = 0; step < EPOCHS * steps.length; step++) {
-    const { label, share, rows } = pick(steps, random)
+  const learn = ({ label, share, rows }) => {
     const active = rows.filter((_, at) => at === 0 || random() > DROPOUT)
-    const odds = LABELS.map((_, at) =>
-      Math.exp(active.reduce((sum, row) => sum + weights[row + at] * (row ? share : 1), 0)),
-    )
+    const odds = LABELS.map((_, at) => {
+      let sum = 0
+      for (const row of active) sum += weights[row + at] * (row ? share : 1)
+      return Math.exp(sum)
+    })
     const total = odds.reduce((sum, each) => sum + each, 1)
     for (let at = 0; at < LABELS.length; at++) {
       const error = odds[at] / total - (at === label ? 1 : 0)
@@ -123,19 +147,23 @@ function train(examples) {
       }
     }
   }
-  return [...rowOf].map(([feature, row]) => [feature, [...weights.subarray(row, row + LABELS.length)]])
+
+  // The mean over the later epochs depends less on which examples came last.
+  const mean = new Float64Array(weights.length)
+  for (let epoch = 0; epoch < EPOCHS; epoch++) {
+    for (let step = 0; step < steps.length; step++) learn(pick(steps, random))
+    if (epoch > 0) for (const [at, weight] of weights.entries()) mean[at] += weight / (EPOCHS - 1)
+  }
+  return [...rowOf].map(([key, row]) => [
+    key,
+    Array.from(mean.subarray(row, row + LABELS.length), (weight) => Math.round(weight / WEIGHT_UNIT)),
+  ])
 }
 
 const examples = readExamples().flatMap(drawExamples)
-const [[, bias], ...rows] = train(examples).map(([name, weights]) => [
-  name,
-  weights.map((weight) => Math.round(weight / WEIGHT_UNIT)),
-])
-// A word that decides nothing keeps its row, since the scorer must know which words it has met.
+const [[, bias], ...rows] = train(examples)
 const table = new Map(
-  rows
-    .filter(([name, weights]) => !name.includes(' ') || weights.some((weight) => Math.abs(weight) >= MIN_STORED_WEIGHT))
-    .map(([name, weights]) => [keyOf(name), weights]),
+  rows.filter(([key, weights]) => metWords.has(key) || weights.some((weight) => Math.abs(weight) >= MIN_STORED_WEIGHT)),
 )
 const lines = packTable(table)
   .match(/.{1,120}/g)

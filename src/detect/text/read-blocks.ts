@@ -71,23 +71,24 @@ function kindOf(prefix: string, line: string): BlockKind {
 export function withoutCode(text: string): { prose: string; unclosedAt?: number } {
   let prose = ''
   let from = 0
-  for (const { start, end, closed } of findFences(text)) {
+  const fences = findFences(text)
+  for (const { start, end, closed } of fences) {
     if (!closed) return { prose: prose + text.slice(from), unclosedAt: prose.length + start - from }
     prose += `${text.slice(from, start)}\n${CODE}\n`
     from = end
-    if (end === text.length) prose += closingQuestion(text, start)
+    if (end === fences.at(-1)?.end) prose += closingQuestion(text, start, end)
   }
   return { prose: prose + text.slice(from) }
 }
 
 /** Agents put a whole proposal in a plain fence, down to its "Proceed?". Code, and output that is announced, ask nothing. */
-function closingQuestion(text: string, fenceStart: number): string {
-  const part = (from: number, to?: number): string =>
+function closingQuestion(text: string, fenceStart: number, fenceEnd: number): string {
+  const part = (from: number, to: number): string =>
     text
       .slice(from, to)
       .replace(/[^\S\n]+/g, ' ')
       .replace(/ ?\n ?/g, '\n')
   const leadIn = part(Math.max(0, fenceStart - 100), fenceStart)
   if (!PLAIN_FENCE.test(part(fenceStart, fenceStart + 20)) || ANNOUNCES_OUTPUT.test(leadIn)) return ''
-  return QUESTION_IN_WORDS.exec(part(-200))?.[1] ?? ''
+  return QUESTION_IN_WORDS.exec(part(Math.max(fenceStart, fenceEnd - 200), fenceEnd).trimEnd())?.[1] ?? ''
 }

@@ -5,7 +5,7 @@ const MAX_TOKENS = 48
 const TOKEN =
   /[\u3040-\u30ff\u4e00-\u9fff\uac00-\ud7af]|[a-z\d\u00c0-\u024f\u0370-\u1fff]+(?:['·_/][a-z\d\u00c0-\u024f]+)*|[?¿,，、:：|%⏳]/g
 /** Endings that tell work in progress from work done, and an order from either. */
-const VERB_ENDING = /(?:ing|ed|ndo|[ai][dt]o|ся|те|[еюя]т|[аи]л)$/
+const VERB_ENDING = /(?:(?<![oey]th)ing|ed|ndo|[ai][dt]o|ся|те|[еюя]т|[аи]л)$/
 const CLAUSE_BREAK = /[;；]| - |-(?:(?<=[^\w ]-)|(?=[^\w ]))/
 
 /** A feature is one or more parts in a row. It is spelt as a name for people, and as a key for the table. */
@@ -24,10 +24,6 @@ export const KEYS: Spelling<number> = {
     return hash
   },
   join: (first, next) => Math.imul(first ^ (first >>> 15), 0x85ebca6b) ^ next,
-}
-
-export function keyOf(name: string): number {
-  return name.split(' ').map(KEYS.part).reduce(KEYS.join)
 }
 
 /** Words that work together across a clause, as in "once it lands, I'll merge". */
@@ -84,5 +80,5 @@ export function featuresOf<Feature>(clause: string, { part, join }: Spelling<Fea
     last = one
     lastTwo = two
   }
-  return features.add(join(last, part('$'))).add(join(lastTwo ?? part(''), part('$')))
+  return features.add(join(last, part('$'))).add(join(lastTwo ?? last, part('$')))
 }

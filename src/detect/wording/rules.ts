@@ -52,11 +52,11 @@ const GO_ON = anyOf(
   'let you know|update you|pick (?:it |this |that |things )?(?:back )?up',
 )
 const NO_ORDER =
-  'let|and|but|for|from|with|now|then|once|when|while|after|before|until|since|both|all|only|just|still|not|meanwhile|why|how|what'
-const IRREGULAR_PAST =
-  'ran|reran|built|rebuilt|wrote|rewrote|made|found|sent|kept|left|took|got|gave|saw|caught|began|hit'
+  'let|and|but|for|from|with|now|then|once|when|while|after|before|until|since|both|all|only|just|still|not|meanwhile|why|how|what' +
+  '|per|without|within|under|over|about|despite|given|unlike|across|between|during'
+const IRREGULAR_PAST = 'ran|reran|built|rebuilt|wrote|rewrote|made|found|sent|kept|left|took|got|gave|saw|caught|began'
 const NEED = anyOf(
-  "(?:needs?|needed|must|ha(?:s|ve) to|lacks?|unblock)(?<!(?:\\b(?:no|not|nothing|never)|n't)\\b.{0,40})(?! no\\b)",
+  "(?:needs?|needed|must|ha(?:s|ve) to|lacks?|unblock)(?<!(?:\\b(?:no|not|nothing|never)|n't)\\b.{0,40}|(?:since|because) it needs)(?! no\\b)",
   "can't|cannot|unable",
 )
 /** After a need: it is met once some work ends. */
@@ -103,7 +103,7 @@ export const POSSIBLE_WAITS: readonly Rule[] = [
   {
     id: 'waiting-on-anything',
     cue: WAIT_CUE,
-    pattern: phrase(WAITING_ON),
+    pattern: phrase(anyOf(WAITING_ON, '^waiting(?=\\W*$)')),
     example: 'Awaiting tiles that were renamed in the last commit, as the old ones were removed.',
   },
   {
@@ -139,6 +139,7 @@ export const POSSIBLE_WAITS: readonly Rule[] = [
 /** The waiting is the subject of the sentence, so nobody waits. */
 export const DESCRIBES_WAITING: Rule = {
   id: 'describes-waiting',
+  cue: /^waiting/,
   pattern: phrase('^waiting (?:on|for)', `(?:[a-z]+ ){1,3}(?:takes|took|was|is no longer)`),
   example: 'Waiting for the build takes five minutes.',
 }
@@ -152,20 +153,13 @@ export const STATES_A_RESULT: Rule = {
   example: 'CI is green.',
 }
 
-/** What an agent says when it is told to end its turn. A pause that gives its reason is left to the scorer. */
-export const ONLY_PAUSES: Rule = {
-  id: 'only-pauses',
-  pattern: /^(?:i'm )?pausing here(?: for now)?\W*$/,
-  example: 'Pausing here.',
-}
-
 /** Requests that count at any distance from the end, whatever the scorer says. */
 export const REQUESTS: readonly Rule[] = [
   {
     id: 'waiting-for-a-decision',
-    cue: WAIT_CUE,
+    cue: /(?:wait|stand|holding).{1,25} (?:approval|go-|sign|ok|word|design|user)/,
     pattern: phrase(WAITING_ON, '(?:(?:the|an?) )?(?:approval|go-ahead|sign-off|ok|word|design decision|user to)'),
-    example: 'Waiting on the user to finish the tests.',
+    example: 'Waiting for word on the build.',
   },
   {
     id: 'please',
@@ -173,6 +167,23 @@ export const REQUESTS: readonly Rule[] = [
       "please(?! (?:note|be aware|keep in mind|see|wait|stand by|hold|bear|let me know if|feel|don't|reach))",
     ),
     example: 'The index is large, so please keep the laptop plugged in overnight while it is rebuilt.',
+  },
+  {
+    id: 'please-tell-me',
+    cue: /세요|ください|[请請]/,
+    // After a condition, it is a courtesy close.
+    pattern:
+      /^[^면ば場若如]*(?:(?:알려|말씀해|보내) ?주세요|(?<!なら、?)(?:教えて|お知らせ)ください|[请請](?:告[诉訴]|提供))/,
+    example: '설정을 바꿨고 테스트도 모두 통과했습니다만 추가 수정사항을 알려주세요.',
+  },
+  {
+    id: 'is-stuck',
+    cue: /stuck|locked/,
+    pattern: phrase(
+      "i'm|i am|we're|we are",
+      `(?:still |now )?(?:stuck|blocked|locked out)(?! (?:on|by|behind|until|waiting) ${upTo(4)}${WORK}\\b)`,
+    ),
+    example: 'An editor opened, and I am stuck in it.',
   },
   {
     id: 'asks-for-word-back',
@@ -184,7 +195,7 @@ export const REQUESTS: readonly Rule[] = [
   },
   {
     id: 'waiting-for-you',
-    cue: WAIT_CUE,
+    cue: /(?:wait|stand|holding).{1,40}you/,
     pattern: phrase(WAITING_ON, '(?:(?:wh[a-z]+ )?you|your(?! (?:ci|build|pipeline|deploy|job|workflow)))'),
     example: 'Waiting for your scan to finish.',
   },
@@ -206,18 +217,18 @@ export const NAMES_A_PERSON: Rule = {
   example: "Waiting on Priya to merge it - I'll continue once it lands.",
 }
 
-/** Before a hold, a sentence with one of these is doubted at a lower score. */
+/** Before a hold, these put the closing in doubt, and any other sentence at a lower score. */
 export const SPEAKS_TO_THE_READER: Rule = {
   id: 'speaks-to-the-reader',
   pattern: new RegExp(
     anyOf(
       phrase(
-        "(?<!\\b(?:as|let|show|bring|tell|give|update|ping|notify|no action needed from) )you(?! asked| don't need)|your|yours|yourself|du|dir|dich|deine?[mnrs]?|usted|tus?|voc[eê]|vous|votre|vos|toi|tuoi?|tua",
+        "(?<!\\b(?:as|let|show|bring|tell|give|update|ping|notify) |\\b(?:nothing|no action)\\b.{1,30})you(?! asked| don't need)|your|yours|yourself|du|dir|dich|deine?[mnrs]?|usted|tus?|voc[eê]|vous|votre|vos|toi|tuoi?|tua",
       ).source,
       '[你您妳]|あなた|당신|(?<![а-я])(?:вы|вас|вам|ваш|ты|теб|тво)',
     ),
   ),
-  example: `Your kiln is cold. ${KEEP_ALIVE}`,
+  example: `Your kiln has cooled. ${KEEP_ALIVE}`,
 }
 
 /** An English sentence may be full of names that the scorer never met. Only another language is in doubt for that. */
@@ -227,72 +238,139 @@ export const IS_ENGLISH: Rule = {
   example: `Reindexing Elasticsearch and rewarming Varnish. ${KEEP_ALIVE}`,
 }
 
+/** Letters or small words that English does not have. */
+export const IS_OTHER_LANGUAGE: Rule = {
+  id: 'is-other-language',
+  pattern: /[à-ɏͰ-῿\u3040-\ud7af]|\b(?:que|los|del|para|che|il|und|der|nicht|les|une|est)\b/,
+  example: `He cambiado el límite a 30 segundos. También he actualizado la guía de instalación. ${KEEP_ALIVE}`,
+}
+
+/** Prose that does not tell of the wait must at least close on something that happened, or is happening. */
+export const REPORTS_PROGRESS: Rule = {
+  id: 'reports-progress',
+  pattern: new RegExp(
+    anyOf(
+      phrase(
+        anyOf(
+          '[a-z]{2,}(?:ed|(?<!th)ing)',
+          IRREGULAR_PAST,
+          I_WILL,
+          "was|were|done|green|pass|no|nothing|don't|x",
+          `${WORK} (?:is|are|takes?)`,
+        ),
+      ).source,
+      '[a-z]{2}[ai][dt]o\\b|\\bge[a-z]+t\\b|é[es]?[ .]|[аи]л[аи]?[ .]|[了已]|ました|[했었됐]',
+    ),
+  ),
+  example: `I glazed all of the pots. ${KEEP_ALIVE}`,
+}
+
 /** Before a hold, these put a sentence in doubt whatever the scorer says: a request can use words that it never met. */
 export const DOUBTS: readonly Rule[] = [
   {
     id: 'opens-like-an-order',
     pattern: phrase(
-      `^(?!${anyOf(NO_ORDER, IRREGULAR_PAST, '[a-z]+(?:[^e]ed|ing|[^s]s|ly)')} )[a-z]{3,}`,
+      `^(?!${anyOf(NO_ORDER, IRREGULAR_PAST, '[a-z]+(?:[^e]ed|ing|[^s]s|ly)')} )[a-z]{3,}(?: (?:up|out|off|down|back))?`,
       'the|an?|my|me|it|them|that|this|your|if|when|once|between',
     ),
-    example: `Defrost the sensor. ${KEEP_ALIVE}`,
+    example: `Defrost the frosted sensor. ${KEEP_ALIVE}`,
   },
   {
     id: 'names-a-need',
+    cue: /need|must|ha(?:s|ve) to|lack|unblock|can't|cannot|unable/,
+    // In a long sentence with no person in it, a need is part of an explanation.
+    pattern: phrase(`(?:^(?!.{130}).*?\\b|(?:i|we|you)(?:'ll|'d)? (?:\\w+ )?)${NEED}(?!${ONLY_OF_WORK})`),
+    example: `The fired kiln must cool overnight. ${KEEP_ALIVE}`,
+  },
+  {
+    id: 'names-a-wish',
     pattern: phrase(
       anyOf(
-        // In a long sentence with no person in it, a need is part of an explanation.
-        `(?:^(?!.{130}).*?\\b|(?:i|we|you)(?:'ll|'d)? (?:\\w+ )?)${NEED}(?!${ONLY_OF_WORK})`,
-        'somebody|someone|(?:a|the) (?:human|person)|sign-off|no word',
+        'somebody|someone|(?:a|the) (?:human|person)|sign-off|no word|stuck|welcome',
+        "i(?:'d| would) (?:like|love|appreciate)|i (?:have no|don't have)",
         "(?:would|[a-z]+'d) (?:help|be (?:good|great|handy|useful|helpful|nice))",
       ),
     ),
-    example: `The kiln must cool overnight. ${KEEP_ALIVE}`,
+    example: `The glaze is mixed, and I'd love a second look. ${KEEP_ALIVE}`,
   },
 ]
 
-/** An offer needs one of these two signs. Without either, "Want me to fix it?" asks for leave to do the work itself. */
+// An offer needs one of the next three signs, and the three after them speak against it.
+
+/** Matches the first sentences, or the one before the question. To have looked into something is not to have done it. */
 export const SAYS_WORK_IS_DONE: Rule = {
   id: 'says-work-is-done',
   pattern: stems(
-    "(?:^\\W*|i(?:'ve| have)? )(?:fixed|added|updated|removed|committed|pushed|merged|implemented|applied|renamed|created|wrote|moved|replaced|refactored)",
-    "(?<!not |n't |plan |plan is |be |when |once )(?:done|complete|finished|fixed|resolved|green|merged|pushed|in place|all set|pass(?:es|ed|ing)?|now works?|works now)\\b",
-    // A question that is answered is work done, too.
-    "^(?:yes|no)\\b|here(?:'s| is) (?:the|my|what i) (?:review|analysis|summary|found)|bottom line",
-    '完成|跑通|搞定|[改修做]好|通[过過]|已(?:经|經)?(?:修|[创創]建|添加|更新|提交|实现|推送)|完了|しました|通りました|완료|했습니다|했어요|통과',
-    'list[oa]\\b|hecho|corregid|arreglad|resuelt|pasan|pronto|tudo|feito|corrigid|conclu[ií]d|passa(?:m|ndo|ram)|complet[ao]',
-    "fertig|erledigt|behoben|repariert|umgesetzt|grün|c'est fait|corrigé|terminé|passent|en place",
-    'fatto|aggiornato|risolt|sistemat|corrett[oa]|passano|готово|исправ(?:ил|лен)|сделано|добав(?:ил|лен)|проходят|заверш[её]н',
+    "(?:^\\W*|\\bi(?:'ve| have)? )(?:fixed|added|updated|removed|deleted|committed|pushed|merged|implemented|applied|renamed|created|wrote|moved|replaced|refactored|changed|patched)",
+    "(?<!(?:not|n't|be|when|once|plan|diagnosis|analysis|audit|review)(?: is)? )(?:done|complete[d.!]|finished|fixed|resolved|green|merged|pushed|in place|all set|pass(?:es|ed|ing)|(?:tests|checks) pass|now works?|works now)",
+    '完成|跑通|搞定|[改修做]好|通[过過]|已(?:经|經)?(?:修|[创創]建|添加|更新|提交|实现|推送)',
+    '完了|済み|(?:修正|追加|実装|更新|変更|作成|生成|対応|削除)しました|通りました|완료|성공|통과|(?:수정|추가|구현|변경|반영)했',
+    'listo\\b|hecho|corregid|arreglad|resuelt|implementad|pasan|pronto\\b|feito|corrigid|conclu[ií]d|passa(?:m|ndo|ram)|complet(?:[ao]\\b|ad)',
+    "fertig|erledigt|behoben|repariert|umgesetzt|grün|c'est fait|corrigé|terminé|implémenté|passent|en place",
+    'fatto|aggiornato|risolt|sistemat|ho corrett|passano|готово|исправ(?:ил|лен)|реализова(?:л|н)|сделано|выполн(?:ил|ен)|добав(?:ил|лен)|проходят|заверш[её]н',
   ),
   example: 'Fixed the crash. Want me to remove the old flag?',
 }
-/** Matches the question: it says that it is optional, or names what only follows finished work. */
+/** Matches the question: it calls the work additional. */
 export const OFFERS_AN_EXTRA: Rule = {
   id: 'offers-an-extra',
   pattern: stems(
-    "(?:also|too|as well|else|further|more|any of|if (?:you(?:'d)? (?:want|like|prefer)|useful|helpful|it helps)|say the word|happy to)\\b",
-    'commit|push|pr\\b|changelog|readme|help|explain|clarify|walk|draft|write up|an? (?:\\w+ )?(?:test|issue|ticket|note|summary)',
-    '顺[便手]|順[便手]|还|還|也|如果你|如需|需要我|提交|も|他に|必要であれば|コミット|도 |추가로|원하시|필요하시|커밋',
-    'también|además|algo más|si quieres|também|mais alg|ajuda|se quiser|auch|noch|wenn du|aussi|autre chose|si (?:tu|vous)',
-    'anche|altro|se vuoi|также|тоже|ещ[её]|если (?:хо|нужно)|(?:за)?коммит',
+    "(?:also|too|as well|else|further|additional|any (?:other|more|of)|while (?:i'm|we're) at it)\\b",
+    '顺[便手]|順[便手]|[还還也]可以|[还還]需要|其他|任何|他に|ほかに|さらに|ついでに|も(?:追加|更新|対応|作成)|추가로|부분도|다른',
+    'también|además|algo más|otras|também|mais alg|outras|auch|noch (?:etwas|ein)|aussi|autre chose|anche|altro',
+    'также|тоже|дополнительны|ещ[её]|друг(?:ой|их|ие|ую)',
   ),
-  example: 'The cache is per connection. Want me to also note that in the guide?',
+  example: 'The cache is per connection. Want me to also fix the guide?',
+}
+/** Matches the question: it says that it is optional, or names what only follows finished work or an answer. */
+export const LEAVES_IT_OPTIONAL: Rule = {
+  id: 'leaves-it-optional',
+  pattern: stems(
+    "if (?:you(?:'d)? (?:want|like|prefer)|useful|helpful|it helps)|say the word|happy to|unless you|optional|any (?:adjust|change|specific)",
+    'commit|push|pr\\b|changelog|follow-up|explain|clarif|walk|show|suggest|help|an? (?:\\w+ )?(?:test|issue|ticket|todo|bug|note|summary)\\b',
+    '如果[你您]|若|如需|需要的话|提交|解释|查看|必要(?:なら|であれば|があれば)|[要希]望が?あれば|よければ|コミット|원하시|필요하(?:시|면)|커밋|푸시',
+    'si (?:quieres|lo deseas|te sirve)|se (?:você )?quiser|a[yj]ud|(?:wenn|falls) (?:du|sie)|bei bedarf|si (?:tu|vous)|aide|se vuoi|aiut',
+    'если (?:хо|нужно)|помо[гч]|(?:за)?коммит',
+  ),
+  example: 'The cache is per connection. If you want, I can draw a diagram.',
 }
 /** Matches the question: the work itself is still to come, whatever was done before. */
 export const ASKS_TO_BEGIN: Rule = {
   id: 'asks-to-begin',
   pattern: stems(
-    '(?:start|begin|proceed|(?:push|go|carry) on|before i)\\b',
-    'empiece|comience|proced|comece|prossiga|anfangen|loslegen|commence|inizi\\b|приступ|начать|продолжить|시작할|진행할|始め|進め',
+    '(?:start|begin|proceed|go ahead\\?|^which|^what(?!.* (?:next|else))|(?:push|go|carry) on|kick (?:\\w+ )?off|before i)(?!\\w)',
+    'empiece|comience|proced|comece|prossiga|anfangen|loslegen|commence|inizi\\b|приступ|начать|продолж(?:а|ить)|시작할|진행할|始め|進め',
   ),
   example: 'The spec is done. Want me to also start the server?',
+}
+/** Matches the question: it names the change that was wanted, unless it calls that an extra. */
+export const ASKS_TO_MAKE_THE_CHANGE: Rule = {
+  id: 'asks-to-make-the-change',
+  pattern: stems(
+    '(?:to|can|could|i|and|or) (?:just |now )?(?:fix|patch|apply|implement|change|correct|refactor|rewrite|switch|wire|force-push|overwrite|revert|reset|make (?:th\\w+|it|either|both))\\b',
+    '修[复復改正]|实现|實現|改成|実装|適用|直し|수정|구현|적용|고쳐',
+    'implement(?:e|i\\b|ier)|arregl|corr[ie][gj]|corr[ie]gg|apli(?:c|qu)|appli(?:c|qu)|implément|cambi|beheb|umsetz|änder|исправ|реализ|примен|внес',
+  ),
+  example: 'The key is read twice. If you want, I can fix it.',
+}
+/** Matches any other sentence: the reply is a diagnosis, a proposal or an obstacle, so the question asks for leave to act on it. */
+export const PROPOSES_WORK: Rule = {
+  id: 'proposes-work',
+  pattern: stems(
+    "(?:my|i(?:'d| would)?) (?:recommend|suggest|propos)|recommendation|(?:fix|solution) (?:is|would)|to fix (?:it|this)|(?:problem|issue|cause) is",
+    "(?:was|were|is) (?:rejected|denied|refused)|(?:is|are|still) failing|i (?:couldn't|was unable)",
+    '[建提]议|问题(?:是|在)|原因は|提案|おすすめ|원인은|제안|추천',
+    'recom(?:iend|end[oa]|mand)|prop[ou](?:ngo|nho|esta|sta)|je propose|soluci[oó]n|solução|soluzione|el problema|o problema|il problema|le problème|ursache|empfehl|vorschlag|предлага|рекоменд|проблема в',
+  ),
+  example: 'The tests pass, but the problem is the pool. Want me to look at it?',
 }
 
 /** The reply answers its own question: these match the question, or the start of the sentence after it. */
 export const SEEKS_EXPLANATION: Rule = {
   id: 'seeks-explanation',
-  pattern: phrase(
-    "^(?:so,? |but |and )?(?:why|which|where|how(?! about| m[au]| long)|what(?! about|(?:'s)? next| now)|(?:the )?(?:\\w+ )?(?:cause|result|fix|catch|reason|problem|culprit|verdict|answer))",
+  pattern: stems(
+    "^(?:so,? |but |and )?(?:why|which|where|how(?! about| m[au]| long)|what(?! about|(?:'s)? next| now)|(?:the )?(?:\\w+ )?(?:cause|result|fix|catch|reason|problem|culprit|verdict|answer))\\b",
+    '^(?:[为為]什[么麼]|なぜ|왜 |¿?por qu[éeê]|warum|pourquoi|perch[ée]|почему)',
   ),
   example: 'Why so slow? The cache was cold.',
 }
@@ -308,8 +386,9 @@ export const GIVES_ANSWER: Rule = {
 }
 export const ASKS_THE_READER: Rule = {
   id: 'question-to-reader',
-  pattern: phrase(
-    'you|your|want|prefer|thoughts|agreed?|proceed|go ahead|approved?|confirm|ok|okay|should|(?:shall|can|may|do) (?:i|we)',
+  pattern: stems(
+    '(?:you|your|want|prefer|thoughts|agreed?|proceed|go ahead|approved?|confirm|ok|okay|should|(?:shall|can|may|do) (?:i|we))\\b',
+    '[你您]|(?:ます|しょう)か|까요|quieres|prefieres|quer que|você|soll ich|möchte|veux|vous|vuoi|хо(?:тите|чешь)',
   ),
   example: 'Which colour do you see on the status LED? Green means that it booted.',
 }

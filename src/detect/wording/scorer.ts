@@ -1,4 +1,4 @@
-import { clausesOf, featuresOf, keyOf, KEYS, NAMES, tokensOf } from './features.js'
+import { clausesOf, featuresOf, KEYS, NAMES, tokensOf } from './features.js'
 import { findRow, weightAt } from './weight-table.js'
 import { BIAS, WEIGHTS } from './weights.js'
 
@@ -77,6 +77,6 @@ export function explain(words: string, label: Label): string {
 }
 
 function weightOf(name: string, label: Label): number {
-  const row = findRow(WEIGHTS, keyOf(name))
+  const row = findRow(WEIGHTS, name.split(' ').map(KEYS.part).reduce(KEYS.join))
   return row < 0 ? 0 : weightAt(WEIGHTS, row, LABELS.indexOf(label))
 }

@@ -1,0 +1,43 @@
+import type { Ask } from './find-asks.js'
+import {
+  ASKS_TO_BEGIN,
+  ASKS_TO_MAKE_THE_CHANGE,
+  fits,
+  LEAVES_IT_OPTIONAL,
+  OFFERS_AN_EXTRA,
+  PROPOSES_WORK,
+  SAYS_WORK_IS_DONE,
+} from './rules.js'
+import { exceeds, scoresOf, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
+
+/** How much a question must score as an offer. One that names an extra needs less. */
+const OFFER_FROM = { extra: 0.15, otherwise: 0.25 }
+const UNFINISHED_FROM: Thresholds = { closing: 0.75, opening: 0.75, body: 0.9, closingList: 0.9, list: 0.97 }
+/** A reply says in its first sentences whether the work is done. */
+const LEADING_SENTENCES = 3
+
+/** Whether all that is asked is an offer. In doubt it is not: a block that passes for an offer ends a job half done. */
+export function isMereOffer({ sentences, skipsASign }: ScoredProse, asks: Ask[]): boolean {
+  return (
+    !skipsASign &&
+    asks.every(({ sentence }) => isOffer(sentence, sentences)) &&
+    !sentences.some((each) => exceeds(each, UNFINISHED_FROM, ({ unfinished }) => unfinished))
+  )
+}
+
+function isOffer(ask: ScoredSentence, sentences: ScoredSentence[]): boolean {
+  const { words } = ask
+  const { offer } = scoresOf(ask)
+  if (offer < OFFER_FROM.extra || fits(ASKS_TO_BEGIN, words)) return false
+  if (fits(OFFERS_AN_EXTRA, words)) return true
+  if (offer < OFFER_FROM.otherwise || fits(ASKS_TO_MAKE_THE_CHANGE, words)) return false
+
+  const told = sentences.slice(0, sentences.indexOf(ask))
+  const isDone = [...told.slice(0, LEADING_SENTENCES), ...told.slice(-1)].some((each) =>
+    fits(SAYS_WORK_IS_DONE, each.words),
+  )
+  return (
+    (isDone || fits(LEAVES_IT_OPTIONAL, words)) &&
+    !told.some((each) => each.place !== 'body' && fits(PROPOSES_WORK, each.words))
+  )
+}
