@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { keys } from '../dist/actors/store/keys.js'
+import { rowsAfter } from '../dist/actors/store/row-packs.js'
 import { markUnindexed } from '../dist/actors/store/search-index.js'
 import { openDataFolder } from '../dist/io/store/open-data-folder.js'
 import { interleave, printMachine, printRatio, round } from './support/figures.mjs'
@@ -58,7 +59,7 @@ async function fill(toolCalls) {
   const { dataDir, session } = await playOldest(toolCalls)
   const store = openDataFolder(dataDir, { durable: false })
   const record = store.get(keys.session(session))
-  const rows = Array.from(store.scan({ prefix: ['row', session] }), ({ value }) => JSON.parse(value))
+  const rows = Array.from(rowsAfter(store, session, 0), ({ json }) => JSON.parse(json))
   for (let order = 2; order <= SESSIONS; order++) {
     const [id, quote] = [text.hash().slice(0, 10), text.project()]
     const written = store.commit([

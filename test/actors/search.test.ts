@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { expect, test, vi } from 'vitest'
+import type { Row } from '../../src/actors/contract/views.js'
 import { filterOf, filterTest } from '../../src/actors/store/gram-filter.js'
 import { put } from '../../src/actors/store/ledger.js'
 import { filteredSpans, searchedText } from '../../src/actors/store/search-index.js'
@@ -83,7 +84,7 @@ async function scanned({ bide }: Rig, words: string) {
   return hits
 }
 
-test('whatever sessions have done, a search finds what a plain scan does', async () => {
+test('whatever sessions have done, a search finds what a plain scan does, and no row changes', async () => {
   const letter = fc.constantFrom(...'abcsSKkıİißẞσςΣéÉжЖǅǆſµ数据😀𐐀𐐨."\\/-7')
   const word = fc.string({ unit: letter, minLength: 1, maxLength: 9 })
   const kinds = ['say', 'start', 'end', 'reply', 'send', 'long', 'park', 'stop', 'archive', 'crash', 'restart'] as const
@@ -94,6 +95,16 @@ test('whatever sessions have done, a search finds what a plain scan does', async
   const steps = fc.array(step, { minLength: 30, maxLength: 50 })
   const property = fc.asyncProperty(steps, searches, async (played, asked) => {
     const rig = await scriptedRig()
+    const written = new Map<string, Row[]>()
+    const listen = () =>
+      rig.bide.subscribe((event) => {
+        if (event.type !== 'session') return
+        const rows = written.get(event.session.id) ?? []
+        for (const row of event.rows) rows[row.seq - 1] = row
+        written.set(event.session.id, rows)
+      })
+    listen()
+    const restart = (restarted: Promise<void>) => restarted.then(listen)
     const ids = [(await rig.start()).id, (await rig.start()).id]
     for (const { kind, who, call, text } of played) {
       const [session, id] = [ids[who]!, `call-${call}`]
@@ -109,13 +120,18 @@ test('whatever sessions have done, a search finds what a plain scan does', async
         stop: () => rig.bide.stop({ session }),
         archive: () => rig.bide.archive({ session }),
         crash: () => report({ type: 'process.exited', message: 'It crashed.' }),
-        restart: () => rig.restart(),
+        restart: () => restart(rig.restart()),
       }
       await acts[kind]().catch((error) => expect(error).toMatchObject({ code: 'refused' }))
       await rig.bide.settled()
       // A filter must hold also if it is made while rows are still open, as after a migration.
-      if (kind === 'start') await indexNow(rig, session)
+      if (kind === 'start') await restart(indexNow(rig, session))
       if (kind === 'end') expect(await found(rig, text), text).toEqual(await scanned(rig, text))
+    }
+    for (const session of ids) {
+      const { rows, rowCount } = await rig.bide.transcript({ session, after: 0, limit: 500 })
+      expect(rows).toHaveLength(rowCount)
+      expect(rows).toEqual(expect.arrayContaining(written.get(session)!.filter(Boolean)))
     }
     seen.filters += indexKeys(rig).length
     for (const cuts of asked) {
@@ -168,17 +184,40 @@ test('a session is indexed when its engine is parked, not as it works, and a sea
 
   const { store } = rig.core
   const { scan } = store
-  let rowsRead = 0
+  let packsRead = 0
   store.scan = function* (range) {
-    for (const entry of scan(range)) yield (entry.key[0] === 'row' && rowsRead++, entry)
+    for (const entry of scan(range)) yield (entry.key[0] === 'row' && packsRead++, entry)
   }
-  expect([await found(rig, 'padding wombat'), rowsRead]).toEqual([[], 0])
+  expect([await found(rig, 'padding wombat'), packsRead]).toEqual([[], 0])
   expect(await found(rig, 'QUOKKA')).toEqual([[session.id, rowCount - 1]])
-  expect(rowsRead).toBeLessThan(rowCount / 2)
+  expect(packsRead).toBeLessThan(store.count(['row']) / 2)
 
   const commit = vi.spyOn(store, 'commit')
   await rig.clock.advance(24 * HOUR)
   expect(commit).not.toHaveBeenCalled()
+})
+
+test('packed rows read as they did, in any range, and around one that was damaged', async () => {
+  const rig = await scriptedRig()
+  const { id: session, emit } = await rig.start()
+  await emit(...said(40, 'Two\nlines '.repeat(900)))
+  await rig.core.store.commit([{ key: ['row', session, 20], value: '{' }])
+  await rig.bide.transcript({ session })
+  await rig.bide.settled()
+  const edges = [undefined, ...Array.from({ length: 41 }, (_, n) => n + 1)]
+  const ranges = edges.flatMap((edge) => [{ before: edge ?? 42 }, { after: edge ?? 0, before: 42 }])
+  const read = () => Promise.all(ranges.map((range) => rig.bide.transcript({ session, limit: 9, ...range })))
+  const before = (await read()).map(({ rows }) => rows)
+  await rig.bide.stop({ session })
+  await rig.bide.settled()
+  expect(rig.core.store.count(['row'])).toBeLessThan(10)
+  expect((await read()).map(({ rows }) => rows)).toEqual(before)
+  const caughtUp: number[] = []
+  rig.bide.subscribe((event) => event.type === 'session' && caughtUp.push(...event.rows.map(({ seq }) => seq)), {
+    after: 0,
+  })
+  await rig.bide.settled()
+  expect(caughtUp.slice(0, 40)).toEqual(edges.filter((seq) => seq && seq !== 20))
 })
 
 test('a row that was open when its session was indexed is found by what it says later', async () => {

@@ -6,11 +6,14 @@ import { cursorNumber, type Directory } from '../store/directory.js'
 import { filterTest } from '../store/gram-filter.js'
 import { keys } from '../store/keys.js'
 import type { Ledger } from '../store/ledger.js'
+import { lastIn, packsAfter, rowsIn } from '../store/row-packs.js'
 import { filteredSpans, searchedText, type Span } from '../store/search-index.js'
 
 const USUAL_HITS = 20
 /** A page ends with the session that takes it past this many records, so that the agents are not kept waiting. */
 const RECORDS_A_PAGE = 5000
+/** To read this much counts as one more record. */
+const CHARS_A_RECORD = 2000
 const [CHARS_BEFORE, CHARS_FROM] = [40, 160]
 
 interface Word {
@@ -53,14 +56,17 @@ export function search(ledger: Ledger, directory: Directory, given: Params<'sear
     for (const span of spans) {
       const likely = wanted.filter((word) => word.mayBeIn(span))
       if (likely.length === 0) continue
-      for (const { key, value } of store.scan({ prefix: ['row', id], after: keys.row(id, span.after) })) {
-        if (Number(key[2]) > span.last) break
-        records++
-        const row = likely.some(({ inJson }) => inJson.test(value)) && ledger.parse<Row>(key, value)
-        if (!row) continue
-        const text = searchedText(row)
-        const count = likely.filter(({ inText }) => inText.test(text)).length
-        if (count > 0) yield { row, text, count }
+      const hasAny = (json: string): boolean => likely.some(({ inJson }) => inJson.test(json))
+      for (const pack of packsAfter(store, id, span.after)) {
+        records += 1 + pack.value.length / CHARS_A_RECORD
+        for (const { seq, key, json } of hasAny(pack.value) ? rowsIn(pack) : []) {
+          const row = seq > span.after && seq <= span.last && hasAny(json) && ledger.parse<Row>(key, json)
+          if (!row) continue
+          const text = searchedText(row)
+          const count = likely.filter(({ inText }) => inText.test(text)).length
+          if (count > 0) yield { row, text, count }
+        }
+        if (lastIn(pack) >= span.last) break
       }
     }
   }

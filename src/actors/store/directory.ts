@@ -6,6 +6,7 @@ import type { Tag } from '../extension.js'
 import { viewOf } from '../host/session-view.js'
 import { keys } from './keys.js'
 import { erase, type Ledger } from './ledger.js'
+import { rowsAfter, rowsBefore } from './row-packs.js'
 import type { SessionRecord } from './session-record.js'
 
 /** A page stops early once it is this large, so that a few huge rows cannot make a huge answer. */
@@ -92,21 +93,21 @@ export class Directory {
   }
 
   row(id: string, seq: number): Row | undefined {
-    return this.#ledger.read<Row>(keys.row(id, seq))
+    const [found] = rowsAfter(this.#ledger.store, id, seq - 1)
+    return found?.seq === seq ? this.#ledger.parse<Row>(found.key, found.json) : undefined
   }
 
   rows(id: string, { after, before, limit }: { after?: number; before?: number; limit: number }): Row[] {
+    const { store } = this.#ledger
     const reverse = after === undefined
-    const from = after ?? before
-    const range = { prefix: ['row', id], reverse, limit, ...(from !== undefined && { after: keys.row(id, from) }) }
     const rows: Row[] = []
     let chars = 0
-    for (const { key, value } of this.#ledger.store.scan(range)) {
-      if ((rows.length > 0 && chars + value.length > PAGE_CHARS) || Number(key[2]) >= (before ?? Infinity)) break
-      chars += value.length
-      const seq = Number(key[2])
+    for (const { seq, key, json } of reverse ? rowsBefore(store, id, before) : rowsAfter(store, id, after)) {
+      const isFull = rows.length >= limit || (rows.length > 0 && chars + json.length > PAGE_CHARS)
+      if (isFull || seq >= (before ?? Infinity)) break
+      chars += json.length
       const text = 'This row could not be read, and was set aside.'
-      rows.push(this.#ledger.parse<Row>(key, value) ?? { seq, at: 0, turn: 0, kind: 'notice', topic: 'damage', text })
+      rows.push(this.#ledger.parse<Row>(key, json) ?? { seq, at: 0, turn: 0, kind: 'notice', topic: 'damage', text })
     }
     return reverse ? rows.reverse() : rows
   }

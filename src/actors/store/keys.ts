@@ -21,6 +21,7 @@ export const keys = {
   created: (clientId: string): Key => ['created', clientId],
   tag: (tag: string, order: number): Key => ['tag', tag, order],
   due: (dueAt: number, id: string): Key => ['due', dueAt, id],
+  /** A pack of rows, of which `seq` is the last. */
   row: (id: string, seq: number): Key => ['row', id, seq],
   /** The search's filter of the rows above `after`: the number of the last that it covers, a space, and its bits. */
   filter: (id: string, after: number): Key => ['filter', id, after],

@@ -6,10 +6,11 @@ import type { Host } from '../host/host.js'
 import { filterOf } from './gram-filter.js'
 import { keys } from './keys.js'
 import { erase } from './ledger.js'
+import { joinPacks, lastIn, type Pack, packsAfter, rowsIn } from './row-packs.js'
 
 /** Fewer rows are read as quickly as their filter. */
 const FEWEST_ROWS = 8
-/** A span ends with the row that takes its JSON past this, so that making its filter keeps nobody waiting. */
+/** A span ends with the pack that takes its JSON past this, so that making its filter keeps nobody waiting. */
 const SPAN_CHARS = 256_000
 
 /** The rows of a session above `after` and up to `last`. With no filter, they must be read. */
@@ -43,7 +44,7 @@ export function markUnindexed({ id, rows }: SessionContext): Write[] {
   return rows < FEWEST_ROWS ? [] : [{ key: keys.unindexed(id), value: '' }]
 }
 
-/** Only an open tool call, and the text that may prove to be the turn's reply, are ever written again. */
+/** Only an open tool call, and the text that may prove to be the turn's reply, are ever written again. A packed row must not be. */
 function lastFinalRow({ rows, openTools, turn }: SessionContext): number {
   return Math.min(rows + 1, turn?.said?.seq ?? Infinity, ...openTools.map(({ seq }) => seq)) - 1
 }
@@ -76,7 +77,7 @@ export class SearchIndex {
     })
   }
 
-  /** Commits one filter, by default the last one anew with the rows since. Gives where the next begins, or null. */
+  /** Filters and packs one span, by default the last one anew with the rows since. Gives where the next begins, or null. */
   async #indexSpan(id: string, from: number | undefined): Promise<number | null> {
     const { ledger, directory } = this.host
     if (ledger.store.get(keys.unindexed(id)) === undefined) return null
@@ -84,17 +85,19 @@ export class SearchIndex {
     const after = from ?? filteredSpans(ledger.store, id).at(-1)?.after ?? 0
     const lastFinal = context ? lastFinalRow(context) : 0
     const texts: string[] = []
+    const packs: Pack[] = []
     let [last, chars] = [after, 0]
-    for (const { key, value } of ledger.store.scan({ prefix: ['row', id], after: keys.row(id, after) })) {
-      if (Number(key[2]) > lastFinal || chars >= SPAN_CHARS) break
-      const row = ledger.parse<Row>(key, value)
-      if (row) texts.push(searchedText(row))
-      last = Number(key[2])
-      chars += value.length
+    for (const pack of packsAfter(ledger.store, id, after)) {
+      if (lastIn(pack) > lastFinal || chars >= SPAN_CHARS) break
+      const rows = rowsIn(pack).map(({ key, json }) => ledger.parse<Row>(key, json))
+      for (const row of rows) if (row) texts.push(searchedText(row))
+      if (!rows.includes(undefined)) packs.push(pack)
+      last = lastIn(pack)
+      chars += pack.value.length
     }
     const hasMore = chars >= SPAN_CHARS
     const made = last > after ? [{ key: keys.filter(id, after), value: `${last} ${filterOf(texts)}` }] : []
-    await ledger.commit(hasMore ? made : [...made, erase(keys.unindexed(id))])
+    await ledger.commit([...made, ...joinPacks(packs), ...(hasMore ? [] : [erase(keys.unindexed(id))])])
     return hasMore ? last : null
   }
 }
