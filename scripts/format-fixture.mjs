@@ -41,6 +41,10 @@ await start('scheduled', (agent, session) =>
 await start('member', (agent) => agent.reply('My part is done.'), { reportsTo: 'finished' })
 await start('stopped', (_, session) => bide.send({ session, text: 'A draft.' }).then(() => bide.stop({ session })))
 await start('archived', (agent) => agent.reply('[[BIDE_ARCHIVE]]'))
+await start('indexed', async (agent) => {
+  await agent.emit(...Array.from({ length: 10 }, (_, step) => ({ type: 'text', text: `Quokka ${step}.` })))
+  await agent.reply('[[BIDE_ARCHIVE]]')
+})
 await start('running', (_, session) => bide.send({ session, text: 'A pending message.', clientId: 'pending' }))
 await start('permission', (agent) =>
   agent.emit({ type: 'request.opened', request: { id: 'r', kind: 'permission', text: 'rm -r build' } }),

@@ -2,6 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { gunzipSync } from 'node:zlib'
 import { describe, expect, test } from 'vitest'
+import type { Row } from '../../src/actors/contract/views.js'
+import { searchedText } from '../../src/actors/store/search-index.js'
 import { rules } from '../../src/features/rules/rules.js'
 import { ManualClock } from '../../src/testing/index.js'
 import { MINUTE, scriptedRig, tempFolder } from '../support/scripted-rig.js'
@@ -48,6 +50,16 @@ describe.each(formats)('a store of format %s', (format) => {
     expect((await rig.bide.exportAudit()).good).toBe(1)
     expect(rig.core.launch(stored.sessions[0].id).env.GREETING).toBe('hello')
     expect((await rig.bide.send({ session: 'running', text: 'Again.', clientId: 'pending' })).delivery).toBe('repeat')
+  })
+
+  test('finds each session by its own words', async () => {
+    const { stored, rig } = await openFixture(format)
+    for (const [name, rows] of Object.entries<Row[]>(stored.transcripts)) {
+      for (const words of rows.map(searchedText).filter((text) => text.trim())) {
+        const { items } = await rig.bide.search({ words: words.slice(0, 100).replace(/\s+/g, ' '), limit: 100 })
+        expect(items.map(({ session }) => session.name)).toContain(name)
+      }
+    }
   })
 
   test('gives each session every field and region that a new one has', async () => {
