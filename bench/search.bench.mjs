@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process'
 import { rmSync } from 'node:fs'
 import { fileURLToPath } from 'node:url'
 import { keys } from '../dist/actors/store/keys.js'
-import { rowsAfter } from '../dist/actors/store/row-packs.js'
+import { joinPacks, rowsAfter } from '../dist/actors/store/row-packs.js'
 import { markUnindexed } from '../dist/actors/store/search-index.js'
 import { openDataFolder } from '../dist/io/store/open-data-folder.js'
 import { interleave, printMachine, printRatio, round } from './support/figures.mjs'
@@ -54,6 +54,12 @@ function withOwnText(row, quote) {
   return { ...row, summary: path, output: row.seq % 5 === 0 ? `${text.hash()} ${output}` : output }
 }
 
+/** Rows as Bide would pack them. To write them one by one first would double the time of filling. */
+function packed(rows) {
+  const joined = new Map([...rows, ...joinPacks(rows)].map((write) => [write.key, write]))
+  return [...joined.values()].filter(({ value }) => value !== null)
+}
+
 /** To play them all would take an hour, so the others are copies with their own text, which Bide then indexes itself. */
 async function fill(toolCalls) {
   const { dataDir, session } = await playOldest(toolCalls)
@@ -65,7 +71,7 @@ async function fill(toolCalls) {
     const written = store.commit([
       { key: keys.session(id), value: record.replaceAll(session, id) },
       { key: keys.tag('all', order), value: id },
-      ...rows.map((row) => ({ key: keys.row(id, row.seq), value: JSON.stringify(withOwnText(row, quote)) })),
+      ...packed(rows.map((row) => ({ key: keys.row(id, row.seq), value: JSON.stringify(withOwnText(row, quote)) }))),
       ...markUnindexed({ id, rows: rows.length }),
     ])
     if (order % 100 === 0) await written

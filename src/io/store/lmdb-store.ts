@@ -21,10 +21,6 @@ function checkKey(key: Key): void {
   if (chars > MAX_KEY_CHARS) throw new Error(`A key under ${key[0]} is too long or holds a NUL character`)
 }
 
-function isSame(first: Key, second: Key): boolean {
-  return first.length === second.length && first.every((part, index) => part === second[index])
-}
-
 /** LMDB rejects a failed commit twice, and the second rejection ends the process unless it is caught too. */
 async function causeOf(error: unknown): Promise<unknown> {
   const second = error instanceof Error && 'commitError' in error ? error.commitError : undefined
@@ -108,9 +104,8 @@ export function lmdbStore(path: string, { durable = true } = {}): Store {
       const [low, high] = [[...prefix], [...prefix, LAST]]
       const range = { start: after ? [...after] : reverse ? high : low, end: reverse ? low : high, reverse }
       let left = limit
-      for (const entry of opened().getRange(range)) {
+      for (const entry of opened().getRange({ ...range, exclusiveStart: !!after })) {
         const key = (Array.isArray(entry.key) ? entry.key : [entry.key]) as Key
-        if (after && isSame(key, after)) continue
         if (left-- <= 0) return
         yield { key, value: entry.value }
       }
