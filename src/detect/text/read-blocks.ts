@@ -52,11 +52,14 @@ const NOT_TEXT = /^(?:[-*_=─` ]*|::[a-z-]+\{.*\})$/
  * also add the line after a quote to the quote, and that line is often the question.
  */
 export function readLines(text: string): Line[] {
-  return text.split('\n').flatMap((source) => {
+  const lines: Line[] = []
+  for (const source of text.split('\n')) {
+    if (!source) continue
     const prefix = LINE_PREFIX.exec(source)?.[0] ?? ''
     const line = source.slice(prefix.length)
-    return NOT_TEXT.test(line) ? [] : { kind: kindOf(prefix, line), text: line }
-  })
+    if (!NOT_TEXT.test(line)) lines.push({ kind: kindOf(prefix, line), text: line })
+  }
+  return lines
 }
 
 function kindOf(prefix: string, line: string): BlockKind {

@@ -82,7 +82,10 @@ function split(text: string, mayBeCode: boolean): Sentence[] {
   for (const { kind: block, text: source } of text ? readLines(evenOut(text)) : []) {
     const line = source.replace(/\*+|\b_+|(?<!_)_+\b|<\/?(?:b|i|em|strong)>/gi, '')
     const own = block === 'quote' || block === 'code' ? blank(line) : ownWords(line)
-    for (const { 0: words, index } of own.matchAll(block === 'table' ? /.+/g : SENTENCE)) {
+    const pattern = block === 'table' ? /.+/g : SENTENCE
+    // `matchAll` would copy the pattern for each line.
+    for (let match; (match = pattern.exec(own));) {
+      const { 0: words, index } = match
       const shown = line.slice(index, index + words.length).trim()
       const last = sentences.at(-1)
       if (HAS_A_WORD.test(words) || !last)

@@ -15,12 +15,16 @@ const firstRow = (key: number, tableChars: number): number => ((key & 0xffffff) 
 
 /** Where the row of a feature starts, or -1. */
 export function findRow(table: string, key: number): number {
-  for (let row = firstRow(key, table.length); table.charCodeAt(row) !== EMPTY; row = (row + ROW_CHARS) % table.length) {
-    let at = 0
+  const first = keyChar(key, 0)
+  for (let row = firstRow(key, table.length); ; row += ROW_CHARS) {
+    if (row === table.length) row = 0
+    const char = table.charCodeAt(row)
+    if (char === EMPTY) return -1
+    if (char !== first) continue
+    let at = 1
     while (at < KEY_CHARS && table.charCodeAt(row + at) === keyChar(key, at)) at++
     if (at === KEY_CHARS) return row
   }
-  return -1
 }
 
 export function weightAt(table: string, row: number, label: number): number {
