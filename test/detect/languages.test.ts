@@ -158,3 +158,15 @@ test.each([
   expect(classifyTurn(text).kind).toBe('question')
   expect(classifyTurn(text).offer).toBeUndefined()
 })
+
+test.each([
+  ['Fixed the query. Try loading the page again!', 'finished'],
+  ['Added the cache, and the tests pass. If that fails on your side, let me know and I will look.', 'finished'],
+  ['余白を修正しました。ブラウザで確認してみてください。', 'finished'],
+  ['The cause is unclear. Try loading the page again.', 'question'],
+  ['Fixed the query. Try loading the page again and tell me what it shows.', 'question'],
+  ["Wrote the outline. If that looks right, let me know and I'll start.", 'question'],
+  [`Fixed the query. Try loading the page again. ${KEEP_ALIVE}`, 'question'],
+])('only after finished work is an invitation to try it no request: "%s" is %s', (text, kind) => {
+  expect(classifyTurn(text).kind).toBe(kind)
+})

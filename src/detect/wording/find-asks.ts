@@ -1,5 +1,15 @@
 import type { Wait } from './find-wait.js'
-import { ASKS_THE_READER, fits, GIVES_ANSWER, NAMES_A_PERSON, REQUESTS, SEEKS_EXPLANATION } from './rules.js'
+import {
+  ASKS_THE_READER,
+  fits,
+  GIVES_ANSWER,
+  INVITES_TO_USE_IT,
+  NAMES_A_PERSON,
+  REQUESTS,
+  SAYS_WORK_IS_DONE,
+  SEEKS_EXPLANATION,
+  WANTS_WORD_BACK,
+} from './rules.js'
 import {
   exceeds,
   scoresOf,
@@ -32,7 +42,7 @@ export const asksAtAll = ({ request, offer }: Scores): number => request + offer
 export function findAsks({ sentences }: ScoredProse, wait: Wait | undefined): Ask[] {
   const thresholds = wait && wait.kind !== 'maybe_waiting' ? ASK_BEFORE_A_HOLD_FROM : ASK_FROM
   const closing = findClosingQuestion(sentences)
-  return sentences.flatMap((sentence, at): Ask | [] => {
+  const asks = sentences.flatMap((sentence, at): Ask | [] => {
     if (sentence === closing) return { id: 'closing-question', sentence }
     const mark = judgeQuestionMark(sentences, at, wait)
     if (mark) return mark === 'rhetorical' || mark === 'doubtful' ? [] : { id: mark, sentence }
@@ -44,6 +54,12 @@ export function findAsks({ sentences }: ScoredProse, wait: Wait | undefined): As
     const scored = scoresOf(sentence).offer > scoresOf(sentence).request ? 'offer' : 'request'
     return { id: `scored-${scored}`, scored, sentence }
   })
+  const isCourtesy = !wait && asks.some(invites) && sentences.some(({ words }) => fits(SAYS_WORK_IS_DONE, words))
+  return isCourtesy ? asks.filter((ask) => !invites(ask)) : asks
+}
+
+function invites({ scored, sentence: { words } }: Ask): boolean {
+  return !!scored && fits(INVITES_TO_USE_IT, words) && !fits(WANTS_WORD_BACK, words)
 }
 
 /** The scorer takes "Waiting for" before a name that it does not know for a request. Such a sentence still forbids a hold. */

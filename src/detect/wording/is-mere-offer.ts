@@ -5,23 +5,38 @@ import {
   fits,
   LEAVES_IT_OPTIONAL,
   OFFERS_AN_EXTRA,
+  ONLY_IF_WANTED,
   PROPOSES_WORK,
+  TAKES_THE_POINT,
   SAYS_WORK_IS_DONE,
 } from './rules.js'
 import { exceeds, scoresOf, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
 
 /** How much a question must score as an offer. One that names an extra needs less. */
-const OFFER_FROM = { extra: 0.15, otherwise: 0.25 }
+const OFFER_FROM = { extra: 0.15, otherwise: 0.25, plainly: 0.6 }
 const UNFINISHED_FROM: Thresholds = { closing: 0.75, opening: 0.75, body: 0.9, closingList: 0.9, list: 0.97 }
 /** A reply says in its first sentences whether the work is done. */
 const LEADING_SENTENCES = 3
 
 /** Whether all that is asked is an offer. In doubt it is not: a block that passes for an offer ends a job half done. */
 export function isMereOffer({ sentences, skipsASign }: ScoredProse, asks: Ask[]): boolean {
+  if (skipsASign) return false
+  if (asks.every(({ sentence }) => isPlainlyOptional(sentence)) && !fits(TAKES_THE_POINT, sentences[0]?.words ?? ''))
+    return true
   return (
-    !skipsASign &&
     asks.every(({ sentence }) => isOffer(sentence, sentences)) &&
     !sentences.some((each) => exceeds(each, UNFINISHED_FROM, ({ unfinished }) => unfinished))
+  )
+}
+
+/** Such a question leaves nothing undone, even after advice or a list of ways. */
+function isPlainlyOptional(ask: ScoredSentence): boolean {
+  const { words } = ask
+  return (
+    scoresOf(ask).offer > OFFER_FROM.plainly &&
+    fits(ONLY_IF_WANTED, words) &&
+    !fits(ASKS_TO_MAKE_THE_CHANGE, words) &&
+    !fits(ASKS_TO_BEGIN, words)
   )
 }
 
@@ -37,7 +52,7 @@ function isOffer(ask: ScoredSentence, sentences: ScoredSentence[]): boolean {
     fits(SAYS_WORK_IS_DONE, each.words),
   )
   return (
-    (isDone || fits(LEAVES_IT_OPTIONAL, words)) &&
+    (isDone || fits(LEAVES_IT_OPTIONAL, words) || fits(ONLY_IF_WANTED, words)) &&
     !told.some((each) => each.place !== 'body' && fits(PROPOSES_WORK, each.words))
   )
 }

@@ -177,6 +177,13 @@ export const REQUESTS: readonly Rule[] = [
     example: '설정을 바꿨고 테스트도 모두 통과했습니다만 추가 수정사항을 알려주세요.',
   },
   {
+    id: 'goes-on-once-told',
+    cue: /[后後면]/,
+    pattern:
+      /(?:确认|確認|验收|驗收)(?:无误|無誤|没问题)?[后後].{0,4}(?:继续|繼續|开始|開始)|(?:완료되|끝나|마치시|완료하시)면 (?:알려|말씀해) ?주세요/,
+    example: '第二批的三个页面已经改好，样式保持不变。验收无误后继续第三批的改造工作。',
+  },
+  {
     id: 'is-stuck',
     cue: /stuck|locked/,
     pattern: phrase(
@@ -200,6 +207,27 @@ export const REQUESTS: readonly Rule[] = [
     example: 'Waiting for your scan to finish.',
   },
 ]
+
+/** After work that is done, these ask for nothing: go and try it, it is ready for its next use, tell me if it fails. */
+export const INVITES_TO_USE_IT: Rule = {
+  id: 'invites-to-use-it',
+  pattern: stems(
+    '^\\W*(?:now |just )?(?:try|reload|refresh)\\b|(?:^|is )ready for (?!you\\b|your|approval|feedback|sign)',
+    '^if [^,]{0,80}\\b(?:happens|fails|breaks|persists|errors?|issues?|problems?|mismatch\\w*)\\b.{0,40} let me know',
+    '试试|試試|刷新|(?:確認|試)してみて|再試行|보세요|попробуйте|можете|prueba|probá|ahora p[ou]e?d[eé]s|tente|essaye|probier|prova\\b',
+  ),
+  example: 'Fixed the import. Try running it again.',
+}
+/** Unless the agent wants to hear how it went. */
+export const WANTS_WORD_BACK: Rule = {
+  id: 'wants-word-back',
+  pattern: stems(
+    "^(?!if ).*(?:let me know|i'll)|(?:tell|send|show|give) me|paste|share|report",
+    '告[诉訴]|[给給]我|[发發]我|[贴貼]|反[馈饋]|回[报報]|教えて|知らせ|共有|알려|말씀|보내|сообщ|напиш|пришл|присл|скаж',
+    'dime|d[ií]game|av[ií]s|cu[eé]nta|compart|me (?:diga|fal|cont|mand)|di[st](?:es)?-moi|sag(?:en)?\\b|bescheid|dimmi|fammi sapere',
+  ),
+  example: 'Fixed the import. Try it again and paste what it prints.',
+}
 
 /** A wait that has one of these may be up to a person, so it is never held on its text. */
 export const NAMES_A_PERSON: Rule = {
@@ -276,6 +304,11 @@ export const DOUBTS: readonly Rule[] = [
     example: `Defrost the frosted sensor. ${KEEP_ALIVE}`,
   },
   {
+    id: 'is-a-polite-order',
+    pattern: /주세요|ください|[请請](?![求示])/,
+    example: `构建还在运行，请保持电脑开机。 ${KEEP_ALIVE}`,
+  },
+  {
     id: 'names-a-need',
     cue: /need|must|ha(?:s|ve) to|lack|unblock|can't|cannot|unable/,
     // In a long sentence with no person in it, a need is part of an explanation.
@@ -295,7 +328,7 @@ export const DOUBTS: readonly Rule[] = [
   },
 ]
 
-// An offer needs one of the next three signs, and the three after them speak against it.
+// An offer needs one of the next four signs, and the four after them speak against it.
 
 /** Matches the first sentences, or the one before the question. To have looked into something is not to have done it. */
 export const SAYS_WORK_IS_DONE: Rule = {
@@ -322,17 +355,33 @@ export const OFFERS_AN_EXTRA: Rule = {
   ),
   example: 'The cache is per connection. Want me to also fix the guide?',
 }
-/** Matches the question: it says that it is optional, or names what only follows finished work or an answer. */
+/** Matches the question: it says that it is optional, or offers only to look, explain or write up. */
+export const ONLY_IF_WANTED: Rule = {
+  id: 'only-if-wanted',
+  pattern: stems(
+    "if (?:you(?:'d)? (?:want|like|prefer)|useful|helpful|it helps)|say the word|happy to|unless you|(?:any|some)thing else",
+    'to (?:\\w+ly )?(?:check|verify|compute|plot|trace|open|show|explain|walk|pull up|go deeper|look at (?!\\w+ing|it)|write (?:th\\w+|it) up|add (?:this|it|that) as)',
+    '如果[你您]|若|如需|需要的话|[你您]要的话|展开|解释|讲解|必要(?:なら|であれば|があれば)|[要希]望が?あれば|よければ|원하시|필요하(?:시|면)',
+    'si (?:quieres|querés|lo deseas|te sirve)|se (?:você )?quiser|(?:wenn|falls) (?:du|sie)|bei bedarf|si (?:tu|vous)|se vuoi|если (?:хо|нужно)',
+  ),
+  example: 'I recommend the second library, and you should avoid the first. If you want, I can draw a diagram.',
+}
+/** Matches the question: it names what only follows finished work or an answer. */
 export const LEAVES_IT_OPTIONAL: Rule = {
   id: 'leaves-it-optional',
   pattern: stems(
-    "if (?:you(?:'d)? (?:want|like|prefer)|useful|helpful|it helps)|say the word|happy to|unless you|optional|any (?:adjust|change|specific)",
-    'commit|push|pr\\b|changelog|follow-up|explain|clarif|walk|show|suggest|help|an? (?:\\w+ )?(?:test|issue|ticket|todo|bug|note|summary)\\b',
-    '如果[你您]|若|如需|需要的话|提交|解释|查看|必要(?:なら|であれば|があれば)|[要希]望が?あれば|よければ|コミット|원하시|필요하(?:시|면)|커밋|푸시',
-    'si (?:quieres|lo deseas|te sirve)|se (?:você )?quiser|a[yj]ud|(?:wenn|falls) (?:du|sie)|bei bedarf|si (?:tu|vous)|aide|se vuoi|aiut',
-    'если (?:хо|нужно)|помо[гч]|(?:за)?коммит',
+    'optional|any (?:adjust|change|specific)|commit|push|pr\\b|changelog|follow-up|explain|clarif|walk|show|suggest|help',
+    'an? (?:\\w+ )?(?:test|issue|ticket|todo|bug|note|summary|section|column|plot|chart)\\b|add an?\\b',
+    '提交|查看|コミット|커밋|푸시|a[yj]ud|aide|aiut|помо[гч]|(?:за)?коммит',
   ),
-  example: 'The cache is per connection. If you want, I can draw a diagram.',
+  example: 'The cache is per connection. Want me to file a ticket?',
+}
+/** Matches the first sentence: the user has named a fault, so the question is about mending it. */
+export const TAKES_THE_POINT: Rule = {
+  id: 'takes-the-point',
+  pattern:
+    /^\W*(?:good (?:point|instinct|catch|call)|you're (?:absolutely )?right|agreed|understood|found|that error)\b/,
+  example: "You're right, I recommend the other store. If you want, I can move it there.",
 }
 /** Matches the question: the work itself is still to come, whatever was done before. */
 export const ASKS_TO_BEGIN: Rule = {
@@ -347,7 +396,7 @@ export const ASKS_TO_BEGIN: Rule = {
 export const ASKS_TO_MAKE_THE_CHANGE: Rule = {
   id: 'asks-to-make-the-change',
   pattern: stems(
-    '(?:to|can|could|i|and|or) (?:just |now )?(?:fix|patch|apply|implement|change|correct|refactor|rewrite|switch|wire|force-push|overwrite|revert|reset|make (?:th\\w+|it|either|both))\\b',
+    '(?:to|can|could|i|and|or) (?:just |now )?(?:fix|patch|apply|implement|change|correct|refactor|rewrite|switch|wire|set (?:\\w+ )?up|force-push|overwrite|revert|reset|make (?:th\\w+|it|either|both))\\b',
     '修[复復改正]|实现|實現|改成|実装|適用|直し|수정|구현|적용|고쳐',
     'implement(?:e|i\\b|ier)|arregl|corr[ie][gj]|corr[ie]gg|apli(?:c|qu)|appli(?:c|qu)|implément|cambi|beheb|umsetz|änder|исправ|реализ|примен|внес',
   ),
