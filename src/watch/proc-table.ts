@@ -125,6 +125,7 @@ const procTraits: Record<ProcessTrait, (folder: string) => boolean> = {
 
 /** The kernel reports times to programs in hundredths of a second on every architecture. */
 const MS_PER_TICK = 10
+const BOOT_TIME_TRIES = 5
 const MAX_THREADS_READ = 64
 /** The fields of `stat` after the name, up to the resident size. The name may hold anything, so its last bracket counts. */
 const STAT = /^(\S) (\d+) (\d+) (\d+) (?:\S+ ){7}(\d+) (\d+) (\d+) (\d+) \S+ \S+ (\d+) \S+ (\d+) \S+ (\d+)/
@@ -136,11 +137,20 @@ interface Machine {
   pageMb: number
 }
 
-function readMachine(root: string, now: number): Machine {
+/** On a busy machine Bide can lose its core between the two clocks, which would move every start time by that long. */
+function readBootTime(root: string, clock: Clock): number {
+  for (let triesLeft = BOOT_TIME_TRIES; ; triesLeft--) {
+    const now = clock.now()
+    const uptimeMs = Number.parseFloat(procFiles.short(`${root}/uptime`)) * 1000
+    if (clock.now() - now < MS_PER_TICK / 2 || triesLeft === 1) return now - uptimeMs
+  }
+}
+
+function readMachine(root: string, clock: Clock): Machine {
   const ownPages = Number(procFiles.short('/proc/self/statm').split(' ')[1])
   return {
     bootId: procFiles.text(`${root}/sys/kernel/random/boot_id`)?.slice(0, 8) ?? '',
-    bootedAt: now - Number.parseFloat(procFiles.short(`${root}/uptime`)) * 1000,
+    bootedAt: readBootTime(root, clock),
     // Node has no call for the page size, but gives its own resident size in bytes.
     pageMb: 2 ** Math.round(Math.log2(process.memoryUsage.rss() / ownPages)) / 2 ** 20,
   }
@@ -221,7 +231,7 @@ export function procTable(clock: Clock, root = '/proc'): ProcessTable {
     startPrecisionMs: 2 * MS_PER_TICK,
     async list(pids) {
       const wanted = pids ?? (await readdir(root)).map(Number).filter(Number.isInteger)
-      const machine = readMachine(root, clock.now())
+      const machine = readMachine(root, clock)
       const listing: Listing = { processes: [], unreadable: [] }
       await inSlices(wanted, (pid) => {
         const entry = readEntry(root, pid, machine)
@@ -251,7 +261,7 @@ export function procTable(clock: Clock, root = '/proc'): ProcessTable {
       loadPerCore: (loadavg()[0] ?? 0) / availableParallelism(),
     }),
     async signal(processes, signal) {
-      const machine = readMachine(root, clock.now())
+      const machine = readMachine(root, clock)
       await inSlices(processes, ({ pid, start }) => {
         // A process id can be reused between the sweep and the signal, so the start time is read again.
         const entry = readEntry(root, pid, machine)

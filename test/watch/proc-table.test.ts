@@ -37,6 +37,13 @@ onLinux('ended, unreadable and zombie entries do not stop a listing', async () =
   expect(unreadable).toEqual([15, 16])
 })
 
+onLinux('a start time does not move when Bide loses its core while it reads the uptime', async () => {
+  const root = madeUpProc({ '11/stat': stat('sleep', 'S') })
+  const times = [199_950]
+  const clock = { ...systemClock(), now: () => times.shift() ?? 200_000 }
+  expect((await procTable(clock, root).list()).processes).toMatchObject([{ startedAt: 105_000 }])
+})
+
 onLinux('a marker inside another variable is no marker', async () => {
   const root = madeUpProc({
     '11/cmdline': 'x\0',
