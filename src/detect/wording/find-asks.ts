@@ -1,6 +1,7 @@
 import type { Wait } from './find-wait.js'
 import {
   ASKS_THE_READER,
+  CLOSING_REQUESTS,
   fits,
   GIVES_ANSWER,
   INVITES_TO_USE_IT,
@@ -26,6 +27,8 @@ const ASK_BEFORE_A_HOLD_FROM: Thresholds = { closing: 0.65, opening: 0.75, body:
 /** Some agents write a whole reply as a list, down to what they ask. */
 const LAST_ITEM_FROM = 0.75
 
+const ALL_REQUESTS = [...REQUESTS, ...CLOSING_REQUESTS]
+
 /** How far from the end a closing question mark can stand, before brackets, emoji or a hint such as "(y/n)". */
 const MAX_TRAILER_CHARS = 60
 const ENDS_ON_QUESTION = /\?(?:[^\p{L}\p{N}]|<\/\w+>)*(?:[([（][^()[\]（）]*[)\]）][^\p{L}\p{N}]*)?$/u
@@ -46,7 +49,8 @@ export function findAsks({ sentences }: ScoredProse, wait: Wait | undefined): As
     if (sentence === closing) return { id: 'closing-question', sentence }
     const mark = judgeQuestionMark(sentences, at, wait)
     if (mark) return mark === 'rhetorical' || mark === 'doubtful' ? [] : { id: mark, sentence }
-    const rule = REQUESTS.find((each) => fits(each, sentence.words))
+    const isClosing = sentence.place === 'closing' && sentence.block === 'paragraph'
+    const rule = (isClosing ? ALL_REQUESTS : REQUESTS).find((each) => fits(each, sentence.words))
     if (rule) return { id: rule.id, sentence }
     const from = sentence === sentences.at(-1) ? { ...thresholds, closingList: LAST_ITEM_FROM } : thresholds
     if (sentence.block === 'table' || !exceeds(sentence, from, asksAtAll)) return []

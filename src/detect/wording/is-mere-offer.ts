@@ -3,6 +3,8 @@ import {
   ASKS_TO_BEGIN,
   ASKS_TO_MAKE_THE_CHANGE,
   fits,
+  GOES_ON_ASKING,
+  IS_OTHER_LANGUAGE,
   LEAVES_IT_OPTIONAL,
   OFFERS_AN_EXTRA,
   ONLY_IF_WANTED,
@@ -19,8 +21,9 @@ const UNFINISHED_FROM: Thresholds = { closing: 0.75, opening: 0.75, body: 0.9, c
 const LEADING_SENTENCES = 3
 
 /** Whether all that is asked is an offer. In doubt it is not: a block that passes for an offer ends a job half done. */
-export function isMereOffer({ sentences, skipsASign }: ScoredProse, asks: Ask[]): boolean {
+export function isMereOffer({ sentences, skipsASign }: ScoredProse, all: Ask[]): boolean {
   if (skipsASign) return false
+  const asks = all.filter(({ sentence }, at) => at === 0 || !fits(GOES_ON_ASKING, sentence.words))
   if (asks.every(({ sentence }) => isPlainlyOptional(sentence)) && !fits(TAKES_THE_POINT, sentences[0]?.words ?? ''))
     return true
   return (
@@ -51,8 +54,10 @@ function isOffer(ask: ScoredSentence, sentences: ScoredSentence[]): boolean {
   const isDone = [...told.slice(0, LEADING_SENTENCES), ...told.slice(-1)].some((each) =>
     fits(SAYS_WORK_IS_DONE, each.words),
   )
+  // English says "Want me to" of the fix that was asked for too. The other languages seldom do.
+  const isOfferInItself = offer > OFFER_FROM.plainly && fits(IS_OTHER_LANGUAGE, words)
   return (
-    (isDone || fits(LEAVES_IT_OPTIONAL, words) || fits(ONLY_IF_WANTED, words)) &&
+    (isDone || isOfferInItself || fits(LEAVES_IT_OPTIONAL, words) || fits(ONLY_IF_WANTED, words)) &&
     !told.some((each) => each.place !== 'body' && fits(PROPOSES_WORK, each.words))
   )
 }

@@ -115,6 +115,14 @@ export const POSSIBLE_WAITS: readonly Rule[] = [
     example: 'Once Bramble prunes hedges, ivy and ferns, we will mulch borders.',
   },
   {
+    id: 'counts-what-is-left',
+    cue: /remaining|running/,
+    pattern: phrase(
+      anyOf(`\\d+ (?:${WORK} )?remaining(?= ?[(.]|$)`, '(?<=- |^)now running the', `last ${upTo(2)}running`),
+    ),
+    example: 'The schema review is back and the typo was fixed. 1 agent remaining (the renamed flags).',
+  },
+  {
     id: 'keeps-watch',
     pattern: phrase('^(?:monitoring|watching|polling)(?= the | for | x| \\(|\\.)|idle until'),
     example: 'Polling `kiln` with the new flag, which fixed the crash.',
@@ -208,6 +216,43 @@ export const REQUESTS: readonly Rule[] = [
   },
 ]
 
+/** Where a clause can begin. A verb that stands there is an order. */
+const ORDER_START = '(?<=^\\W*|[,:] |\\b(?:et|puis|y|e|poi|und|dann|then|now) | (?:и|или|затем) )'
+
+/** Requests that count in the closing paragraphs. Further up, the same words describe a program or a plan. */
+export const CLOSING_REQUESTS: readonly Rule[] = [
+  {
+    id: 'orders-an-answer',
+    pattern: new RegExp(
+      ORDER_START +
+        anyOf(
+          'confirme[rz]?|di[st](?:es)?-(?:le[- ])?moi|envoie|envoyez|rapporte|indique[z-]|réponds|répondez|choisis|conferma(?:re|mi)?|dimmi|indicami|scegli|rispondi',
+          'confírm\\w+|dime|dígame|comparte|indícame|elige|me (?:diga|confirme|envie|mande|passe)|escolha|bestätige|(?:sag|schick|gib|nenn)e? mir|wähle',
+          '(?:подтверди|укажи|скинь|пришли|выбери|ответь|напиши|скажи)(?:те)?|вы можете ответить',
+        ) +
+        '(?![a-zà-ÿа-я])(?!.* (?:si|se|wenn|falls|если) )',
+    ),
+    example: 'Le jeton est remplacé dans le fichier, confirme la valeur du champ.',
+  },
+  {
+    id: 'awaits-an-answer',
+    pattern: stems(
+      'ready for (?:feedback|review) .{0,40}before|^after confirming,|^sounds? (?:right|good|ok)\\?',
+      "(?:attendo|aspetto|j'attends|espero|aguardo|warte auf|жду) (?:\\S+ )?(?:confi?e?rm|bestätig|valid|répon|rispos|respu?o?e?st|antwort|подтвержд|ответ|тво|ваш)",
+      '等[你您](?!回[来來]|有)|확인 ?필요 ?-|알려주(?:시)?면 (?!감사)',
+    ),
+    example: 'Il piano tocca tre file. Attendo conferma.',
+  },
+  {
+    id: 'cannot-go-on',
+    pattern: stems(
+      'kann erst weiter|je ne peux (?:pas continuer|ni )|no puedo continuar|não (?:posso|consigo) continuar|non posso (?:continuare|procedere)',
+      'не могу продолж|无法继续|無法繼續|続行できません|진행할 수 없',
+    ),
+    example: 'Ich kann erst weitermachen, wenn die Beschreibung vorliegt.',
+  },
+]
+
 /** After work that is done, these ask for nothing: go and try it, it is ready for its next use, tell me if it fails. */
 export const INVITES_TO_USE_IT: Rule = {
   id: 'invites-to-use-it',
@@ -298,8 +343,8 @@ export const DOUBTS: readonly Rule[] = [
   {
     id: 'opens-like-an-order',
     pattern: phrase(
-      `^(?!${anyOf(NO_ORDER, IRREGULAR_PAST, '[a-z]+(?:[^e]ed|ing|[^s]s|ly)')} )[a-z]{3,}(?: (?:up|out|off|down|back))?`,
-      'the|an?|my|me|it|them|that|this|your|if|when|once|between',
+      `^(?:(?:also|then|next|first),? )?(?!${anyOf(NO_ORDER, IRREGULAR_PAST, '[a-z]+(?:[^e]ed|ing|[^s]s|ly)')} )[a-z]{3,}(?: (?:up|out|off|down|back))?`,
+      'the|an?|my|me|it|them|that|this|these|those|your|if|when|once|between',
     ),
     example: `Defrost the frosted sensor. ${KEEP_ALIVE}`,
   },
@@ -388,7 +433,7 @@ export const ASKS_TO_BEGIN: Rule = {
   id: 'asks-to-begin',
   pattern: stems(
     '(?:start|begin|proceed|go ahead\\?|^which|^what(?!.* (?:next|else))|(?:push|go|carry) on|kick (?:\\w+ )?off|before i)(?!\\w)',
-    'empiece|comience|proced|comece|prossiga|anfangen|loslegen|commence|inizi\\b|приступ|начать|продолж(?:а|ить)|시작할|진행할|始め|進め',
+    'empiece|empecemos|en qué|comience|proced|comece|prossiga|anfangen|loslegen|commence|inizi\\b|приступ|начать|продолж(?:а|ить)|시작할|진행할|始め|進め',
   ),
   example: 'The spec is done. Want me to also start the server?',
 }
@@ -397,7 +442,7 @@ export const ASKS_TO_MAKE_THE_CHANGE: Rule = {
   id: 'asks-to-make-the-change',
   pattern: stems(
     '(?:to|can|could|i|and|or) (?:just |now )?(?:fix|patch|apply|implement|change|correct|refactor|rewrite|switch|wire|set (?:\\w+ )?up|force-push|overwrite|revert|reset|make (?:th\\w+|it|either|both))\\b',
-    '修[复復改正]|实现|實現|改成|実装|適用|直し|수정|구현|적용|고쳐',
+    '修[复復改正]|实现|實現|改成|你改|実装|適用|直し|수정|구현|적용|고쳐',
     'implement(?:e|i\\b|ier)|arregl|corr[ie][gj]|corr[ie]gg|apli(?:c|qu)|appli(?:c|qu)|implément|cambi|beheb|umsetz|änder|исправ|реализ|примен|внес',
   ),
   example: 'The key is read twice. If you want, I can fix it.',
@@ -412,6 +457,13 @@ export const PROPOSES_WORK: Rule = {
     'recom(?:iend|end[oa]|mand)|prop[ou](?:ngo|nho|esta|sta)|je propose|soluci[oó]n|solução|soluzione|el problema|o problema|il problema|le problème|ursache|empfehl|vorschlag|предлага|рекоменд|проблема в',
   ),
   example: 'The tests pass, but the problem is the pool. Want me to look at it?',
+}
+
+/** It only adds an example or another choice to the question before it. */
+export const GOES_ON_ASKING: Rule = {
+  id: 'goes-on-asking',
+  pattern: /^(?:(?:or|ou|oder|или|아니면) |或者|还是|還是|比如)/,
+  example: 'Fixed the crash. Want me to add a test? Or shall we stop here?',
 }
 
 /** The reply answers its own question: these match the question, or the start of the sentence after it. */
