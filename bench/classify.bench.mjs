@@ -1,5 +1,8 @@
 // Shows that classifyTurn is linear: no reply may cost more per byte than three times an ordinary one of its size.
+import { pathToFileURL } from 'node:url'
 import { classifyTurn } from '../dist/detect/index.js'
+import { buildRelease, RELEASE } from './peer/start-release.mjs'
+import { interleave, printRatio } from './support/figures.mjs'
 
 const MAX_RATIO = 3
 const SIZES = { '100 kB': 100_000, '10 MB': 10_000_000 }
@@ -51,11 +54,11 @@ const SHAPES = {
 }
 
 /** The least processor time of several runs, since a busy machine only ever adds to it. */
-function bestNs(text, calls, runs) {
+function bestNs(text, calls, runs, classify = classifyTurn) {
   let best = Infinity
   for (let run = 0; run < runs; run++) {
     const start = process.cpuUsage()
-    for (let call = 0; call < calls; call++) classifyTurn(text)
+    for (let call = 0; call < calls; call++) classify(text)
     const { user, system } = process.cpuUsage(start)
     best = Math.min(best, ((user + system) * 1000) / calls)
   }
@@ -76,6 +79,14 @@ const shortNs = bestNs(ORDINARY, 500, 9)
 console.log(`a keep-alive: ${(bestNs(KEEP_ALIVE, 2000, 9) / 1000).toFixed(0)} µs`)
 console.log(`a question: ${(bestNs(QUESTION, 2000, 9) / 1000).toFixed(0)} µs`)
 console.log(`an ordinary reply of ${ORDINARY.length} bytes: ${(shortNs / 1000).toFixed(0)} µs`)
+
+const dist = await buildRelease()
+if (dist) {
+  const released = await import(pathToFileURL(`${dist}/detect/index.js`))
+  const microseconds = (classify) => () => bestNs(ORDINARY, 500, 3, classify) / 1000
+  const rounds = await interleave(7, { ours: microseconds(classifyTurn), beside: microseconds(released.classifyTurn) })
+  printRatio(`an ordinary report, beside release ${RELEASE}`, { ...rounds, unit: 'µs', atMost: 0.5 })
+}
 
 const ratios = { 'ordinary, against the short one': {} }
 for (const [name, size] of Object.entries(SIZES)) {

@@ -3,15 +3,21 @@ import { once } from 'node:events'
 import { fileURLToPath, pathToFileURL } from 'node:url'
 import { endTurns, SESSIONS } from '../support/end-turns.mjs'
 
-const RELEASE = '3d0d70b'
+export const RELEASE = '3d0d70b'
 
-/** The release with as many held sessions, in a process of its own. Undefined without the git history. */
-export async function startRelease() {
+/** The folder of the release's build. Undefined without the git history. */
+export async function buildRelease() {
   const { runnerImport } = await import('vite')
   const { module } = await runnerImport(fileURLToPath(new URL('../../test/support/released-bide.ts', import.meta.url)))
-  if (!module.hasCommit(RELEASE))
-    return void console.log(`Commit ${RELEASE} is missing, so that comparison is skipped.`)
-  const child = fork(fileURLToPath(import.meta.url), [module.buildRelease(RELEASE)])
+  if (module.hasCommit(RELEASE)) return module.buildRelease(RELEASE)
+  console.log(`Commit ${RELEASE} is missing, so that comparison is skipped.`)
+}
+
+/** The release with as many held sessions, in a process of its own. */
+export async function startRelease() {
+  const dist = await buildRelease()
+  if (!dist) return undefined
+  const child = fork(fileURLToPath(import.meta.url), [dist])
   const exited = once(child, 'exit').then(() => Promise.reject(new Error('The release has exited.')))
   const answer = async () => (await Promise.race([once(child, 'message'), exited]))[0]
   await answer()
