@@ -6,7 +6,7 @@ import { findAsks } from './wording/find-asks.js'
 import { findDoubt } from './wording/find-doubt.js'
 import { findWait } from './wording/find-wait.js'
 import { isMereOffer } from './wording/is-mere-offer.js'
-import { KEEP_ALIVE } from './wording/rules.js'
+import { KEEP_ALIVE } from './wording/rules/waits.js'
 import { type Finding, readProse } from './wording/scored-prose.js'
 import { explain } from './wording/scorer.js'
 

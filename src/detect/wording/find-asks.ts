@@ -1,16 +1,16 @@
 import type { Wait } from './find-wait.js'
+import { NAMES_A_PERSON } from './rules/doubts.js'
+import { SAYS_WORK_IS_DONE } from './rules/offers.js'
 import {
   ASKS_THE_READER,
   CLOSING_REQUESTS,
-  fits,
   GIVES_ANSWER,
   INVITES_TO_USE_IT,
-  NAMES_A_PERSON,
   REQUESTS,
-  SAYS_WORK_IS_DONE,
   SEEKS_EXPLANATION,
   WANTS_WORD_BACK,
-} from './rules.js'
+} from './rules/requests.js'
+import { fits } from './rules/rule.js'
 import {
   exceeds,
   scoresOf,

@@ -4,13 +4,13 @@ import { tokensOf } from './features.js'
 import type { Wait } from './find-wait.js'
 import {
   DOUBTS,
-  fits,
   IS_ENGLISH,
   IS_OTHER_LANGUAGE,
   NAMES_A_PERSON,
   REPORTS_PROGRESS,
   SPEAKS_TO_THE_READER,
-} from './rules.js'
+} from './rules/doubts.js'
+import { fits } from './rules/rule.js'
 import { scoresOf, thresholdFor, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
 import { isFamiliar } from './scorer.js'
 

@@ -1,14 +1,8 @@
 import type { WaitCategory } from '../turn-reading.js'
 import { readEta } from './read-eta.js'
-import {
-  CLEAR_WAITS,
-  CLOSES_ON_KEEP_ALIVE,
-  DESCRIBES_WAITING,
-  fits,
-  NAMES_A_PERSON,
-  POSSIBLE_WAITS,
-  STATES_A_RESULT,
-} from './rules.js'
+import { NAMES_A_PERSON } from './rules/doubts.js'
+import { fits } from './rules/rule.js'
+import { CLEAR_WAITS, CLOSES_ON_KEEP_ALIVE, DESCRIBES_WAITING, POSSIBLE_WAITS, STATES_A_RESULT } from './rules/waits.js'
 import {
   exceeds,
   scoresOf,

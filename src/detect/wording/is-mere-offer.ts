@@ -1,17 +1,17 @@
 import type { Ask } from './find-asks.js'
+import { IS_OTHER_LANGUAGE } from './rules/doubts.js'
 import {
   ASKS_TO_BEGIN,
   ASKS_TO_MAKE_THE_CHANGE,
-  fits,
   GOES_ON_ASKING,
-  IS_OTHER_LANGUAGE,
   LEAVES_IT_OPTIONAL,
   OFFERS_AN_EXTRA,
   ONLY_IF_WANTED,
   PROPOSES_WORK,
-  TAKES_THE_POINT,
   SAYS_WORK_IS_DONE,
-} from './rules.js'
+  TAKES_THE_POINT,
+} from './rules/offers.js'
+import { fits } from './rules/rule.js'
 import { exceeds, scoresOf, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
 
 /** How much a question must score as an offer. One that names an extra needs less. */

@@ -1,5 +1,5 @@
 import { durationInWords } from '../../detect/duration-in-words.js'
-import { KEEP_ALIVE } from '../../detect/wording/rules.js'
+import { KEEP_ALIVE } from '../../detect/wording/rules/waits.js'
 import { quote } from '../../detect/quote.js'
 import type { SessionContext, SessionSettings } from './context.js'
 import type { CommandResult } from './task-model.js'
