@@ -58,7 +58,11 @@ export function findAsks({ sentences }: ScoredProse, wait: Wait | undefined): As
     const scored = scoresOf(sentence).offer > scoresOf(sentence).request ? 'offer' : 'request'
     return { id: `scored-${scored}`, scored, sentence }
   })
-  const isCourtesy = !wait && asks.some(invites) && sentences.some(({ words }) => fits(SAYS_WORK_IS_DONE, words))
+  const isCourtesy =
+    !wait &&
+    asks.some(invites) &&
+    sentences.some(({ words }) => fits(SAYS_WORK_IS_DONE, words)) &&
+    !sentences.some(({ place, words }) => place === 'closing' && fits(WANTS_WORD_BACK, words))
   return isCourtesy ? asks.filter((ask) => !invites(ask)) : asks
 }
 
@@ -98,12 +102,12 @@ export function judgeQuestionMark(
   const isToReader = fits(ASKS_THE_READER, words)
 
   if (block === 'table' || (next && fits(GIVES_ANSWER, next.words))) return 'rhetorical'
-  if (block === 'heading' && next)
-    return opensAList &&
-      (isToReader || (asksAtAll(scoresOf(sentence)) > 0.97 && !fits(SEEKS_EXPLANATION, words))) &&
-      place === 'closing'
-      ? 'question-to-reader'
-      : 'rhetorical'
+  if (block === 'heading' && next) {
+    const soundsLikeAnAsk = asksAtAll(scoresOf(sentence)) > 0.97 && !fits(SEEKS_EXPLANATION, words)
+    if (place !== 'closing') return 'rhetorical'
+    if (opensAList) return isToReader || soundsLikeAnAsk ? 'question-to-reader' : 'rhetorical'
+    return isToReader && soundsLikeAnAsk ? 'doubtful' : 'rhetorical'
+  }
   if (isToReader) return 'question-to-reader'
   if (fits(SEEKS_EXPLANATION, words) && (next || words.startsWith('why'))) {
     return opensAList && place === 'closing' ? 'open-question' : 'rhetorical'

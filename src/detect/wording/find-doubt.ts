@@ -50,7 +50,9 @@ function isWordedLikeARequest(sentence: ScoredSentence): boolean {
 
 function scoresLikeARequest(sentence: ScoredSentence): boolean {
   const isToReader = fits(SPEAKS_TO_THE_READER, sentence.words)
-  if (!isToReader && tellsOfOwnWait(sentence) && !fits(NAMES_A_PERSON, sentence.words)) return false
+  const namesAPerson = fits(NAMES_A_PERSON, sentence.words)
+  if (!isToReader && tellsOfOwnWait(sentence) && !namesAPerson) return false
+  if (namesAPerson && /^(?:still )?a?waiting /.test(sentence.words)) return true
   if (isToReader && sentence.place === 'closing' && !tellsOfOwnWait(sentence)) return true
   const scores = scoresOf(sentence)
   const doubt = asksAtAll(scores) + (scores.unfinished > 0.5 ? scores.unfinished : 0)

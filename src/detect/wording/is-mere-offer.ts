@@ -12,6 +12,7 @@ import {
   TAKES_THE_POINT,
 } from './rules/offers.js'
 import { fits } from './rules/rule.js'
+import { OPENS_ON_A_WISH } from './rules/requests.js'
 import { exceeds, scoresOf, type ScoredProse, type ScoredSentence, type Thresholds } from './scored-prose.js'
 
 /** How much a question must score as an offer. One that names an extra needs less. */
@@ -36,7 +37,7 @@ export function isMereOffer({ sentences, skipsASign }: ScoredProse, all: Ask[]):
 function isPlainlyOptional(ask: ScoredSentence): boolean {
   const { words } = ask
   return (
-    scoresOf(ask).offer > OFFER_FROM.plainly &&
+    (scoresOf(ask).offer > OFFER_FROM.plainly || fits(OPENS_ON_A_WISH, words)) &&
     fits(ONLY_IF_WANTED, words) &&
     !fits(ASKS_TO_MAKE_THE_CHANGE, words) &&
     !fits(ASKS_TO_BEGIN, words)

@@ -33,7 +33,7 @@ export const ONLY_IF_WANTED: Rule = {
   pattern: stems(
     "if (?:you(?:'d)? (?:want|like|prefer)|useful|helpful|it helps)|say the word|happy to|unless you|(?:any|some)thing else",
     'to (?:\\w+ly )?(?:check|verify|compute|plot|trace|open|show|explain|walk|pull up|go deeper|look at (?!\\w+ing|it)|write (?:th\\w+|it) up|add (?:this|it|that) as)',
-    '如果[你您]|若|如需|需要的话|[你您]要的话|展开|解释|讲解|必要(?:なら|であれば|があれば)|[要希]望が?あれば|よければ|원하시|필요하(?:시|면)',
+    '如果[你您]|若|如需|需要的话|[你您]要的话|展开|解释|讲解|必要(?:なら|であれば|があれば|に応じて)|[要希]望が?あれば|よければ|원하시|필요하(?:시|면)',
     'si (?:quieres|querés|lo deseas|te sirve)|se (?:você )?quiser|(?:wenn|falls) (?:du|sie)|bei bedarf|si (?:tu|vous)|se vuoi|если (?:хо|нужно)',
   ),
   example: 'I recommend the second library, and you should avoid the first. If you want, I can draw a diagram.',
@@ -59,8 +59,8 @@ export const TAKES_THE_POINT: Rule = {
 export const ASKS_TO_BEGIN: Rule = {
   id: 'asks-to-begin',
   pattern: stems(
-    '(?:start|begin|proceed|go ahead\\?|^which|^what(?!.* (?:next|else))|(?:push|go|carry) on|kick (?:\\w+ )?off|before i)(?!\\w)',
-    'empiece|empecemos|en qué|comience|proced|comece|prossiga|anfangen|loslegen|commence|inizi\\b|приступ|начать|продолж(?:а|ить)|시작할|진행할|始め|進め',
+    '(?:start|begin|proceed|go ahead\\?|^may i|^which|^what(?!.* (?:next|else))|(?:push|go|carry) on|kick (?:\\w+ )?off|before i)(?!\\w)',
+    'empiece|empecemos|en qué|comience|proced|comece|prossiga|anfangen|loslegen|commence|inizi\\b|приступ|начать|продолж(?:а|ить)|시작할|진행할|始め|進め|如何|それとも|どちら',
   ),
   example: 'The spec is done. Want me to also start the server?',
 }
@@ -68,7 +68,7 @@ export const ASKS_TO_BEGIN: Rule = {
 export const ASKS_TO_MAKE_THE_CHANGE: Rule = {
   id: 'asks-to-make-the-change',
   pattern: stems(
-    '(?:to|can|could|i|and|or) (?:just |now )?(?:fix|patch|apply|implement|change|correct|refactor|rewrite|switch|wire|set (?:\\w+ )?up|force-push|overwrite|revert|reset|make (?:th\\w+|it|either|both))\\b',
+    '(?:to|can|could|i|and|or) (?:just |now )?(?:fix|patch|apply|implement|change|correct|refactor|rewrite|switch|wire|set (?:\\w+ )?up|force-push|overwrite|execute|revert|reset|make (?:th\\w+|it|either|both))\\b',
     '修[复復改正]|实现|實現|改成|你改|実装|適用|直し|수정|구현|적용|고쳐',
     'implement(?:e|i\\b|ier)|arregl|corr[ie][gj]|corr[ie]gg|apli(?:c|qu)|appli(?:c|qu)|implément|cambi|beheb|umsetz|änder|исправ|реализ|примен|внес',
   ),

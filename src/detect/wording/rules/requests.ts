@@ -26,9 +26,9 @@ export const REQUESTS: readonly Rule[] = [
   },
   {
     id: 'goes-on-once-told',
-    cue: /[后後면]/,
+    cue: /[后後면]|たら|ただけ/,
     pattern:
-      /(?:确认|確認|验收|驗收)(?:无误|無誤|没问题)?[后後].{0,4}(?:继续|繼續|开始|開始)|(?:완료되|끝나|마치시|완료하시)면 (?:알려|말씀해) ?주세요/,
+      /(?:确认|確認|验收|驗收)(?:无误|無誤|没问题)?[后後].{0,4}(?:继续|繼續|开始|開始)|(?:終わっ|完了し)たら.{0,2}(?:知らせ|教え)て|教えていただけ|(?:완료되|끝나|마치시|완료하시)면 (?:알려|말씀해) ?주세요/,
     example: '第二批的三个页面已经改好，样式保持不变。验收无误后继续第三批的改造工作。',
   },
   {
@@ -42,9 +42,12 @@ export const REQUESTS: readonly Rule[] = [
   },
   {
     id: 'asks-for-word-back',
-    cue: / me |confirm|action|say go/,
+    cue: / me |confirm|action|say go|reply|await/,
     pattern: phrase(
-      anyOf('^(?:then |just )?(?:tell me|ping me|confirm) (?:when|once)', '^action required', 'when you say go'),
+      anyOf(
+        '^(?:then |just )?(?:tell me|ping me|confirm) (?:when|once)|(?<=^|[,-] |just )let me know (?:when|once) (?:the|it|that)',
+        '^action required|when you say go|^(?:you can |just )?reply with|awaits? your',
+      ),
     ),
     example: 'Action required on the kiln.',
   },
@@ -59,8 +62,17 @@ export const REQUESTS: readonly Rule[] = [
 /** Where a clause can begin. A verb that stands there is an order. */
 const ORDER_START = '(?<=^\\W*|[,:] |\\b(?:et|puis|y|e|poi|und|dann|then|now) | (?:и|или|затем) )'
 
+/** The plainest offer, though it has no question mark, and in many languages no "I can". */
+export const OPENS_ON_A_WISH: Rule = {
+  id: 'opens-on-a-wish',
+  pattern:
+    /^(?:si (?:quieres|querés|tu veux|vous voulez)|se (?:você )?quiser|se vuoi|wenn (?:du|sie) (?:willst|möchtest|möchten)|если хо(?:чешь|тите)) ?[,-]|^(?:次.{0,9})?必要(?:なら|であれば|に応じて).*(?<!ください|して)ます。?$/,
+  example: '名前を変えました。必要に応じて、図や表の体裁も整えられます。',
+}
+
 /** Requests that count in the closing paragraphs. Further up, the same words describe a program or a plan. */
 export const CLOSING_REQUESTS: readonly Rule[] = [
+  OPENS_ON_A_WISH,
   {
     id: 'orders-an-answer',
     pattern: new RegExp(
@@ -137,6 +149,7 @@ export const ASKS_THE_READER: Rule = {
   id: 'question-to-reader',
   pattern: stems(
     '(?:you|your|want|prefer|thoughts|agreed?|proceed|go ahead|approved?|confirm|ok|okay|should|(?:shall|can|may|do) (?:i|we))\\b',
+    '^which(?: one)?\\?',
     '[你您]|(?:ます|しょう)か|까요|quieres|prefieres|quer que|você|soll ich|möchte|veux|vous|vuoi|хо(?:тите|чешь)',
   ),
   example: 'Which colour do you see on the status LED? Green means that it booted.',

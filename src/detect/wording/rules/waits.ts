@@ -1,5 +1,5 @@
 import type { WaitCategory } from '../../turn-reading.js'
-import { anyOf, phrase, type Rule, upTo } from './rule.js'
+import { anyOf, phrase, type Rule, stems, upTo } from './rule.js'
 
 /** The sentence as every agent is told to write it. */
 export const KEEP_ALIVE = "Waiting on a background process to finish — I'll continue once it completes."
@@ -83,11 +83,24 @@ export const POSSIBLE_WAITS: readonly Rule[] = [
   },
   {
     id: 'counts-what-is-left',
-    cue: /remaining|running/,
+    cue: /remain|left|running|outstanding|flight/,
     pattern: phrase(
-      anyOf(`\\d+ (?:${WORK} )?remaining(?= ?[(.]|$)`, '(?<=- |^)now running the', `last ${upTo(2)}running`),
+      anyOf(
+        `(?:\\d+|one|two|three|four) (?:more )?(?:${WORK} |(?!error|blocker)\\w+[eo]rs? )?(?:remain(?:ing|s)?|left)(?= ?[(.,]|$)`,
+        `(?<=- |^)now running the|last ${upTo(2)}running|^(?:new|two|three|four) \\w+ running`,
+        '(?<!\\b(?:no|nothing)\\b.{0,40})(?:outstanding|in flight)(?=\\.?$)',
+      ),
     ),
     example: 'The schema review is back and the typo was fixed. 1 agent remaining (the renamed flags).',
+  },
+  {
+    id: 'waits-in-other-words',
+    pattern: stems(
+      "^(?:vou aguardar|aguard(?:o|ando)|esperando|j'attends|ich warte|sto aspettando|жду) |(?:^|te )(?:aviso|avviso) (?:[cq]uando|assim|en cuanto|appena)",
+      '(?:rodando|ejecutándose|corriendo|tourne(?:nt)?|l[äa]ufe?[nt]|girano?) (?:em|en|im|in) (?:background|segundo plano|arrière-plan|hintergrund)',
+      '(?:assim que|en cuanto|dès que|sobald|appena|как только) [^,]{0,50}(?:fechar|chegar|voltar|termin|acabe|fini|fertig|заверш|законч)',
+    ),
+    example: 'A tabela foi corrigida e o texto ficou mais curto. O resumo final sai assim que a fila fechar.',
   },
   {
     id: 'keeps-watch',
