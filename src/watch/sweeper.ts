@@ -1,6 +1,7 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises'
 import { type Core, deservesCard, hasRunLong, LONG_MS, mayStopAutomatically } from '../actors/extension.js'
 import type { CommandWatchContext, Measurement, WatchedCommand } from '../machines/command-watch-types.js'
+import { MATCH_SLACK_MS } from './find-call.js'
 import type { ProcessTracker } from './process-tracker.js'
 import type { CommandProcess, RunningCommand } from './running-commands.js'
 import { type WatchActors, watchedCommand } from './watch-actors.js'
@@ -152,6 +153,8 @@ export class Sweeper {
     const steps: (() => Step)[] = []
     for (const command of commands) {
       const context = this.watches.get(command.id)?.context
+      // A watch keeps the text that it starts with, and the report of this one's call may still be on its way.
+      if (!context && command.typed === null && measuredAt - command.startedAt < MATCH_SLACK_MS) continue
       const fileOperations =
         context && this.#isWorthCounting(context) ? await this.tracker.fileOperations(command) : null
       const othersSlow = slowed.some((id) => id !== command.sessionId)

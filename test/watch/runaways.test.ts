@@ -29,6 +29,18 @@ describe('the card', () => {
     expect(stage.record().map(({ verdict }) => verdict)).toEqual(['carded', 'finished'])
   })
 
+  test('a command that a sweep sees before its call is reported is still shown as it was typed', async () => {
+    const stage = await watchStage()
+    const session = await stage.session('early')
+    const command = 'tail -f seen.log | grep error'
+    await stage.pass(2 * MINUTE - 100)
+    stage.table.add({ parentPid: session.engine.pid, argv: ['sh', '-c', command] })
+    await stage.pass(200)
+    await session.report({ type: 'tool.started', id: 'late', name: 'shell', summary: command, command })
+    await stage.pass(12 * MINUTE)
+    expect((await session.view()).cards).toMatchObject([{ kind: 'runaway', command }])
+  })
+
   test('a search needs to be busy among slow sessions, and a busy build never gets one', async () => {
     const stage = await watchStage()
     const session = await stage.session('work')
