@@ -33,6 +33,12 @@ const RACES: Record<string, Scenario['steps']> = {
     { advance: '2s' },
     { reply: REPLIES.keepAlive },
   ],
+  'a sleep past the limit of a silent turn that is kept waiting': [
+    { send: 'Go on.' },
+    { advance: '1h' },
+    { user: 'keep_waiting' },
+    { sleep: '25h' },
+  ],
 }
 
 test.each(Object.entries(RACES))('the promises hold through a crash at any moment of %s', async (_, steps) => {

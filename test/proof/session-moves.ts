@@ -120,7 +120,7 @@ export const MOVES = {
   bounced: ({ id }) => ({ type: 'report.bounced', id, text: REPLIES.finished, replySeq: null }),
   raiseCard: () => ({ type: 'card.raised', card: { id: 'session_update', kind: 'session_update', text: 'News.' } }),
   clearCard: () => ({ type: 'card.cleared', id: 'session_update' }),
-  slept: () => ({ type: 'machine.slept', ms: 1 }),
+  slept: () => ({ type: 'machine.slept', ms: 25 * 3_600_000 }),
   broke: () => ({ type: 'session.broke', message: 'It threw.' }),
   gone: () => ({ type: 'processes.ended' }),
 

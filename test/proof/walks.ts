@@ -294,6 +294,7 @@ export const WALKS: Record<string, Walk> = {
     ['cancelled'],
   ),
   'the spend cap in a silent turn': corner([...FIRST_TURN, 'tick', 'keepWaiting'], ['spend'], { maxUnattendedUsd: 1 }),
+  'the limit of a wait in a silent turn': corner([...FIRST_TURN, 'tick', 'keepWaiting', 'slept'], ['jump']),
   'a report beside an unread item': corner([...FIRST_TURN, 'finished', 'setLead', 'selfWake'], ['finished']),
   'a late answer to a probe whose item is dismissed': corner(
     [...FIRST_TURN, 'waiting', 'tick', 'tick', 'dismiss'],

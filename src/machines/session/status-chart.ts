@@ -136,7 +136,10 @@ const turn = sessionSetup.createStateConfig({
         input: holdInput,
         onDone: { description: 'it times out, and Bide calls you', target: 'stalled', actions: 'raiseStall' },
       },
-      always: { guard: 'overSpendCap', target: '#surfaced', actions: 'raiseSpendCap' },
+      always: [
+        { guard: 'overSpendCap', target: '#surfaced', actions: 'raiseSpendCap' },
+        { guard: 'waitIsOverdue', target: 'stalled', actions: 'raiseStall' },
+      ],
       on: {
         'due.hold': { actions: 'endHoldWindow' },
         'machine.slept': { actions: ['discountSleep', 'delayHold'] },
