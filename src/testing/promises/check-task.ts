@@ -11,8 +11,9 @@ export function* checkTask(commit: Commit, memory: Memory): Iterable<string> {
   if (check && before.control === 'bide' && after.control === 'bide') {
     const hasPassed = events.some(({ type, result }) => type === 'check.ended' && Object(result).passed === true)
     const isNew = after.finishedAt !== null && after.finishedAt !== before.finishedAt
-    if (!hasPassed && (isNew || decisions.some(({ reason }) => reason === 'finished')))
-      yield 'The session finished, although its check has not passed.'
+    // A reply that its lead could not take comes back in a later commit than the one that passed it.
+    const saysFinished = decisions.some(({ reason, rule }) => reason === 'finished' && rule !== 'lead-gone')
+    if (!hasPassed && (isNew || saysFinished)) yield 'The session finished, although its check has not passed.'
     const sentBack = memory.sentBack + decisions.filter(({ rule }) => rule === 'check-failed').length
     const startsAfresh =
       hasPassed ||
