@@ -30,7 +30,11 @@ async function bareSocket() {
 }
 
 const commits = []
-const rig = await openRig({ onCommit: (writes) => commits.push(writes) })
+let firstCommitAt = 0
+function onCommit(writes) {
+  if (commits.push(writes) === 1) firstCommitAt = performance.now()
+}
+const rig = await openRig({ onCommit })
 const agents = await rig.hold(SESSIONS)
 const bridge = await serveBridge({ bide: rig.supervisor, token: TOKEN, version: 'bench' })
 const client = await connect({ url: bridge.url, token: TOKEN })
@@ -59,7 +63,7 @@ async function timeTurn(agent, status) {
   const bareStart = performance.now()
   await store.commit(writes)
   await socket.pass(text)
-  return { oursMs, bareMs: performance.now() - bareStart }
+  return { oursMs, stepMs: firstCommitAt - start, bareMs: performance.now() - bareStart }
 }
 
 async function timeRound(status) {
@@ -87,6 +91,8 @@ for (const status of ['held', 'surfaced']) {
       )
     const work = `a turn's end that is ${status}, to a client, ${name}`
     printRatio(work, { ours: of('oursMs'), beside: of('bareMs'), unit: 'ms', atMost })
+    if (share === 0.5)
+      printRatio('  of which the step, before its commit', { ours: of('stepMs'), beside: of('bareMs'), unit: 'ms' })
   }
 }
 
