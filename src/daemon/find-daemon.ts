@@ -39,7 +39,7 @@ export interface DaemonMethods {
   /** Whether this session, named by its id, or with none any session, is at work and has not been taken up. */
   'daemon.hasUnwatched': { params: { session?: string }; result: boolean }
   /** Ends the caller's leases. If that makes the daemon exit, the result has its pid. */
-  'daemon.leave': { params: object; result: { exiting: number | null } }
+  'daemon.leave': { params: { isStarter: boolean }; result: { exiting: number | null } }
   /** This one must stay as it is in every version, because it is the cure for a mismatch. */
   'daemon.stop': { params: { all?: boolean }; result: Stopped }
 }
@@ -49,7 +49,7 @@ export interface Daemon {
   bide: Client
   version: string
   /** This command started it. */
-  isOwn?: boolean
+  isOwn: boolean
   /** As it stands now: the daemon may have been replaced or made lasting since the connection was opened. */
   address(): Address
   ask<Name extends keyof DaemonMethods>(
@@ -63,7 +63,10 @@ export interface Daemon {
 }
 
 /** Connects to the running daemon. Undefined if there is none. */
-export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): Promise<Daemon | undefined> {
+export async function dialDaemon(
+  dataDir: string,
+  { anyVersion = false, isOwn = false } = {},
+): Promise<Daemon | undefined> {
   const first = readAddress(dataDir)
   if (!first || !isAlive(first.pid)) return undefined
   const address = (): Address => readAddress(dataDir) ?? first
@@ -89,7 +92,7 @@ export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): 
   async function leave({ leased } = { leased: false }): Promise<void> {
     const stopWatching = channel.onState(() => channel.close())
     const mustTell = channel.state === 'open' && (leased || address().transient)
-    const answer = mustTell ? await ask('daemon.leave', {}).catch(() => undefined) : undefined
+    const answer = mustTell ? await ask('daemon.leave', { isStarter: isOwn }).catch(() => undefined) : undefined
     stopWatching()
     channel.close()
     if (answer?.exiting) await waitForExit(answer.exiting)
@@ -98,6 +101,7 @@ export async function dialDaemon(dataDir: string, { anyVersion = false } = {}): 
     bide: clientOf(channel, welcome),
     version: welcome.version,
     address,
+    isOwn,
     ask,
     leave,
     outwaitStalls: (signal) => void (patience = signal),

@@ -50,9 +50,9 @@ export async function spawnDaemon(dataDir: string, plan: DaemonPlan): Promise<Da
       child.send(plan)
     })
     if (failure) throw new BideError(failure.code, failure.message)
-    const daemon = await dialDaemon(dataDir)
+    const daemon = await dialDaemon(dataDir, { isOwn: true })
     if (!daemon) throw failed('started but cannot be reached')
-    return { ...daemon, isOwn: true }
+    return daemon
   } finally {
     clearTimeout(timer)
     // Until now this channel has kept a transient daemon from exiting for want of clients.
