@@ -40,6 +40,7 @@ const REMOVED = 'Its data folder had been removed, so no daemon could pick up it
 const UNRECORDED = "The sessions' processes are ended. The disk had no room to record that, so the next daemon will."
 
 const argument = z.object({
+  isStarter: z.boolean().optional(),
   session: z.string().optional(),
   all: z.boolean().optional(),
   pid: z.int().min(2).optional(),
@@ -86,6 +87,7 @@ class DaemonHost {
   readonly #lent: { env: Record<string, string> } | undefined
   readonly #removal: () => BideError | undefined
   #bridge: Bridge | undefined
+  #starter: Peer | undefined
   #waking: Promise<void> | undefined
   #staying: Promise<void> | undefined
   #stopping = false
@@ -133,6 +135,7 @@ class DaemonHost {
       if (!transient) keepStandingPlan(this.#dataDir, this.#plan)
       const address = this.#publish(bridge)
       this.#log(`Bide ${options.version} serves ${bridge.url}${transient ? ' until its last client has gone' : ''}`)
+      this.#starter = starter
       if (starter) this.#tenancy.enter(starter)
       return address
     } catch (error) {
@@ -195,7 +198,9 @@ class DaemonHost {
         const atWork = AT_WORK_TAGS.flatMap((tag) => [...core.tagged(tag)])
         return atWork.some((id) => (session ?? id) === id && !core.isAwake(id))
       },
-      'daemon.leave': async (_, peer) => {
+      'daemon.leave': async (params, peer) => {
+        // The end of the channel that started this daemon may be seen later than this request.
+        if (argument.parse(params).isStarter && this.#starter) await this.#tenancy.leave(this.#starter)
         await this.#tenancy.leave(peer)
         return { exiting: this.#stopping ? process.pid : null }
       },
