@@ -8,6 +8,8 @@ export function* checkTask(commit: Commit, memory: Memory): Iterable<string> {
   const { before, after, rows, events } = commit
   const check = after.task?.check
   const decisions = rows.filter((row) => row.kind === 'decision')
+  // The user may also type in a terminal that they have taken over.
+  if (saw(commit, 'user.typed')) memory.sentBack = 0
   if (check && before.control === 'bide' && after.control === 'bide') {
     const hasPassed = events.some(({ type, result }) => type === 'check.ended' && Object(result).passed === true)
     const isNew = after.finishedAt !== null && after.finishedAt !== before.finishedAt
