@@ -40,6 +40,8 @@ export class RestartingHost {
   readonly #options: HostOptions
   readonly #ids: string[]
   #run: Run | undefined
+  /** Of the last write that failed in an earlier run. What it left undone is repeated by a deadline, not by the restart. */
+  #failedAt = -Infinity
   #watch: PromiseWatch | undefined
   #lastAtRest: SessionView[] = []
 
@@ -57,6 +59,7 @@ export class RestartingHost {
   /** A supervisor writes nothing of its own when it closes, so to the store this is the same as a crash. */
   async down(): Promise<void> {
     await this.#run?.supervisor.close()
+    this.#failedAt = Math.max(this.#failedAt, this.#run?.faults.failedAt ?? -Infinity)
     this.#run = undefined
   }
 
@@ -91,7 +94,7 @@ export class RestartingHost {
         const memory = watch.memories.get(id)
         if (memory) effects.checkAtRest(memory, engine)
         if (memory?.view.waitCall?.until || memory?.view.watches)
-          await this.outside.checkAtRest(supervisor, id, clock.now(), faults.failedAt)
+          await this.outside.checkAtRest(supervisor, id, clock.now(), Math.max(this.#failedAt, faults.failedAt))
         if (memory && thorough) effects.checkDemands(memory)
       }
     }
