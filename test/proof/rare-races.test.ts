@@ -33,6 +33,14 @@ const RACES: Record<string, Scenario['steps']> = {
     { advance: '2s' },
     { reply: REPLIES.keepAlive },
   ],
+  'a failed turn behind a probe that was never read': [
+    { engine: 'deaf' },
+    { reply: REPLIES.waiting },
+    { advance: '4h' },
+    { send: 'Go on.' },
+    { fail: 'rate_limit', resetIn: '9h' },
+    { reply: 'ignore' },
+  ],
   'a sleep past the limit of a silent turn that is kept waiting': [
     { send: 'Go on.' },
     { advance: '1h' },

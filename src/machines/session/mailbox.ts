@@ -126,6 +126,8 @@ export function deliverNext(session: Draft): void {
 /** A turn that is cut short can take unread messages with it, so they are handed over again, under the same ids. */
 export function takeBackUnread(session: Draft): void {
   if (session.turn?.opener) noteRead(session, session.turn.opener)
+  // A hidden question that was never read is out of date, and its turn would take this one's error from the inbox.
+  session.mailbox = session.mailbox.filter((letter) => !isSecret(letter))
   for (const letter of session.mailbox) if (letter.state === 'handed') letter.state = 'pending'
 }
 
