@@ -20,6 +20,11 @@ interface Attribution {
   precisionMs: number
 }
 
+/** A command that had the call by its time alone gives way to one that fits the call's text. */
+function freeCall({ commands }: SessionProcesses, callId: string): void {
+  for (const command of commands) if (command.callId === callId) Object.assign(command, { callId: null, typed: null })
+}
+
 /** One walk over a session's processes, from those already known down to everything that they started. */
 class Walk {
   readonly owned = new Map<number, OwnedProcess>()
@@ -88,11 +93,7 @@ class Walk {
       mayBeServer: placement.mayBeServer,
       ties: [],
     }
-    // One that had this call by its time alone gives way to one that fits the call's text.
-    for (const other of this.given.session.commands) {
-      if (command.callId !== null && other.callId === command.callId)
-        Object.assign(other, { callId: null, typed: null })
-    }
+    if (placement.call) freeCall(this.given.session, placement.call.id)
     this.given.session.commands.push(command)
     return command
   }
@@ -108,8 +109,8 @@ class Walk {
 }
 
 /**
- * A reading can see a process before the engine's report of its call arrives, and then ties it to no call, or by its
- * time alone to the one before. True if a command got its call.
+ * A reading can see a process before the engine's report of its call arrives, or between its fork and its own program.
+ * It then ties it to no call, or to one by its time alone. True if a command got its call.
  */
 function tieLateCalls({ session, reading, precisionMs }: Attribution): boolean {
   if (session.calls.length === 0) return false
@@ -118,9 +119,10 @@ function tieLateCalls({ session, reading, precisionMs }: Attribution): boolean {
     const first = session.processes.find(({ commandId }) => commandId === command.id)
     const argv = (first && reading.details(first.pid)?.argv) ?? []
     const call = callsByText(session.calls, argv, command.startedAt, precisionMs).find(({ id }) =>
-      session.commands.every(({ callId }) => callId !== id),
+      session.commands.every(({ callId, matched }) => callId !== id || !matched),
     )
     if (!call) continue
+    freeCall(session, call.id)
     Object.assign(command, { callId: call.id, typed: call.command, matched: true, mayBeServer: false })
     hasTied = true
   }

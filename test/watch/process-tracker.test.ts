@@ -1,4 +1,5 @@
-import { copyFileSync, existsSync, readFileSync } from 'node:fs'
+import { execFileSync } from 'node:child_process'
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { systemClock } from '../../src/io/system-clock.js'
@@ -209,6 +210,20 @@ onLinux('what only /proc can tell', () => {
     expect((await session.commandWith('sleep')).typed).toBeNull()
     world.tracker.callStarted(session.id, { id: 'call', title: '', command: 'sleep 113 &', from })
     expect((await session.commandWith('sleep')).typed).toBe('sleep 113 &')
+  })
+
+  test('a process that is seen before it has become its program is known as the typed one afterwards', async () => {
+    const world = begin()
+    const session = await world.open()
+    execFileSync('mkfifo', ['gate'], { cwd: world.folder })
+    writeFileSync(join(world.folder, 'fork.sh'), 'read line < gate; exec tail -f /dev/null')
+    const call = { id: 'call', title: '', command: 'tail -f /dev/null', from: world.tracker.now() }
+    world.tracker.callStarted(session.id, call)
+    await session.start(['sh', 'fork.sh'], { detached: true, stdio: 'ignore' })
+    const early = await session.commandWith('sh')
+    expect([early.toolCallId, world.tracker.runsOnlyTyped(early)]).toEqual(['call', false])
+    writeFileSync(join(world.folder, 'gate'), '\n')
+    expect(world.tracker.runsOnlyTyped(await session.commandWith('tail'))).toBe(true)
   })
 
   test('a process that listens on a port is a service', async () => {
