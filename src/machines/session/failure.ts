@@ -9,7 +9,7 @@ import type { ChartEvent, Sent, TurnEndAdvice, Verdict } from './events.js'
 import { noteJobEnd } from './jobs.js'
 import { factsOf, holdOfKind, judge } from './judge-reply.js'
 import { FARTHEST_RESET_MS, MAX_FAILURES, MINUTE_MS, RESET_STAGGER_MS } from './limits.js'
-import { hand, isSecret, isWritten, post, takeBackUnread } from './mailbox.js'
+import { hand, isWritten, post, putBackHanded, takeBackUnread } from './mailbox.js'
 import { isCancelling } from './modes.js'
 import { fromBide } from './prompts.js'
 import { closeRequests, removeRequests } from './requests.js'
@@ -101,10 +101,7 @@ export function noteFailure(session: Draft, { failure, advice }: Sent<'failed'>)
 export function loseProcess(session: Draft): boolean {
   forgetProcess(session)
   for (const job of session.jobs.filter(({ found }) => !found)) noteJobEnd(session, job.id, 'is gone: its engine ended')
-  const unread = session.mailbox.filter(({ state }) => state === 'handed')
-  for (const letter of unread) letter.state = 'pending'
-  session.mailbox = session.mailbox.filter((letter) => !isSecret(letter))
-  return unread.length > 0
+  return putBackHanded(session)
 }
 
 export function noteExit(session: Draft, { message, failure, advice }: Sent<'process.exited'>): void {

@@ -123,12 +123,19 @@ export function deliverNext(session: Draft): void {
   else deliver(session, letter)
 }
 
-/** A turn that is cut short can take unread messages with it, so they are handed over again, under the same ids. */
-export function takeBackUnread(session: Draft): void {
-  if (session.turn?.opener) noteRead(session, session.turn.opener)
+/** What the engine never confirmed is handed over again, under the same ids. Returns whether there was any. */
+export function putBackHanded(session: Draft): boolean {
+  const unread = session.mailbox.filter(({ state }) => state === 'handed')
+  for (const letter of unread) letter.state = 'pending'
   // A hidden question that was never read is out of date, and its turn would take this one's error from the inbox.
   session.mailbox = session.mailbox.filter((letter) => !isSecret(letter))
-  for (const letter of session.mailbox) if (letter.state === 'handed') letter.state = 'pending'
+  return unread.length > 0
+}
+
+/** A turn that is cut short can take unread messages with it. */
+export function takeBackUnread(session: Draft): void {
+  if (session.turn?.opener) noteRead(session, session.turn.opener)
+  putBackHanded(session)
 }
 
 /** The message that opened a turn is past taking back: an interrupt ends that. */
