@@ -14,12 +14,16 @@ import { Workplace } from './workplace.js'
 import { worktreeActions } from './worktree-actions.js'
 
 /** A session holds the name of its branch until its work is merged or discarded, or it is deleted. */
-function reserveBranch(core: Core, id: string, view: SessionView | null): Write[] {
-  const worktree = (view ?? core.view(id))?.task?.worktree
-  if (!worktree) return []
+function reserveBranch(core: Core, view: SessionView): Write[] {
+  const worktree = view.task?.worktree
+  if (worktree?.phase !== 'unmerged' && worktree?.phase !== 'merging') return releaseBranch(core, view)
   const key = reservationOf(worktree)
-  const needsIt = view !== null && (worktree.phase === 'unmerged' || worktree.phase === 'merging')
-  return needsIt === (core.store.get(key) === id) ? [] : [{ key, value: needsIt ? id : null }]
+  return core.store.get(key) === view.id ? [] : [{ key, value: view.id }]
+}
+
+function releaseBranch(core: Core, view: SessionView | undefined): Write[] {
+  const key = view?.task?.worktree && reservationOf(view.task.worktree)
+  return key && core.store.get(key) === view.id ? [{ key, value: null }] : []
 }
 
 /** From a prompt to merged work: worktrees, checks, the queue, the day's budget and the report. */
@@ -85,10 +89,10 @@ export function tasks(core: Core): Extension {
     removed: (id) => queue.changed(id),
     writesFor(commit) {
       const { id, task } = commit.context
-      const ofTask = task ? [...reserveBranch(core, id, commit.view), ...queue.writesFor(commit.view)] : []
+      const ofTask = task ? [...reserveBranch(core, commit.view), ...queue.writesFor(commit.view)] : []
       return [...ofTask, ...spending.writesFor(id, commit.events)]
     },
-    erasing: (id) => [...reserveBranch(core, id, null), ...runs.erasing(id)],
+    erasing: (id) => [...releaseBranch(core, core.view(id)), ...runs.erasing(id)],
     start() {
       const stopListening = core.onCommit((committed) => {
         spending.committed(committed.events)
