@@ -111,12 +111,11 @@ export class CommandCoordinator {
     const { core, tracker } = this
     tracker.start()
     this.#unsubscribe = core.onCommit((committed) => this.#noteCommit(committed))
-    const tracked = new Set(tracker.sessionIds())
     for (const session of [...core.tagged('live')].flatMap((id) => core.context(id) ?? [])) {
       const { id, enginePid, updatedAt } = session
       this.#catchingUp.set(id, { lastHeardAt: tracker.now() - (core.clock.now() - updatedAt) })
       this.#noteWork(session)
-      if (enginePid !== null && tracked.has(id)) this.#enginePids.set(id, enginePid)
+      if (enginePid !== null && tracker.knows(id)) this.#enginePids.set(id, enginePid)
       else this.#noteProcess(session)
     }
     void this.#attempt(() => this.#stopper.carryOutDecided())
@@ -150,7 +149,7 @@ export class CommandCoordinator {
   }
 
   async beforeTurnEnd(sessionId: string): Promise<SessionEvent[]> {
-    if (!this.tracker.sessionIds().includes(sessionId)) return []
+    if (!this.tracker.knows(sessionId)) return []
     const events = await this.#attempt(async () => {
       const notices = await this.#stopper.noticesFor(sessionId)
       const brief = await this.tracker.decide(sessionId)
@@ -164,7 +163,7 @@ export class CommandCoordinator {
 
   async endProcesses(sessionId: string, closeEngine: () => Promise<void>): Promise<void> {
     // Once the engine is gone, its children can no longer be told by their parent.
-    if (this.tracker.sessionIds().includes(sessionId)) await this.#attempt(() => this.tracker.refreshAndStore())
+    if (this.tracker.knows(sessionId)) await this.#attempt(() => this.tracker.refreshAndStore())
     try {
       await closeEngine()
     } finally {
@@ -228,7 +227,7 @@ export class CommandCoordinator {
     if (pid === null) this.#enginePids.delete(id)
     else this.#enginePids.set(id, pid)
     if (pid !== null) void this.#attempt(() => noteEngine(this.core, this.tracker, session, pid))
-    else if (this.tracker.sessionIds().includes(id)) void this.#attempt(() => this.#look())
+    else if (this.tracker.knows(id)) void this.#attempt(() => this.#look())
   }
 
   /** Reads the table, and passes on which jobs began and which commands ended. */

@@ -82,6 +82,10 @@ export class ProcessTracker {
     return [...this.#sessions.keys()]
   }
 
+  knows(sessionId: string): boolean {
+    return this.#sessions.has(sessionId)
+  }
+
   hasProcesses(): boolean {
     return [...this.#sessions.values()].some(({ processes }) => processes.length > 0)
   }
