@@ -66,15 +66,17 @@ export class SearchIndex {
   /** Indexes a session if it is marked, after those that were added before. If that fails, the mark stays. */
   add(id: string): void {
     const { queue, sessions } = this.host
-    const index = async (): Promise<void> => {
+    const index = async (from?: number): Promise<void> => {
       // In the session's own queue, no filter can be written after its deletion.
-      for (let after: number | undefined | null; after !== null;)
-        after = await queue.enqueue(id, () => this.#indexSpan(id, after ?? undefined))
+      const next = await queue.enqueue(id, () => this.#indexSpan(id, from))
+      if (next !== null) await index(next)
     }
-    this.#done = this.#done.then(index).catch((error: unknown) => {
-      // The ledger tells of a store that fails.
-      if (!(error instanceof BideError)) this.host.noteFailure(sessions, id, error)
-    })
+    this.#done = this.#done
+      .then(() => index())
+      .catch((error: unknown) => {
+        // The ledger tells of a store that fails.
+        if (!(error instanceof BideError)) this.host.noteFailure(sessions, id, error)
+      })
   }
 
   /** Filters and packs one span, by default the last one anew with the rows since. Gives where the next begins, or null. */

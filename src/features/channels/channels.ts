@@ -253,7 +253,6 @@ class Channels implements Phone {
   }
 
   #follow(view: SessionView): void {
-    if (this.#lines.size === 0) return
     const needs = needsOf(view, this.core.clock.now())
     for (const line of this.#lines.values()) {
       line.review(view.id, () => needs)

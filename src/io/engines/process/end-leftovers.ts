@@ -34,6 +34,7 @@ function signal(identity: ProcessIdentity, name: NodeJS.Signals): boolean {
 
 /** Ends every earlier process of a session, whether or not it reached a checkpoint, and deletes its files. */
 export async function endLeftovers(launch: Launch, graceMs: number): Promise<void> {
+  // A new session has no folder, and a trip to the thread pool would delay its agent's start.
   const names = existsSync(launch.folder) ? await readdir(launch.folder).catch(() => []) : []
   for (const name of names.filter((entry) => entry.startsWith(RUN_PREFIX))) {
     const files = runFiles(launch.folder, name.slice(RUN_PREFIX.length))
