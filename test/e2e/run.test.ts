@@ -5,7 +5,7 @@ import { identify } from '../../src/io/engines/process/process-identity.js'
 import { claudeSandbox } from '../support/claude-sandbox.js'
 import { engineSandbox } from '../support/engine-sandbox.js'
 import { BUILD, gatedJob } from '../support/gated-job.js'
-import { inOrder } from '../support/model-mock.js'
+import { gate, inOrder } from '../support/model-mock.js'
 import { processesOf } from '../support/processes-of.js'
 import { jsonLines, runBide, startBide } from '../support/run-bide.js'
 
@@ -23,13 +23,21 @@ test('a plain answer is all that is on stdout, and nothing is left running', asy
 })
 
 test('a background build holds the run, wakes the agent, and only then is there an answer', async () => {
+  const woken = gate()
   const sandbox = await claudeSandbox(
-    inOrder({ shell: BUILD, background: true }, { say: 'I have started the build.' }, { say: 'The build is green.' }),
+    inOrder(
+      { shell: BUILD, background: true },
+      { say: 'I have started the build.' },
+      woken.hold({ say: 'The build is green.' }),
+    ),
   )
   const build = gatedJob(sandbox)
   const run = startBide(sandbox, ['run', '--json', '--permissions', 'allow', "build it and tell me when it's green"])
   expect(JSON.parse(await run.printed(/"held"/))).toMatchObject({ type: 'status', hold: 'background' })
   build.finish()
+  // A turn that is over before Bide reads its start is one commit, and shows no status of its own.
+  await run.printed(/"status":"running"/, 2)
+  woken.release()
   const { code, stdout } = await run.done
   expect(result(stdout)).toMatchObject({ type: 'result', reason: 'finished', text: 'The build is green.' })
   expect(statuses(stdout)).toEqual(['running', 'held', 'running', 'surfaced'])

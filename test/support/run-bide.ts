@@ -15,8 +15,8 @@ export interface BideResult {
 export interface RunningBide {
   child: ChildProcessWithoutNullStreams
   done: Promise<BideResult>
-  /** Resolves with the first whole line of either stream that matches, and rejects if the command ends without one. */
-  printed(pattern: RegExp): Promise<string>
+  /** Resolves with the `nth` whole line of either stream that matches, and rejects if the command ends without one. */
+  printed(pattern: RegExp, nth?: number): Promise<string>
 }
 
 interface Place extends Pick<EngineSandbox, 'cwd' | 'data' | 'env'> {
@@ -47,10 +47,10 @@ export function startBide({ cwd, data, env, program }: Place, args: string[], in
     child.kill('SIGKILL')
     await done
   })
-  const printed = async (pattern: RegExp): Promise<string> => {
+  const printed = async (pattern: RegExp, nth = 1): Promise<string> => {
     for (;;) {
       const lines = Object.values(output).flatMap((text) => text.split('\n').slice(0, -1))
-      const line = lines.find((text) => pattern.test(text))
+      const line = lines.filter((text) => pattern.test(text))[nth - 1]
       if (line !== undefined) return line
       if (ended) throw new Error(`bide ended without printing ${pattern}:\n${output.stdout}${output.stderr}`)
       await once(changes, 'change')
