@@ -1,5 +1,5 @@
 import { attributeSession } from './attribute-session.js'
-import { MATCH_SLACK_MS } from './find-call.js'
+import { callsByText, MATCH_SLACK_MS } from './find-call.js'
 import { OrphanClaims } from './ownership.js'
 import { inSlices, type ProcessTable } from './process-table.js'
 import { pidsOf } from './running-commands.js'
@@ -13,9 +13,11 @@ async function unmaskServers(session: SessionProcesses, table: ProcessTable): Pr
     const members = session.processes.filter(({ commandId }) => commandId === command.id)
     const readers = await table.having('awaitsInput', pidsOf(members))
     const inputs = await table.describe(readers.length > 0 ? pidsOf(members) : [])
+    const first = inputs.get(members[0]?.pid ?? 0)
     // A later stage of a pipeline waits on its input too, but that is not the engine's pipe.
-    const enginePipe = inputs.get(members[0]?.pid ?? 0)?.input
-    if (!readers.some((pid) => inputs.get(pid)?.input === enginePipe)) continue
+    if (!first || !readers.some((pid) => inputs.get(pid)?.input === first.input)) continue
+    // It may have become its own program only since the reading, and the next one then gives it its call.
+    if (callsByText(session.calls, first.argv, command.startedAt, table.startPrecisionMs).length > 0) continue
     for (const member of members) Object.assign(member, { role: 'server', commandId: undefined, certain: true })
     session.commands = session.commands.filter((other) => other !== command)
   }

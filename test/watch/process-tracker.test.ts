@@ -288,3 +288,33 @@ onLinux('what only /proc can tell', () => {
     expect(tracker.sessionIds()).toEqual([])
   })
 })
+
+test.runIf(process.platform === 'linux')(
+  'a command that becomes its program during a reading, and waits for input, is no tool server',
+  async () => {
+    const table = procTable(systemClock())
+    let becomeProgram: (() => Promise<unknown>) | undefined
+    const world = realSessions({
+      ...table,
+      async having(trait, pids) {
+        if (trait === 'awaitsInput') await becomeProgram?.()
+        return table.having(trait, pids)
+      },
+    })
+    const session = await world.open()
+    execFileSync('mkfifo', ['gate'], { cwd: world.folder })
+    writeFileSync(join(world.folder, 'fork.sh'), 'read line < gate; exec head -3')
+    world.tracker.callStarted(session.id, { id: 'call', title: '', command: 'head -3', from: world.tracker.now() })
+    const pid = await session.start(['sh', 'fork.sh'], { detached: true, stdio: 'pipe' })
+    becomeProgram = () => {
+      becomeProgram = undefined
+      writeFileSync(join(world.folder, 'gate'), '\n')
+      const isReading = async () =>
+        readFileSync(`/proc/${pid}/comm`, 'utf8') === 'head\n' && (await table.having('awaitsInput', [pid])).length > 0
+      return vi.waitUntil(isReading, PATIENTLY)
+    }
+    await world.tracker.refresh()
+    await world.tracker.refresh()
+    expect(world.tracker.commands(session.id)).toMatchObject([{ typed: 'head -3', processes: [{ name: 'head' }] }])
+  },
+)
