@@ -35,12 +35,12 @@ export function findStoreDamage(file: string): string | undefined {
 
 function findDamage(fd: number, size: number): string | undefined {
   if (size === 0) return 'is empty'
-  const first = readAt(fd, 0, META.bytes)
+  const first = readAt(fd, 0, Buffer.alloc(META.bytes))
   if (!isMeta(first)) return undefined
   const cutShort = `is cut short at ${size} bytes`
   const pageBytes = first.readUInt32LE(META.pageBytes)
   if (size < 2 * pageBytes) return cutShort
-  const second = readAt(fd, pageBytes, META.bytes)
+  const second = readAt(fd, pageBytes, Buffer.alloc(META.bytes))
   if (pageBytes < META.bytes || !isMeta(second)) return 'is overwritten in its header'
   const meta = first.readBigUInt64LE(META.commit) >= second.readBigUInt64LE(META.commit) ? first : second
   const pages = Number(meta.readBigUInt64LE(META.lastPage)) + 1
@@ -48,20 +48,20 @@ function findDamage(fd: number, size: number): string | undefined {
   const most = size < pages * pageBytes ? pages : MAX_CHECKED_PAGES
   const roots = META.roots.map((at) => meta.readBigUInt64LE(at)).filter((root) => root !== NO_PAGE)
   const queue = roots.map((root) => treePage(Number(root), pageBytes))
+  const page = Buffer.alloc(pageBytes)
   for (const reference of queue) {
     const start = reference.number * pageBytes
     if (reference.number < pages && start + reference.bytes > size) return cutShort
-    const children = reference.number < pages && referencesOf(readAt(fd, start, pageBytes), reference)
+    const children = reference.number < pages && referencesOf(readAt(fd, start, page), reference)
     if (!children) return `is overwritten near byte ${start}`
     queue.push(...children.slice(0, Math.max(0, most - queue.length)))
   }
   return undefined
 }
 
-function readAt(fd: number, start: number, length: number): Buffer {
-  const bytes = Buffer.alloc(length)
-  readSync(fd, bytes, 0, length, start)
-  return bytes
+function readAt(fd: number, start: number, into: Buffer): Buffer {
+  readSync(fd, into, 0, into.length, start)
+  return into
 }
 
 function isMeta(page: Buffer): boolean {
@@ -78,14 +78,20 @@ function referencesOf(page: Buffer, { number, kinds }: Reference): Reference[] |
   if (kind === 0 || Number(page.readBigUInt64LE(PAGE.number)) !== number) return undefined
   if (kind === OVERFLOW) return []
   try {
-    const slots = { length: page.readUInt16LE(PAGE.slotBytes) / 2 }
-    const nodes = Array.from(slots, (_, slot) => page.subarray(PAGE.body + page.readUInt16LE(PAGE.body + 2 * slot)))
-    return nodes.flatMap((node) => {
-      if (kind === BRANCH) return treePage(node.readUIntLE(NODE.child, 6), page.length)
-      if ((node.readUInt16LE(NODE.flags) & HAS_OVERFLOW) === 0) return []
-      const first = Number(node.readBigUInt64LE(NODE.key + node.readUInt16LE(NODE.keyBytes)))
-      return { number: first, kinds: OVERFLOW, bytes: PAGE.body + node.readUInt32LE(NODE.valueBytes) }
-    })
+    const references: Reference[] = []
+    for (let slot = 0; slot + 2 <= page.readUInt16LE(PAGE.slotBytes); slot += 2) {
+      const node = PAGE.body + page.readUInt16LE(PAGE.body + slot)
+      if (kind === BRANCH) references.push(treePage(page.readUIntLE(node + NODE.child, 6), page.length))
+      else if (page.readUInt16LE(node + NODE.flags) & HAS_OVERFLOW) {
+        const first = Number(page.readBigUInt64LE(node + NODE.key + page.readUInt16LE(node + NODE.keyBytes)))
+        references.push({
+          number: first,
+          kinds: OVERFLOW,
+          bytes: PAGE.body + page.readUInt32LE(node + NODE.valueBytes),
+        })
+      }
+    }
+    return references
   } catch {
     // An offset points out of the page.
     return undefined
