@@ -1,5 +1,5 @@
 // What 100,000 held sessions cost `bide serve` in memory, start-up and idle time. It reads /proc, so it needs Linux.
-// Filling the store takes minutes and 3 GB; BENCH_STORES names a folder in which to keep it for the next run.
+// Filling the store takes minutes and 0.7 GB; BENCH_STORES names a folder in which to keep it for the next run.
 import { execFileSync, spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs'
