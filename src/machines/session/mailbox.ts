@@ -17,7 +17,7 @@ export function isWritten({ from }: Letter): boolean {
 }
 
 /** One of Bide's hidden questions. */
-export function isSecret({ from }: Letter): boolean {
+function isSecret({ from }: Letter): boolean {
   return from === 'probe' || from === 'card_request'
 }
 
